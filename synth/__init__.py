@@ -1,0 +1,1 @@
+"""Synthetic images, slides and documents, each with exact gold."""
