@@ -1,0 +1,67 @@
+"""Label schemes: the classes that shapes may have, with their colours and attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+from goldseed.gold.shapes import Record, Shape, ShapeType, Value
+
+Role: TypeAlias = Literal["class", "lookalike", "tissue", "ignore"]
+"""A class is what solvers mark. The other roles inform recipes and graders: structures that are easily
+taken for a class, where there is tissue, and regions that are too small or too hidden to judge."""
+
+PALETTE = (
+    "#00b050", "#1f6feb", "#f5a300", "#e5243b", "#00b8d4", "#a040e0",
+    "#d6d600", "#ff6fb5", "#8c5a2b", "#14857a", "#7f8cff", "#707070",
+)  # fmt: skip
+
+
+class Attribute(Record, frozen=True):
+    name: str
+    type: Literal["select", "radio", "checkbox", "text", "number"] = "select"
+    values: tuple[str, ...] = ()
+    default: Value | None = None
+    mutable: bool = False
+    """Whether it may change from frame to frame of a track."""
+
+
+class Joint(Record, frozen=True):
+    """A point of a skeleton's template. x and y run from 0 to 1 across the template."""
+
+    name: str
+    x: float = 0.5
+    y: float = 0.5
+
+
+class Label(Record, frozen=True):
+    name: str
+    color: str = ""
+    """As #rrggbb, or empty for no preference."""
+    type: ShapeType | None = None
+    """The one type of shape that may carry it, or None for any."""
+    role: Role = "class"
+    attributes: tuple[Attribute, ...] = ()
+    hotkey: str = ""
+    joints: tuple[Joint, ...] = ()
+    edges: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def rgb(self) -> tuple[int, int, int]:
+        red, green, blue = bytes.fromhex((self.color or PALETTE[0])[1:7])
+        return red, green, blue
+
+
+def scheme(declared: Iterable[Label], shapes: Iterable[Shape] = ()) -> tuple[Label, ...]:
+    """The declared labels, then any others that the shapes use, each once and each with a colour."""
+    labels: dict[str, Label] = {}
+    for label in declared:
+        labels.setdefault(label.name, label)
+    for shape in shapes:
+        if shape.label and shape.label not in labels:
+            labels[shape.label] = Label(shape.label)
+    used = {label.color for label in labels.values()}
+    free = [color for color in PALETTE if color not in used] or list(PALETTE)
+    plain = [name for name, label in labels.items() if not label.color]
+    labels |= {name: labels[name].but(color=free[index % len(free)]) for index, name in enumerate(plain)}
+    return tuple(labels.values())

@@ -1,0 +1,68 @@
+"""What each application can hold. Recipes ask here, so that none of them knows a seeder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from goldseed.gold.errors import unknown
+from goldseed.gold.shapes import ShapeType
+
+_BASIC = frozenset({ShapeType.BOX, ShapeType.POLYGON, ShapeType.POINT})
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    title: str
+    shapes: frozenset[ShapeType]
+    media: frozenset[str]
+    format: str = ""
+    """For an application that keeps a file for each image: the format of those files."""
+    ending: str = ""
+    parts: bool = False
+    """Whether one polygon can have several parts."""
+    rotation: bool = False
+    attributes: bool = False
+    annotators: Literal["apart", "overlaid"] | None = None
+    """How several annotators' work on one item is shown, if it can be."""
+
+
+_PICTURES, _SLIDES = frozenset({"image"}), frozenset({"image", "slide"})
+
+PLATFORMS = {
+    platform.name: platform
+    for platform in (
+        Platform(
+            "qupath", "QuPath", _BASIC | {ShapeType.ELLIPSE, ShapeType.LINE}, _SLIDES,
+            parts=True, annotators="overlaid",
+        ),
+        Platform("asap", "ASAP", _BASIC, _SLIDES, "asap", ".xml"),
+        Platform(
+            "imagescope", "ImageScope",
+            frozenset({ShapeType.BOX, ShapeType.POLYGON, ShapeType.ELLIPSE, ShapeType.LINE}), _SLIDES,
+            "aperio", ".xml",
+        ),
+        Platform(
+            "labelme", "labelme", _BASIC | {ShapeType.LINE, ShapeType.MASK}, _PICTURES, "labelme", ".json",
+        ),
+        Platform(
+            "files", "plain files", frozenset(ShapeType), _SLIDES, "geojson", ".geojson",
+            parts=True, rotation=True, attributes=True, annotators="overlaid",
+        ),
+        Platform(
+            "cvat", "CVAT", frozenset(ShapeType) - {ShapeType.TEXT_SPAN, ShapeType.AUDIO_SPAN},
+            _PICTURES | {"video"}, rotation=True, attributes=True, annotators="overlaid",
+        ),
+        Platform(
+            "label-studio", "Label Studio", frozenset(ShapeType) - {ShapeType.LINE, ShapeType.SKELETON},
+            _PICTURES | {"text", "audio"}, rotation=True, attributes=True, annotators="apart",
+        ),
+    )
+}  # fmt: skip
+
+
+def platform_named(name: str) -> Platform:
+    if name not in PLATFORMS:
+        raise unknown("platform", name, PLATFORMS)
+    return PLATFORMS[name]

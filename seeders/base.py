@@ -1,0 +1,156 @@
+"""What every seeder does. A seeder knows one application and no task.
+
+A seeder supplies the steps; `goldseed.workflows.pushing` runs them, alike for all, in this order:
+
+    connect, mark, and pull if there is a mark    nothing is changed unless a push is due
+    remove, push, and solve if asked              started again from `remove` after a TransientError
+    pull, differences                             a push that does not read back equal has failed
+    seal                                          last, so that an unfinished push carries no mark
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
+from goldseed.gold.state import State
+from goldseed.seeders.compare import state_differences
+
+
+class Options(Record, frozen=True):
+    """What the user said about where to push. A receipt keeps it, so it holds no secrets."""
+
+    url: str | None = None
+    share: str | None = None
+    """CVAT: the local path of the folder that the server has as its share."""
+    root: str | None = None
+    """QuPath: the path that the solver's folder will have on the solver's machine."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """Which task a seeder acts for, and where that task's files lie."""
+
+    task: str
+    public: Path
+    """The files as built. An item's path is relative to it."""
+    work: Path
+    """The solver's folder. It holds a fresh copy of `public` when `push` is called."""
+    options: Options = Options()
+    progress: Progress = silent
+
+
+class Mark(Record, frozen=True):
+    """Left by a finished push. It holds digests, and nothing that a solver may not see."""
+
+    start: str
+    """Of the task's start state, so that no other build's key grades it."""
+    pushed: str
+    """Of all that was asked for."""
+    seen: str
+    """Of what was read back. If a pull differs from it, somebody has worked since."""
+
+    def __str__(self) -> str:
+        return f"goldseed:1:{self.start}:{self.pushed}:{self.seen}"
+
+    @classmethod
+    def parse(cls, text: str) -> Mark | None:
+        parts = text.split(":")
+        return cls(*parts[2:]) if len(parts) == 5 and parts[:2] == ["goldseed", "1"] else None
+
+
+class Access(Record, frozen=True):
+    """Where the solver goes."""
+
+    url: str | None = None
+    login: str | None = None
+    password: str | None = None
+    notes: tuple[str, ...] = ()
+    """Lines for access.md: the file to open, real ids, and the like."""
+
+
+class Archive(Record, frozen=True):
+    """A file written in place of a push."""
+
+    path: str
+    notes: tuple[str, ...] = ()
+    """What it cannot carry, and how to set a server."""
+
+
+class Seeder(ABC):
+    """Making one reaches no server; `connect` does."""
+
+    tolerance: ClassVar[float] = 0.02
+    """How far, in pixels, a shape may move on its way through the application."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+
+    def archive(self, state: State) -> Archive | None:
+        """Where no server is set and a file can stand in for one: write that file. Otherwise None."""
+        return None
+
+    def connect(self) -> str | None:
+        """Reach the application and log in, changing nothing. Returns its address, if it has one."""
+        return None
+
+    def profile(self) -> str:
+        """Names how the connected server differs from the usual in a way that recipes must know."""
+        return ""
+
+    @abstractmethod
+    def mark(self) -> Mark | None:
+        """The mark of this task's last push, or None if there was none or it did not finish."""
+
+    @abstractmethod
+    def seal(self, mark: Mark) -> None:
+        """Leave the mark where a solver cannot disturb it by accident."""
+
+    @abstractmethod
+    def remove(self) -> int:
+        """Remove the mark, then all that this task's pushes or its solver made. Returns how many things."""
+
+    @abstractmethod
+    def push(self, state: State) -> None:
+        """Create `state`, after `remove`. Each thing made must be one that `remove` finds from its birth."""
+
+    @abstractmethod
+    def solve(self, start: State, solved: State) -> None:
+        """Turn the pushed `start` into `solved`, as the solver. The caller writes `solved.files`."""
+
+    @abstractmethod
+    def pull(self, start: State) -> State:
+        """What stands now, with what the solver made and the server computed, equal for equal content.
+
+        `start` is only a map: it says where the files lie, and what the application does not keep of an
+        item. The caller adds the files under `output/` and `out/` in the solver's folder.
+        """
+
+    @abstractmethod
+    def rehearse(self, start: State, state: State) -> State:
+        """What `pull` would give after `push(start)` and `solve(start, state)`, with no application.
+
+        Shapes go through the application's own format on the way. `target`'s folders are not used.
+        """
+
+    @abstractmethod
+    def access(self, start: State) -> Access:
+        """Where the solver goes, once `start` is pushed."""
+
+    def differences(self, wanted: State, found: State) -> list[str]:
+        """How a pulled state falls short of the one that was pushed. Empty if it does not."""
+        return state_differences(wanted, found, self.tolerance)
+
+    def act(self) -> list[str]:
+        """Do what the other accounts owe the solver in mid-task, and say what that was."""
+        return []
+
+    @classmethod
+    def read_archive(cls, path: Path, start: State) -> State:
+        """The capture that the application's own backup file stands for."""
+        raise InputError("it is not a capture", "Give a file that `seed grade` saved.", path=path)
