@@ -62,9 +62,10 @@ class Project(Record, frozen=True):
     qupath: QuPathProject | None = None
 
     def current(self) -> dict[str, Shapes]:
-        """What now stands on each item: the solver's latest work, or else everybody else's together."""
+        """What now stands on each item: the solver's latest work, else everyone's, else the predictions."""
         shapes = dict.fromkeys((item.name for item in self.items), NO_SHAPES)
-        for annotation in self.annotations:
+        annotated = {annotation.item for annotation in self.annotations}
+        for annotation in (*self.annotations, *(p for p in self.predictions if p.item not in annotated)):
             shapes[annotation.item] = shapes.get(annotation.item, NO_SHAPES) + annotation.shapes
         return shapes | {one.item: one.shapes for one in self.annotations if one.by_solver}
 

@@ -91,9 +91,17 @@ class Seeder(ABC):
     def __init__(self, target: Target) -> None:
         self.target = target
 
-    def archive(self, state: State) -> Archive | None:
-        """Where no server is set and a file can stand in for one: write that file. Otherwise None."""
-        return None
+    def archives(self) -> bool:
+        """Whether no server is set and a file is to stand in for one."""
+        return False
+
+    def archive(self, state: State) -> Archive:
+        """Write that file, in the solver's folder. Only called if `archives`."""
+        raise NotImplementedError
+
+    def asleep(self) -> bool:
+        """Whether `connect` would have to start a local server."""
+        return False
 
     def connect(self) -> str | None:
         """Reach the application and log in, changing nothing. Returns its address, if it has one."""

@@ -1,0 +1,70 @@
+"""Where a solver's shapes are to be found, and the lazy answers that suit any check of shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from goldseed.gold import formats
+from goldseed.gold.errors import collect_warnings
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
+from goldseed.gold.state import Project, State
+from goldseed.grading.check import TWICE, Evidence
+from goldseed.grading.metrics import Sheets
+
+
+class Answer(Record, frozen=True):
+    """By default, what stands in the first project. With `file`, what the solver exported from it."""
+
+    project: str = ""
+    file: str = ""
+    format: str = ""
+    """The format in which trials write `file`. A solver's own may be any that goldseed reads."""
+
+    def read(self, evidence: Evidence) -> dict[str, Shapes]:
+        if not self.file:
+            return evidence.capture.project(self.project).current()
+        with collect_warnings():  # a solver's outlines cross themselves as often as anyone's
+            gold = formats.loads(evidence.file(self.file), self.file, self._frame(evidence).items)
+        return {item.name: shapes for item, shapes in gold.sheets()}
+
+    def _frame(self, evidence: Evidence) -> Project:
+        known = any(self.project in ("", project.name) for project in evidence.start.projects)
+        return (evidence.start if known else evidence.capture).project(self.project)
+
+    def written(self, evidence: Evidence, sheets: Sheets, onto: State) -> State:
+        """`onto`, with the solver's answer for these items replaced."""
+        if not self.file:
+            return onto.with_work(sheets, self.project)
+        project = self._frame(evidence)
+        gold = Gold(project.labels, project.items, {**self.read(evidence), **sheets})
+        return onto.with_files({self.file: formats.dumps(gold, self.format)})
+
+    def edited(self, solved: Evidence, item: str, change: Callable[[Shapes], Iterable[Shape]]) -> State:
+        """The solved state with one item's shapes changed."""
+        shapes = Shapes(change(self.read(solved).get(item, NO_SHAPES)))
+        return self.written(solved, {item: shapes}, solved.capture)
+
+    def lazily(self, solved: Evidence, answer: Callable[[Item, Shapes], Iterable[Shape]]) -> State:
+        """The start, answered by a rule that sees only each item and the shapes that it came with."""
+        project = self._frame(solved)
+        given = project.current() if solved.start.projects else {}
+        sheets = {item.name: Shapes(answer(item, given.get(item.name, NO_SHAPES))) for item in project.items}
+        return self.written(solved, sheets, solved.start if solved.start.projects else solved.capture)
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        right = self.read(solved)
+        label = next((shape.label for shapes in right.values() for shape in shapes), "")
+        twice = {item: (shapes + shapes).identified("twice") for item, shapes in right.items()}
+        return {
+            "delete all": self.lazily(solved, lambda item, given: ()),
+            "the start saved unchanged": self.lazily(solved, lambda item, given: given),
+            "one huge shape": self.lazily(solved, lambda item, given: [_huge(item, label, right)]),
+            TWICE: self.written(solved, twice, solved.capture),
+        }
+
+
+def _huge(item: Item, label: str, right: Sheets) -> Shape:
+    whole = Shape.box((0, 0, item.width, item.height), label, id="huge")
+    boxed = any(shape.type is whole.type for shapes in right.values() for shape in shapes)
+    return whole if boxed else Shape.polygon(whole.geometry, label, id="huge")

@@ -1,0 +1,76 @@
+"""The answer key: all that is needed to grade an exercise, and nothing that a solver may see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from goldseed.gold import store
+from goldseed.gold.errors import InputError
+from goldseed.gold.shapes import Record, Shapes
+from goldseed.gold.state import State
+from goldseed.grading.check import Check, check_types
+from goldseed.grading.rubric import Rubric
+
+
+class Flaw(Record, frozen=True):
+    """One planted flaw."""
+
+    type: str
+    item: str
+    right: Shapes
+    """The gold that it spoils. Empty for a spurious shape."""
+    wrong: Shapes
+    """What the solver finds in its place. Empty for a missed one."""
+    margin: float
+    """By how much the wrong shapes, at their best, fall short of the pass mark."""
+
+    @property
+    def place(self) -> str:
+        x0, y0, x1, y1 = (self.right + self.wrong).bounds or (0, 0, 0, 0)
+        return f"{self.type} at ({(x0 + x1) / 2:.0f}, {(y0 + y1) / 2:.0f}) in {self.item}"
+
+
+@dataclass(frozen=True)
+class Key:
+    task: str
+    start: State
+    rubric: Rubric
+    flaws: tuple[Flaw, ...] = ()
+    rulings: tuple[str, ...] = ()
+    """Where the task departs from its specification."""
+
+    def save(self, path: Path) -> None:
+        checks = tuple(msgspec.Raw(store.encode(check)) for check in self.rubric.checks)
+        stored = _Stored(self.task, self.start, checks, self.rubric.not_checked, self.flaws, self.rulings)
+        store.save(path, "key", stored)
+
+    @classmethod
+    def load(cls, path: Path) -> Key:
+        stored, types = store.load(path, "key", _Stored), check_types()
+        checks = (_decoded(check, types, path) for check in stored.checks)
+        rubric = Rubric(*checks, not_checked=stored.not_checked)
+        return cls(stored.task, stored.start, rubric, stored.flaws, stored.rulings)
+
+
+class _Stored(Record, frozen=True):
+    task: str
+    start: State
+    checks: tuple[msgspec.Raw, ...]
+    not_checked: tuple[str, ...]
+    flaws: tuple[Flaw, ...]
+    rulings: tuple[str, ...]
+
+
+class _Tagged(Record, frozen=True):
+    check: str
+
+
+def _decoded(raw: msgspec.Raw, types: dict[str, type[Check]], path: Path) -> Check:
+    try:
+        return store.decode(raw, types[store.decode(raw, _Tagged).check])
+    except (KeyError, msgspec.DecodeError) as error:
+        mend = "Install the package that defines it, or build the task again."
+        raise InputError(f"it holds a check that cannot be read ({error})", mend, path=path) from error

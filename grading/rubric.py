@@ -1,0 +1,101 @@
+"""Rubrics: how the findings of checks add up to a score and an outcome."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+from goldseed.gold.errors import CannotGradeError, InputError
+from goldseed.gold.shapes import Record
+from goldseed.grading.check import Check, Evidence, Finding, NotChecked
+
+BEST_FAIL = 0.99
+
+
+class Line(Record, frozen=True):
+    """One check's part in a grade. Weights sum to 1. `credit` is None if it could not be graded."""
+
+    name: str
+    weight: float
+    credit: float | None
+    met: bool
+    reason: str
+
+
+class Grade(Record, frozen=True):
+    outcome: Literal["pass", "fail", "error"]
+    score: float | None
+    """None for an error, which must never be taken for a score of 0."""
+    checks: tuple[Line, ...]
+    not_checked: tuple[str, ...]
+
+
+class Rubric:
+    """Weights are relative, so a part that drops out leaves the others reweighted."""
+
+    def __init__(self, *checks: Check, not_checked: tuple[str, ...] = ()) -> None:
+        if len({check.name for check in checks}) < len(checks):
+            raise ValueError("each check of a rubric needs a name of its own")
+        if not any(check.weight > 0 and not check.guard for check in checks):
+            raise ValueError("a rubric needs a weighted check that is not a guard")
+        self.checks = checks
+        self.not_checked = not_checked
+        """Conditions of the specification that no capture can show."""
+
+    def weight(self, check: Check) -> float:
+        return check.weight / sum(one.weight for one in self.checks)
+
+    def grade(self, evidence: Evidence) -> Grade:
+        findings: dict[str, Finding] = {}
+        faults: dict[str, str] = {}
+        not_checked = list(self.not_checked)
+        for check in self.checks:
+            try:
+                findings[check.name] = _finding(check, evidence)
+            except NotChecked as reason:
+                not_checked.append(f"{check.name}: {reason}")
+            except CannotGradeError as error:
+                faults[check.name] = f"could not grade: {error}"
+        lines = self._lines(findings, faults)
+        if faults:
+            return Grade("error", None, lines, tuple(not_checked))
+        unmet = [check for check in self.checks if check.name in findings and not findings[check.name].met]
+        score = round(sum(line.weight * (line.credit or 0) for line in lines), 6)
+        if any(check.gate for check in unmet):
+            return Grade("fail", 0.0, lines, tuple(not_checked))
+        if any(check.required for check in unmet):
+            return Grade("fail", min(score, BEST_FAIL), lines, tuple(not_checked))
+        return Grade("pass", score, lines, tuple(not_checked))
+
+    def _lines(self, findings: dict[str, Finding], faults: dict[str, str]) -> tuple[Line, ...]:
+        credits = self._credits(findings)
+        lines = []
+        for check in self.checks:
+            if finding := findings.get(check.name):
+                line = Line(check.name, self.weight(check), credits[check.name], finding.met, finding.reason)
+                lines.append(line)
+            elif check.name in faults:
+                lines.append(Line(check.name, self.weight(check), None, False, faults[check.name]))
+        return tuple(lines)
+
+    def _credits(self, findings: dict[str, Finding]) -> dict[str, float]:
+        """Each finding's credit, scaled by its field's location and, for a guard, by the work done."""
+        own = {name: finding.credit for name, finding in findings.items()}
+        credits = {
+            check.name: own.get(check.name, 0.0) * (own.get(check.within, 0.0) if check.within else 1.0)
+            for check in self.checks
+        }
+        parts = [check for check in self.checks if not check.guard]
+        earned = sum(part.weight * credits[part.name] for part in parts) / sum(part.weight for part in parts)
+        return {check.name: credits[check.name] * (earned if check.guard else 1.0) for check in self.checks}
+
+
+def _finding(check: Check, evidence: Evidence) -> Finding:
+    if lacking := [name for name in check.needs if name in evidence.capture.unavailable]:
+        raise CannotGradeError(f"this capture holds no {' or '.join(lacking)}", "Grade from the server.")
+    try:
+        finding = check.measure(evidence)
+    except InputError as error:
+        return Finding(0.0, False, str(error))
+    credit = min(max(float(finding.credit), 0.0), 1.0) if math.isfinite(finding.credit) else 0.0
+    return Finding(credit, bool(finding.met), finding.reason)
