@@ -1,0 +1,137 @@
+"""The depth-buffer rasteriser that both the gold and the picture come from.
+
+It works on homogeneous points (x w, y w, nearness w, w), so triangles that pass behind the camera need no
+clipping. A sample belongs to the triangle that covers its centre, and neighbours leave no gaps.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+
+from goldseed.gold.geometry import Floats
+from goldseed.synth.scenes.engine.mesh import Indices, Vector
+from goldseed.synth.scenes.engine.textures import Field
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+Window: TypeAlias = tuple[int, int, int, int]
+"""Left, top, right and bottom, in whole pixels."""
+
+
+def compiled(function: _Function) -> _Function:
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """For helpers in inner loops, where a call that passes arrays costs more than the work."""
+    return cast(_Function, numba.njit(forceinline=True, cache=True, error_model="numpy")(function))
+
+
+@compiled
+def project(vertices: Floats, matrix: Floats) -> Floats:
+    """(n, 3) vertices as (n, 4) homogeneous points."""
+    points = np.empty((len(vertices), 4))
+    for n in range(len(vertices)):
+        x, y, z = vertices[n, 0], vertices[n, 1], vertices[n, 2]
+        for row in range(4):
+            points[n, row] = matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
+    return points
+
+
+@compiled
+def extent(points: Floats) -> tuple[float, float, float, float]:
+    """The bounds of homogeneous points in the picture: endless if any lies behind the camera."""
+    left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
+    for n in range(len(points)):
+        if points[n, 3] <= 0:
+            return -np.inf, -np.inf, np.inf, np.inf
+        x, y = points[n, 0] / points[n, 3], points[n, 1] / points[n, 3]
+        left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+    return left, top, right, bottom
+
+
+@inlined
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inlined
+def corner(points: Floats, index: int) -> Vector:
+    return points[index, 0], points[index, 1], points[index, 3]
+
+
+@inlined
+def edge(a: Vector, b: Vector) -> Vector:
+    """The line through two corners. Its dot product with (x, y, 1) is positive inside a front face."""
+    return a[2] * b[1] - a[1] * b[2], a[0] * b[2] - a[2] * b[0], a[1] * b[0] - a[0] * b[1]
+
+
+@inlined
+def _rows(a: Vector, b: Vector, c: Vector, window: Window) -> tuple[int, int]:
+    """The rows of a window that a triangle may touch."""
+    left, top, right, bottom = window
+    if (
+        max(a[0] - left * a[2], b[0] - left * b[2], c[0] - left * c[2]) < 0
+        or min(a[0] - right * a[2], b[0] - right * b[2], c[0] - right * c[2]) > 0
+        or max(a[2], b[2], c[2]) <= 0
+    ):
+        return 0, 0
+    if min(a[2], b[2], c[2]) <= 0:
+        return top, bottom
+    ys = a[1] / a[2], b[1] / b[2], c[1] / c[2]
+    return math.ceil(max(min(ys) - 0.5, top)), math.ceil(min(max(ys) - 0.5, bottom))
+
+
+@inlined
+def _narrow(line: Vector, y: float, start: float, stop: float) -> tuple[float, float]:
+    """The part of a row's span that lies inside an edge."""
+    level = line[1] * y + line[2]
+    if line[0] > 0:
+        return max(start, -level / line[0]), stop
+    if line[0] < 0:
+        return start, min(stop, -level / line[0])
+    return start, stop if level >= 0 else start
+
+
+@compiled
+def rasterise(
+    points: Floats, faces: Indices, nearness: Field, seen: Indices | None, left: int, top: int
+) -> None:
+    """Draw front faces wherever they are nearer than what is there, and note which face that was in `seen`.
+
+    The buffers' corner lies at (left, top) in the picture.
+    """
+    window = left, top, left + nearness.shape[1], top + nearness.shape[0]
+    for face in range(len(faces)):
+        i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
+        a, b, c = corner(points, i), corner(points, j), corner(points, k)
+        bc = edge(b, c)
+        volume = dot(bc, a)
+        if volume <= 1e-12:
+            continue
+        first_row, stop_row = _rows(a, b, c, window)
+        ca, ab = edge(c, a), edge(a, b)
+        near = points[i, 2] / volume, points[j, 2] / volume, points[k, 2] / volume
+        slope = dot(near, (bc[0], ca[0], ab[0]))
+        rise, base = dot(near, (bc[1], ca[1], ab[1])), dot(near, (bc[2], ca[2], ab[2]))
+        for row in range(first_row, stop_row):
+            y = row + 0.5
+            start, stop = _narrow(bc, y, float(left), float(window[2]))
+            start, stop = _narrow(ca, y, start, stop)
+            start, stop = _narrow(ab, y, start, stop)
+            if start >= stop:
+                continue
+            first = math.ceil(start - 0.5)
+            value, step = np.float32(slope * (first + 0.5) + rise * y + base), np.float32(slope)
+            # Unsigned indices spare the check for negative ones, which lets the loop be vectorised.
+            line, offset = np.uint32(row - top), np.uint32(first - left)
+            for n in range(np.uint32(math.ceil(stop - 0.5) - first)):
+                here, column = value + step * np.float32(n), offset + np.uint32(n)
+                if here > nearness[line, column]:
+                    nearness[line, column] = here
+                    if seen is not None:
+                        seen[line, column] = face

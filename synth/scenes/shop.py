@@ -1,0 +1,146 @@
+"""Shop shelves with branded products and price tags."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from goldseed.gold.geometry import Floats
+from goldseed.gold.labels import Attribute, Label
+from goldseed.gold.shapes import Shape, ShapeType
+from goldseed.gold.source import Source
+from goldseed.synth.scenes.chance import check_counts, pick, share_out
+from goldseed.synth.scenes.engine.camera import Camera, Size
+from goldseed.synth.scenes.engine.light import lamplight
+from goldseed.synth.scenes.engine.mesh import Thing, apply, shift, turn
+from goldseed.synth.scenes.engine.solids import block
+from goldseed.synth.scenes.engine.stage import PLAINLY_HIDDEN, Stage, Subject
+from goldseed.synth.scenes.engine.textures import about, divide
+from goldseed.synth.scenes.models import goods
+from goldseed.synth.scenes.models.goods import SHELF_DEPTH, SHELF_PITCH, TAG_SIZE, Brand, Pack
+from goldseed.synth.scenes.models.surfaces import PLASTER
+from goldseed.synth.scenes.pictures import Shot, album, shoot
+
+BRAND = Attribute("brand", "select", ("Acme", "Zeta", "Other"))
+FACING = Attribute("facing", "checkbox", default=False)
+PRODUCT = Label("product", type=ShapeType.BOX, attributes=(BRAND, FACING))
+PRICE_TAG = Label("price_tag", type=ShapeType.POLYGON)
+
+_UNIT = shift(z=1.3, heading=-90)
+"""Where the shelving hangs: facing a camera that looks along y."""
+_WALL = Thing(block((-SHELF_DEPTH - 0.2, -SHELF_DEPTH - 0.01), (-30, 30), (-1.3, 30), PLASTER), _UNIT)
+_BRANDS = (*goods.BRANDS, *goods.BRANDS[:2] * 2)
+_PACK_COLOURS = ("#f2c84a", "#f09a4a", "#8cc8e8", "#9ed07a", "#f0ece0", "#eaa0b0", "#c8a8e0", "#6fcab8")
+_PRICES = ("0.89", "1.29", "1.75", "1.99", "2.49", "2.95", "3.49", "4.25", "5.99")
+_GAP, _SHARE_TURNED, _FIELD_OF_VIEW = 0.014, 0.18, 32.0
+
+
+class _Run(NamedTuple):
+    """Packs of one product, side by side."""
+
+    brand: Brand
+    pack: Pack
+    colour: str
+    packs: int
+
+    @property
+    def width(self) -> float:
+        return self.packs * (self.pack.width + _GAP)
+
+
+def shelves(
+    rng: np.random.Generator, names: Sequence[str], counts: Mapping[str, int], *, size: Size = (640, 480)
+) -> Source:
+    """A shelving unit for each name, with exact totals of "product" boxes and "price_tag" polygons.
+
+    A product is `facing` unless its bar code is turned to the front. Its brand is printed on both sides, and
+    can be read at up to about 25 products to a picture of the default size.
+    """
+    check_counts(counts, (PRODUCT.name, PRICE_TAG.name))
+    shares = [share_out(rng, counts.get(label.name, 0), len(names)) for label in (PRODUCT, PRICE_TAG)]
+    shots = (_shot(rng, size, products, tags) for products, tags in zip(*shares, strict=True))
+    return album(names, size, shots, (PRODUCT, PRICE_TAG))
+
+
+def _shot(rng: np.random.Generator, size: Size, products: int, tags: int) -> Shot:
+    aspect = size[0] / size[1]
+    rows = _stock(rng, products, max(1, round(math.sqrt(products / (2.2 * aspect)))))
+    tags_per_row = [len(part) for part in np.array_split(np.arange(tags), len(rows))]
+    width = 0.06 + max(*map(_length, rows), 1.3 * TAG_SIZE[0] * max(tags_per_row), 0.4)
+    colours = {
+        "board": pick(rng, ("#e6e2d8", "#c9ced2", "#8a7660")),
+        "rail": pick(rng, ("#44484e", "#2f5d8a", "#356a48")),
+    }
+    camera = _camera(rng, size, width, len(rows) * SHELF_PITCH)
+    stage = Stage(camera, [_WALL, Thing(goods.shelving(width, len(rows)), _UNIT, colours)])
+    tickets = []
+    for number, (runs, count) in enumerate(zip(rows, tags_per_row, strict=True)):
+        shelf = _UNIT @ shift(z=number * SHELF_PITCH)
+        for subject in _lined_up(rng, runs, shelf, width - 0.04):
+            stage.put(subject)
+        tickets += _tickets(rng, count, shelf, width)
+    # Neighbours graze each other's outlines, which nobody would call occlusion.
+    boxes = [(one.shape(), one.hidden >= PLAINLY_HIDDEN[0]) for one in stage.sightings]
+    shapes = [box.but(occluded=hidden) for box, hidden in boxes if box]
+    for ticket in tickets:
+        stage.put(Subject(ticket, PRICE_TAG.name))
+        corners = np.array([(0, y, z) for y, z in product(*(about(0, side) for side in TAG_SIZE))])[
+            [0, 1, 3, 2]
+        ]
+        shapes.append(Shape.polygon(camera.project(apply(ticket.pose, corners))[:, :2], PRICE_TAG.name))
+    return shoot(rng, stage, lamplight(rng), 2 * (1 - camera.position[1]), shapes)
+
+
+def _length(runs: Sequence[_Run]) -> float:
+    return sum(run.width for run in runs)
+
+
+def _stock(rng: np.random.Generator, products: int, shelf_count: int) -> list[list[_Run]]:
+    """Runs of products, each put on the shelf that has most room left."""
+    runs = []
+    while products:
+        packs = min(products, pick(rng, (1, 2, 2, 3)))
+        runs.append(_Run(pick(rng, _BRANDS), pick(rng, goods.PACKS), pick(rng, _PACK_COLOURS), packs))
+        products -= packs
+    rows: list[list[_Run]] = [[] for _ in range(shelf_count)]
+    for run in sorted(runs, key=lambda run: -run.width):
+        min(rows, key=_length).append(run)
+    return [[row[index] for index in rng.permutation(len(row))] for row in rows]
+
+
+def _lined_up(
+    rng: np.random.Generator, runs: Sequence[_Run], shelf: Floats, width: float
+) -> Iterator[Subject]:
+    gaps = rng.dirichlet(np.ones(len(runs) + 1)) * (width - _length(runs))
+    start = -width / 2
+    for run, gap in zip(runs, gaps.tolist(), strict=False):
+        brand = run.brand.name if run.brand.name in BRAND.values else "Other"
+        for place in divide((start + gap, start + gap + run.width), run.packs):
+            facing = bool(rng.random() > _SHARE_TURNED)
+            heading = (0 if facing else 180) + rng.uniform(-7, 7)
+            pose = shelf @ shift(-rng.uniform(0.07, 0.09), sum(place) / 2, 0, heading)
+            thing = Thing(goods.product(run.brand, run.pack), pose, {"pack": run.colour})
+            yield Subject(thing, PRODUCT.name, {BRAND.name: brand, FACING.name: facing})
+        start += gap + run.width
+
+
+def _tickets(rng: np.random.Generator, count: int, shelf: Floats, width: float) -> Iterator[Thing]:
+    for place in divide(about(0, width), count, 1.2 * TAG_SIZE[0]) if count else ():
+        pose = shelf @ shift(0.002, rng.uniform(*place), -goods.RAIL_HEIGHT / 2) @ turn("x", rng.normal(0, 2))
+        yield Thing(
+            goods.price_tag(pick(rng, _PRICES)), pose, {"paper": pick(rng, ("#fbfaf4", "#fbfaf4", "#ffe24a"))}
+        )
+
+
+def _camera(rng: np.random.Generator, size: Size, width: float, height: float) -> Camera:
+    """From a little above and to one side, just far enough off to take in the whole unit."""
+    span = max(width, (height + 0.06) * size[0] / size[1]) * rng.uniform(1.06, 1.14)
+    distance = span / 2 / math.tan(math.radians(_FIELD_OF_VIEW / 2))
+    heading, pitch = rng.uniform(-14, 14), rng.uniform(1, 7)
+    aim = shift(z=_UNIT[2, 3] + height / 2 - goods.RAIL_HEIGHT, heading=heading) @ turn("x", -pitch)
+    x, y, z = apply(aim, (0, -distance, 0)).tolist()
+    return Camera(size, (x, y, z), heading, pitch, _FIELD_OF_VIEW)

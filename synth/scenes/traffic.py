@@ -1,0 +1,172 @@
+"""Fills outdoor sites with exact numbers of road users, each of which can be judged fairly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from goldseed.gold.errors import InputError, unknown
+from goldseed.gold.geometry import Floats
+from goldseed.gold.labels import Attribute, Label
+from goldseed.gold.shapes import Shape, ShapeType
+from goldseed.gold.source import Source
+from goldseed.synth.scenes.cast import COLOUR, ROAD_USERS, road_user
+from goldseed.synth.scenes.chance import check_counts, pick, share_out
+from goldseed.synth.scenes.engine.camera import Camera, Size
+from goldseed.synth.scenes.engine.light import daylight
+from goldseed.synth.scenes.engine.mesh import Thing, shift
+from goldseed.synth.scenes.engine.stage import Stage, Subject
+from goldseed.synth.scenes.models.town import hoarding
+from goldseed.synth.scenes.pictures import IGNORE, Shot, album, shoot
+
+OCCLUDED = Attribute("occluded", "checkbox", default=False)
+_PICTURES_PER_SITE = 6
+_TRIES_PER_OBJECT, _TRIES_PER_PICTURE = 80, 40
+_BOARDS = {
+    "person": (1.3, 1.1),
+    "bicycle": (1.3, 1.1),
+    "car": (2.2, 1.5),
+    "bus": (3.4, 2.6),
+    "truck": (3.4, 2.6),
+}
+"""The width and height of a board that can hide a good part of each."""
+
+
+class Site(Protocol):
+    """A place, and where cameras and road users belong in it."""
+
+    @property
+    def scenery(self) -> Sequence[Thing]: ...
+
+    @property
+    def reach(self) -> float:
+        """How far off shadows still matter."""
+
+    def camera(self, rng: np.random.Generator, size: Size, crowd: int) -> Camera:
+        """A view with room for about `crowd` objects."""
+
+    def spot(self, rng: np.random.Generator, label: str, camera: Camera, crowd: int) -> Floats:
+        """A pose that is natural for an object and likely to be in view."""
+
+
+class Part(NamedTuple):
+    """An object that a picture must have. See `Subject`."""
+
+    label: str
+    alone: bool = False
+    occluded: bool | None = None
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """How one family of scenes is made."""
+
+    new_site: Callable[[np.random.Generator], Site]
+    size: Size
+    smallest: float
+    """The least that an object may measure along its longer side, as a share of the picture's."""
+    outlines: Collection[str] = ()
+    background: Callable[[np.random.Generator, Site, Stage], None] | None = None
+    """Adds whatever is to be ignored, once the objects stand."""
+
+    def source(
+        self, rng: np.random.Generator, names: Sequence[str], casts: Sequence[Sequence[Part]]
+    ) -> Source:
+        for label in self.outlines:
+            if label not in ROAD_USERS:
+                raise unknown("label to outline", label, ROAD_USERS)
+        used = {part.label for cast in casts for part in cast}
+        labels = [self._label(name) for name in sorted(used)] + ([IGNORE] if self.background else [])
+        return album(names, self.size, self._shots(rng, casts), labels)
+
+    def _label(self, name: str) -> Label:
+        shape = ShapeType.POLYGON if name in self.outlines else ShapeType.BOX
+        return Label(name, type=shape, attributes=(OCCLUDED,) if name == "person" else (COLOUR, OCCLUDED))
+
+    def _shots(self, rng: np.random.Generator, casts: Sequence[Sequence[Part]]) -> Iterator[Shot]:
+        for number, cast in enumerate(casts):
+            if number % _PICTURES_PER_SITE == 0:
+                site = self.new_site(rng)
+            site, stage = self._staged(rng, site, cast)
+            if self.background:
+                self.background(rng, site, stage)
+            shapes = [_flagged(shape) for shape in stage.shapes(self.outlines)]
+            yield shoot(rng, stage, daylight(rng), site.reach, shapes)
+
+    def _staged(self, rng: np.random.Generator, site: Site, cast: Sequence[Part]) -> tuple[Site, Stage]:
+        hardest_first = sorted(cast, key=lambda p: (not p.occluded, not p.alone, ROAD_USERS.index(p.label)))
+        for attempt in range(_TRIES_PER_PICTURE):
+            if attempt % 3 == 2:
+                site = self.new_site(rng)
+            crowd = len(cast) + attempt // 2  # each failure asks for a roomier view
+            stage = Stage(site.camera(rng, self.size, crowd), site.scenery, self.smallest * max(self.size))
+            for part in hardest_first:
+                fuller = _with_part(rng, site, stage, part, crowd)
+                if fuller is None:
+                    break
+                stage = fuller
+            else:
+                return site, stage
+        raise InputError(
+            f"found no way to show {len(cast)} objects plainly in one picture",
+            "Ask for more pictures, or for fewer large or lone objects.",
+        )
+
+
+def casts(
+    rng: np.random.Generator,
+    pictures: int,
+    counts: Mapping[str, int],
+    most: int | None,
+    clear: int = 0,
+    screened: int = 0,
+) -> list[list[Part]]:
+    """Deals the objects out to the pictures. The lone ones are spread as evenly as they can be."""
+    check_counts(counts, ROAD_USERS)
+    labels = [label for label in ROAD_USERS for _ in range(counts.get(label, 0))]
+    if min(clear, screened) < 0 or clear + screened > len(labels):
+        raise InputError(f"cannot have {clear} clear and {screened} screened among {len(labels)} objects")
+    deck = (Part(labels[index]) for index in rng.permutation(len(labels)))
+    dealt = [list(islice(deck, share)) for share in share_out(rng, len(labels), pictures, most)]
+    seats = sorted((seat, rng.random(), n) for n, cast in enumerate(dealt) for seat in range(len(cast)))
+    for (seat, _, picture), occluded in zip(seats, [True] * screened + [False] * clear, strict=False):
+        dealt[picture][seat] = Part(dealt[picture][seat].label, alone=True, occluded=occluded)
+    return dealt
+
+
+def _with_part(rng: np.random.Generator, site: Site, stage: Stage, part: Part, crowd: int) -> Stage | None:
+    """The stage with one more object on it, or None if no place was found."""
+    for _ in range(_TRIES_PER_OBJECT):
+        subject = road_user(rng, part.label, site.spot(rng, part.label, stage.camera, crowd))
+        if part.alone:
+            subject = replace(subject, alone=True, occluded=part.occluded)
+        trial = stage.copy() if part.occluded else stage
+        if part.occluded and not trial.admit_scenery(_board_before(rng, subject, stage.camera)):
+            continue
+        if trial.admit(subject):
+            return trial
+    return None
+
+
+def _board_before(rng: np.random.Generator, subject: Subject, camera: Camera) -> Thing:
+    """A road works board just on the camera's side of a subject, and a little to one side."""
+    x, y, z = subject.thing.pose[:3, 3]
+    width, height = _BOARDS[subject.label]
+    radius = max(math.hypot(*corner) for corner in subject.thing.mesh.footprint)
+    heading = math.degrees(math.atan2(camera.position[1] - y, camera.position[0] - x))
+    aside = pick(rng, (-1, 1)) * rng.uniform(0, 0.5) * width
+    return Thing(
+        hoarding(width, height), shift(x, y, z, heading) @ shift(radius + rng.uniform(0.3, 1), aside)
+    )
+
+
+def _flagged(shape: Shape) -> Shape:
+    """Occlusion as an attribute too, for applications whose shapes have no such flag."""
+    if shape.label == IGNORE.name:
+        return shape.but(attributes={}, occluded=False)
+    return shape.but(attributes={**shape.attributes, OCCLUDED.name: shape.occluded})
