@@ -1,0 +1,135 @@
+"""ASAP's XML. A group is a label, and coordinates are pixels of the whole slide."""
+
+from __future__ import annotations
+
+import re
+
+from goldseed.gold.formats import markup
+from goldseed.gold.formats.documents import Document
+from goldseed.gold.formats.fitting import Holds, rings_of, shape_place
+from goldseed.gold.formats.format import Format
+from goldseed.gold.formats.markup import Element
+from goldseed.gold.formats.notes import Notes
+from goldseed.gold.formats.sheets import Run, Sheets
+from goldseed.gold.formats.text import hex_color, numbers
+from goldseed.gold.geometry import Floats
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.labels import Label, scheme
+from goldseed.gold.shapes import Shape, ShapeType
+
+_NO_GROUP = "None"
+_DEFAULT_NAME = re.compile(r"Annotation \d+")
+_DEFAULT_COLOR = "#F4FA58"
+_EXCLUSION_GROUPS = ("_2", "Exclusion")
+"""What the CAMELYON challenges call the normal tissue inside a tumour's outline."""
+
+
+def _read(document: Document, sheets: Sheets) -> None:
+    sheets.start(Item("", media="slide"))
+    for element in markup.elements(document, "Annotation", "Group"):
+        sheets.place = markup.place_of(element)
+        if element.tag == "Group":
+            _read_group(element, sheets)
+        else:
+            _read_annotation(element, sheets)
+        element.clear()
+
+
+def _read_group(group: Element, sheets: Sheets) -> None:
+    if (name := group.get("Name", "")) != _NO_GROUP:
+        sheets.labels.append(Label(name, hex_color(group.get("Color"))))
+    if group.get("PartOfGroup", _NO_GROUP) not in (_NO_GROUP, ""):
+        sheets.note("groups inside other groups were read as labels of their own")
+
+
+def _read_annotation(annotation: Element, sheets: Sheets) -> None:
+    group, name = annotation.get("PartOfGroup", ""), annotation.get("Name", "")
+    label, name = "" if group == _NO_GROUP else group, "" if _DEFAULT_NAME.fullmatch(name) else name
+    if label in _EXCLUSION_GROUPS:
+        sheets.note(f"the group {label!r} may mark exclusions; it was read as a label, and not cut out")
+    run = _coordinates(annotation)
+    match annotation.get("Type", "Polygon").lower():
+        case "rectangle" if len(run) == 4:
+            sheets.box((run[0], run[1], run[2], run[3]), label, name=name)
+        case "rectangle":
+            sheets.box_or_outline(run, label, name=name)
+        case "polygon":
+            sheets.outline(run, label, name=name)
+        case "spline":
+            sheets.note("splines were read as straight lines between their control points")
+            sheets.outline(run, label, name=name)
+        case "dot" | "pointset" as kind:
+            if kind == "dot" and len(run) > 2:
+                sheets.note("dots with several coordinates were read as sets of points")
+            sheets.points(run, label, name=name)
+        case "measurement":
+            sheets.line(run, label, name=name)
+        case other:
+            sheets.note(f"annotations of the type {other!r} were left out")
+
+
+def _coordinates(annotation: Element) -> Run:
+    points = list(annotation.iter("Coordinate"))
+    order = numbers([point.get("Order", "0") for point in points])
+    if order != sorted(order):
+        points = [points[index] for index in sorted(range(len(points)), key=order.__getitem__)]
+    return markup.vertices(points)
+
+
+def _write(gold: Gold, notes: Notes) -> bytes:
+    ((item, shapes),) = gold.sheets()
+    labels = scheme(gold.labels, shapes)
+    colors = {label.name: label.color for label in labels}
+    if _NO_GROUP in colors:
+        notes.add(f"the label {_NO_GROUP!r} stands for no group, and its shapes lose it")
+    rows: list[str] = []
+    for index, (shape, xy) in enumerate(zip(shapes, rings_of(shapes), strict=True)):
+        pieces = [xy]
+        if shape.type is ShapeType.LINE and len(xy) > 2:
+            notes.add("lines with bends are split into straight measurements", shape_place(item, index))
+            pieces = [xy[start : start + 2] for start in range(len(xy) - 1)]
+        for piece in pieces:
+            rows.append(_annotation(shape, piece, len(rows), colors.get(shape.label, _DEFAULT_COLOR)))
+    groups = "".join(_group(label) for label in labels if label.name != _NO_GROUP)
+    return (
+        '<?xml version="1.0"?>\n<ASAP_Annotations>\n'
+        f"\t<Annotations>\n{''.join(rows)}\t</Annotations>\n"
+        f"\t<AnnotationGroups>\n{groups}\t</AnnotationGroups>\n"
+        "</ASAP_Annotations>\n"
+    ).encode()
+
+
+def _annotation(shape: Shape, xy: Floats, index: int, color: str) -> str:
+    kinds = {ShapeType.BOX: "Rectangle", ShapeType.POLYGON: "Polygon", ShapeType.LINE: "Measurement"}
+    kind = kinds.get(shape.type, "Dot" if len(xy) == 1 else "PointSet")
+    name, group = shape.name or f"Annotation {index}", shape.label or _NO_GROUP
+    values = markup.decimals(xy)
+    coordinates = "".join(
+        f'\t\t\t\t<Coordinate Order="{order}" X="{x}" Y="{y}" />\n'
+        for order, (x, y) in enumerate(zip(values[::2], values[1::2], strict=True))
+    )
+    return (
+        f"\t\t<Annotation {markup.attributes(Name=name, Type=kind, PartOfGroup=group, Color=color)}>\n"
+        f"\t\t\t<Coordinates>\n{coordinates}\t\t\t</Coordinates>\n\t\t</Annotation>\n"
+    )
+
+
+def _group(label: Label) -> str:
+    attributes = markup.attributes(Name=label.name, PartOfGroup=_NO_GROUP, Color=label.color)
+    return f"\t\t<Group {attributes}>\n\t\t\t<Attributes />\n\t\t</Group>\n"
+
+
+FORMAT = Format(
+    "asap",
+    "ASAP XML",
+    ".xml",
+    lambda document: markup.root_tag(document) == "ASAP_Annotations",
+    _read,
+    _write,
+    Holds(
+        frozenset({ShapeType.BOX, ShapeType.POLYGON, ShapeType.LINE, ShapeType.POINT}),
+        frozenset({"name"}),
+        point_sets=True,
+    ),
+    one_image=True,
+)

@@ -1,0 +1,229 @@
+"""Files wherever they lie: on disk, in a zip or in memory."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import posixpath
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import IO, TypeVar
+
+import msgspec
+
+from goldseed.gold.errors import GoldseedError, InputError
+from goldseed.gold.files import explained, files_under, inside
+from goldseed.gold.formats import limits
+from goldseed.gold.formats.notes import Notes
+from goldseed.gold.formats.text import as_utf8, posix, standard_json
+
+T = TypeVar("T")
+
+_FIRST_CHARACTER = re.compile(rb"\s*(.?)", re.DOTALL)
+_OUTLINE = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+
+
+class Folder:
+    """Files by relative name. This one is empty: it is where a document from memory lies."""
+
+    title = ""
+
+    def names(self) -> list[str]:
+        """Every file in it, at any depth."""
+        return []
+
+    def listing(self, folder: str) -> list[str]:
+        """The names of the files directly in a folder."""
+        return []
+
+    def read(self, name: str) -> bytes:
+        raise KeyError(name)
+
+    def image_size(self, name: str) -> tuple[int, int]:
+        return photo_size(self.read(name))
+
+    def where(self, name: str) -> str:
+        """A file's name for a message."""
+        return posixpath.join(self.title, name)
+
+
+class DiskFolder(Folder):
+    def __init__(self, root: Path) -> None:
+        self._root, self.title = root, "" if root == Path() else str(root)
+        self._listings: dict[str, list[str]] = {}
+
+    def names(self) -> list[str]:
+        return [path.relative_to(self._root).as_posix() for path in files_under(self._root)]
+
+    def listing(self, folder: str) -> list[str]:
+        if folder not in self._listings:
+            self._listings[folder] = sorted(path.name for path in (self._root / folder).glob("*"))
+        return self._listings[folder]
+
+    def read(self, name: str) -> bytes:
+        path = self._root / name
+        return read_limited(
+            inside(path.parent, path.name) if name.startswith("../") else inside(self._root, name)
+        )
+
+    def image_size(self, name: str) -> tuple[int, int]:
+        from goldseed.gold.images import open_image
+
+        image = open_image(self._root / name)
+        return image.width, image.height
+
+
+class ZipFolder(Folder):
+    """Nothing is unpacked to disk, so no name or link in it can lead anywhere."""
+
+    def __init__(self, stream: IO[bytes], title: str) -> None:
+        self.title = title
+        self._allowance = limits.unpacked_bytes(stream.seek(0, io.SEEK_END))
+        with _unpacking():
+            self._zip = zipfile.ZipFile(stream)
+        limits.check(len(self._zip.infolist()), limits.ARCHIVE_MEMBERS, "files in an archive")
+        members = (info for info in self._zip.infolist() if not info.filename.endswith(("/", "\\")))
+        self._members: dict[str, zipfile.ZipInfo] = {}
+        self._listings: dict[str, list[str]] = {}
+        for info in members:
+            name = posix(info.filename)
+            if self._members.setdefault(name, info) is not info:
+                raise InputError(f"it holds {name} twice", "Make the archive again.")
+            self._listings.setdefault(posixpath.dirname(name), []).append(posixpath.basename(name))
+
+    def names(self) -> list[str]:
+        return sorted(name for name in self._members if not re.search(r"(^|/)(\.|__MACOSX/)", name))
+
+    def listing(self, folder: str) -> list[str]:
+        return self._listings.get("" if folder == "." else folder, [])
+
+    def check_size(self, names: list[str]) -> None:
+        """Refuse to unpack these files if together they are too large."""
+        size = sum(self._members[name].file_size for name in names)
+        limits.check(size, self._allowance, "bytes unpacked from an archive of this size")
+
+    def read(self, name: str) -> bytes:
+        self.check_size([name])
+        info = self._members[name]
+        # Python bounds the output of neither bzip2 nor LZMA.
+        if info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(
+                "it is encrypted, or packed in an unusual way", "Unpack it, and give the folder."
+            )
+        with _unpacking(), self._zip.open(info) as stream:
+            return stream.read(info.file_size + 1)
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGED_ARCHIVE as error:
+        raise InputError(f"the archive is damaged ({error})", "Download or export it again.") from error
+
+
+@contextmanager
+def located(where: str, place: Callable[[], str] = str) -> Iterator[None]:
+    """Give each complaint about a file's content the file's name, and the place that was being read."""
+    try:
+        yield
+    except GoldseedError as error:
+        if error.path is None:
+            error.path, error.place = where, error.place or place()
+        raise
+    except RecursionError as error:
+        raise InputError("it is nested too deeply", "Check that it is the right file.", path=where) from error
+    except (ValueError, OverflowError, msgspec.DecodeError) as error:
+        mend = "Mend it there, or export it again."
+        raise InputError(str(error), mend, path=where, place=place()) from error
+
+
+def read_limited(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    with explained(path, "read"), located(str(path)):
+        limits.check(path.stat().st_size, limit, "bytes in a file")
+        if not path.is_file():
+            raise InputError("it is not an ordinary file", "Give a file.")
+        return path.read_bytes()
+
+
+def photo_size(data: bytes) -> tuple[int, int]:
+    """The width and height of an image in memory, once it is turned upright."""
+    from PIL import ExifTags, Image
+
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            width, height = image.size
+            turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    except Exception as error:  # each decoder has its own family of errors
+        raise ValueError(f"its image cannot be read ({error})") from error
+    return (height, width) if turned else (width, height)
+
+
+def _gunzipped(data: bytes) -> bytes:
+    allowance = limits.unpacked_bytes(len(data))
+    with _unpacking(), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        # Seeking counts the bytes without holding them.
+        size = stream.seek(allowance + 1)
+        limits.check(size, allowance, "bytes unpacked from an archive of this size")
+        stream.seek(0)
+        return stream.read()
+
+
+class Document:
+    """One file's text, held as UTF-8, with a way to the files around it."""
+
+    def __init__(self, data: bytes, name: str, folder: Folder, notes: Notes) -> None:
+        self.name, self.folder, self._notes = name, folder, notes
+        self.where = folder.where(name)
+        with located(self.where):
+            limits.check(len(data), limits.FILE_BYTES, "bytes in a file")
+            if data.startswith(b"\x1f\x8b"):
+                data, self.name = _gunzipped(data), name.removesuffix(".gz")
+            self.data = as_utf8(data, lambda what: notes.add(what, name))
+
+    @property
+    def stem(self) -> str:
+        return posixpath.splitext(self.name)[0]
+
+    @property
+    def text(self) -> str:
+        return self.data.decode()
+
+    @property
+    def opening(self) -> bytes:
+        """The first character that is not a space."""
+        found = _FIRST_CHARACTER.match(self.data)
+        return found[1] if found else b""
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """The keys of a JSON object, or of the first object in a list. Other files have none."""
+        if self.opening not in (b"{", b"["):
+            return frozenset()
+        try:
+            top = _OUTLINE.decode(self.data)
+        except msgspec.DecodeError:
+            self.data = standard_json(self.data)
+            top = _OUTLINE.decode(self.data)
+        first = msgspec.json.decode(top[0]) if isinstance(top, list) and top else top
+        return frozenset(first if isinstance(first, dict) else ())
+
+    def json(self, kind: type[T]) -> T:
+        """The content as a msgspec type, once `keys` has vetted it. Numbers may be in quotes."""
+        return msgspec.json.decode(self.data, type=kind, strict=False)
+
+    def neighbour(self, pattern: str, levels: int = 0) -> Document | None:
+        """The nearest file whose whole name matches, in this one's folder or up to `levels` above it."""
+        for level in range(levels + 1):
+            folder = posixpath.normpath(posixpath.join(posixpath.dirname(self.name), *[".."] * level))
+            for name in self.folder.listing(folder):
+                if re.fullmatch(pattern, name, re.IGNORECASE):
+                    path = posixpath.normpath(posixpath.join(folder, name))
+                    return Document(self.folder.read(path), path, self.folder, self._notes)
+        return None

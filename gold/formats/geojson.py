@@ -1,0 +1,206 @@
+"""goldseed's own gold: a file for each item, which holds everything, and which QuPath imports as it is.
+
+What GeoJSON lacks travels in each feature's `goldseed` property. Shapes that have no place in an image
+(tags and spans) are listed under `marks`, so the file of a text or a recording is plain JSON.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import msgspec
+import shapely
+
+from goldseed.gold import geometry as geo
+from goldseed.gold.errors import InputError
+from goldseed.gold.formats import features
+from goldseed.gold.formats.documents import Document
+from goldseed.gold.formats.features import Classification, FeatureGeometry
+from goldseed.gold.formats.format import Format
+from goldseed.gold.formats.notes import Notes
+from goldseed.gold.formats.sheets import Run, Sheets, check_run, upright
+from goldseed.gold.formats.text import hex_color, to_json
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import AREAS, SPANS, Keypoint, Relation, Shape, ShapeType, Value
+
+VERSION = 1
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class _Versioned(msgspec.Struct):
+    goldseed: _Version
+
+
+class _Header(msgspec.Struct, omit_defaults=True):
+    version: int
+    item: Item
+    author: str = ""
+    labels: tuple[Label, ...] = ()
+
+
+class _Extra(msgspec.Struct, omit_defaults=True):
+    """The fields of a shape that a feature has no place for."""
+
+    type: ShapeType
+    id: str = ""
+    attributes: dict[str, Value] = {}
+    score: float | None = None
+    angle: float = 0.0
+    occluded: bool = False
+    group: int | None = None
+    keypoints: tuple[Keypoint, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    frame: int | None = None
+    track: str | None = None
+    outside: bool = False
+
+
+class _Mark(_Extra, omit_defaults=True):
+    label: str = ""
+    name: str = ""
+    locked: bool = False
+    span: tuple[float, float] | None = None
+    position: int | None = None
+    """Its index among all the item's shapes, where it does not simply follow the features."""
+
+
+class _Properties(msgspec.Struct, rename="camel"):
+    name: str = ""
+    classification: Classification | None = None
+    is_locked: bool = False
+    goldseed: _Extra | None = None
+
+
+class _Feature(msgspec.Struct):
+    geometry: FeatureGeometry
+    id: str = ""
+    properties: _Properties = msgspec.field(default_factory=_Properties)
+
+
+class _File(msgspec.Struct):
+    goldseed: _Header
+    features: list[_Feature] = []
+    marks: list[_Mark] = []
+
+
+def _read(document: Document, sheets: Sheets) -> None:
+    if (version := document.json(_Versioned).goldseed.version) > VERSION:
+        problem = f"its format version is {version}, and this goldseed reads {VERSION}"
+        raise InputError(problem, "Upgrade goldseed.")
+    file = document.json(_File)
+    sheets.author = file.goldseed.author
+    sheets.labels += (label.but(color=hex_color(label.color)) for label in file.goldseed.labels)
+    sheets.start(file.goldseed.item)
+    rows: list[tuple[int, _Feature | _Mark]] = list(enumerate(file.features))
+    for index, mark in enumerate(file.marks):
+        rows.insert(len(rows) if mark.position is None else mark.position, (index, mark))
+    for index, row in rows:
+        if isinstance(row, _Mark):
+            sheets.place = f"marks[{index}]"
+            _read_mark(row, sheets)
+        else:
+            sheets.place = f"features[{index}]"
+            _read_feature(row, sheets)
+
+
+def _read_mark(mark: _Mark, sheets: Sheets) -> None:
+    fields = msgspec.structs.asdict(mark)
+    del fields["span"], fields["position"]
+    if mark.type in SPANS and mark.span:
+        check_run(mark.span)
+        sheets.add(Shape.span(start=mark.span[0], end=mark.span[1], **fields))
+    elif mark.type in (ShapeType.TAG, ShapeType.SKELETON):
+        sheets.add(
+            Shape(geometry=shapely.Point() if mark.type is ShapeType.TAG else shapely.MultiPoint(), **fields)
+        )
+    else:
+        raise ValueError(f"this {mark.type} has no place")
+
+
+def _read_feature(feature: _Feature, sheets: Sheets) -> None:
+    properties, kind, parts = feature.properties, feature.geometry.type, feature.geometry.parts()
+    label = properties.classification.label if properties.classification else ""
+    fields: dict[str, Any] = msgspec.structs.asdict(properties.goldseed) if properties.goldseed else {}
+    fields |= {"id": fields.get("id") or feature.id, "name": properties.name, "locked": properties.is_locked}
+    type = fields.pop("type", ShapeType.POLYGON)
+    if kind.endswith("Polygon"):
+        if not fields.get("outside") and not _is_still(type, parts, fields.get("angle", 0.0)):
+            sheets.note("outlines that were edited out of their type were read as polygons")
+            type, fields["angle"] = ShapeType.POLYGON, 0.0
+        sheets.polygon(parts, label, type, **fields)
+    elif type is ShapeType.SKELETON:
+        _read_skeleton(parts[0][0] if parts else [], label, fields, sheets)
+    else:
+        for (run,) in parts:
+            (sheets.points if kind.endswith("Point") else sheets.line)(run, label, **fields)
+
+
+def _is_still(type: ShapeType, parts: list[list[Run]], angle: float) -> bool:
+    """Whether an outline is what its type says. Someone may have edited the file."""
+    if type not in (ShapeType.BOX, ShapeType.ELLIPSE):
+        return type in AREAS
+    if len(parts) != 1 or len(parts[0]) != 1 or len(ring := parts[0][0]) < 8:
+        return False
+    if type is ShapeType.BOX and not angle and upright(ring):
+        return True
+    check_run([*ring, angle, 0])
+    found = shapely.Polygon(zip(ring[::2], ring[1::2], strict=True))
+    ideal = (geo.box if type is ShapeType.BOX else geo.ellipse)(geo.unturned_bounds(found, angle), angle)
+    return math.isclose(found.area, ideal.area, rel_tol=1e-3)
+
+
+def _read_skeleton(run: Run, label: str, fields: dict[str, Any], sheets: Sheets) -> None:
+    keypoints = fields.pop("keypoints")
+    if run != [value for joint in keypoints if joint.visibility for value in (joint.x, joint.y)]:
+        sheets.note("skeletons whose points differ from their keypoints were read by their keypoints")
+    sheets.skeleton(keypoints, label, **fields)
+
+
+def _write(gold: Gold, notes: Notes) -> bytes:
+    ((item, shapes),) = gold.sheets()
+    classes = features.classifications(gold.labels, shapes)
+    placed, marks = [], []
+    for index, shape in enumerate(shapes):
+        if shape.type in SPANS or shape.geometry.is_empty:
+            marks.append((index, shape))
+        else:
+            extra = _Extra(**_fields(shape, _Extra))
+            if features.UUID.fullmatch(shape.id):
+                extra.id = ""
+            placed.append(features.feature(shape, index, classes, {"goldseed": extra}))
+    members = [b'"goldseed":' + to_json(_Header(VERSION, item, gold.author, gold.labels))]
+    if placed or item.media not in ("text", "audio"):
+        members = [b'"type":"FeatureCollection"', *members, b'"features":' + features.line_by_line(placed)]
+    rows = [_mark(shape, index if placed else None, item, notes) for index, shape in marks]
+    if marks:
+        members.append(b'"marks":' + features.line_by_line(filter(None, rows)))
+    return b"{%s}\n" % b",\n".join(members)
+
+
+def _fields(shape: Shape, kind: type[_Extra]) -> dict[str, Any]:
+    return {name: getattr(shape, name) for name in kind.__struct_fields__ if name in Shape.__struct_fields__}
+
+
+def _mark(shape: Shape, position: int | None, item: Item, notes: Notes) -> bytes | None:
+    if shape.type not in (*SPANS, ShapeType.TAG, ShapeType.SKELETON):
+        notes.add("empty shapes are left out", item.name)
+        return None
+    span = tuple(shape.points[:, 0].tolist()) if shape.type in SPANS else None
+    return to_json(_Mark(**_fields(shape, _Mark), span=span, position=position))
+
+
+FORMAT = Format(
+    "geojson",
+    "goldseed GeoJSON",
+    ".geojson",
+    lambda document: "goldseed" in document.keys and document.opening == b"{",
+    _read,
+    _write,
+    holds=None,
+    one_image=True,
+)

@@ -1,0 +1,38 @@
+"""How much a file may ask of us. Each limit lies well above real use, and is checked before the work."""
+
+from __future__ import annotations
+
+from goldseed.gold.errors import InputError
+
+FILE_BYTES = 512 << 20
+"""An annotation file, or all those in one archive once they are unpacked."""
+ANSWER_BYTES = 32 << 20
+EXPANSION = 200
+"""How many times its own size an archive may unpack to, once that passes `FREE_EXPANSION_BYTES`."""
+FREE_EXPANSION_BYTES = 32 << 20
+ARCHIVE_MEMBERS = 200_000
+NESTING = 64
+"""Levels of an answer in JSON. The parsers of annotation files stop by themselves, at some hundreds."""
+VERTICES = 1_000_000
+"""In one ring, line or set of points."""
+COORDINATE = 1e9
+CROSSINGS = 10_000
+"""Self-crossings in one file, beyond the `FREE_CROSSINGS` that any freehand outline may have."""
+FREE_CROSSINGS = 20
+MASK_PIXELS = 150_000_000
+"""In the box around one mask."""
+MASK_STRETCHES = 100_000
+"""Unbroken stretches of pixels along the rows of one mask."""
+FRAMES = 1_000_000
+
+
+def check(amount: float, limit: float, what: str) -> None:
+    """Refuse an amount that is over its limit."""
+    if amount > limit:
+        problem = f"it is over the limit of {limit:,.0f} {what}"
+        raise InputError(problem, "Split it or simplify it, or check that it is the right file.")
+
+
+def unpacked_bytes(packed: int) -> int:
+    """The most that an archive of some size may unpack to."""
+    return min(FILE_BYTES, max(FREE_EXPANSION_BYTES, packed * EXPANSION))

@@ -1,0 +1,49 @@
+"""The formats that are known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+from goldseed.gold.errors import unknown
+from goldseed.gold.formats import aperio, asap, geojson, qupath
+from goldseed.gold.formats.format import Format
+from goldseed.gold.items import Gold, Item
+
+FORMATS = {
+    format.name: format
+    # In the order in which they are tried: our own GeoJSON is QuPath's too.
+    for format in (
+        geojson.FORMAT,
+        qupath.FORMAT,
+        asap.FORMAT,
+        aperio.FORMAT,
+    )
+}
+
+
+@dataclass(frozen=True)
+class PathReader:
+    """Reads what is not a text file: an application's project folder, binary file or backup."""
+
+    name: str
+    recognises: Callable[[Path], bool]
+    """Given any file or folder that exists. It must be quick, and must not raise."""
+    reader: str
+    """As `module:function`, imported when needed. It takes the path and the real images, and gives Gold
+    in the frame of the whole image, which is then bound to those images like any other."""
+
+    def read(self, path: Path, items: Sequence[Item]) -> Gold:
+        gold: Gold = resolve_name(self.reader)(path, items)
+        return gold
+
+
+PATH_READERS: tuple[PathReader, ...] = ()
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise unknown("format", name, FORMATS)
+    return FORMATS[name]

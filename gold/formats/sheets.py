@@ -1,0 +1,239 @@
+"""Where readers put what they find. Every shape is checked, and repaired if need be, on its way in."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import shapely
+
+from goldseed.gold import geometry as geo
+from goldseed.gold.formats import limits
+from goldseed.gold.formats.binding import Catalogue
+from goldseed.gold.formats.notes import Notes
+from goldseed.gold.geometry import Bounds, Geometry
+from goldseed.gold.items import Item
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import Keypoint, Shape, ShapeType
+
+Run: TypeAlias = list[float]
+"""Vertices as x, y, x, y and so on."""
+
+_BATCH = 1 << 17
+"""How many numbers of plain outlines wait to be turned into geometry together."""
+_NO_AREA = "shapes that enclose no area were left out"
+
+
+def upright(ring: Run) -> Bounds | None:
+    """The bounds of a ring, open or closed, if it is an upright rectangle."""
+    if len(ring) != 8 and (len(ring) != 10 or ring[:2] != ring[8:]):
+        return None
+    x0, y0, x1, y1, x2, y2, x3, y3 = ring[:8]
+    if (y0, x1, y2, x3) == (y1, x2, y3, x0) or (x0, y1, x2, y3) == (x1, y2, x3, y0):
+        return x0, y0, x2, y2
+    return None
+
+
+def check_run(run: Sequence[float]) -> None:
+    limits.check(len(run) // 2, limits.VERTICES, "vertices in a shape")
+    if len(run) % 2:
+        raise ValueError("its coordinates do not come in pairs")
+    for value in run:
+        if not abs(value) <= limits.COORDINATE:
+            raise ValueError(f"{value} cannot be a coordinate")
+
+
+def _pairs(run: Run) -> geo.Floats:
+    check_run(run)
+    return np.array(run, dtype=float).reshape(-1, 2)
+
+
+def _was_keyhole(ring: Geometry, repaired: Geometry) -> bool:
+    """Whether a repair did no more than open the holes that a ring took in through slits."""
+    holed = shapely.get_num_interior_rings(shapely.get_parts(repaired)).any()
+    return bool(holed) and math.isclose(repaired.area, ring.area, rel_tol=1e-6)
+
+
+class Sheets:
+    """One file's images and shapes. Shapes go to the item last turned to, and notes name `place`."""
+
+    def __init__(self, notes: Notes, catalogue: Catalogue, stem: str = "", *, alone: bool = True) -> None:
+        self.place = ""
+        self.labels: list[Label] = []
+        self.author = ""
+        self.stem = stem
+        """What the image is called if the file does not name it."""
+        self._notes, self._catalogue, self._alone = notes, catalogue, alone
+        self._sheets: dict[str, tuple[Item, list[Shape | None]]] = {}
+        self._rows: list[Shape | None] = []
+        self._waiting: list[tuple[list[Shape | None], int, Shape, str]] = []
+        self._numbers, self._counts = array("d"), array("q")
+        self._crossings = 0
+
+    def real(self, name: str = "") -> Item | None:
+        """The real image that a name stands for, if it is known. With no name, the file's own image."""
+        found = self._catalogue.find(name or self.stem)
+        if found is None and not name and self._alone and len(self._catalogue.items) == 1:
+            return self._catalogue.items[0]
+        return found
+
+    def start(self, item: Item) -> None:
+        """Begin the sheet of another image."""
+        if item.name in self._sheets:
+            raise ValueError(f"it lists the image {item.name!r} twice")
+        if not (0 <= item.width <= limits.COORDINATE and 0 <= item.height <= limits.COORDINATE):
+            raise ValueError(f"{item.width} × {item.height} cannot be an image's size")
+        self._sheets[item.name] = item, []
+        self.turn_to(item.name)
+
+    def turn_to(self, name: str) -> None:
+        self._rows = self._sheets[name][1]
+
+    def finished(self) -> list[tuple[Item, list[Shape]]]:
+        self._build_waiting()
+        self.place = ""
+        return [(item, [row for row in rows if row is not None]) for item, rows in self._sheets.values()]
+
+    def note(self, what: str, *, placed: bool = True) -> None:
+        file = "" if self._alone else self.stem
+        self._notes.add(what, f"{file} {self.place if placed else ''}".strip())
+
+    def add(self, shape: Shape) -> None:
+        """A shape whose geometry is known to be sound."""
+        if shape.score is not None and not math.isfinite(shape.score):
+            raise ValueError(f"{shape.score} cannot be a score")
+        if shape.frame is not None and not 0 <= shape.frame <= limits.FRAMES:
+            raise ValueError(f"its frame is not among the first {limits.FRAMES:,} of a video")
+        self._rows.append(shape)
+
+    def box(self, bounds: Bounds, label: str, angle: float = 0.0, **fields: Any) -> None:
+        x0, y0, x1, y1 = bounds
+        if angle or fields.get("outside"):
+            self._rounded_or_turned(ShapeType.BOX, bounds, label, angle, fields)
+            return
+        (x0, x1), (y0, y1) = sorted((x0, x1)), sorted((y0, y1))
+        self.outline([x0, y0, x1, y0, x1, y1, x0, y1], label, ShapeType.BOX, **fields)
+
+    def ellipse(self, bounds: Bounds, label: str, angle: float = 0.0, **fields: Any) -> None:
+        self._rounded_or_turned(ShapeType.ELLIPSE, bounds, label, angle, fields)
+
+    def _rounded_or_turned(
+        self, type: ShapeType, bounds: Bounds, label: str, angle: float, fields: dict[str, Any]
+    ) -> None:
+        check_run((*bounds, angle, 0))
+        make = Shape.box if type is ShapeType.BOX else Shape.ellipse
+        shape = make(bounds, label, angle=angle, **fields)
+        # A keyframe that ends a track counts even if it has no size.
+        if shape.outside or (bounds[0] != bounds[2] and bounds[1] != bounds[3]):
+            self.add(shape)
+        else:
+            self.note(_NO_AREA)
+
+    def box_or_outline(self, ring: Run, label: str, **fields: Any) -> None:
+        if bounds := upright(ring):
+            self.box(bounds, label, **fields)
+        else:
+            self.outline(ring, label, **fields)
+
+    def outline(self, ring: Run, label: str, type: ShapeType = ShapeType.POLYGON, **fields: Any) -> None:
+        """One ring, open or closed."""
+        if len(ring) % 2 or not 6 <= len(ring) <= 2 * limits.VERTICES:
+            check_run(ring)
+            self.note("polygons of fewer than three points were left out")
+            return
+        shape = Shape(type, None, label, **fields)
+        self._waiting.append((self._rows, len(self._rows), shape, self.place))
+        self.add(shape)
+        self._numbers.fromlist(ring)
+        self._counts.append(len(ring) // 2)
+        if len(self._numbers) >= _BATCH:
+            self._build_waiting()
+
+    def polygon(
+        self, parts: list[list[Run]], label: str, type: ShapeType = ShapeType.POLYGON, **fields: Any
+    ) -> None:
+        """Parts, each of a shell and its holes."""
+        if len(parts) == 1 and len(parts[0]) == 1:
+            self.outline(parts[0][0], label, type, **fields)
+        elif (geometry := self.region(parts)) is not None:
+            self.add(Shape(type, geometry, label, **fields))
+
+    def region(self, parts: list[list[Run]]) -> Geometry | None:
+        """The valid geometry of some parts, or None, with a note, if they enclose nothing."""
+        polygons = []
+        for rings in parts:
+            kept = [xy for xy in map(_pairs, rings) if len(xy) >= 3]
+            if len(kept) < len(rings):
+                self.note("rings of fewer than three points were left out")
+            if kept and len(rings[0]) >= 6:
+                polygons.append(shapely.Polygon(kept[0], kept[1:]))
+        return self._mended(polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons))
+
+    def line(self, run: Run, label: str, **fields: Any) -> None:
+        xy = _pairs(run)
+        if len(xy) < 2:
+            self.note("lines of fewer than two points were left out")
+        else:
+            self.add(Shape.line(xy, label, **fields))
+
+    def points(self, run: Run, label: str, **fields: Any) -> None:
+        xy = _pairs(run)
+        if len(xy) == 0:
+            self.note("empty sets of points were left out")
+        else:
+            geometry = shapely.points(xy[0]) if len(xy) == 1 else shapely.multipoints(xy)
+            self.add(Shape(ShapeType.POINT, geometry, label, **fields))
+
+    def skeleton(self, keypoints: Sequence[Keypoint], label: str, **fields: Any) -> None:
+        check_run([value for joint in keypoints for value in (joint.x, joint.y)])
+        self.add(Shape.skeleton(keypoints, label, **fields))
+
+    def mask(self, geometry: Geometry, label: str, **fields: Any) -> None:
+        if geometry.is_empty:
+            self.note(_NO_AREA)
+        else:
+            self.add(Shape(ShapeType.MASK, geometry, label, **fields))
+
+    def _build_waiting(self) -> None:
+        waiting, numbers, counts, place = self._waiting, np.asarray(self._numbers), self._counts, self.place
+        self._waiting, self._numbers, self._counts = [], array("d"), array("q")
+        if not waiting:
+            return
+        owners = np.repeat(np.arange(len(counts)), counts)
+        if not (sound := np.abs(numbers) <= limits.COORDINATE).all():
+            first = int(np.argmin(sound))
+            self.place = waiting[owners[first // 2]][3]
+            raise ValueError(f"{numbers[first]} cannot be a coordinate")
+        polygons = shapely.polygons(shapely.linearrings(numbers.reshape(-1, 2), indices=owners))
+        validity = shapely.is_valid(polygons).tolist()
+        for (rows, index, shape, at), polygon, valid in zip(waiting, polygons, validity, strict=True):
+            self.place = at
+            geometry = polygon if valid else self._mended(polygon)
+            rows[index] = None if geometry is None else shape.but(geometry=geometry)
+        self.place = place
+
+    def _mended(self, geometry: Geometry) -> Geometry | None:
+        repaired = geometry
+        if not geometry.is_valid:
+            self._count_crossings(geometry)
+            repaired = geo.repair(geometry)
+        if repaired.is_empty:
+            self.note(_NO_AREA)
+            return None
+        if repaired is not geometry and not _was_keyhole(geometry, repaired):
+            self.note("outlines that cross or touch themselves were repaired by even-odd fill")
+        return repaired
+
+    def _count_crossings(self, geometry: Geometry) -> None:
+        """Refuse a scribble, whose repair takes a time that grows with the square of its length."""
+        xy, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(geometry)), return_index=True)
+        edges = shapely.linestrings(np.stack([xy[:-1], xy[1:]], axis=1)[ring[:-1] == ring[1:]])
+        tree, step = shapely.STRtree(edges), max(1, 500_000 // len(edges))
+        before, found = self._crossings, 0
+        for start in range(0, len(edges), step):
+            found += tree.query(edges[start : start + step], "crosses").shape[1]
+            self._crossings = before + max(0, found // 2 - limits.FREE_CROSSINGS)
+            limits.check(self._crossings, limits.CROSSINGS, "places where outlines cross themselves")
