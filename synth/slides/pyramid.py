@@ -1,0 +1,136 @@
+"""From rendered blocks to the encoded tiles of every level, on all cores and in bounded memory."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import IO, Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+TILE = 256
+BLOCK = 512
+"""The side of what is rendered at once, in pixels."""
+
+Picture: TypeAlias = NDArray[Any]
+"""Rows, columns and channels."""
+Encoder: TypeAlias = Callable[[Picture], list[bytes]]
+"""Compresses a tile, as one string for each plane of the file."""
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+
+class Address(NamedTuple):
+    """A tile's place in the pyramid."""
+
+    downsample: int
+    column: int
+    row: int
+
+    @property
+    def parent(self) -> Address:
+        return Address(2 * self.downsample, self.column // 2, self.row // 2)
+
+
+def halved(picture: Picture) -> Picture:
+    """The mean of each two by two pixels."""
+    import cv2
+
+    return np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+
+
+def in_order(work: Callable[[_In], _Out], inputs: Iterable[_In], workers: int) -> Iterator[_Out]:
+    """Like `map` on several threads, never more than a few results ahead of the reader."""
+    with ThreadPoolExecutor(workers) as pool:
+        ahead: deque[Future[_Out]] = deque()
+        for one in inputs:
+            ahead.append(pool.submit(work, one))
+            if len(ahead) > 4 * workers:
+                yield ahead.popleft().result()
+        for future in ahead:
+            yield future.result()
+
+
+class Pyramid:
+    """Encoded tiles, held in a scratch file. Those of bare glass are not held at all."""
+
+    def __init__(
+        self, scratch: IO[bytes], downsamples: Sequence[int], background: Picture, encode: Encoder
+    ) -> None:
+        self._scratch, self._downsamples, self._encode = scratch, downsamples, encode
+        self._blank = np.tile(background, (TILE, TILE, 1))
+        self.glass = encode(self._blank)
+        self.size = 0
+        """Bytes held."""
+        self._places: dict[Address, list[tuple[int, int]]] = {}
+        self._unfinished: dict[Address, Picture] = {}
+        self._awaited: Counter[Address] = Counter()
+
+    def fill(
+        self, render: Callable[[int, int], Picture], blocks: Sequence[tuple[int, int]], workers: int
+    ) -> Iterator[int]:
+        """Render the blocks at some columns and rows, yielding how many are done.
+
+        Each lower level is averaged from the one above.
+        """
+
+        def work(address: Address) -> tuple[dict[Address, list[bytes]], Picture]:
+            return self._cut(render(address.column, address.row), address)
+
+        addresses = level = [Address(BLOCK // TILE, *block) for block in blocks]
+        while level and level[0].downsample < self._downsamples[-1]:
+            parents = Counter(address.parent for address in level)
+            self._awaited.update(parents)
+            level = list(parents)
+        for done, (tiles, small) in enumerate(in_order(work, addresses, workers)):
+            self._keep(tiles)
+            self._hand_down(addresses[done], small)
+            yield done + 1
+
+    def __contains__(self, address: Address) -> bool:
+        return address in self._places
+
+    def tile(self, address: Address, plane: int) -> bytes | None:
+        """An encoded tile, or None if it is bare glass."""
+        if address not in self:
+            return None
+        offset, length = self._places[address][plane]
+        self._scratch.seek(offset)
+        return self._scratch.read(length)
+
+    def _cut(self, picture: Picture, address: Address) -> tuple[dict[Address, list[bytes]], Picture]:
+        """A block's tiles, down to the level where it is the one tile at `address`; and that tile halved."""
+        tiles: dict[Address, list[bytes]] = {}
+        while (count := len(picture) // TILE) >= 1:
+            for row, column in np.ndindex(count, count):
+                place = Address(
+                    address.downsample // count, address.column * count + column, address.row * count + row
+                )
+                tiles |= self._encoded(place, picture[row * TILE :, column * TILE :][:TILE, :TILE])
+            picture = halved(picture)
+        return tiles, picture
+
+    def _encoded(self, address: Address, tile: Picture) -> dict[Address, list[bytes]]:
+        wanted = address.downsample in self._downsamples and not np.array_equal(tile, self._blank)
+        return {address: self._encode(tile)} if wanted else {}
+
+    def _keep(self, tiles: dict[Address, list[bytes]]) -> None:
+        for address, planes in tiles.items():
+            self._places[address] = [(self._scratch.tell(), self._scratch.write(plane)) for plane in planes]
+        self.size = self._scratch.tell()
+
+    def _hand_down(self, address: Address, small: Picture) -> None:
+        """Put a halved tile into its parent, and finish the parent if it awaits no other."""
+        parent, half = address.parent, TILE // 2
+        if parent not in self._awaited:
+            return
+        if parent not in self._unfinished:
+            self._unfinished[parent] = self._blank.copy()
+        self._unfinished[parent][address.row % 2 * half :, address.column % 2 * half :][:half, :half] = small
+        self._awaited[parent] -= 1
+        if not self._awaited[parent]:
+            tile = self._unfinished.pop(parent)
+            self._keep(self._encoded(parent, tile))
+            self._hand_down(parent, halved(tile))

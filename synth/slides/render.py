@@ -1,0 +1,189 @@
+"""Rendering a section one block at a time. Importing this module imports numba."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from goldseed.synth.slides import brushes, layout, textures
+from goldseed.synth.slides.anatomy import CELL, Anatomy, Cells
+from goldseed.synth.slides.layout import TissueMap, Window
+from goldseed.synth.slides.palette import Palette, mean_colour
+from goldseed.synth.slides.pyramid import BLOCK
+from goldseed.synth.slides.section import Section
+from goldseed.synth.slides.stains import CHANNELS, Stain
+from goldseed.synth.slides.textures import Plane
+
+_APRON = 4
+"""Pixels painted beyond a block's edge, for the lens to blur."""
+_COARSE = 4
+"""Broad textures are worked out on a grid this many times coarser, and enlarged."""
+_CELL_REACH = 20.0
+"""The furthest, in microns, that any part of a cell is drawn from its centre."""
+_FIBRE_PITCH = 16.0
+"""About how many microns apart the direction of fibres is set."""
+_PERIODS = (499, 383)
+"""Two noises with these sides are added, so that the sum does not repeat on any slide."""
+
+
+class Renderer:
+    """Gives the same block the same pixels, in any order and from any thread."""
+
+    def __init__(self, section: Section, stain: Stain, mpp: float) -> None:
+        self._section, self._stain, self._mpp, self._seed = section, stain, mpp, section.seed
+        self.anatomy = Anatomy(section)
+        self._palette = Palette.of(self.anatomy, stain)
+        self._pitch = 2 ** round(math.log2(_FIBRE_PITCH / mpp))
+        self._margin = _APRON + math.ceil(_CELL_REACH / mpp)
+        self._slow, self._fibres, self._packing = (
+            textures.noise(256, 2, 5),
+            textures.fibres(),
+            textures.packing(),
+        )
+        self._grain, self._mottle = _tiled(0.3 / mpp), _tiled(0.7 / mpp, 2 / mpp)
+        signals = np.linspace(0, brushes.RESPONSE_REACH, brushes.RESPONSE_STEPS, endpoint=False)
+        self._response = stain.response(signals)
+
+    def block(self, column: int, row: int) -> NDArray[Any]:
+        """Rows, columns and channels of one block of the full-resolution image."""
+        block = self._window(column, row)
+        window = block.grown(_APRON)
+        near, wide_tissues = self._survey(block)
+        tissues = np.ascontiguousarray(_trimmed(wide_tissues, self._margin - _APRON))
+        nodes, angles = self._flow(block, near, self._pitch)
+        cells = self._cells(block, wide_tissues, nodes, angles)
+        grain, mottle = self._noise(self._grain, window), self._noise(self._mottle, window)
+        fibres = layout.weave(
+            window, nodes, angles, self._fibrous(tissues, nodes), self._fibres, 1.0, self._seed
+        )
+
+        canvas = np.empty((window.side, window.side, CHANNELS), np.float32)
+        brushes.paint_ground(
+            canvas, tissues, self._palette, fibres, mottle, self._bundles(block, near), grain
+        )
+        brushes.paint_bodies(canvas, tissues, window, cells, self._palette, mottle, grain)
+        brushes.paint_nuclei(canvas, window, cells, self._palette)
+        return self._through_lens(brushes.expose(canvas, self._strength(block), self._response))
+
+    def cells(self, column: int, row: int) -> Cells:
+        """The cells whose centres lie in a block."""
+        block = self._window(column, row)
+        near, tissues = self._survey(block)
+        return _within(self._cells(block, tissues, *self._flow(block, near, self._pitch)), block)
+
+    def sketch(self, width: int, height: int, downsample: float) -> NDArray[Any]:
+        """The slide from afar, in each tissue's mean colour, without drawing a cell."""
+        colours = np.array([mean_colour(tissue, self._stain) for tissue in self.anatomy.tissues])
+        colours = colours.astype(self._response.dtype)
+        picture = np.empty((height + BLOCK, width + BLOCK, colours.shape[1]), colours.dtype)
+        for top in range(0, height, BLOCK):
+            for left in range(0, width, BLOCK):
+                window = Window(2 * left, 2 * top, 2 * BLOCK, self._mpp * downsample / 2)
+                tissues = layout.tissue_map(
+                    self.anatomy.polygons, self.anatomy.polygons_near(window.bounds), window
+                )
+                halved = cv2.resize(
+                    colours.take(tissues, axis=0), (BLOCK, BLOCK), interpolation=cv2.INTER_AREA
+                )
+                picture[top : top + BLOCK, left : left + BLOCK] = halved
+        return picture[:height, :width]
+
+    def _window(self, column: int, row: int) -> Window:
+        return Window(column * BLOCK, row * BLOCK, BLOCK, self._mpp)
+
+    def _survey(self, block: Window) -> tuple[NDArray[np.int64], TissueMap]:
+        """The polygons that bear on a block, and the tissues in it and its margin."""
+        near = self.anatomy.polygons_near(block.grown(6 * self._pitch).bounds)
+        return near, layout.tissue_map(self.anatomy.polygons, near, block.grown(self._margin))
+
+    def _flow(self, block: Window, near: NDArray[np.int64], pitch: int) -> tuple[Window, Plane]:
+        nodes = block.coarser(pitch).grown(3 if pitch == self._pitch else 1)
+        reach = (2 * self._pitch + 0.75 * pitch) * self._mpp
+        return nodes, layout.flow(self.anatomy.polygons, near, nodes, reach, self._slow, self._seed)
+
+    def _fibrous(self, tissues: TissueMap, nodes: Window) -> NDArray[np.bool_]:
+        """The nodes whose patches can show."""
+        shown = self._palette.tissues["fibrous"][tissues[::2, ::2]].any()
+        return np.full((nodes.side, nodes.side), shown)
+
+    def _bundles(self, block: Window, near: NDArray[np.int64]) -> Plane:
+        """The broad streaks that show at low power."""
+        nodes, angles = self._flow(block, near, _COARSE * self._pitch)
+        window, everywhere = block.grown(2 * _APRON).coarser(_COARSE), np.ones(angles.shape, np.bool_)
+        coarse = layout.weave(window, nodes, angles, everywhere, self._fibres, 6.0, self._seed + 1)
+        return _enlarged(coarse, _COARSE, _APRON)
+
+    def _strength(self, block: Window) -> Plane:
+        """How the stain's strength drifts across the slide."""
+        drift = layout.sampled(self._slow, block.coarser(32).grown(1), 55.0, self._seed + 2)
+        return _enlarged(1 + 0.06 * drift, 32, 32 - _APRON)
+
+    def _noise(self, tiles: list[Plane], window: Window) -> Plane:
+        first, second = (
+            tile[(window.top + self._seed) % period :, window.left % period :][: window.side, : window.side]
+            for tile, period in zip(tiles, _PERIODS, strict=True)
+        )
+        return first + second
+
+    def _cells(self, block: Window, tissues: TissueMap, nodes: Window, angles: Plane) -> Cells:
+        """Every cell that may reach into a block."""
+        window = block.grown(self._margin)
+        loose = layout.scatter(tissues, window, self._palette, self._packing, self._slow, self._seed)
+        loose["angle"] += angles[_indices(loose, nodes, 0.5)]
+        lining = _within(self.anatomy.lining_in(window.bounds), window)
+        lining = lining[tissues[_indices(lining, window)] == lining["tissue"]]
+        cells = self._swapped(np.concatenate([loose, lining], dtype=CELL))
+        return self._with_placed(cells, tissues, window) if len(self.anatomy.placed) else cells
+
+    def _swapped(self, cells: Cells) -> Cells:
+        kinds = self.anatomy.kinds
+        for number, swap in enumerate(self._section.swaps):
+            # Each swap scrambles the luck afresh, so that it bears neither on a cell's look nor on other swaps.
+            chance = cells["luck"] * np.uint32(pow(0x9E3779B1, number + 1, 2**32)) / 2**32
+            chosen = (cells["kind"] == kinds[swap.cell]) & (chance < swap.share_at(cells["x"], cells["y"]))
+            cells["kind"][chosen] = kinds[swap.becomes]
+        return cells
+
+    def _with_placed(self, cells: Cells, tissues: TissueMap, window: Window) -> Cells:
+        placed = _within(self.anatomy.placed, window)
+        placed["tissue"] = tissues[_indices(placed, window)]
+        radii = self._palette.kinds["length"]
+        apart = np.hypot(cells["x"][:, None] - placed["x"], cells["y"][:, None] - placed["y"])
+        clear = (
+            apart > (radii[cells["kind"]] * cells["size"])[:, None] + radii[placed["kind"]] * placed["size"]
+        )
+        return np.concatenate([cells[clear.all(axis=1)], placed], dtype=CELL)
+
+    def _through_lens(self, pixels: NDArray[Any]) -> NDArray[Any]:
+        if len(self._stain.background) < CHANNELS:
+            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+        return _trimmed(cv2.GaussianBlur(pixels, (3, 3), 0.4 + 0.08 / self._mpp), _APRON)
+
+
+def _tiled(*scales: float) -> list[Plane]:
+    """A noise for each period, wrapped round far enough that any window is a plain slice of it."""
+    beyond = (0, BLOCK + 2 * _APRON)
+    return [np.pad(textures.noise(period, *scales) * 0.5**0.5, beyond, mode="wrap") for period in _PERIODS]
+
+
+def _trimmed(plane: NDArray[Any], border: int) -> NDArray[Any]:
+    return plane[border:-border, border:-border]
+
+
+def _enlarged(plane: Plane, factor: int, border: int) -> Plane:
+    return _trimmed(cv2.resize(plane, None, fx=factor, fy=factor), border)
+
+
+def _indices(cells: Cells, window: Window, offset: float = 0.0) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The row and column of each cell in a window."""
+    rows, columns = (np.floor(cells[axis] / window.step + offset).astype(np.intp) for axis in "yx")
+    return rows - window.top, columns - window.left
+
+
+def _within(cells: Cells, window: Window) -> Cells:
+    rows, columns = _indices(cells, window)
+    return cells[(np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < window.side)]

@@ -1,0 +1,62 @@
+"""A section: what lies on a slide, as outlines and tissues. Lengths are in microns from the top left."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from goldseed.gold.geometry import Floats, Geometry
+from goldseed.synth.slides.histology import Cell, Tissue
+
+
+@dataclass(frozen=True)
+class Hotspot:
+    """A place where a swap's share rises to `share`, fading over `radius`."""
+
+    x: float
+    y: float
+    radius: float
+    share: float
+
+
+@dataclass(frozen=True)
+class Swap:
+    """Some cells of one kind become another: a mitosis, or one that an antibody marks."""
+
+    cell: Cell
+    becomes: Cell
+    share: float
+    hotspots: Sequence[Hotspot] = ()
+
+    def share_at(self, x: Floats, y: Floats) -> Floats:
+        share = np.full(len(x), self.share)
+        for spot in self.hotspots:
+            nearness = np.exp(-((np.hypot(x - spot.x, y - spot.y) / spot.radius) ** 4))
+            share += (spot.share - share) * nearness
+        return share
+
+
+@dataclass
+class Section:
+    width: float
+    height: float
+    seed: int
+    """Decides all that the layers leave open: each gland, fibre and cell."""
+    layers: list[tuple[Geometry, Tissue]] = field(default_factory=list)
+    placed: list[tuple[Cell, Floats]] = field(default_factory=list)
+    swaps: list[Swap] = field(default_factory=list)
+
+    @classmethod
+    def blank(cls, rng: np.random.Generator, width: float, height: float) -> Section:
+        return cls(width, height, int(rng.integers(2**31)))
+
+    def paint(self, tissue: Tissue, *outlines: Geometry) -> None:
+        """Fill outlines with a tissue, over what is there."""
+        self.layers += [(outline, tissue) for outline in outlines]
+
+    def place(self, cell: Cell, points: ArrayLike) -> None:
+        """Put a cell at each of (n, 2) points. The tissue's own cells make way."""
+        self.placed.append((cell, np.asarray(points, dtype=float).reshape(-1, 2)))

@@ -1,0 +1,113 @@
+"""A wedge of lung with a carcinoma and the tissues about it."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from goldseed.gold.geometry import polygons_of
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import Shape
+from goldseed.gold.source import Source
+from goldseed.synth.slides import cells, tissues
+from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
+from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, without
+from goldseed.synth.slides.patterns import Packed, Scattered
+from goldseed.synth.slides.section import Section
+from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.stains import Tone
+
+TUMOR = Label("Tumor", "#c80000")
+STROMA = Label("Stroma", "#96c896")
+IMMUNE = Label("Immune", "#a05aa0")
+OTHER = Label("Other", "#ffc800")
+
+_PNEUMOCYTE = Cell("pneumocyte", (7, 4.4), Tone(chromatin=0.8), cells.BLAND, alignment=0.8)
+_COLUMNAR = Cell(
+    "bronchial cell",
+    (8.5, 4.4),
+    Tone(chromatin=0.78),
+    cells.BLAND,
+    Body((42, 12), Tone(blue=0.12, pink=0.34), Tone(blue=0.14, pink=0.42)),
+)
+
+_AIR = Tissue(spacing=19, infiltrate={cells.PIGMENTED_MACROPHAGE: 0.012, cells.HISTIOCYTE: 0.012})
+_ALVEOLI = Tissue(
+    Ground(Tone(blue=0.07, pink=0.4), fibrous=True, gaps=0.08),
+    spacing=6.5,
+    cells={_PNEUMOCYTE: 0.24, cells.RED_CELL: 0.26, cells.LYMPHOCYTE: 0.04},
+    structures=[(Packed(175, wall=(5, 15), rounding=0.1, wobble=0.36, folds=0.14), _AIR)],
+)
+_MUCOSA = Tissue(
+    Ground(Tone(blue=0.12, pink=0.34)), rows=[Row(_COLUMNAR, 9, 5, stagger=3.5)], core=(26, tissues.SPACE)
+)
+_AIRWAY_WALL = Tissue(tissues.MUSCLE, 10, {cells.MYOCYTE: 0.4}, {cells.LYMPHOCYTE: 0.2})
+_ACINAR = tissues.CARCINOMA.but(
+    structures=[(Scattered(105, (7, 22), stretch=2.5, wobble=0.3), tissues.FLUID)]
+)
+_TUMOUR = tissues.DESMOPLASIA.but(
+    structures=[(Packed(230, wall=(5, 20), rounding=0.1, wobble=0.45), _ACINAR)]
+)
+_SCAR = tissues.DESMOPLASIA.but(
+    ground=tissues.COLLAGEN, infiltrate={cells.LYMPHOCYTE: 0.04}, structures=[tissues.CAPILLARIES]
+)
+_INFLAMED = tissues.DESMOPLASIA.but(spacing=7.5, cells={cells.LYMPHOCYTE: 0.4, cells.MYOFIBROBLAST: 0.08})
+_AGGREGATE = tissues.LYMPHOID.but(
+    spacing=6.3, cells={cells.LYMPHOCYTE: 0.8, cells.PLASMA_CELL: 0.12}, structures=[tissues.CAPILLARIES]
+)
+_OTHERS = {"necrosis": tissues.NECROSIS, "blood": tissues.BLOOD, "mucus": tissues.MUCUS}
+
+_WIDTH, _HEIGHT = 11_000, 8_000
+
+
+def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
+    """H&E at 20x. The classes do not overlap, and each shape labelled Other is named for what it is."""
+    section = Section.blank(rng, _WIDTH, _HEIGHT)
+    middle = np.array([_WIDTH, _HEIGHT]) / 2
+    corners = middle + np.array([(-3900, -2300), (3700, -2700), (4100, 1500), (-3000, 2900)])
+    wedge = shapely.Polygon(corners + rng.uniform(-300, 300, corners.shape))
+    tissue = largest(roughened(rng, rounded(wedge, 900), 3500, 0.13))
+    centre = middle + (rng.choice([-700, 700]), 0)
+    mass = largest(blob(rng, centre, 2550, 1.25, 0.0, 0.2).intersection(tissue.buffer(-120)))
+
+    room = Room(rng, mass.buffer(-50), gap=70)
+    heart = shapely.Point(centre).buffer(700)
+    necrotic = room.blob(1080, 1.2, 0.25, near=heart)
+    dead = blob(rng, necrotic.centroid.coords[0], 430, 1.5, roughness=0.35).intersection(
+        necrotic.buffer(-120)
+    )
+    tumours = [without(necrotic, [dead]), room.blob(560, 1.5, 0.3)]
+    others = {
+        "necrosis": dead,
+        "mucus": room.blob(390, roughness=0.2),
+        "blood": room.blob(370, roughness=0.3),
+    }
+    aggregates = [room.blob(radius, 1.4) for radius in (400, 330, 300)]
+    tumours += [room.blob(radius, 1.6, 0.35) for radius in (220, 170, 130, 110)]
+    cuffs = [roughened(rng, one.buffer(45), 220, 0.3) for one in aggregates]
+    stroma = rounded(without(mass, [*tumours, *cuffs, *others.values()]), 30)
+
+    section.paint(tissues.FIBROUS, tissue)
+    section.paint(_ALVEOLI, tissue.buffer(-35))
+    _paint_airways(rng, section, Room(rng, without(tissue.buffer(-150), [mass.buffer(60)]), gap=20))
+    section.paint(_SCAR, mass)
+    section.paint(_INFLAMED, *cuffs)
+    section.paint(_AGGREGATE, *aggregates)
+    section.paint(_TUMOUR, *tumours)
+    for what, outline in others.items():
+        section.paint(_OTHERS[what], outline)
+    named = [Shape.polygon(outline, name=what) for what, outline in others.items()]
+    gold = {TUMOR: tumours, STROMA: polygons_of(stroma), IMMUNE: aggregates, OTHER: named, TISSUE: [tissue]}
+    return SyntheticSlide(name, section).source(gold)
+
+
+def _paint_airways(rng: np.random.Generator, section: Section, room: Room) -> None:
+    """Bronchioles, each beside its artery, and veins on their own."""
+    for radius in (260, 190, 150):
+        airway = room.blob(radius, roughness=0.1)
+        artery = room.blob(0.55 * radius, roughness=0.07, near=airway.buffer(0.8 * radius))
+        section.paint(tissues.FIBROUS, shapely.union(airway, artery).buffer(90).buffer(-60))
+        section.paint(_AIRWAY_WALL, airway)
+        section.paint(_MUCOSA, roughened(rng, airway.buffer(-45), 110, 0.5))
+        section.paint(tissues.ARTERY, artery)
+    section.paint(tissues.VEIN, *(room.blob(rng.uniform(40, 95), 1.8) for _ in range(7)))

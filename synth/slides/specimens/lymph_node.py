@@ -1,0 +1,151 @@
+"""A sentinel lymph node with metastatic carcinoma."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import shapely
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.geometry import Geometry
+from goldseed.gold.labels import Label
+from goldseed.gold.source import Source
+from goldseed.synth.slides import cells, tissues
+from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
+from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, without
+from goldseed.synth.slides.patterns import Branching, Packed, Scattered
+from goldseed.synth.slides.section import Section
+from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.stains import Tone
+
+TUMOR = Label("Tumor", "#c80000")
+GERMINAL_CENTRE = Label("Germinal centre", "#1f6feb", role="lookalike")
+SINUS_HISTIOCYTES = Label("Sinus histiocytes", "#f5a300", role="lookalike")
+
+_CENTROBLAST = Cell(
+    "centroblast", (8.6, 7.6), Tone(chromatin=0.5), cells.VESICULAR, Body((13, 12), Tone(blue=0.24, pink=0.2))
+)
+_CENTROCYTE = Cell("centrocyte", (7.2, 5.2), Tone(chromatin=0.66), cells.FOLDED, pleomorphism=0.9)
+_TINGIBLE = cells.DEBRIS.but(
+    name="tingible-body macrophage", nucleus=(9, 8), body=Body((26, 23), Tone(pink=0.08))
+)
+_PLUMP_ENDOTHELIAL = Cell("endothelial cell", (8, 5.5), Tone(chromatin=0.42), cells.BLAND)
+
+_GERMINAL = Tissue(
+    Ground(Tone(blue=0.14, pink=0.27), gaps=0.06),
+    spacing=8.4,
+    cells={
+        _CENTROCYTE: 0.52,
+        _CENTROBLAST: 0.32,
+        cells.LYMPHOCYTE: 0.1,
+        _TINGIBLE: 0.016,
+        cells.MITOSIS: 0.006,
+    },
+)
+_MANTLE = tissues.LYMPHOID.but(spacing=5.2, cells={cells.LYMPHOCYTE: 0.99}, infiltrate={})
+_HISTIOCYTOSIS = Tissue(
+    Ground(Tone(blue=0.1, pink=0.3), gaps=0.2),
+    spacing=11,
+    cells={cells.HISTIOCYTE: 0.7, cells.LYMPHOCYTE: 0.12},
+    infiltrate={cells.LYMPHOCYTE: 0.1},
+)
+_SINUS = Tissue(
+    Ground(Tone(blue=0.07, pink=0.24), gaps=0.5),
+    spacing=8.5,
+    cells={cells.HISTIOCYTE: 0.14, cells.LYMPHOCYTE: 0.3, cells.RED_CELL: 0.02},
+)
+_VENULE = Tissue(
+    Ground(Tone(blue=0.09, pink=0.34)),
+    rows=[Row(_PLUMP_ENDOTHELIAL, depth=4.5, spacing=11, upright=False)],
+    core=(8, Tissue(spacing=6, cells={cells.RED_CELL: 0.5, cells.LYMPHOCYTE: 0.15})),
+)
+_PARACORTEX = tissues.LYMPHOID.but(
+    spacing=6.1,
+    infiltrate={cells.HISTIOCYTE: 0.05, _CENTROBLAST: 0.03},
+    structures=[(Scattered(230, (10, 21), stretch=4), _VENULE)],
+)
+_MEDULLA = _PARACORTEX.but(structures=[(Branching(210, 0.3, channels=True), _SINUS), tissues.ARTERIOLES])
+_NESTS = tissues.DESMOPLASIA.but(
+    structures=[(Packed(170, wall=(4, 26), rounding=0.12, wobble=0.45), tissues.CARCINOMA)]
+)
+_METASTASIS = tissues.CARCINOMA.but(core=(45, _NESTS))
+
+_WIDTH, _HEIGHT = 12_000, 8_500
+_RADIUS = 3_000
+
+
+def lymph_node(
+    rng: np.random.Generator, name: str = "LN_07.svs", *, foci: int = 7, follicles: int = 22, sinuses: int = 7
+) -> Source:
+    """H&E at 20x. The foci run from one macrometastasis, over 2 mm, down to clusters under 0.2 mm.
+
+    Germinal centres and sinuses full of histiocytes are as pale as the foci, and about as large.
+    """
+    if foci < 1 or min(follicles, sinuses) < 0:
+        raise InputError("a lymph node needs a focus, and no count below 0", "Ask for more.", path=name)
+    section = Section.blank(rng, _WIDTH, _HEIGHT)
+    node, tissue = _paint_node(rng, section)
+    room = Room(rng, node.buffer(-12), gap=70)
+    cortex = without(node, [node.buffer(-650)])
+
+    metastases = [_macrometastasis(rng, room, node)]
+    metastases += [
+        room.blob(radius, 1.6, 0.3, near=cortex) for radius in np.geomspace(48, 400, foci - 1)[::-1]
+    ]
+    pale = [room.blob(rng.uniform(90, 230), rng.uniform(2, 4), 0.45) for _ in range(sinuses)]
+    mantles = [room.blob(radius, 1.25, 0.08, near=cortex) for radius in np.linspace(290, 130, follicles)]
+    centres = [_germinal_centre(mantle, node) for mantle in mantles]
+
+    section.paint(_MANTLE, *mantles)
+    section.paint(_GERMINAL, *centres)
+    section.paint(_HISTIOCYTOSIS, *pale)
+    section.paint(_METASTASIS, *metastases)
+    section.paint(tissues.NECROSIS, blob(rng, metastases[0].centroid.coords[0], 170, 1.8, roughness=0.45))
+    gold = {TUMOR: metastases, GERMINAL_CENTRE: centres, SINUS_HISTIOCYTES: pale, TISSUE: [tissue]}
+    return SyntheticSlide(name, section).source(gold)
+
+
+def _paint_node(rng: np.random.Generator, section: Section) -> tuple[Geometry, Geometry]:
+    """Paint a bean-shaped node in its fat. Returns what lies inside the capsule, and all the tissue."""
+    middle, tilt = np.array([_WIDTH, _HEIGHT]) / 2, rng.uniform(-0.25, 0.25)
+    to_hilum = rng.choice([-1, 1]) * np.array([-math.sin(tilt), math.cos(tilt)])
+    oval = blob(rng, middle, _RADIUS, 1.65, tilt, roughness=0.07)
+    hilum = blob(rng, middle + 0.76 * _RADIUS * to_hilum, 750, 1.4, tilt)
+    capsule = largest(rounded(oval.difference(hilum), 450))
+    lobules = [
+        blob(rng, point, rng.uniform(300, 620), 2) for point in rng.permutation(oval.exterior.coords)[:5]
+    ]
+    fat = largest(
+        roughened(rng, shapely.union_all([oval.buffer(130), *lobules]).buffer(200).buffer(-200), 900, 0.22)
+    )
+    tissue = largest(fat.union(capsule.buffer(30)))
+    node = largest(roughened(rng, capsule.buffer(-55), 300, 0.12))
+    medulla = blob(rng, middle + 0.25 * _RADIUS * to_hilum, 1350, 2.4, tilt, 0.3).intersection(
+        node.buffer(-80)
+    )
+
+    section.paint(tissues.FAT, tissue)
+    section.paint(tissues.FIBROUS, capsule)
+    section.paint(_SINUS, node)
+    section.paint(_PARACORTEX, roughened(rng, node.buffer(-32), 260, 0.2))
+    section.paint(_MEDULLA, medulla)
+    vessels = Room(rng, without(tissue.intersection(hilum), [capsule]), gap=25)
+    section.paint(tissues.ARTERY, vessels.blob(115, roughness=0.06), vessels.blob(80, roughness=0.06))
+    section.paint(tissues.VEIN, vessels.blob(130, 2.2), vessels.blob(70, 2))
+    return node, tissue
+
+
+def _macrometastasis(rng: np.random.Generator, room: Room, node: Geometry) -> Geometry:
+    """A deposit that has grown inward from the sinus under the capsule."""
+    rim = without(node.buffer(-750), [node.buffer(-900)])
+    outline = blob(rng, room.spot(740, near=rim), 1080, 1.4, roughness=0.26)
+    return room.fit(outline)
+
+
+def _germinal_centre(mantle: Geometry, node: Geometry) -> Geometry:
+    """The mantle is thickest on the side that faces the capsule."""
+    radius = math.sqrt(mantle.area / math.pi)
+    inward = np.subtract(node.centroid.coords[0], mantle.centroid.coords[0])
+    shift = inward / np.hypot(*inward) * 0.13 * radius
+    return largest(shapely.transform(mantle.buffer(-0.3 * radius), lambda xy: xy + shift))

@@ -1,0 +1,130 @@
+"""Needle biopsies of the prostate, far apart on a large slide."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import shapely
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.geometry import Floats, Geometry, turn
+from goldseed.gold.labels import Label
+from goldseed.gold.source import Source
+from goldseed.synth.slides import cells, tissues
+from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
+from goldseed.synth.slides.outlines import blob, largest, roughened
+from goldseed.synth.slides.patterns import Packed, Scattered
+from goldseed.synth.slides.section import Section
+from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.stains import Tone
+
+GLEASON = {
+    3: Label("Gleason 3", "#00b050"),
+    4: Label("Gleason 4", "#f5a300"),
+    5: Label("Gleason 5", "#c80000"),
+}
+
+_SECRETORY = Cell(
+    "secretory cell",
+    (6.4, 5.2),
+    Tone(chromatin=0.72),
+    cells.BLAND,
+    Body((40, 14), Tone(blue=0.05, pink=0.14), Tone(blue=0.09, pink=0.3), grain=0.25),
+)
+_BASAL = Cell("basal cell", (7, 3.2), Tone(chromatin=0.9), cells.DENSE)
+_MALIGNANT = cells.CARCINOMA.but(
+    nucleus=(8, 7.2),
+    body=Body((32, 18), Tone(blue=0.16, pink=0.25), Tone(blue=0.15, pink=0.3), grain=0.15),
+    pleomorphism=0.6,
+)
+
+_CONCRETION = Tissue(Ground(Tone(blue=0.05, pink=0.5), contrast=0.05), core=(6, Tissue(tissues.MUSCLE)))
+_BENIGN_GLAND = Tissue(
+    Ground(Tone(blue=0.06, pink=0.18)),
+    rows=[Row(_BASAL, 2.2, 13, upright=False), Row(_SECRETORY, 8, 6.4, stagger=1.6)],
+    core=(21, Tissue(structures=[(Scattered(170, (14, 34), stretch=1.4, wobble=0.05), _CONCRETION)])),
+)
+_EPITHELIUM = Ground(Tone(blue=0.15, pink=0.25))
+_ACINUS = Tissue(_EPITHELIUM, rows=[Row(_MALIGNANT, 5.5, 9.5, stagger=1)], core=(16, tissues.FLUID))
+_SHEET = Tissue(_EPITHELIUM, 10, {_MALIGNANT: 0.94, cells.MITOSIS: 0.002})
+_CRIBRIFORM = _SHEET.but(structures=[(Scattered(40, (7, 16), stretch=1.6, wobble=0.1), tissues.SPACE)])
+
+_STROMA = Tissue(
+    Ground(
+        Tone(blue=0.06, pink=0.44), fibrous=True, gaps=0.14, between=Tone(blue=0.02, pink=0.12), contrast=0.22
+    ),
+    spacing=13,
+    cells={cells.MYOCYTE: 0.3, cells.FIBROBLAST: 0.14},
+    infiltrate={cells.LYMPHOCYTE: 0.04},
+)
+BENIGN = _STROMA.but(
+    structures=[
+        (Packed(300, wall=(45, 110), rounding=0.13, wobble=0.35, folds=0.36, share=0.85), _BENIGN_GLAND),
+        tissues.CAPILLARIES,
+    ]
+)
+PATTERNS = {
+    3: _STROMA.but(structures=[(Packed(76, wall=(6, 20), rounding=0.23, wobble=0.25), _ACINUS)]),
+    4: _STROMA.but(structures=[(Packed(240, wall=(12, 40), rounding=0.17, wobble=0.35), _CRIBRIFORM)]),
+    5: _STROMA.but(structures=[(Packed(48, wall=(1, 14), rounding=0.12, wobble=0.6), _SHEET)]),
+}
+"""By Gleason pattern: separate small glands, cribriform masses, and cords with no lumen."""
+
+_WIDTH, _HEIGHT = 44_000, 21_500
+_CORE_LENGTH, _CORE_WIDTH = 6_800, 860
+_GRADES = ((3,), (), (3, 4), (4, 5), (), (3, 4))
+"""The patterns in each core."""
+
+
+def prostate(
+    rng: np.random.Generator, name: str = "PROST_17.svs", *, landmark: tuple[float, float] = (41_200, 18_750)
+) -> Source:
+    """Six cores in H&E at 40x, on 15 gigapixels. Level 1 is 20x.
+
+    The first core holds the whole 500 µm square about `landmark`, which is in microns.
+    """
+    if not (1_500 <= landmark[0] <= _WIDTH - 1_500 and 1_500 <= landmark[1] <= _HEIGHT - 1_500):
+        mend = f"Keep it 1,500 µm inside {_WIDTH:,} by {_HEIGHT:,} µm."
+        raise InputError(f"there is no room for a core at {landmark}", mend, path=name)
+    section = Section.blank(rng, _WIDTH, _HEIGHT)
+    gold: dict[Label, list[Geometry]] = {label: [] for label in (*GLEASON.values(), TISSUE)}
+    for axis, grades in zip(_axes(rng, np.array(landmark, float)), _GRADES, strict=True):
+        core = largest(roughened(rng, axis.buffer(_CORE_WIDTH / 2), 700, 0.12))
+        section.paint(BENIGN, core)
+        gold[TISSUE].append(core)
+        for grade, focus in _foci(rng, axis, core, grades).items():
+            section.paint(PATTERNS[grade], focus)
+            gold[GLEASON[grade]].append(focus)
+    return SyntheticSlide(name, section, mpp=0.25, downsamples=(1, 2, 8, 32, 64)).source(gold)
+
+
+def _axes(rng: np.random.Generator, landmark: Floats) -> list[Geometry]:
+    """The centre line of each core. The first starts just beyond the landmark and runs towards the middle."""
+    inward = np.array([_WIDTH, _HEIGHT]) / 2 - landmark
+    heading = math.degrees(math.atan2(inward[1], inward[0])) + rng.uniform(-8, 8)
+    first = _axis(rng, landmark, heading, lead=0.13)
+    places = [np.array([x * _WIDTH, y * _HEIGHT]) for x in (0.15, 0.48, 0.82) for y in (0.2, 0.5, 0.8)]
+    clear = [place for place in places if first.distance(shapely.Point(place)) > 0.5 * _CORE_LENGTH + 1_500]
+    chosen = rng.permutation(clear)[: len(_GRADES) - 1]
+    return [first, *(_axis(rng, at + rng.uniform(-350, 350, 2), rng.uniform(-25, 25), 0.5) for at in chosen)]
+
+
+def _axis(rng: np.random.Generator, through: Floats, heading: float, lead: float) -> Geometry:
+    """A gently bent line, with the share `lead` of its length before the point that it passes through."""
+    along = (np.linspace(0, 1, 40) - lead) * _CORE_LENGTH * rng.uniform(0.85, 1)
+    across = rng.uniform(-1, 1) * along**2 / 30_000 + 70 * np.sin(along / rng.uniform(500, 900))
+    return shapely.linestrings(turn(np.c_[along, across] + through, heading, through))
+
+
+def _foci(
+    rng: np.random.Generator, axis: Geometry, core: Geometry, grades: tuple[int, ...]
+) -> dict[int, Geometry]:
+    """Stretches of a core, one after another."""
+    foci, free, at = {}, core, rng.uniform(1_900, 2_600)
+    for grade in grades:
+        radius = rng.uniform(600, 900)
+        outline = blob(rng, axis.interpolate(at + radius).coords[0], radius, 1.1, roughness=0.25)
+        foci[grade] = largest(free.intersection(outline))
+        free, at = free.difference(outline), at + 1.7 * radius
+    return foci

@@ -1,0 +1,122 @@
+"""Stains: how what a structure takes up becomes the signal that a scanner records.
+
+Signals are optical densities in bright field and emission in fluorescence. Both add, so the renderer
+mixes them linearly and turns them into pixel values last.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldseed.gold.geometry import Floats
+from goldseed.gold.images import CHANNEL_COLORS
+from goldseed.gold.source import Rgb
+
+Vector: TypeAlias = tuple[float, float, float]
+"""A dye's optical density in red, green and blue. Only its direction matters."""
+
+CHANNELS = 4
+"""The length of every signal. Bright field leaves the last one empty."""
+GLASS = 243
+
+_HAEMOGLOBIN: Vector = (0.10, 0.80, 0.58)
+_PIGMENT: Vector = (0.36, 0.56, 0.75)
+
+
+@dataclass(frozen=True)
+class Tone:
+    """How strongly a structure takes each dye. 1 is dark."""
+
+    blue: float = 0.0
+    """Haematoxylin outside nuclei: ribosomes, mucin."""
+    pink: float = 0.0
+    """Eosin."""
+    chromatin: float = 0.0
+    """Haematoxylin, or DAPI."""
+    blood: float = 0.0
+    pigment: float = 0.0
+    """Melanin or haemosiderin, which are brown under any bright-field stain."""
+    markers: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Antibodies. DAB shows the first; fluorescence shows each in a channel of its own."""
+
+
+CLEAR = Tone()
+
+
+def _unit(vector: Vector) -> Floats:
+    return np.asarray(np.array([*vector, 0.0]) / np.linalg.norm(vector))
+
+
+@dataclass(frozen=True)
+class Brightfield(ABC):
+    """A stain that absorbs light by Beer and Lambert's law."""
+
+    name: str
+    haematoxylin: Vector
+    second: Vector
+    """Eosin, or DAB."""
+
+    channels: ClassVar[tuple[str, ...]] = ()
+    background: ClassVar[NDArray[Any]] = np.full(3, GLASS, np.uint8)
+
+    @abstractmethod
+    def signal(self, tone: Tone) -> Floats:
+        """The optical density of a tone."""
+
+    def response(self, signal: Floats) -> NDArray[Any]:
+        """The pixel values that signals give."""
+        return np.asarray(np.rint(GLASS * 10.0**-signal), dtype=np.uint8)
+
+    def shown(self, pixels: NDArray[Any]) -> Rgb:
+        return pixels
+
+
+class HaematoxylinEosin(Brightfield):
+    def signal(self, tone: Tone) -> Floats:
+        amounts = [tone.chromatin + tone.blue, tone.pink, tone.blood, tone.pigment]
+        dyes = [self.haematoxylin, self.second, _HAEMOGLOBIN, _PIGMENT]
+        return np.asarray(np.dot(amounts, [_unit(dye) for dye in dyes]))
+
+
+class HaematoxylinDab(Brightfield):
+    def signal(self, tone: Tone) -> Floats:
+        # The counterstain is light, and tints what eosin would have coloured.
+        counterstain = 0.55 * tone.chromatin + 0.3 * tone.blue + 0.12 * (tone.pink + tone.blood)
+        dyes = [self.haematoxylin, self.second, _PIGMENT]
+        return np.asarray(np.dot([counterstain, tone.markers[0], tone.pigment], [_unit(dye) for dye in dyes]))
+
+
+@dataclass(frozen=True)
+class Fluorescence:
+    """DAPI and three antibodies, recorded in 16 bits."""
+
+    channels: tuple[str, str, str, str] = ("DAPI", "CD8", "PD-L1", "panCK")
+
+    name: ClassVar[str] = "IF"
+    background: ClassVar[NDArray[Any]] = np.zeros(CHANNELS, np.uint16)
+    unit: ClassVar[int] = 4000
+    """The pixel value of a signal of 1."""
+
+    def signal(self, tone: Tone) -> Floats:
+        autofluorescence = 0.04 * tone.pink + 0.1 * tone.blood
+        return np.array([tone.chromatin, *tone.markers]) + autofluorescence
+
+    def response(self, signal: Floats) -> NDArray[Any]:
+        """The pixel values that signals give."""
+        return np.asarray(np.rint(signal * self.unit), dtype=np.uint16)
+
+    def shown(self, pixels: NDArray[Any]) -> Rgb:
+        """A colour composite."""
+        colours = np.array(CHANNEL_COLORS[:CHANNELS], np.float32) / self.unit
+        return np.asarray(np.minimum(pixels @ colours, 255), dtype=np.uint8)
+
+
+Stain: TypeAlias = Brightfield | Fluorescence
+
+H_AND_E = HaematoxylinEosin("H&E", (0.63, 0.72, 0.29), (0.15, 0.93, 0.33))
+H_DAB = HaematoxylinDab("H-DAB", (0.71, 0.62, 0.33), (0.33, 0.57, 0.75))

@@ -1,0 +1,124 @@
+"""The small, fixed tables that all slides draw on: noise, fibres, nuclei and a packing of cells."""
+
+from __future__ import annotations
+
+import math
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldseed.gold.geometry import Floats
+from goldseed.synth.slides.histology import Chromatin
+
+Plane: TypeAlias = NDArray[np.float32]
+
+FIBRE_SIDE = 512
+FIBRE_TEXEL = 0.3
+"""Microns."""
+SPRITE_SIDE = 48
+SPRITE_REACH = 1.25
+"""A sprite's half-width, in radii of its nucleus."""
+SPRITE_UNIT = 100
+"""The stored value that means 1."""
+SPRITE_VARIANTS = 32
+PACKING_SIDE = 44
+
+
+def _blurred(white: Floats, across: float, along: float) -> Floats:
+    """White noise smoothed, wrapping round, over some pixels down and along its rows. Its variance is 1."""
+    rows, columns = white.shape[-2:]
+    frequency = np.hypot(np.fft.fftfreq(rows)[:, None] * across, np.fft.rfftfreq(columns) * along)
+    gain = np.exp(-2 * (math.pi * frequency) ** 2) * (frequency > 0)
+    smooth = np.fft.irfft2(np.fft.rfft2(white) * gain, (rows, columns))
+    return np.asarray(smooth / smooth.std())
+
+
+@cache
+def noise(side: int, *scales: float) -> Plane:
+    """A square of noise that wraps round, with unit variance shared between some scales in pixels."""
+    rng = np.random.default_rng(side)
+    total = sum(_blurred(rng.standard_normal((side, side)), scale, scale) for scale in scales)
+    return np.asarray(total / np.std(total), dtype=np.float32)
+
+
+@cache
+def fibres() -> Plane:
+    """Crimped bundles that run along rows. It wraps round, and is low in the clefts between them."""
+    rng = np.random.default_rng(1)
+
+    def streaks(across: float, along: float) -> Floats:
+        return _blurred(rng.standard_normal((FIBRE_SIDE,) * 2), across / FIBRE_TEXEL, along / FIBRE_TEXEL)
+
+    seams = np.minimum(np.abs(streaks(2.2, 16)), 0.6)
+    straight = 0.62 * streaks(1.3, 11) + 0.42 * streaks(0.4, 6) + 2.6 * seams
+    rows, columns = np.indices(straight.shape)
+    crimp = (1.1 * streaks(7, 3) + 1.6 * streaks(14, 9)) / FIBRE_TEXEL
+    wavy = straight[np.rint(rows + crimp).astype(int) % FIBRE_SIDE, columns]
+    return np.asarray((wavy - wavy.mean()) / wavy.std(), dtype=np.float32)
+
+
+@cache
+def sprites(chromatin: Chromatin) -> NDArray[np.uint8]:
+    """Nuclei by variant, row and column: each texel's radius, which is 1 on the outline, and its density."""
+    rng = np.random.default_rng(2)
+    variants = np.array([_nucleus(rng, chromatin) for _ in range(SPRITE_VARIANTS)])
+    return np.asarray(np.clip(variants * SPRITE_UNIT, 0, 255), dtype=np.uint8)
+
+
+def _nucleus(rng: np.random.Generator, look: Chromatin) -> Floats:
+    axis = np.linspace(-SPRITE_REACH, SPRITE_REACH, SPRITE_SIDE)
+    place = axis + 1j * axis[:, None]
+    radius = _pieces(rng, place, look.pieces) / _outline(rng, np.angle(place), look)
+    fine, coarse = (_blurred(rng.standard_normal(place.shape), scale, scale) for scale in (1.5, 3.5))
+    density = (
+        1 + look.clumping * (0.85 * fine + 0.5 * coarse) + look.rim * np.clip((radius - 0.68) / 0.22, 0, 1)
+    )
+    for size in look.nucleolus * rng.uniform([0.6, 0], [1.2, 0.8]):
+        distance = np.abs(place - complex(*rng.uniform(-0.38, 0.38, 2)))
+        density += 1.3 * np.clip((size - distance) / 0.08, 0, 1)
+    return np.stack([radius, density], axis=-1)
+
+
+def _outline(rng: np.random.Generator, angle: Floats, look: Chromatin) -> Floats:
+    """The radius of a nucleus in each direction."""
+
+    def waves(orders: range) -> Floats:
+        total = sum(rng.normal() * np.cos(order * angle + rng.uniform(0, math.tau)) for order in orders)
+        return np.asarray(total / math.sqrt(len(orders)))
+
+    notch = look.dent * rng.random() * np.exp(-(((angle - math.pi / 2) / 0.5) ** 2))
+    outline = 1 + look.irregularity * waves(range(2, 6)) + look.spikes * waves(range(7, 15)) - notch
+    return np.asarray(np.clip(outline, 0.4, SPRITE_REACH - 0.08))
+
+
+def _pieces(rng: np.random.Generator, place: NDArray[np.complex128], count: int) -> Floats:
+    """The distance to the nearest of some discs, in radii of that disc."""
+    if count == 1:
+        return np.abs(place)
+    centres = 0.55 * np.exp(1j * (np.arange(count) + rng.uniform(0, 0.7, count)) * math.tau / count)
+    radii = rng.uniform(0.5, 1.0, count) / math.sqrt(count)
+    return np.asarray((np.abs(place[..., None] - centres) / radii).min(axis=-1))
+
+
+@cache
+def packing() -> Floats:
+    """Discs of many sizes that fill a square that wraps round, one to each unit of area.
+
+    The columns are x, y, the logarithm of a disc's relative size, and the radius that it has room for.
+    """
+    from scipy.spatial import KDTree
+
+    rng, side = np.random.default_rng(3), PACKING_SIDE
+    points = rng.uniform(0, side, (side * side, 2))
+    sizes = 0.18 * rng.normal(size=len(points)).clip(-1.8, 2.8)
+    radii = 0.53 * np.exp(sizes)
+    for _ in range(30):
+        distances, nearest = (found[:, 1:] for found in KDTree(points, boxsize=side).query(points, 8))
+        away = (points[:, None] - points[nearest] + side / 2) % side - side / 2
+        wanted = radii[:, None] + radii[nearest]
+        room = (distances * radii[:, None] / wanted).min(axis=1)
+        push = np.maximum(wanted - distances, 0) / distances
+        points = (points + 0.4 * (away * push[..., None]).sum(axis=1)) % side
+    return np.c_[points, sizes, room]
