@@ -1,0 +1,146 @@
+"""Project backups: the zip files that CVAT writes, and restores with "Create from backup"."""
+
+from __future__ import annotations
+
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from goldseed.gold.cvat.annotations import KINDS, from_wire, on_frames
+from goldseed.gold.cvat.hosting import block_of, items_of, job_frames, relinked, wire_of
+from goldseed.gold.cvat.labels import Json, label_from_wire, label_to_wire
+from goldseed.gold.cvat.reading import TaskContent, assembled, items_for
+from goldseed.gold.errors import InputError
+from goldseed.gold.files import atomic_path, explained, inside, read_bytes
+from goldseed.gold.items import Item
+from goldseed.gold.labels import Label
+from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, CvatProject, GroundTruth, Job, Task
+from goldseed.gold.state import Project, State
+
+_VERSION = "1.0"
+_GUIDE = "annotation_guide.md"
+_ASSETS = "assets/"
+_LARGEST_MEMBER = 1 << 30
+IMAGE_QUALITY = 95
+"""Of the JPEG that the editor shows. CVAT's usual 70 blurs the edges that a solver must find."""
+
+
+def write_backup(project: Project, folder: Path, path: Path) -> None:
+    """Write a hosted project, whose items' paths start at `folder`. Ground-truth jobs are left out."""
+    with atomic_path(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, content in _members(project, folder):
+            packing = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(name), content, packing)
+
+
+def _members(project: Project, folder: Path) -> Iterator[tuple[str, bytes]]:
+    block, labels = block_of(project), [label_to_wire(label) for label in project.labels]
+    yield "project.json", msgspec.json.encode({"version": _VERSION, "name": project.name, "labels": labels})
+    if project.guide:
+        yield _GUIDE, relinked(project.guide, lambda link: _ASSETS * (link in block.assets) + link).encode()
+        yield from ((_ASSETS + name, content) for name, content in block.assets.items())
+    for index, task in enumerate(block.tasks):
+        wire = wire_of(project, task)
+        jobs = [{"version": 0, **on_frames(wire, job_frames(job))} for job in task.jobs]
+        yield f"task_{index}/task.json", msgspec.json.encode(_manifest(task))
+        yield f"task_{index}/annotations.json", msgspec.json.encode(jobs)
+        for item in items_of(project, task):
+            yield f"task_{index}/data/{item.name}", read_bytes(inside(folder, item.path))
+
+
+def _manifest(task: Task) -> Json:
+    spans = (job_frames(job) for job in task.jobs)
+    jobs = [{"status": "annotation", "start_frame": span[0], "stop_frame": span[-1]} for span in spans]
+    data = {
+        "image_quality": IMAGE_QUALITY,
+        "chunk_type": "imageset",
+        "storage": "local",
+        "storage_method": "cache",
+    }
+    fields = {"version": _VERSION, "name": task.name, "subset": task.subset}
+    return fields | {"labels": [], "data": data, "jobs": jobs}
+
+
+def read_backup(path: Path, start: State) -> State:
+    """The capture that a project backup stands for. Items that `start` has are given as it has them."""
+    try:
+        with explained(path, "read"), zipfile.ZipFile(path) as archive:
+            project = _project(archive, start)
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
+        problem = f"it is not a whole CVAT project backup ({type(error).__name__}: {error})"
+        mend = "Give the file from the project's menu, Backup project. A dataset export will not do."
+        raise InputError(problem, mend, path=path) from error
+    return State((project,), unavailable=LOST_IN_BACKUPS)
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    if archive.getinfo(name).file_size > _LARGEST_MEMBER:
+        raise ValueError(f"{name} is over 1 GiB")
+    return archive.read(name)
+
+
+def _project(archive: zipfile.ZipFile, start: State) -> Project:
+    head, names = json.loads(_read(archive, "project.json")), archive.namelist()
+    if head["version"] != _VERSION:
+        raise ValueError(f"its version is {head['version']}, not {_VERSION}")
+    labels = tuple(label_from_wire(label) for label in head["labels"])
+    numbers = sorted(
+        int(found[1]) for name in names if (found := re.fullmatch(r"task_(\d+)/task\.json", name))
+    )
+    tasks = [_task(archive, f"task_{number}/", labels, start) for number in numbers]
+    pictures = [name for name in names if name.startswith(_ASSETS) and not name.endswith("/")]
+    assets = {name.removeprefix(_ASSETS): _read(archive, name) for name in pictures}
+    guide = _read(archive, _GUIDE).decode() if _GUIDE in names else ""
+    guide = relinked(guide, lambda link: link.removeprefix(_ASSETS) if link in pictures else link)
+    return assembled(Project(head["name"], labels, guide=guide, cvat=CvatProject(assets=assets)), tasks)
+
+
+def _task(archive: zipfile.ZipFile, folder: str, labels: tuple[Label, ...], start: State) -> TaskContent:
+    head = json.loads(_read(archive, folder + "task.json"))
+    frames = _frames(archive, folder + "data/", max(job["stop_frame"] for job in head["jobs"]) + 1)
+    items = items_for(frames, start)
+    deleted = set(head["data"].get("deleted_frames", ()))
+    jobs: list[Job] = []
+    wire: Json = {kind: [] for kind in KINDS}
+    truth = None
+    for job, own in zip(head["jobs"], json.loads(_read(archive, folder + "annotations.json")), strict=True):
+        first = jobs[-1].frames[1] + 1 if jobs and jobs[-1].frames else 0  # overlapping frames come twice
+        if job.get("type") == "ground_truth":
+            shapes = from_wire(on_frames(own, job["frames"]), items, labels)
+            truth = GroundTruth(tuple(sorted(job["frames"])), {k: v for k, v in shapes.items() if v})
+        elif job.get("type", "annotation") == "annotation":
+            jobs.append(Job(frames=(job["start_frame"], job["stop_frame"])))
+            own = on_frames(own, set(range(first, job["stop_frame"] + 1)) - deleted) | {
+                "tracks": own["tracks"]
+            }
+            wire = {kind: wire[kind] + own[kind] for kind in KINDS} | {"tracks": _ended(wire, own, job)}
+    task = Task(head["name"], subset=head.get("subset", ""), jobs=tuple(jobs), ground_truth=truth)
+    return TaskContent(task, items, from_wire(wire, items, labels))
+
+
+def _ended(earlier: Json, own: Json, job: Json) -> list[Json]:
+    """The tracks so far. A job's track stops where the job does, though no keyframe says so."""
+    for track in own["tracks"]:
+        for part in (track, *track.get("elements", ())):
+            last = max(part["shapes"], key=lambda shape: shape["frame"], default={"outside": True})
+            if not last["outside"]:
+                part["shapes"].append(last | {"frame": job["stop_frame"] + 1, "outside": True})
+    return [*earlier["tracks"], *own["tracks"]]
+
+
+def _frames(archive: zipfile.ZipFile, folder: str, size: int) -> list[Item]:
+    if folder + "manifest.jsonl" not in archive.namelist():
+        files = (name for name in archive.namelist() if name.startswith(folder) and not name.endswith("/"))
+        names = sorted(name.removeprefix(folder) for name in files)
+        return [Item(names[0], media="video", frames=size)] if len(names) < size else [*map(Item, names)]
+    _, kind, *rows = (json.loads(line) for line in _read(archive, folder + "manifest.jsonl").splitlines())
+    if kind["type"] == "video":
+        video = rows[0]["properties"]
+        width, height = video["resolution"]
+        return [Item(video["name"], width, height, "video", frames=size)]
+    return [Item(row["name"] + row["extension"], row.get("width", 0), row.get("height", 0)) for row in rows]

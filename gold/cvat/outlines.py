@@ -1,0 +1,67 @@
+"""Geometry, to and from CVAT's flat lists of numbers. Its frame is goldseed's own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from goldseed.gold import geometry as geo
+from goldseed.gold import masks
+from goldseed.gold.geometry import Geometry
+from goldseed.gold.shapes import Shape, ShapeType
+
+
+def to_points(shape: Shape) -> list[float]:
+    """A shape's `points`. A polygon must be of one part; its holes are cut in through slits."""
+    match shape.type:
+        case ShapeType.BOX:
+            return list(shape.bounds)
+        case ShapeType.ELLIPSE:
+            left, top, right, bottom = shape.bounds
+            return [(left + right) / 2, (top + bottom) / 2, right, top]
+        case ShapeType.MASK:
+            return _runs(shape.geometry)
+        case ShapeType.POLYGON:
+            return list(geo.keyhole(shape.geometry).ravel().tolist())
+        case _:
+            return list(shape.points.ravel().tolist())
+
+
+def from_points(type: str, points: Sequence[float], rotation: float) -> Shape:
+    """The shape that CVAT would draw. Its geometry is empty if there is nothing to draw."""
+    angle = rotation - 360 if rotation > 180 else rotation
+    if type == "rectangle":
+        x0, y0, x1, y1 = points
+        return Shape.box((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), angle=angle)
+    if type == "ellipse":
+        x, y, across, up = points[0], points[1], abs(points[2] - points[0]), abs(points[3] - points[1])
+        return Shape.ellipse((x - across, y - up, x + across, y + up), angle=angle)
+    if type == "mask":
+        return Shape(ShapeType.MASK, _outline(points))
+    xy = np.reshape(points, (-1, 2))
+    if type == "points":
+        return Shape(ShapeType.POINT, shapely.Point(xy[0]) if len(xy) == 1 else shapely.MultiPoint(xy))
+    if type == "polyline":
+        return Shape.line(xy)
+    # A cuboid, which goldseed has no type for, counts as its silhouette.
+    return Shape.polygon(geo.areal(shapely.MultiPoint(xy).convex_hull) if type == "cuboid" else xy)
+
+
+def _runs(geometry: Geometry) -> list[float]:
+    """Run lengths inside the mask's own box, background first, then that box's inclusive edges."""
+    left, top, width, height = masks.pixel_bounds(geometry)
+    pixels = masks.rasterise(geometry, left, top, width, height).ravel()
+    changes = np.flatnonzero(np.diff(pixels, prepend=False))
+    runs = np.diff(changes, prepend=0, append=pixels.size)
+    return [*runs.tolist(), left, top, left + width - 1, top + height - 1]
+
+
+def _outline(points: Sequence[float]) -> Geometry:
+    *runs, left, top, right, bottom = (int(number) for number in points)
+    width, height = max(0, right - left + 1), max(0, bottom - top + 1)
+    # The server never checks that the runs fill the box.
+    ends = np.cumsum(np.maximum(runs, 0))
+    run = np.searchsorted(ends, np.arange(width * height), side="right")
+    return masks.trace(((run % 2 == 1) & (run < len(runs))).reshape(height, width), left, top)

@@ -1,0 +1,46 @@
+"""Organisations and their members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from goldseed.gold.cvat.labels import Json
+from goldseed.gold.errors import InputError
+from goldseed.gold.state import SOLVER, Organisation
+from goldseed.seeders.accounts import email
+from goldseed.seeders.cvat.people import People
+from goldseed.seeders.cvat.session import Session
+
+
+def read_organisation(people: People, found: Json) -> Organisation:
+    """Those who have yet to accept their invitation are not members."""
+    memberships = people.admin.every("memberships", org=found["slug"])
+    active = [one for one in memberships if one["is_active"] and one["role"] != "owner"]
+    members = {people.name(one["user"]): one["role"] for one in active}
+    return Organisation(found["slug"], found["name"], people.name(found["owner"]), members)
+
+
+def write_organisation(people: People, author: Session, wanted: Organisation) -> None:
+    """Create it if need be, and give each member the role. An admin cannot create one for another owner."""
+    if not any(one["slug"] == wanted.slug for one in people.owned("organizations")):
+        if people.admin.every("organizations", slug=wanted.slug):
+            problem = f"somebody else has the organisation {wanted.slug}, which this task needs"
+            raise InputError(problem, "Rename that one, or use another server.", path=author.url)
+        author.post("organizations", {"slug": wanted.slug, "name": wanted.name})
+    present = {people.name(one["user"]): one for one in people.admin.every("memberships", org=wanted.slug)}
+    inside = author.within(wanted.slug)
+    for name, role in wanted.members.items():
+        if name not in present:
+            inside.post("invitations", {"email": email(people.username(name)), "role": role})
+        elif present[name]["role"] != role:
+            inside.patch(f"memberships/{present[name]['id']}", {"role": role})
+    list(accept_invitations(people, wanted.slug))
+
+
+def accept_invitations(people: People, slug: str) -> Iterator[str]:
+    """Have goldseed's own accounts accept, on a server that waits for that. Yields those who did."""
+    for membership in people.admin.every("memberships", org=slug):
+        name = people.name(membership["user"])
+        if not membership["is_active"] and membership["invitation"] and people.find(name):
+            people.session(name).post(f"invitations/{membership['invitation']}/accept")
+            yield "the solver" if name == SOLVER else name

@@ -1,0 +1,226 @@
+"""The CVAT seeder.
+
+A keeper account owns all that a task's push makes, from its birth, and bears the mark in its last name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from goldseed.gold.cvat.backup import read_backup, write_backup
+from goldseed.gold.cvat.checking import check, check_secrecy
+from goldseed.gold.cvat.hosting import hosted_state
+from goldseed.gold.cvat.labels import Json
+from goldseed.gold.errors import InputError, UnreachableError, collect_warnings, warn
+from goldseed.gold.settings.cvat import REQUIREMENTS, SHARE, WITH_SHARE
+from goldseed.gold.state import SOLVER, State
+from goldseed.seeders.accounts import email, password, server_address, setting
+from goldseed.seeders.base import Access, Archive, Mark, Seeder
+from goldseed.seeders.cvat import rehearsal
+from goldseed.seeders.cvat.organisations import accept_invitations, write_organisation
+from goldseed.seeders.cvat.people import KEEPER, People, solver_group
+from goldseed.seeders.cvat.pulling import Puller, annotation_jobs
+from goldseed.seeders.cvat.pushing import Pusher
+from goldseed.seeders.cvat.quality import REQUIREMENTS_SINCE
+from goldseed.seeders.cvat.session import RefusedError, Session
+from goldseed.seeders.cvat.share import Share
+
+OLDEST_SERVER = (2, 54)
+_SET_A_SERVER = (
+    "To push to a server, set CVAT_URL, and an admin's CVAT_ACCESS_TOKEN or CVAT_USERNAME and CVAT_PASSWORD."
+)
+_ABOUT_BACKUPS = (
+    "Nothing was pushed, because no CVAT server is set.",
+    "Restore the backup in CVAT under Projects, +, Create from backup.",
+    "It cannot carry accounts, organisations, assignees, job stages and states, issues or quality settings, "
+    "and ground-truth jobs are left out.",
+    "To grade, choose Backup project in CVAT and give that file to `seed grade --from`.",
+    _SET_A_SERVER,
+)
+
+
+class CvatSeeder(Seeder):
+    @cached_property
+    def _url(self) -> str | None:
+        return server_address(self.target.options.url, "CVAT_URL")
+
+    @cached_property
+    def _share(self) -> Share | None:
+        folder = self.target.options.share or setting("CVAT_SHARE")
+        return Share(Path(folder), self.target.task) if folder else None
+
+    @cached_property
+    def _people(self) -> People:
+        if self._url is None:
+            raise UnreachableError("no CVAT server is set", _SET_A_SERVER)
+        return People(_admin(self._url), self.target.task)
+
+    @cached_property
+    def _version(self) -> tuple[int, ...]:
+        return _release(self._people.admin.get("server/about")["version"])
+
+    def archives(self) -> bool:
+        return self._url is None
+
+    def archive(self, state: State) -> Archive:
+        if not state.projects:
+            problem = f"{self.target.task} starts with no project, so a backup would hold nothing"
+            raise UnreachableError(problem, _SET_A_SERVER)
+        state = hosted_state(state)
+        check(state)
+        endings = ("", *(f"-{number}" for number in range(2, len(state.projects) + 1)))
+        paths = [self.target.work / f"cvat-backup{ending}.zip" for ending in endings]
+        for project, path in zip(state.projects, paths, strict=True):
+            write_backup(project, self.target.public, path)
+        return Archive(str(paths[0]), (*_ABOUT_BACKUPS, *(f"Restore {path} as well." for path in paths[1:])))
+
+    @classmethod
+    def read_archive(cls, path: Path, start: State) -> State:
+        return read_backup(path, start)
+
+    def connect(self) -> str | None:
+        from cvat_sdk import __version__
+
+        version = ".".join(map(str, self._version))
+        if self._version < OLDEST_SERVER:
+            raise UnreachableError(f"it runs CVAT {version}", "goldseed needs 2.54 or later.", path=self._url)
+        if self._version > _release(__version__):
+            warn(f"{self._url} runs CVAT {version}, which is newer than cvat-sdk {__version__}")
+        return self._url
+
+    def profile(self) -> str:
+        traits = {REQUIREMENTS: self._version >= REQUIREMENTS_SINCE, WITH_SHARE: self._share is not None}
+        return ",".join(name for name, holds in traits.items() if holds)
+
+    def mark(self) -> Mark | None:
+        self._people.refresh()
+        keeper = self._people.find(KEEPER)
+        return Mark.parse(keeper["last_name"]) if keeper else None
+
+    def seal(self, mark: Mark) -> None:
+        self._people.admin.patch(f"users/{self._people.id(KEEPER)}", {"last_name": str(mark)})
+
+    def remove(self) -> int:
+        """The accounts go last: what a deleted account owned could never be found again."""
+        people, removed = self._people, 0
+        if self.mark():
+            people.admin.patch(f"users/{people.id(KEEPER)}", {"last_name": ""})
+        for kind in ("projects", "tasks", "organizations"):
+            for found in people.owned(kind):
+                people.admin.delete(f"{kind}/{found['id']}")
+                removed += 1
+        removed += self._share.clear() if self._share else 0
+        return removed + people.delete(SOLVER) + people.delete(KEEPER)
+
+    def push(self, state: State) -> None:
+        people, state = self._people, hosted_state(state)
+        check(state)
+        check_secrecy(state)
+        self.target.progress("Making accounts", 0, 0)
+        people.ensure(
+            {**dict.fromkeys(state.accounts, "worker"), KEEPER: "user", SOLVER: solver_group(state)}
+        )
+        if self._share:
+            self._share.fill(self.target.public / SHARE, people.admin)
+        for organisation in state.organisations:
+            write_organisation(people, people.session(organisation.owner), organisation)
+        for project in state.projects:
+            self._pusher(people.session(project.owner), people.admin).project(None, project)
+
+    def solve(self, start: State, solved: State) -> None:
+        people, start = self._people, hosted_state(start)
+        solved = hosted_state(solved, start)
+        check(solved)
+        people.refresh()
+        solver = people.session(SOLVER)
+        for organisation in solved.organisations:
+            if organisation not in start.organisations:
+                write_organisation(people, solver, organisation)
+        earlier = {project.name: project for project in start.projects}
+        for project in solved.projects:
+            self._pusher(solver, solver).project(earlier.get(project.name), project)
+
+    def _pusher(self, author: Session, manager: Session) -> Pusher:
+        return Pusher(self.target, self._people, author, manager, shared=self._share is not None)
+
+    def pull(self, start: State) -> State:
+        return Puller(self._people, start).state()
+
+    def rehearse(self, start: State, state: State) -> State:
+        start = hosted_state(start)
+        return rehearsal.rehearsed(start, hosted_state(state, start)).with_files(state.files)
+
+    def differences(self, wanted: State, found: State) -> list[str]:
+        with collect_warnings():  # the push has given them
+            return list(rehearsal.differences(wanted, found, self.tolerance))
+
+    def act(self) -> list[str]:
+        self._people.refresh()
+        slugs = [found["slug"] for found in self._people.owned("organizations")]
+        accepted = ((name, slug) for slug in slugs for name in accept_invitations(self._people, slug))
+        return [f"{name} accepted the invitation to {slug}" for name, slug in accepted]
+
+    def access(self, start: State) -> Access:
+        people = self._people
+        people.refresh()
+        places = list(self._places())
+        notes = [f"{what}: {self._url}{page}" for what, page, _ in places]
+        notes += [
+            f"Organisation: {one.slug} (choose it in your account's menu)" for one in start.organisations
+        ]
+        notes += [f"{name}'s e-mail address: {email(name)}" for name in start.accounts]
+        if (self.target.public / SHARE).is_dir():
+            where = (
+                "is the server's connected file share" if self._share else "must be uploaded from your folder"
+            )
+            notes.append(f"What lies under {SHARE}/ {where}.")
+        first = next((page for _, page, own in places if own), "/projects")
+        login = people.username(SOLVER)
+        return Access(f"{self._url}{first}", login, password(login), tuple(notes))
+
+    def _places(self) -> Iterator[tuple[str, str, bool]]:
+        """The pages that the solver can open, and whether each was given to it directly."""
+        people = self._people
+
+        def holds(found: Json) -> bool:
+            return SOLVER in (people.name(found.get(role)) for role in ("owner", "assignee"))
+
+        for project in people.owned("projects"):
+            if holds(project):
+                yield f"Project {project['name']}", f"/projects/{project['id']}", True
+            for task in people.admin.every("tasks", project_id=project["id"]):
+                if holds(project) or holds(task):
+                    yield f"Task {task['name']}", f"/tasks/{task['id']}", holds(task)
+                jobs = annotation_jobs(people.admin.every("jobs", task_id=task["id"]))
+                for number, job in enumerate(jobs, 1):
+                    if holds(job):
+                        what = f"Job {number} of task {task['name']}, shown as #{job['id']}"
+                        yield what, f"/tasks/{task['id']}/jobs/{job['id']}", True
+
+
+def _admin(url: str) -> Session:
+    token, username, secret = (setting(f"CVAT_{name}") for name in ("ACCESS_TOKEN", "USERNAME", "PASSWORD"))
+    if not token and not (username and secret):
+        mend = "Set an admin's CVAT_ACCESS_TOKEN, or CVAT_USERNAME and CVAT_PASSWORD."
+        raise InputError(f"there is no login for {url}", mend)
+    session = Session(url, "the admin", token)
+    try:
+        if username and secret and not token:
+            session.log_in(username, secret)
+        user = session.get("users/self")
+    except RefusedError as error:
+        given = "CVAT_ACCESS_TOKEN" if token else "CVAT_USERNAME and CVAT_PASSWORD"
+        error.mend = "Check the address." if error.status in (404, 405) else f"Check {given}."
+        raise
+    if "admin" not in user.get("groups", ()):
+        problem = f"{user['username']} is not an admin, and goldseed must make accounts and assign work"
+        raise UnreachableError(problem, "Log in as a member of the group admin.", path=url)
+    return session
+
+
+def _release(version: str) -> tuple[int, ...]:
+    """The major and minor number of a version."""
+    return tuple(int(number) for number in re.findall(r"\d+", version)[:2])
