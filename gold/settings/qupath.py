@@ -78,8 +78,8 @@ class QuPathImage(Record, frozen=True):
 
 
 class QuPathProject(Record, frozen=True):
-    folder: str = "input/project"
-    """Relative to the solver's folder."""
+    folder: str = "input"
+    """Relative to the solver's folder. With its images inside it, a moved project opens with no dialog."""
     images: dict[str, QuPathImage] = {}
     """By item name."""
     metadata: dict[str, str] = {}

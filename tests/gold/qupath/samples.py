@@ -45,6 +45,7 @@ IMAGE = QuPathImage(
     parents={CELL.id: ANNOTATIONS[0].id},
 )
 SETTINGS = QuPathProject(
+    "input/project",
     images={ITEM.name: IMAGE},
     metadata={"study": "S"},
     pixel_classifiers={"tumor_stroma": "{}"},

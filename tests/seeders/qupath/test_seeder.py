@@ -133,11 +133,11 @@ def test_a_duplicated_image_is_kept_apart(seeder):
 
 def test_damaged_data_reads_as_qupath_would_open_it(seeder):
     data, before = index_of(seeder).parent / "data/1/data.qpdata", seeder.pull(START)
-    backup = shutil.copyfile(data, f"{data}.bkp")
+    backup = shutil.copyfile(data, data.with_name("data.qpdata.bkp"))
     data.write_bytes(data.read_bytes()[:500])
     with collect_warnings() as warnings:
         assert seeder.pull(START) == before
-        data.with_name(backup.rpartition("/")[2]).unlink()
+        backup.unlink()
         assert not seeder.pull(START).project().current()[ITEM.name]
     assert ["backup" in warnings[0], "empty" in warnings[1]] == [True, True]
 

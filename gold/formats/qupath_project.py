@@ -1,0 +1,97 @@
+"""QuPath's projects and .qpdata files as gold. They are read only; `seed qupath` writes projects."""
+
+from __future__ import annotations
+
+import contextlib
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from goldseed.gold.errors import InputError, warn
+from goldseed.gold.formats.binding import Catalogue
+from goldseed.gold.formats.qupath import OBJECT_TYPE
+from goldseed.gold.images import SLIDE_ENDINGS, open_image
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.qupath import PROJECT_FILE, load_project, load_qpdata, read_files
+from goldseed.gold.qupath.objects import CASE_KEY
+from goldseed.gold.qupath.project import Server, from_server, labels_of, read_limited
+from goldseed.gold.settings.qupath import Core, QuPathImage, QuPathProject
+from goldseed.gold.shapes import Shape, Shapes, Value
+
+_OFFSET_ENDINGS = (".mrxs", ".scn")
+"""Slides whose scanned area begins away from their corner."""
+
+
+def is_project(path: Path) -> bool:
+    return any(path.glob("*.qpproj")) if path.is_dir() else path.suffix.lower() == ".qpproj"
+
+
+def is_qpdata(path: Path) -> bool:
+    return path.suffix.lower() == ".qpdata"
+
+
+def read_project(path: Path, items: Sequence[Item]) -> Gold:
+    """Every object of every image, from a project's folder or its .qpproj file."""
+    index = (
+        max(sorted(path.glob("*.qpproj")), key=lambda one: one.name == PROJECT_FILE)
+        if path.is_dir()
+        else path
+    )
+    catalogue = Catalogue(items)
+
+    def identify(name: str, server: Server, relative: str) -> Item:
+        return _item(name, server, catalogue, index.parent / relative)
+
+    project = load_project(read_files(index), index.parent.as_posix(), identify)
+    settings = project.qupath or QuPathProject()
+    sheets = project.as_gold().sheets()
+    return Gold.of(
+        ((item, _objects(item, shapes, settings.image(item.name))) for item, shapes in sheets), project.labels
+    )
+
+
+def read_qpdata(path: Path, items: Sequence[Item]) -> Gold:
+    data = load_qpdata(read_limited(path), str(path))
+    try:
+        server = msgspec.json.decode(data.server, type=Server)
+    except msgspec.DecodeError as error:
+        raise InputError(f"it does not say which image it is of ({error})", path=path) from error
+    file = posixpath.basename(server.path)
+    catalogue = Catalogue(items)
+    item = items[0] if len(items) == 1 and not file else _item(file, server, catalogue, path.parent / file)
+    return Gold.of([(item, _objects(item, *from_server(item, data, server)))], labels_of(data.colors))
+
+
+def _item(name: str, server: Server, catalogue: Catalogue, moved: Path) -> Item:
+    """The given image that an entry shows or, failing that, as much as can be learned of it."""
+    if given := catalogue.find(server.path) or catalogue.find(name):
+        return given
+    ending = moved.suffix.lower()
+    for path in (moved, Path(server.path)) if ending in SLIDE_ENDINGS else ():
+        with contextlib.suppress(InputError):
+            return open_image(path).item(name)
+    if ending in _OFFSET_ENDINGS and server.crops:
+        warn(f"{name}: the slide was not found, so its shapes count from the corner of the scanned area")
+    return server.item(name)
+
+
+def _objects(item: Item, annotations: Shapes, image: QuPathImage) -> Shapes:
+    """Annotations, then the other objects, marked as they are when read from QuPath's GeoJSON."""
+    if image.nuclei:
+        warn(f"{item.name}: cells were read by their outlines, without their nuclei")
+    cores = Shapes(map(_core, image.tma.cores if image.tma else ()))
+    others = {"detection": image.detections, "tile": image.tiles, "cell": image.cells, "tmaCore": cores}
+    return annotations + (
+        shape.but(attributes=shape.attributes | {OBJECT_TYPE: kind})
+        for kind, shapes in others.items()
+        for shape in shapes
+    )
+
+
+def _core(core: Core) -> Shape:
+    case: dict[str, Value] = {CASE_KEY: core.case_id} if core.case_id else {}
+    return Shape.ellipse(
+        core.bounds, id=core.id, name=core.name, attributes=case | {"isMissing": core.missing}
+    )
