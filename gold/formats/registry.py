@@ -8,7 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from goldseed.gold.errors import unknown
-from goldseed.gold.formats import aperio, asap, geojson, qupath
+from goldseed.gold.formats import aperio, asap, geojson, qupath, qupath_project
 from goldseed.gold.formats.format import Format
 from goldseed.gold.items import Gold, Item
 
@@ -40,7 +40,10 @@ class PathReader:
         return gold
 
 
-PATH_READERS: tuple[PathReader, ...] = ()
+PATH_READERS: tuple[PathReader, ...] = (
+    PathReader("qupath-project", qupath_project.is_project, f"{qupath_project.__name__}:read_project"),
+    PathReader("qpdata", qupath_project.is_qpdata, f"{qupath_project.__name__}:read_qpdata"),
+)
 
 
 def format_named(name: str) -> Format:
