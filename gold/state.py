@@ -38,6 +38,8 @@ class Annotation(Record, frozen=True):
     """The application's own id, in a pulled state."""
     lead_time: float | None = None
     score: float | None = None
+    fault: str = ""
+    """In a capture: why what the solver saved could not be read."""
 
     @property
     def by_solver(self) -> bool:

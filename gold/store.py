@@ -17,7 +17,7 @@ from goldseed.gold.shapes import Shape, Shapes
 
 T = TypeVar("T")
 
-VERSIONS = {"state": 1, "key": 1, "manifest": 1, "receipt": 1, "work": 1, "server": 1}
+VERSIONS = {"state": 1, "capture": 1, "key": 1, "manifest": 1, "receipt": 1, "work": 1, "server": 1}
 """The version in which each kind of record is written. Raising one calls for a migration in `load`."""
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from goldseed.gold import formats
-from goldseed.gold.errors import collect_warnings
+from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 from goldseed.gold.state import Project, State
@@ -23,7 +23,10 @@ class Answer(Record, frozen=True):
 
     def read(self, evidence: Evidence) -> dict[str, Shapes]:
         if not self.file:
-            return evidence.capture.project(self.project).current()
+            project = evidence.capture.project(self.project)
+            if faults := [annotation.fault for annotation in project.annotations if annotation.fault]:
+                raise InputError(faults[0])
+            return project.current()
         with collect_warnings():  # a solver's outlines cross themselves as often as anyone's
             gold = formats.loads(evidence.file(self.file), self.file, self._frame(evidence).items)
         return {item.name: shapes for item, shapes in gold.sheets()}

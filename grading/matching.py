@@ -165,12 +165,12 @@ def _best(pairs: Pairs) -> NDArray[np.bool_]:
     return np.asarray(partner[rows] == columns)
 
 
-def match(found: Shapes, gold: Shapes, criterion: Criterion = Criterion()) -> Matching:
+def match(found: Shapes, gold: Shapes, criterion: Criterion) -> Matching:
     """Pair found shapes with gold ones, one to one.
 
     >>> from goldseed.gold import Shape
     >>> car = Shape.box((0, 0, 10, 10), "car")
-    >>> match(Shapes([car, car]), Shapes([car])).extra.tolist()
+    >>> match(Shapes([car, car]), Shapes([car]), Criterion(iou=0.5)).extra.tolist()
     [1]
     """
     pairs = assign(candidates(found, gold, criterion))

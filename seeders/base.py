@@ -87,6 +87,8 @@ class Seeder(ABC):
 
     tolerance: ClassVar[float] = 0.02
     """How far, in pixels, a shape may move on its way through the application."""
+    in_work_folder: ClassVar[bool] = False
+    """Whether all that it pushes lies in the solver's folder."""
 
     def __init__(self, target: Target) -> None:
         self.target = target

@@ -9,6 +9,8 @@ from goldseed.seeders.base import Mark, Seeder
 class FolderSeeder(Seeder):
     """The solver's folder is laid out and removed by the caller, so only the mark is left to keep."""
 
+    in_work_folder = True
+
     def mark(self) -> Mark | None:
         path = self.target.work / ".goldseed-mark"
         return Mark.parse(read_bytes(path).decode(errors="replace")) if path.is_file() else None

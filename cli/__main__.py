@@ -1,0 +1,3 @@
+from goldseed.cli import main
+
+main()

@@ -1,0 +1,189 @@
+"""Commands that list, make, build and prove tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from goldseed.cli import options as o
+from goldseed.cli.printing import figure, running, say, table
+
+if TYPE_CHECKING:
+    from goldseed.workflows.creating import Created
+    from goldseed.workflows.describing import Built, Description
+    from goldseed.workflows.proving import Proof
+
+
+def every_task(platform: str | None = None) -> list[str]:
+    from goldseed.workflows import list_tasks
+
+    return [task.id for task in list_tasks() if platform in (None, *task.platforms)]
+
+
+def list_(json: o.Json = False) -> None:
+    """List the built-in tasks and your own.
+
+    Example: `seed list`
+    """
+    with running(json) as run:
+        from goldseed.workflows import list_tasks
+
+        header = ("TASK", "PLATFORM", "TITLE")
+        run.show(
+            list_tasks(), lambda tasks: table(header, ((one.id, one.platform, one.title) for one in tasks))
+        )
+
+
+def show(
+    task: Annotated[str, Argument(help="A task's id or name.")],
+    platform: o.Platform = None,
+    out: o.Out = o.OUT,
+    json: o.Json = False,
+) -> None:
+    """Show a task's instruction, the gold that it needs, and its rubric.
+
+    Example: `seed show qa-T04`
+    """
+    with running(json) as run:
+        from goldseed.workflows import describe
+
+        run.show(describe(task, o.folders(out), platform=platform), _print_description)
+
+
+def _print_description(task: Description) -> None:
+    say(f"{task.id}: {task.title} ({', '.join(task.platforms)})\n\n{task.instruction}\n\nRubric")
+    notes = {"progress": "", "guard": "guard", "gate": "scores 0 if not met"}
+    rows = (
+        (f"{part.weight:4.0%}", part.name, notes[part.role] if part.required else "not needed for a pass")
+        for part in task.rubric
+    )
+    table((), rows, "  ")
+    sections = {
+        "Gold that it needs, on other images": task.needs,
+        "Adapted from the specification": task.rulings,
+        "Demands on the environment, not checked": task.demands,
+    }
+    for heading, lines in sections.items():
+        if lines:
+            say("\n".join(["", heading, *(f"  - {line}" for line in lines)]))
+
+
+def new(
+    name: Annotated[str, Argument(help="The task's name, and that of its folder under tasks/.")],
+    images: Annotated[list[Path], Option(help="An image or slide, or a folder of them. May be repeated.")],
+    gold: Annotated[Path, Option(help="The right annotations: a file, folder or zip in any format.")],
+    kind: Annotated[str, Option(help="draw, fix, review, triage, classify or adjudicate.")] = "",
+    platform: Annotated[str, Option(help="The application that the solver will use.")] = "",
+    like: Annotated[str, Option(help="A built-in task to bind, in place of --kind and --platform.")] = "",
+    guide: Annotated[Path | None, Option(help="Guidelines that the solver is given.")] = None,
+    label: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Rename a label.")] = None,
+    shape: Annotated[Literal["box"] | None, Option(help="Use the bounding boxes of the gold.")] = None,
+    mpp: Annotated[
+        float | None, Option(min=1e-4, max=1e5, help="Microns per pixel, if not in the file.")
+    ] = None,
+    json: o.Json = False,
+) -> None:
+    """Make a task from your own images and gold.
+
+    Example: `seed new skin --kind fix --platform asap --images slide.svs --gold slide.xml`
+    """
+    with running(json) as run:
+        from goldseed.workflows import new_task
+
+        created = new_task(
+            name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
+            labels=dict(map(_renaming, label or ())), shape=shape, mpp=mpp,
+        )  # fmt: skip
+        run.show(created, _print_created)
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    from goldseed.gold.errors import InputError
+
+    old, equals, new = text.rpartition("=")
+    if not equals or not new:
+        raise InputError(f"--label {text} is no renaming", "Write it as --label OLD=NEW.")
+    return old, new
+
+
+def _print_created(task: Created) -> None:
+    say(f"Wrote {task.folder}. Images: {task.images}, gold shapes: {task.shapes}, flaws: {task.flaws}.")
+    say(f"Next: seed {task.platform} --task {task.task}")
+
+
+def build(
+    task: o.Tasks = None, all: o.All = False, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json = False
+) -> None:
+    """Write a task's public files and its private key, without pushing.
+
+    Example: `seed build --task qa-T04 --seed 7`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        def job(name: str) -> Built:
+            return workflows.build(name, o.folders(out), seed=seed, progress=run.progress)
+
+        run.each(o.chosen(task, all, every_task), job, _print_built, as_list=True)
+
+
+def _print_built(built: Built) -> None:
+    say(f"{built.task}: {'built' if built.built else 'up to date'} in {Path(built.public).parent}")
+
+
+def prove(
+    task: o.Tasks = None,
+    all: o.All = False,
+    live: Annotated[bool, Option("--live", help="Also push solved and start, and grade them.")] = False,
+    platform: o.Platform = None,
+    seed: o.Seed = None,
+    url: o.Url = None,
+    share: o.Share = None,
+    out: o.Out = o.OUT,
+    work: o.Work = None,
+    json: o.Json = False,
+) -> None:
+    """Prove that a task can be solved, and that slips and lazy tricks lose marks.
+
+    Example: `seed prove --task qa-T04 --live`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        def job(name: str) -> Proof:
+            return workflows.prove(
+                name, o.folders(out, work), platform=platform, seed=seed, live=live,
+                options=o.placing(url, share), progress=run.progress,
+            )  # fmt: skip
+
+        names = o.chosen(task, all, lambda: every_task(platform), work)
+        failed: dict[str, object] = {"ok": False, "solved": None, "start": None, "trials": []}
+        for proof in run.each(names, job, lambda one: _print_proof(one, all), as_list=True, failed=failed):
+            run.fail(0 if proof.ok else 1)
+
+
+def _print_proof(proof: Proof, brief: bool) -> None:
+    say(
+        f"{proof.task} on {proof.platform}: {'proven' if proof.ok else 'NOT PROVEN'}, {len(proof.trials)} trials"
+    )
+    shown = [trial for trial in proof.trials if not (brief and trial.ok)]
+    rows = (
+        ("ok" if one.ok else "WRONG", one.name, one.outcome, figure(one.score), f"(expected: {one.expected})")
+        for one in shown
+    )
+    table((), rows, "  ")
+    for trial in shown:
+        for reason in trial.reasons:
+            say(f"  {trial.name} - {reason}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "list": list_,
+    "show": show,
+    "new": new,
+    "build": build,
+    "prove": prove,
+}

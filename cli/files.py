@@ -1,0 +1,58 @@
+"""Commands on annotation files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from goldseed.cli import options as o
+from goldseed.cli.printing import running, say, table
+
+if TYPE_CHECKING:
+    from goldseed.workflows.converting import Summary
+
+Source = Annotated[Path, Argument(help="A file, folder or zip. Its format is told by its content.")]
+_FORMATS = "geojson, qupath, asap, aperio, labelme, coco, label-studio, cvat, cvat-video, yolo or mot."
+
+
+def inspect(file: Source, images: o.Images = None, json: o.Json = False) -> None:
+    """Say what an annotation file holds.
+
+    Example: `seed inspect slide.xml`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        run.show(workflows.inspect(file, images or ()), _print_summary)
+
+
+def convert(
+    file: Source,
+    output: Annotated[Path, Argument(help="A file or, for a format of one image a file, a folder.")],
+    to: Annotated[str, Option(help=_FORMATS)],
+    images: o.Images = None,
+    strict: Annotated[bool, Option("--strict", help="Refuse if the format cannot hold it all.")] = False,
+    json: o.Json = False,
+) -> None:
+    """Write annotations in another format, and say what that format cannot hold.
+
+    Example: `seed convert slide.xml slide.geojson --to qupath`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        run.show(workflows.convert(file, output, to, images or (), strict=strict), _print_summary)
+
+
+def _print_summary(summary: Summary) -> None:
+    within = ", within ({:g}, {:g}) to ({:g}, {:g})".format(*summary.bounds) if summary.bounds else ""
+    say(f"Format {summary.format}. Images: {summary.images:,}, shapes: {summary.shapes:,}{within}.")
+    rows = [(name or "(none)", f"{one.count:,}", f"{one.area:,.1f}") for name, one in summary.labels.items()]
+    rows += [(name, f"{count:,}", "(tag)") for name, count in summary.tags.items()]
+    table(("LABEL", "COUNT", "AREA (px²)") if rows else (), rows, "  ")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"inspect": inspect, "convert": convert}

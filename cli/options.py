@@ -1,0 +1,51 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from goldseed.workflows import Folders, Options
+
+Json = Annotated[bool, Option("--json", help="Print one JSON document on stdout.")]
+Task = Annotated[str, Option("--task", "-t", help="A task's id, such as qa-T04, or your own task's name.")]
+Tasks = Annotated[list[str] | None, Option("--task", "-t", help="A task's id or name. May be repeated.")]
+All = Annotated[bool, Option("--all", help="Every task that the command applies to.")]
+Platform = Annotated[str | None, Option(help="By default, that of the last push.")]
+Seed = Annotated[int | None, Option(min=0, help="Gives other images and flaws.")]
+Url = Annotated[str | None, Option(help="The server. By default CVAT_URL or LABEL_STUDIO_URL.")]
+Share = Annotated[Path | None, Option(help="CVAT: the local path of the server's share.")]
+Out = Annotated[Path, Option(help="Where builds go.")]
+Work = Annotated[Path | None, Option(help="The solver's folder. By default OUT/TASK/work.")]
+Images = Annotated[list[Path] | None, Option(help="The images, for formats that lack sizes or origins.")]
+
+OUT = Path("out")
+
+
+def folders(out: Path, work: Path | None = None) -> Folders:
+    from goldseed.workflows import Folders
+
+    return Folders(out=out, solver=work)
+
+
+def placing(url: str | None, share: Path | None = None, root: str | None = None) -> Options:
+    from goldseed.workflows import Options
+
+    return Options(url=url, share=str(share.absolute()) if share else None, root=root)
+
+
+def chosen(
+    tasks: list[str] | None, everything: bool, every: Callable[[], list[str]], work: Path | None = None
+) -> list[str]:
+    """The tasks that `--task` or `--all` name."""
+    from goldseed.gold.errors import InputError
+
+    if bool(tasks) == everything:
+        raise InputError("which task?", "Give either --task or --all. `seed list` shows the tasks.")
+    if work and (everything or len(tasks or ()) > 1):
+        raise InputError("--work is the folder of one task", "Give one --task with it.")
+    return tasks or every()

@@ -1,0 +1,163 @@
+"""Results on stdout; progress, warnings and errors on stderr; and the exit status."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from goldseed.gold.errors import GoldseedError
+
+T = TypeVar("T")
+
+
+def _plain(text: str) -> str:
+    """Text with no control characters, which a label or a server's reply could use on the terminal."""
+    return "".join(one if one.isprintable() or one in "\n\t" else ascii(one)[1:-1] for one in text)
+
+
+def say(text: str = "") -> None:
+    typer.echo(_plain(text))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    lines = [[str(cell) for cell in row] for row in (header, *rows) if row]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        say(indent + "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+
+
+def figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+class Run(logging.Handler):
+    """One command's output. It shows each warning once."""
+
+    def __init__(self, as_json: bool) -> None:
+        super().__init__(logging.WARNING)
+        self.as_json, self.status = as_json, 0
+        self._warned: set[str] = set()
+        self._doing = ""
+        self._bar: Any = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._warned:
+            self._warned.add(message)
+            self._aside(f"warning: {message}")
+
+    def _aside(self, text: str) -> None:
+        self.end_progress()
+        typer.echo(_plain(text), err=True)
+
+    def progress(self, what: str, done: int, total: int) -> None:
+        """A bar on a terminal, and elsewhere a line for each new step."""
+        if not sys.stderr.isatty():
+            if what != self._doing:
+                self._aside(f"{what} ...")
+            self._doing = what
+            return
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+            columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+            self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+            self._bar.start()
+        if what != self._doing or not self._bar.task_ids:
+            for old in self._bar.task_ids:
+                self._bar.remove_task(old)
+            self._bar.add_task(what, total=total or None)
+            self._doing = what
+        self._bar.update(self._bar.task_ids[0], completed=done)
+
+    def end_progress(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar = None
+
+    def fail(self, status: int) -> None:
+        self.status = max(self.status, status)
+
+    def complain(self, error: GoldseedError) -> None:
+        self._aside(f"error: {error}")
+        self.fail(error.exit_status)
+
+    def show(self, result: T, render: Callable[[T], None]) -> None:
+        """Print a result: as JSON if that was asked for, else through `render`."""
+        self.end_progress()
+        if self.as_json:
+            import msgspec
+
+            typer.echo(msgspec.json.format(msgspec.json.encode(result)))
+        else:
+            render(result)
+
+    def each(
+        self,
+        tasks: list[str],
+        job: Callable[[str], T],
+        render: Callable[[T], None],
+        *,
+        as_list: bool,
+        failed: dict[str, object] | None = None,
+    ) -> list[T]:
+        """Do a job for each task, going on past errors. In JSON, a task that met one has `failed`'s keys."""
+        from goldseed.gold.errors import GoldseedError
+
+        results: list[T] = []
+        document: list[object] = []
+        for task in tasks:
+            try:
+                result = job(task)
+            except GoldseedError as error:
+                self.complain(error)
+                document.append({"task": task, **(failed or {}), "error": str(error)})
+                continue
+            results.append(result)
+            document.append(result)
+            if not self.as_json:
+                self.show(result, render)
+        self.show(document if as_list else document[0], lambda _: None)
+        return results
+
+
+@contextmanager
+def running(as_json: bool) -> Iterator[Run]:
+    """Run a command's body, so that it ends with one clear message and the right status, whatever happens."""
+    from goldseed.gold.errors import GoldseedError
+
+    run, log = Run(as_json), logging.getLogger("goldseed")
+    log.addHandler(run)
+    log.propagate = False
+    try:
+        yield run
+    except (typer.Exit, typer.Abort, BrokenPipeError):
+        raise
+    except Exception as error:
+        if os.environ.get("GOLDSEED_DEBUG"):
+            raise
+        known = error if isinstance(error, GoldseedError) else _unforeseen(error)
+        run.complain(known)
+        run.show({"error": str(known)}, lambda _: None)
+    finally:
+        run.end_progress()
+        log.removeHandler(run)
+        log.propagate = True
+    raise typer.Exit(run.status)
+
+
+def _unforeseen(error: Exception) -> GoldseedError:
+    from goldseed.gold.errors import CannotGradeError, InputError
+
+    if isinstance(error, OSError) and error.filename:
+        return InputError(error.strerror or str(error), "Check the path.", path=error.filename)
+    # Never status 1, which a harness would take for a solver's failure.
+    mend = "This is a fault in goldseed. Please report it; GOLDSEED_DEBUG=1 shows where it arose."
+    return CannotGradeError(f"{type(error).__name__}: {error}", mend)

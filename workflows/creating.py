@@ -1,0 +1,97 @@
+"""Making a task of a curator's own images and gold."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from goldseed.fixtures import catalogue, material
+from goldseed.fixtures.build import context_for
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import GOLD_FOLDER, task_of
+from goldseed.fixtures.taskfile import VERSION, TaskFile
+from goldseed.gold import formats
+from goldseed.gold.errors import InputError
+from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
+from goldseed.gold.shapes import Record
+
+
+class Created(Record, frozen=True):
+    task: str
+    platform: str
+    folder: str
+    images: int
+    shapes: int
+    flaws: int
+
+
+def new_task(
+    name: str,
+    images: Sequence[Path],
+    gold: Path,
+    folders: Folders = Folders(),
+    *,
+    kind: str = "",
+    platform: str = "",
+    like: str = "",
+    guide: Path | None = None,
+    labels: Mapping[str, str] | None = None,
+    shape: Literal["box"] | None = None,
+    mpp: float | None = None,
+) -> Created:
+    """Write `tasks/NAME/`: a task of one kind on one platform, or one that is `like` a built-in task.
+
+    The gold is copied in, with `labels` renamed; the images stay where they are. The recipe is tried
+    first, so gold that cannot support it leaves nothing behind.
+    """
+    folder = folders.tasks / name
+    _require_new(name, folders.tasks)
+    if bool(like) == bool(kind) or (kind and not platform):
+        raise InputError("a task needs a recipe", "Give --kind with --platform, or else --like TASK.")
+    like = like and catalogue.built_in_id(like, platform or None)
+    guide_name = f"guide{guide.suffix.lower()}" if guide else ""
+    guide_content = read_bytes(guide) if guide else b""
+    places = tuple(_from(folder, place) for place in images)
+    spec = TaskFile(VERSION, kind, "" if like else platform, like, images=places, mpp=mpp, shape=shape)
+
+    opened = material.open_images(images, mpp)
+    drawn = material.read_gold(gold, [image.item(item) for item, image in opened.items()])
+    drawn = material.relabelled(drawn, labels or {})
+    task = task_of(name, spec, folder)
+    task.require_needs(drawn, gold.name)
+    source = material.source_of(opened, drawn, task.needs, boxes=shape == "box")
+    source = dataclasses.replace(source, documents={guide_name: guide_content} if guide else {})
+    context = context_for(task, platform or None)
+    exercise = task.recipe(source, context)
+
+    with atomic_folder(folder) as fresh:
+        (fresh / GOLD_FOLDER).mkdir()
+        formats.write(drawn, fresh / GOLD_FOLDER, "geojson")
+        if guide:
+            write_atomic(fresh / guide_name, guide_content)
+        write_atomic(fresh / catalogue.TASK_FILE, spec.but(guide=guide_name).text())
+    return Created(
+        name, context.platform.name, str(folder), len(opened), len(drawn.all_shapes()), len(exercise.flaws)
+    )
+
+
+def _require_new(name: str, tasks: Path) -> None:
+    if not re.fullmatch(r"[^\W_][\w.-]{0,49}", name) or name.endswith("."):
+        raise InputError(
+            f"{name!r} cannot name a task", "Use up to 50 letters, digits, hyphens and underscores."
+        )
+    if catalogue.looks_built_in(name):
+        raise InputError(f"{name} has the form of a built-in task's id", "Choose another name.")
+    if taken := [path for path in tasks.glob("*") if path.name.casefold() == name.casefold()]:
+        raise InputError("it exists already", "Choose another name, or edit its task.toml.", path=taken[0])
+
+
+def _from(folder: Path, place: Path) -> str:
+    """A path as task.toml holds it: relative if it lies in the user's folder, so that the two move together."""
+    place, folder = place.resolve(), folder.resolve()
+    near = place.is_relative_to(folder.parents[1])
+    return Path(os.path.relpath(place, folder) if near else place).as_posix()

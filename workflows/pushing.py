@@ -1,0 +1,160 @@
+"""Pushing a task into an application: the same steps and promises, whichever the seeder."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from goldseed.fixtures.build import INSTRUCTION, Build, build, context_as_built
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
+from goldseed.fixtures.task import Exercise
+from goldseed.gold import store
+from goldseed.gold.errors import GoldseedError, collect_warnings, some
+from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
+from goldseed.gold.state import State
+from goldseed.seeders.base import Access, Mark, Options
+from goldseed.workflows.placement import Placement, retried
+
+
+class Pushed(Record, frozen=True, omit_defaults=False):
+    task: str
+    platform: str
+    pushed: bool
+    """Whether the exercise now stands in the application."""
+    changes: int
+    """Projects, items and shapes written or, in a dry run, to be written."""
+    instruction: str
+    work: str | None = None
+    url: str | None = None
+    login: str | None = None
+    password: str | None = None
+    archive: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def push(
+    name: str,
+    platform: str,
+    folders: Folders = Folders(),
+    *,
+    state: Literal["start", "solved"] = "start",
+    reset: bool = False,
+    dry_run: bool = False,
+    seed: int | None = None,
+    options: Options = Options(),
+    progress: Progress = silent,
+) -> Pushed:
+    """Build a task if need be, push it, read it back and compare.
+
+    A second push changes nothing. If a solver has worked since, only `reset` pushes over their work,
+    and a capture of it is saved first.
+    """
+    task = find_task(name, folders.tasks, platform)
+    context = context_as_built(task, folders, platform, seed)
+    task.inputs()  # a missing image is reported before any server is started
+    if dry_run:
+        built = build(task, context, folders, progress)
+        return Pushed(task.id, platform, False, _size(built.start), str(built.public / INSTRUCTION))
+    place = Placement(task.id, platform, folders, options, progress)
+    place.work.require_free()
+    archives = place.seeder.archives()
+    url = None if archives else retried(place.seeder.connect)
+    context = context_as_built(task, folders, platform, seed, "" if archives else place.seeder.profile())
+    built = build(task, context, folders, progress)
+    solution = None
+    if state == "solved":
+        with collect_warnings():  # the build gave them
+            solution = task.compose(context)[1]
+    with folders.locked(task.id):
+        job = _Push(place, built, solution, url, reset)
+        return job.archive() if archives else job.run()
+
+
+def _size(state: State) -> int:
+    things = (1 + len(one.items) + sum(map(len, one.current().values())) for one in state.projects)
+    return max(1, sum(things) + len(state.organisations))
+
+
+class _Push:
+    def __init__(
+        self, place: Placement, built: Build, solution: Exercise | None, url: str | None, reset: bool
+    ) -> None:
+        self.place, self.seeder, self.work = place, place.seeder, place.work
+        self.built, self.solution, self.reset = built, solution, reset
+        self.state = "solved" if solution else "start"
+        manifest, options = built.manifest, place.options.but(url=None)
+        self.wanted = store.digest((manifest.start, manifest.public, place.platform, self.state, options))
+        self.laid = store.digest((self.wanted, url))
+
+    def run(self) -> Pushed:
+        mark = retried(self.seeder.mark)
+        touched = self._guard_work(mark)
+        stands = mark is not None and mark.pushed == self.wanted and not touched
+        laid = self.work.holds(self.laid) and self.work.whole()
+        changes = 0
+        if not (stands and (laid or self._can_lay_alone())):
+            retried(self._replace)
+            changes = _size(self.solution.solved if self.solution else self.built.start)
+        elif not laid:
+            self.work.lay(self.built.public)
+        access = retried(lambda: self.seeder.access(self.built.start))
+        if changes or not laid:
+            self.work.seal(self.laid, access)
+        self.place.keep_key(self.built.manifest.start)
+        self.place.record(self.state)
+        return self._result(True, changes, access)
+
+    def _can_lay_alone(self) -> bool:
+        """Whether a lost solver's folder can be made again with no push: it holds only public files."""
+        return not self.solution and not self.seeder.in_work_folder
+
+    def _guard_work(self, mark: Mark | None) -> bool:
+        """Whether a solver has worked here. If so, refuse or, for a reset, save a capture of the work."""
+        work = self.place.work_since(mark, self._pushed_start(mark))
+        if work is None:
+            return False
+        if not self.reset:
+            files = self.work.touched()
+            where = f" ({some(files, 3)} in {self.work.path})" if files else ""
+            mend = "Grade it with `seed grade`, or add --reset to start afresh."
+            raise GoldseedError(f"somebody has worked on {self.place.task} since it was pushed{where}", mend)
+        self.place.keep_work(work, mark.start if mark else self.built.manifest.start)
+        return True
+
+    def _pushed_start(self, mark: Mark | None) -> State:
+        older = mark and mark.start != self.built.manifest.start and self.place.kept_key(mark.start)
+        return older.start if older else self.built.start
+
+    def _replace(self) -> None:
+        start = self.built.start
+        self.seeder.remove()
+        self.work.lay(self.built.public)
+        self.seeder.push(start)
+        if self.solution:
+            self.seeder.solve(start, self.solution.solved)
+            self.work.write(self.solution.solved.files)
+        found = self.seeder.pull(start)
+        if differences := self.seeder.differences(self.solution.solved if self.solution else start, found):
+            problem = f"{self.place.platform} did not keep what was pushed: {some(differences, 3)}"
+            raise GoldseedError(problem, "The exercise is not fit to use. Check the application's version.")
+        if self.solution:
+            self.work.write(self.solution.outputs(found.with_files(self.work.outputs())))
+            found = self.seeder.pull(start) if self.seeder.in_work_folder else found
+        self.seeder.seal(Mark(self.built.manifest.start, self.wanted, store.digest(found)))
+
+    def archive(self) -> Pushed:
+        self._guard_work(None)
+        self.work.lay(self.built.public)
+        archive = self.seeder.archive(self.solution.solved if self.solution else self.built.start)
+        access = Access(notes=archive.notes)
+        self.work.seal(self.laid, access)
+        self.place.keep_key(self.built.manifest.start)
+        self.place.record(self.state, archive.path or None)
+        return self._result(False, 0, access).but(archive=archive.path or None)
+
+    def _result(self, pushed: bool, changes: int, access: Access) -> Pushed:
+        return Pushed(
+            self.place.task, self.place.platform, pushed, changes, str(self.work.path / INSTRUCTION),
+            str(self.work.path), access.url, access.login, access.password, notes=access.notes,
+        )  # fmt: skip

@@ -1,0 +1,106 @@
+"""Grading a task: pull what the solver did, save it as a capture, and score the capture."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from goldseed.fixtures.build import Build, build, context_for
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
+from goldseed.fixtures.task import Task
+from goldseed.gold import store
+from goldseed.gold.errors import CannotGradeError, InputError, warn
+from goldseed.gold.files import explained
+from goldseed.gold.images import open_image
+from goldseed.gold.source import Pixels, Progress, silent
+from goldseed.gold.state import State
+from goldseed.grading.check import Evidence
+from goldseed.grading.key import Key
+from goldseed.grading.rubric import Grade
+from goldseed.seeders.base import Options
+from goldseed.workflows.placement import Capture, Placement, receipts, retried
+
+
+class Graded(Grade, frozen=True, omit_defaults=False):
+    task: str
+    adapted: tuple[str, ...] = ()
+    """Where the task departs from its specification."""
+    capture: str | None = None
+
+
+def last_placement(
+    task: Task, platform: str | None, folders: Folders, options: Options, progress: Progress = silent
+) -> Placement:
+    """The task on a platform, by default that of its last push."""
+    pushed = [receipt.platform for receipt in receipts(task.id, folders)]
+    chosen = context_for(task, platform).platform.name if platform or not pushed else pushed[-1]
+    return Placement.as_pushed(task.id, chosen, folders, options, progress)
+
+
+def grade(
+    name: str,
+    folders: Folders = Folders(),
+    *,
+    platform: str | None = None,
+    capture: Path | None = None,
+    options: Options = Options(),
+    progress: Progress = silent,
+) -> Graded:
+    """Score what stands in the application or, offline, a saved capture or the application's own backup."""
+    task = find_task(name, folders.tasks, platform)
+    place = last_placement(task, platform, folders, options, progress)
+    built = Build.find(task.id, folders) or build(task, context_for(task, place.platform), folders, progress)
+    with folders.locked(task.id):
+        key, state, path = _saved(capture, place, built) if capture else _pulled(place, built)
+    result = key.rubric.grade(Evidence(state, key.start, lambda item: _public_image(item, key, built)))
+    return Graded(
+        result.outcome, result.score, result.checks, result.not_checked, task.id, key.rulings, str(path)
+    )
+
+
+def _pulled(place: Placement, built: Build) -> tuple[Key, State, Path]:
+    seeder = place.seeder
+    if seeder.archives():
+        mend = "Give its address with --url, or grade a backup with --from FILE."
+        raise CannotGradeError(f"no {place.platform} server is set", mend)
+    retried(seeder.connect)
+    mark = retried(seeder.mark)
+    # A solver's folder that was copied back from another machine may have lost its hidden files.
+    if mark is None and not (seeder.in_work_folder and (place.work.path / "access.md").exists()):
+        mend = f"Run `seed {place.platform} --task {place.task}` first."
+        raise CannotGradeError(f"{place.task} has no finished push on {place.platform}", mend)
+    start = mark.start if mark else built.manifest.start
+    key = _key_for(start, place, built)
+    state = place.capture(key.start)
+    return key, state, place.save_capture(state, start)
+
+
+def _saved(path: Path, place: Placement, built: Build) -> tuple[Key, State, Path]:
+    with explained(path, "read"), path.open("rb") as stream:
+        is_ours = stream.read(64).lstrip().startswith(b"{")
+    if not is_ours:
+        key = Key.load(built.key_path)
+        return key, place.seeder.read_archive(path, key.start).with_files(place.work.outputs()), path
+    capture = store.load(path, "capture", Capture)
+    if capture.task != place.task:
+        raise InputError(f"it is a capture of {capture.task}", f"Use --task {capture.task}.", path=path)
+    return _key_for(capture.start, place, built), capture.state, path
+
+
+def _key_for(start: str, place: Placement, built: Build) -> Key:
+    if start == built.manifest.start:
+        return Key.load(built.key_path)
+    if key := place.kept_key(start):
+        warn(f"{place.task} was built again since this push, so it is graded by the key that was pushed")
+        return key
+    mend = "Build it again with the seed and gold of that push."
+    raise CannotGradeError(f"the solver was given another build of {place.task} than the one here", mend)
+
+
+def _public_image(name: str, key: Key, built: Build) -> Pixels:
+    """The image as built, not the solver's copy of it."""
+    paths = [item.path for project in key.start.projects for item in project.items if item.name == name]
+    try:
+        return open_image(built.public / next(iter(paths), name))
+    except InputError as error:
+        raise CannotGradeError(error.problem, "Build the task again.", path=error.path) from error

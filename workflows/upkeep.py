@@ -1,0 +1,105 @@
+"""What is seeded where, playing the other accounts, and taking it all away again."""
+
+from __future__ import annotations
+
+from goldseed.fixtures.build import Build
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
+from goldseed.gold.errors import GoldseedError, InputError, UnreachableError, warn
+from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
+from goldseed.gold.state import State
+from goldseed.seeders.base import Mark, Options
+from goldseed.workflows.placement import Placement, Receipt, receipts, retried
+from goldseed.workflows.scoring import last_placement
+
+
+class Standing(Record, frozen=True, omit_defaults=False):
+    task: str
+    platform: str
+    state: str
+    work: str
+    condition: str
+    """In a word or two: untouched, touched, archive, gone, server stopped or unreachable."""
+    touched: bool | None = None
+    url: str | None = None
+
+
+class Cleaned(Record, frozen=True):
+    task: str
+    platform: str
+    removed: int
+
+
+def pushed_tasks(folders: Folders, platform: str | None = None) -> list[str]:
+    """The tasks that have a receipt."""
+    paths = folders.out.glob("*/private/receipts/[!.]*.json")
+    return sorted({path.parents[2].name for path in paths if platform in (None, path.stem)})
+
+
+def status(folders: Folders = Folders()) -> list[Standing]:
+    """Every push that has a receipt, and whether somebody has worked on it. No server is started."""
+    return [_standing(one, folders) for task in pushed_tasks(folders) for one in receipts(task, folders)]
+
+
+def _standing(receipt: Receipt, folders: Folders) -> Standing:
+    place = Placement.as_pushed(receipt.task, receipt.platform, folders, Options())
+    standing = Standing(receipt.task, receipt.platform, receipt.state, receipt.work, "archive")
+    if receipt.archive:
+        return standing
+    try:
+        if place.seeder.archives():
+            return standing.but(condition="unreachable")
+        if place.seeder.asleep():
+            return standing.but(condition="server stopped")
+        url, mark = place.seeder.connect(), place.seeder.mark()
+        if mark is None:
+            return standing.but(condition="gone", url=url)
+        touched = _work_since(mark, place, folders) is not None
+    except (UnreachableError, InputError) as error:
+        warn(f"{receipt.task}: {error}")
+        return standing.but(condition="unreachable", url=receipt.options.url)
+    return standing.but(condition="touched" if touched else "untouched", touched=touched, url=url)
+
+
+def _work_since(mark: Mark, place: Placement, folders: Folders) -> State | None:
+    key, built = place.kept_key(mark.start), Build.find(place.task, folders)
+    return place.work_since(mark, key.start if key else built.start if built else State())
+
+
+def clean(
+    name: str,
+    folders: Folders = Folders(),
+    *,
+    platform: str | None = None,
+    options: Options = Options(),
+    progress: Progress = silent,
+) -> Cleaned:
+    """Remove what the task's pushes and its solver made. Any work is first saved as a capture."""
+    task = find_task(name, folders.tasks, platform)
+    place = last_placement(task, platform, folders, options, progress)
+    reachable = not place.seeder.archives()
+    if reachable:
+        retried(place.seeder.connect)
+    with folders.locked(task.id):
+        mark = retried(place.seeder.mark) if reachable else None
+        if mark and (work := _work_since(mark, place, folders)):
+            place.keep_work(work, mark.start)
+        removed = (retried(place.seeder.remove) if reachable else 0) + place.work.remove()
+        place.forget()
+    return Cleaned(task.id, place.platform, removed)
+
+
+def act(
+    name: str, folders: Folders = Folders(), *, platform: str | None = None, options: Options = Options()
+) -> list[str]:
+    """Do what the other accounts owe the solver in mid-task, such as accepting invitations."""
+    place = last_placement(find_task(name, folders.tasks, platform), platform, folders, options)
+    if place.seeder.archives():
+        raise UnreachableError(f"no {place.platform} server is set", "Give its address with --url.")
+    retried(place.seeder.connect)
+    if retried(place.seeder.mark) is None:
+        raise GoldseedError(
+            f"{place.task} is not pushed", f"Run `seed {place.platform} --task {place.task}`."
+        )
+    return retried(place.seeder.act)

@@ -1,0 +1,128 @@
+"""The solver's folder: laid out from the public files, watched for work, and read back as untrusted."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from goldseed.gold import store
+from goldseed.gold.errors import InputError, warn
+from goldseed.gold.files import explained, file_digest, files_under, inside, read_bytes, write_atomic
+from goldseed.gold.shapes import Record
+from goldseed.seeders.base import Access
+
+OUTPUT_FOLDERS = ("output", "out")
+MOST_OUTPUT_BYTES = 512 << 20
+"""For all of a solver's output files together."""
+_HASHED_UP_TO = 16 << 20
+"""Larger files are slides, which nobody edits. Their size stands for their content."""
+
+
+class _Listing(Record, frozen=True):
+    task: str
+    pushed: str = ""
+    """What the finished push was of. Empty while one is under way."""
+    files: dict[str, str] = {}
+
+
+class WorkFolder:
+    def __init__(self, path: Path, task: str) -> None:
+        self.path, self.task = path, task
+        self._listing_path = path / ".goldseed"
+
+    def _listing(self) -> _Listing | None:
+        try:
+            listing = store.load(self._listing_path, "work", _Listing)
+        except InputError:
+            return None
+        return listing if listing.task == self.task else None
+
+    @property
+    def ours(self) -> bool:
+        return self._listing() is not None
+
+    def require_free(self) -> None:
+        """Refuse a folder that holds anything but this task's exercise, since a push replaces all of it."""
+        if self.path.exists() and not self.ours and (not self.path.is_dir() or files_under(self.path)):
+            problem = f"it holds files that are not from a push of {self.task}"
+            raise InputError(problem, "Move them away, or choose another folder with --work.", path=self.path)
+
+    def holds(self, pushed: str) -> bool:
+        listing = self._listing()
+        return listing is not None and listing.pushed == pushed
+
+    def touched(self) -> list[str]:
+        """The files that were added or changed since the last finished push."""
+        listing = self._listing()
+        if not listing or not listing.pushed:
+            return []
+        return [name for name, print in self._fingerprints().items() if listing.files.get(name) != print]
+
+    def whole(self) -> bool:
+        listing = self._listing()
+        return listing is not None and all((self.path / name).exists() for name in listing.files)
+
+    def _fingerprints(self) -> dict[str, str]:
+        return {path.relative_to(self.path).as_posix(): _fingerprint(path) for path in files_under(self.path)}
+
+    def lay(self, public: Path) -> None:
+        """Replace the folder's content with a copy of the public files. The folder itself may be a mount."""
+        store.save(self._listing_path, "work", _Listing(self.task))
+        with explained(self.path, "write"):
+            self._empty()
+            shutil.copytree(public, self.path, dirs_exist_ok=True, copy_function=shutil.copyfile)
+
+    def _empty(self) -> None:
+        for path in self.path.iterdir():
+            if path.name.startswith("."):
+                continue
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+
+    def write(self, files: dict[str, bytes]) -> None:
+        for place, content in files.items():
+            write_atomic(inside(self.path, place), content)
+
+    def seal(self, pushed: str, access: Access) -> None:
+        write_atomic(self.path / "access.md", _access_page(access))
+        store.save(self._listing_path, "work", _Listing(self.task, pushed, self._fingerprints()))
+
+    def remove(self) -> int:
+        """Remove the folder if it is ours, and say how many files went."""
+        if not self.ours:
+            return 0
+        count = len(files_under(self.path))
+        store.save(self._listing_path, "work", _Listing(self.task))
+        with explained(self.path, "remove"):
+            self._empty()
+            self._listing_path.unlink()
+            if not any(self.path.iterdir()) and not self.path.is_mount():
+                self.path.rmdir()
+        return count
+
+    def outputs(self) -> dict[str, bytes]:
+        """What the solver saved. Anything but a plain file within the folder and the limit is left out."""
+        files, room = {}, MOST_OUTPUT_BYTES
+        for path in (path for folder in OUTPUT_FOLDERS for path in files_under(self.path / folder)):
+            place = path.relative_to(self.path).as_posix()
+            if not path.resolve().is_relative_to(self.path.resolve()) or not path.is_file():
+                warn(f"{path} is left out: it is not a plain file inside the solver's folder")
+            elif path.stat().st_size > room:
+                warn(f"{path} is left out: a solver's files may come to {MOST_OUTPUT_BYTES >> 20} MB")
+            else:
+                files[place] = read_bytes(path)
+                room -= len(files[place])
+        return files
+
+
+def _fingerprint(path: Path) -> str:
+    if path.is_symlink() or not path.is_file():
+        return "special"
+    size = path.stat().st_size
+    return file_digest(path)[:16] if size <= _HASHED_UP_TO else str(size)
+
+
+def _access_page(access: Access) -> str:
+    facts = {"Address": access.url, "Login": access.login, "Password": access.password}
+    lines = [f"- {name}: {value}" for name, value in facts.items() if value]
+    lines += [f"- {note}" for note in access.notes]
+    return "\n".join(["# Access", "", *lines, "- Paths in the instruction count from this folder.", ""])
