@@ -1,0 +1,156 @@
+"""Checks of adjudication, where annotators gave each item one tag and the solver settles their disputes.
+
+An item's verdict is the annotation that the solver last made or edited on it.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from goldseed.gold.errors import InputError, some
+from goldseed.gold.formats.label_studio import control_name
+from goldseed.gold.shapes import Shape, ShapeType
+from goldseed.gold.state import Annotation, Project, State
+from goldseed.grading.check import Check, Evidence, Finding, reaches
+
+_TAG = control_name(ShapeType.TAG)
+
+
+def verdicts(project: Project) -> dict[str, Annotation]:
+    return {one.item: one for one in project.annotations if one.by_solver}
+
+
+def _choice(annotation: Annotation) -> str | None:
+    """Its tag, if it has exactly one."""
+    return annotation.shapes[0].label if len(annotation.shapes) == 1 else None
+
+
+def _by_item(project: Project) -> dict[str, list[Annotation]]:
+    work: dict[str, list[Annotation]] = {item.name: [] for item in project.items}
+    for one in project.annotations:
+        work[one.item].append(one)
+    return work
+
+
+def with_verdicts(state: State, labels: Mapping[str, str | None]) -> State:
+    return state.with_work({item: [Shape.tag(label)] if label else [] for item, label in labels.items()})
+
+
+def _majority(annotations: Iterable[Annotation]) -> str | None:
+    return Counter(map(_choice, annotations)).most_common(1)[0][0]
+
+
+class Verdicts(Check, frozen=True, kw_only=True):
+    """The disputed items have the right verdicts.
+
+    A wrong verdict costs so much that the best rule which needs no reading, such as "follow the majority",
+    earns 0. An item that was left undecided neither earns nor costs.
+    """
+
+    gold: dict[str, str]
+    """The right label of each disputed item."""
+    share: float = 1.0
+
+    def measure(self, evidence: Evidence) -> Finding:
+        given = {item: _choice(one) for item, one in verdicts(evidence.capture.project()).items()}
+        total, right, decided = len(self.gold), self._right(given), len(self.gold.keys() & given.keys())
+        blind = min(max(map(self._right, self._blind_rules(evidence.start).values())), total - 1) / total
+        credit = round((right - blind * decided) / (total - blind * total), 12)
+        reason = f"{right} of {total} disputes settled rightly, {decided - right} wrongly"
+        return Finding(credit, reaches(right / total, self.share), reason)
+
+    def _right(self, given: Mapping[str, str | None]) -> int:
+        return sum(given.get(item) == label for item, label in self.gold.items())
+
+    def _blind_rules(self, start: State) -> dict[str, dict[str, str | None]]:
+        work = {item: own for item, own in _by_item(start.project()).items() if item in self.gold}
+        commonest = Counter(self.gold.values()).most_common(1)[0][0]
+        rules: dict[str, dict[str, str | None]] = {
+            "follow the majority": {item: _majority(own) for item, own in work.items()},
+            "one label for all": dict.fromkeys(work, commonest),
+        }
+        for one in (one for own in work.values() for one in own):
+            rules.setdefault(f"always side with {one.author}", {})[one.item] = _choice(one)
+        return rules
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One verdict changed."""
+        item = list(self.gold)[rng.integers(len(self.gold))]
+        other = next(label.name for label in solved.start.project().labels if label.name != self.gold[item])
+        return with_verdicts(solved.capture, {item: other})
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        rules = self._blind_rules(solved.start) | {"empty fields": dict.fromkeys(self.gold)}
+        every = [Shape.tag(label.name) for label in solved.start.project().labels]
+        return {name: with_verdicts(solved.start, labels) for name, labels in rules.items()} | {
+            "every label at once": solved.start.with_work(dict.fromkeys(self.gold, every)),
+            "the start saved unchanged": solved.start,
+        }
+
+
+class LeftAlone(Check, frozen=True, kw_only=True):
+    """Nobody added, edited or deleted an annotation on these items."""
+
+    items: tuple[str, ...]
+    guard: bool = True
+
+    def measure(self, evidence: Evidence) -> Finding:
+        before, now = _by_item(evidence.start.project()), _by_item(evidence.capture.project())
+        touched = [item for item in self.items if _traces(now.get(item, ())) != _traces(before[item])]
+        reason = f"touched {some(touched)}" if touched else f"all {len(self.items)} are as they were"
+        return Finding(1 - len(touched) / len(self.items), not touched, reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """A needless verdict, though one that agrees with everybody."""
+        item = self.items[rng.integers(len(self.items))]
+        return with_verdicts(solved.capture, {item: _majority(_by_item(solved.start.project())[item])})
+
+
+def _traces(annotations: Iterable[Annotation]) -> Counter[tuple[str, str, str | None]]:
+    return Counter((one.author, one.edited_by, _choice(one)) for one in annotations)
+
+
+class VerdictsExported(Check, frozen=True, kw_only=True):
+    """Label Studio's JSON-MIN export has a row for each item's present verdict. Other rows are ignored."""
+
+    items: tuple[str, ...]
+    file: str
+
+    def measure(self, evidence: Evidence) -> Finding:
+        rows = {(str(row.get("annotation_id")), str(row.get(_TAG))) for row in self._rows(evidence)}
+        given = verdicts(evidence.capture.project())
+        held = sum((given[item].id, _choice(given[item])) in rows for item in self.items if item in given)
+        reason = f"{self.file} holds the present verdict of {held} of {len(self.items)} disputes"
+        return Finding(held / len(self.items), held == len(self.items), reason)
+
+    def _rows(self, evidence: Evidence) -> list[dict[str, Any]]:
+        mend = "Export the project as JSON-MIN."
+        try:
+            content = evidence.file(self.file).decode("utf-8-sig")
+            rows = msgspec.json.decode(content, type=list[dict[str, Any]])
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise InputError(f"it is not a list of rows in JSON ({error})", mend, path=self.file) from error
+        if rows and not any("annotation_id" in row for row in rows):
+            raise InputError("no row has an annotation_id", mend, path=self.file)
+        return rows
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One dispute left out of the export."""
+        rows = [row for row in self._rows(solved) if row["item"] != self.items[-1]]
+        return solved.capture.with_files({self.file: json.dumps(rows).encode()})
+
+
+def tags_as_json_min(project: Project) -> bytes:
+    """The fields of Label Studio's JSON-MIN export that a pulled project of single tags can supply."""
+    data = {item.name: item.data for item in project.items}
+    rows = [
+        {"item": one.item, **data[one.item], _TAG: _choice(one), "annotation_id": int(one.id)}
+        for one in project.annotations
+    ]
+    return json.dumps(rows, indent=2, ensure_ascii=False).encode()

@@ -1,0 +1,50 @@
+"""Comparing a read-back author by author, since Label Studio keeps their work apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from goldseed.gold.settings.label_studio import LabelStudioProject
+from goldseed.gold.shapes import Shapes
+from goldseed.gold.state import Annotation, Project, State
+from goldseed.seeders.compare import shape_difference
+from goldseed.seeders.label_studio.wire import MODEL
+
+
+def apart(wanted: State, found: State, tolerance: float) -> Iterator[str]:
+    if len(found.projects) > len(wanted.projects):
+        yield f"{len(wanted.projects)} projects were sent and {len(found.projects)} came back"
+    projects = {project.name: project for project in found.projects}
+    for project in wanted.projects:
+        if project.name in projects:
+            yield from _project(project, projects[project.name], tolerance)
+
+
+def _project(wanted: Project, found: Project, tolerance: float) -> Iterator[str]:
+    sent, back = ((one.label_studio or LabelStudioProject()).overlap for one in (wanted, found))
+    if sent != back:
+        yield f"{wanted.name} has an overlap of {back}, not {sent}"
+    yield from _work("annotations", wanted.annotations, found.annotations, tolerance)
+    predictions = (one.but(author=one.author or MODEL) for one in wanted.predictions)
+    yield from _work("predictions", predictions, found.predictions, tolerance)
+
+
+def _work(
+    kind: str, wanted: Iterable[Annotation], found: Iterable[Annotation], tolerance: float
+) -> Iterator[str]:
+    sent, back = _by_author(wanted), _by_author(found)
+    for key in sorted(sent.keys() | back.keys()):
+        item, author, ours, theirs = key[0], key[1] or "the keeper", sent.get(key, []), back.get(key, [])
+        if len(ours) != len(theirs):
+            yield f"{item}: {len(ours)} {kind} by {author} were sent and {len(theirs)} came back"
+        for one, other in zip(ours, theirs, strict=False):
+            if difference := shape_difference(one, other, tolerance):
+                yield f"{item}, by {author}: {difference}"
+
+
+def _by_author(annotations: Iterable[Annotation]) -> dict[tuple[str, str, str], list[Shapes]]:
+    work: dict[tuple[str, str, str], list[Shapes]] = {}
+    for one in annotations:
+        editor = "" if one.edited_by == one.author else one.edited_by
+        work.setdefault((one.item, one.author, editor), []).append(one.shapes)
+    return work

@@ -1,0 +1,62 @@
+"""Items' files, in a form that Label Studio accepts and that every browser shows the same way up."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import TypeAlias
+
+from PIL import ExifTags, Image
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.files import inside, read_bytes
+from goldseed.gold.images import open_image
+from goldseed.gold.items import Item
+
+File: TypeAlias = tuple[str, bytes]
+
+LONGEST_SIDE = 16_384
+"""In pixels. Browsers leave a larger canvas blank."""
+BATCH_FILES, BATCH_BYTES = 50, 32 << 20
+
+_SHOWN_AS_THEY_ARE = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".webp"})
+
+
+def require_showable(item: Item) -> None:
+    if item.media in ("slide", "video") or max(item.width, item.height) > LONGEST_SIDE:
+        problem = f"Label Studio cannot show this {item.media} of {item.width:,} × {item.height:,} pixels"
+        mend = f"Give it pictures of at most {LONGEST_SIDE:,} pixels a side, or choose another platform."
+        raise InputError(problem, mend, path=item.name)
+
+
+def file_of(item: Item, public: Path) -> File:
+    """A name that is safe in a URL, and the content: as it is, or else as an upright PNG."""
+    path = inside(public, item.path)
+    stem = re.sub(r"[^A-Za-z0-9_-]+", "_", PurePosixPath(item.stem).name)[:40]
+    if item.media == "audio" or _shown_as_it_is(path):
+        return stem + path.suffix.lower(), read_bytes(path)
+    image, png = open_image(path), io.BytesIO()
+    Image.fromarray(image.region(0, 0, image.width, image.height)).save(png, "PNG", compress_level=3)
+    return f"{stem}.png", png.getvalue()
+
+
+def _shown_as_it_is(path: Path) -> bool:
+    open_image(path)  # says so if the file is missing or broken, which the server would not
+    if path.suffix.lower() not in _SHOWN_AS_THEY_ARE:
+        return False
+    with Image.open(path) as image:
+        return image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+
+
+def batches(files: Iterable[File]) -> Iterator[list[File]]:
+    """Few and small enough for one request each."""
+    batch: list[File] = []
+    for file in files:
+        if len(batch) == BATCH_FILES or (batch and sum(len(one[1]) for one in (*batch, file)) > BATCH_BYTES):
+            yield batch
+            batch = []
+        batch.append(file)
+    if batch:
+        yield batch

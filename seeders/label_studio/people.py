@@ -1,0 +1,66 @@
+"""The accounts on a server. goldseed's own are in its reserved domain, and known by their short names."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from goldseed.gold.errors import GoldseedError, UnreachableError
+from goldseed.gold.state import SOLVER
+from goldseed.seeders import accounts
+from goldseed.seeders.label_studio.session import Session
+
+KEEPER = ""
+"""What a state calls the account that owns a task's projects."""
+
+
+class People:
+    """Its methods name accounts as states do: KEEPER, SOLVER, or a simulated person's name."""
+
+    def __init__(self, admin: Session, task: str) -> None:
+        self._admin = admin
+        self._accounts = {KEEPER: accounts.keeper_of(task), SOLVER: accounts.solver_of(task)}
+        self._sessions: dict[str, Session] = {}
+
+    def email(self, name: str) -> str:
+        return accounts.email(self._accounts.get(name, name))
+
+    def password(self, name: str) -> str:
+        return accounts.password(self._accounts.get(name, name))
+
+    def members(self) -> dict[str, Any]:
+        """The user records as they now stand. An account that is not goldseed's goes by its address."""
+        names = {self.email(name): name for name in self._accounts}
+        suffix = accounts.email("")
+        users = [user for user in self._admin.api.users.list() if "@" in user.email]  # not removed ones
+        return {names.get(user.email, user.email.removesuffix(suffix)): user for user in users}
+
+    def ids(self) -> dict[str, int]:
+        return {name: user.id for name, user in self.members().items()}
+
+    def session(self, name: str) -> Session:
+        """Logged in to the account, which is made if need be. Only ours has the password that we derive."""
+        if name not in self._sessions:
+            self._sessions[name] = self._enter(name)
+        return self._sessions[name]
+
+    def _enter(self, name: str) -> Session:
+        session = Session(self._admin.http.url)
+        fields = {"email": self.email(name), "password": self.password(name)}
+        # An account made through the API could never log in, so we sign up as a person would. The last
+        # try is for an account that another command made a moment ago.
+        if (
+            session.submit("/user/login/", fields)
+            or session.submit("/user/signup/", fields, {"token": self._invitation})
+            or session.submit("/user/login/", fields)
+        ):
+            return session
+        if name in self.members():
+            mend = "Set GOLDSEED_SECRET to the secret that it was made with, or use another server."
+            raise GoldseedError(f"the account {self.email(name)} exists and is someone else's", mend)
+        mend = "Use a server that lets invited people sign up with a password."
+        raise UnreachableError(f"{session.http.url} would not make the account {self.email(name)}", mend)
+
+    @cached_property
+    def _invitation(self) -> str:
+        return str(self._admin.api.organizations.invites.get_invite_link().token)

@@ -1,0 +1,34 @@
+"""What a server would give back for a project, worked out without one."""
+
+from __future__ import annotations
+
+import json
+from itertools import count
+
+from goldseed.gold.settings.label_studio import LabelStudioProject
+from goldseed.gold.state import Project
+from goldseed.seeders.label_studio import wire
+from goldseed.seeders.label_studio.config import config_of
+from goldseed.seeders.label_studio.media import require_showable
+from goldseed.seeders.label_studio.wire import Json
+
+
+def rehearsed(pushed: Project, project: Project) -> Project:
+    """The pull of a project that was made as `pushed` and has become `project`."""
+    wanted = project.label_studio or LabelStudioProject()
+    people = sorted({name for one in project.annotations for name in (one.author, one.edited_by)})
+    tasks = _stored(project, {name: id for id, name in enumerate(people, 1)})
+    settings = wire.settings_of(wanted.config or config_of(pushed), wanted.overlap)
+    return wire.project_of(pushed, settings, tasks, dict(enumerate(people, 1)))
+
+
+def _stored(project: Project, ids: dict[str, int]) -> list[Json]:
+    for item in project.items:
+        require_showable(item)
+    urls = {item.name: f"/data/upload/1/{item.name}" for item in project.items if item.media != "text"}
+    tasks: list[Json] = json.loads(json.dumps(wire.tasks_of(project, urls, ids)))
+    waiting = {task["data"][wire.ITEM]: iter(task["annotations"]) for task in tasks}
+    for id, one in zip(count(1), project.annotations):
+        editor = ids[one.edited_by] if one.edited_by else None
+        next(waiting[one.item]).update(id=id, updated_by=editor, updated_at="2000-01-01", was_cancelled=False)
+    return [task | {"id": id} for id, task in enumerate(tasks, 1)]

@@ -1,0 +1,123 @@
+"""The Label Studio that goldseed installs and runs when the user names no server."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+from functools import partial
+from pathlib import Path
+
+from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
+from goldseed.gold.source import Progress, silent
+from goldseed.seeders import accounts, local
+
+VERSION = "1.23.2"
+ADMIN = "admin"
+
+_DATABASE = "label_studio.sqlite3"
+_PROGRAM = ("-m", "label_studio.server")
+_SETTINGS = '''\
+"""Written by goldseed at each start: Label Studio's own settings, with three changes."""
+from core.settings.base import *  # the next import reads these from this module, before it has ended
+from core.settings.label_studio import *
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.http import HttpResponseNotFound
+
+# With SQLite's defaults, imports that overlap lose their annotations and still answer 201.
+DATABASES["default"]["OPTIONS"] = {
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 60,
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+}
+
+
+class QuickHasher(PBKDF2PasswordHasher):
+    iterations = 10_000  # goldseed's passwords are random, so stretching adds only delay
+
+
+PASSWORD_HASHERS = [f"{__name__}.QuickHasher"]
+
+
+def without_tips(respond):
+    """The server would fetch its tips from GitHub."""
+    return lambda request: HttpResponseNotFound() if "heidi-tips" in request.path else respond(request)
+
+
+MIDDLEWARE.insert(0, f"{__name__}.without_tips")
+'''
+
+
+def admin_token() -> str:
+    """The local server's legacy API token, which is the same for the same secret."""
+    return hashlib.sha256(accounts.password("label-studio token").encode()).hexdigest()[:40]
+
+
+class LocalLabelStudio(local.LocalServer):
+    """The program is installed once in the cache. Each home folder has a database of its own."""
+
+    name = "label-studio"
+    title = "Label Studio"
+    usual_port = 8765
+
+    def __init__(self, home: Path | None = None, progress: Progress = silent) -> None:
+        super().__init__(home, progress)
+        self.program = accounts.cache_folder().absolute() / "programs" / f"label-studio-{VERSION}"
+
+    def uploads(self, project: int) -> Path:
+        """Where a project's files lie. The server leaves them there when the project is deleted."""
+        return self.home / "data" / "media" / "upload" / str(project)
+
+    def prepare(self) -> None:
+        self.install()
+        write_atomic(self.home / "goldseed_settings.py", _SETTINGS)
+        if not (self.home / "data" / _DATABASE).exists():
+            write_atomic(self.home / "data" / _DATABASE, read_bytes(self.program / _DATABASE))
+
+    def command(self, port: int) -> list[str]:
+        python = str(local.python_in(self.program / "env"))
+        address = ["--internal-host", local.LOOPBACK, "--port", str(port)]
+        return [python, *_PROGRAM, "start", "--no-browser", "--enable-legacy-api-token", *address]
+
+    def variables(self) -> dict[str, str]:
+        return _private(self.home) | {
+            "DJANGO_SETTINGS_MODULE": "goldseed_settings",
+            "DISABLE_SIGNUP_WITHOUT_LINK": "true",
+            "LABEL_STUDIO_USERNAME": accounts.email(ADMIN),
+            "LABEL_STUDIO_PASSWORD": accounts.password(ADMIN),
+            "LABEL_STUDIO_USER_TOKEN": admin_token(),
+        }
+
+    def install(self) -> None:
+        """Install the program with an empty, migrated database. It appears whole or not at all."""
+        waiting = partial(self.progress, "Waiting for another command to install Label Studio", 0, 0)
+        with local.locked(self.program.with_name(f"{self.program.name}.lock"), waiting):
+            if local.python_in(self.program / "env").exists():
+                return
+            for abandoned in self.program.parent.glob(f".partial-*-{self.program.name}"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            with atomic_folder(self.program) as folder:
+                self._install_into(folder, self.program.with_name(f"{self.program.name}.log"))
+
+    def _install_into(self, folder: Path, log: Path) -> None:
+        self.progress(f"Installing Label Studio {VERSION} (800 MB, once)", 0, 0)
+        local.install_python_package(f"label-studio=={VERSION}", folder / "env", log)
+        self.progress("Making Label Studio's database (about a minute, once)", 0, 0)
+        # Every one of its commands migrates the database first.
+        migrate = [str(local.python_in(folder / "env")), *_PROGRAM, "version"]
+        environment = local.bare_environment() | _private(folder)
+        local.run("make Label Studio's database", migrate, log, folder=folder, environment=environment)
+        (folder / "data" / _DATABASE).rename(folder / _DATABASE)
+        shutil.rmtree(folder / "data")
+
+
+def _private(home: Path) -> dict[str, str]:
+    """Settings that keep Label Studio's files under `home`, and stop it from calling out."""
+    return {
+        "LABEL_STUDIO_BASE_DATA_DIR": str(home / "data"),
+        **dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), str(home / "data" / "xdg")),
+        "COLLECT_ANALYTICS": "false",
+        "LATEST_VERSION_CHECK": "false",
+        "SENTRY_DSN": "",
+        "FRONTEND_SENTRY_DSN": "",
+        "PYTHONUNBUFFERED": "1",
+    }

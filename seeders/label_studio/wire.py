@@ -1,0 +1,131 @@
+"""Between a project and the tasks that Label Studio imports and exports. Nothing here reaches a server."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+from urllib.parse import unquote
+
+from goldseed.gold.formats.label_studio import from_results, to_results
+from goldseed.gold.items import Item
+from goldseed.gold.labels import Label
+from goldseed.gold.settings.label_studio import LabelStudioProject
+from goldseed.gold.state import SOLVER, Annotation, Project
+from goldseed.seeders.label_studio.config import labels_in, labels_of, single_choice
+
+Json: TypeAlias = dict[str, Any]
+
+ITEM = "item"
+"""The field of a task's data that holds its item's name. The server's own ids are reused."""
+MODEL = "model"
+"""The author of predictions that name none."""
+
+_UPLOADED = re.compile(r"/data/upload/\d+/(?:[0-9a-f]{8}-)?(.+)")
+
+
+def title_of(name: str) -> str:
+    """Titles must have 3 to 50 characters."""
+    return f"{name} project" if len(name.strip()) < 3 else name[:50].strip()
+
+
+def annotation_fields(annotation: Annotation, item: Item, labels: Iterable[Label]) -> Json:
+    # An imported annotation is ground truth unless it says otherwise.
+    result = to_results(annotation.shapes, item, labels)
+    return {"result": result, "lead_time": annotation.lead_time, "ground_truth": False}
+
+
+def tasks_of(project: Project, urls: Mapping[str, str], ids: Mapping[str, int]) -> list[Json]:
+    """A task for each item. `urls` is by item name, and `ids` by author."""
+    items, labels = {item.name: item for item in project.items}, labels_of(project)
+    tasks: dict[str, Json] = {
+        name: {"data": _data(item, urls), "annotations": [], "predictions": []}
+        for name, item in items.items()
+    }
+    for one in project.annotations:
+        fields = annotation_fields(one, items[one.item], labels)
+        tasks[one.item]["annotations"].append(fields | {"completed_by": ids[one.author]})
+    for one in project.predictions:
+        result = to_results(one.shapes, items[one.item], labels)
+        prediction = {"result": result, "model_version": one.author or MODEL, "score": one.score}
+        tasks[one.item]["predictions"].append(prediction)
+    return list(tasks.values())
+
+
+def _data(item: Item, urls: Mapping[str, str]) -> Json:
+    content = {item.media: urls[item.name]} if item.name in urls else {}
+    return {ITEM: item.name} | {key: value for key, value in item.data.items() if key != ITEM} | content
+
+
+def settings_of(config: str, overlap: int) -> LabelStudioProject:
+    return LabelStudioProject(overlap, single_choice(config), config)
+
+
+def project_of(
+    known: Project, settings: LabelStudioProject, tasks: Iterable[Json], names: Mapping[int, str]
+) -> Project:
+    """What exported tasks stand for. `known` adds what the server does not keep; `names` is by user id."""
+    declared = {label.name: label for label in labels_of(known)}
+    labels = tuple(_completed(label, declared.get(label.name)) for label in labels_in(settings.config))
+    sheets = _with_items(tasks, known)
+    submitted = [
+        (item, one) for item, task in sheets for one in task["annotations"] if not one["was_cancelled"]
+    ]
+    submitted.sort(key=lambda pair: _age(pair[1], names))
+    return known.but(
+        labels=labels,
+        items=tuple(item for item, _ in sheets),
+        annotations=tuple(_annotation(one, item, labels, names) for item, one in submitted),
+        predictions=tuple(
+            _prediction(one, item, labels) for item, task in sheets for one in task["predictions"]
+        ),
+        label_studio=settings,
+    )
+
+
+def _completed(found: Label, declared: Label | None) -> Label:
+    return declared.but(color=found.color or declared.color, hotkey=found.hotkey) if declared else found
+
+
+def _with_items(tasks: Iterable[Json], known: Project) -> list[tuple[Item, Json]]:
+    """Each task with its item. One that repeats another's name is told apart by its id."""
+    pushed = {item.name: item for item in known.items}
+    sheets: dict[str, tuple[Item, Json]] = {}
+    for task in tasks:
+        item = _imported(task)
+        item = pushed.get(item.name, item)
+        while item.name in sheets:
+            item = item.but(name=f"{item.name} (task {task['id']})")
+        sheets[item.name] = item, task
+    return list(sheets.values())
+
+
+def _imported(task: Json) -> Item:
+    """The item of a task that may be the solver's own."""
+    data = {key: value for key, value in task["data"].items() if isinstance(value, str | int | float)}
+    files = (match[1] for value in data.values() if (match := _UPLOADED.search(unquote(str(value)))))
+    name = str(data.pop(ITEM, "")) or next(files, f"task {task['id']}")
+    return Item(name, media="text" if "text" in data else "audio" if "audio" in data else "image", data=data)
+
+
+def _age(annotation: Json, names: Mapping[int, str]) -> tuple[str, int]:
+    """Others' annotations in the order of their making, then the solver's in that of their last saving."""
+    by_solver = SOLVER in (names.get(annotation["completed_by"]), names.get(annotation["updated_by"]))
+    return annotation["updated_at"] if by_solver else "", annotation["id"]
+
+
+def _annotation(fields: Json, item: Item, labels: tuple[Label, ...], names: Mapping[int, str]) -> Annotation:
+    author, editor = fields["completed_by"], fields["updated_by"]
+    return Annotation(
+        item.name,
+        from_results(fields["result"] or [], item, labels),
+        author=names.get(author, f"user {author}"),
+        edited_by="" if editor in (None, author) else names.get(editor, f"user {editor}"),
+        id=str(fields["id"]),
+        lead_time=fields["lead_time"],
+    )
+
+
+def _prediction(fields: Json, item: Item, labels: tuple[Label, ...]) -> Annotation:
+    shapes = from_results(fields["result"] or [], item, labels)
+    return Annotation(item.name, shapes, fields["model_version"] or MODEL, score=fields["score"])

@@ -1,0 +1,274 @@
+"""Servers that goldseed runs on this machine's loopback, and that outlive the command that started them.
+
+Each has a home folder in the user's cache, with its data, its log and a record of its process.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import ClassVar
+
+import psutil
+from filelock import FileLock, Timeout
+
+from goldseed.gold import store
+from goldseed.gold.errors import InputError, UnreachableError
+from goldseed.gold.files import explained, read_bytes
+from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
+from goldseed.seeders.accounts import cache_folder
+
+LOOPBACK = "127.0.0.1"
+INSTALL_SECONDS, START_SECONDS, STOP_SECONDS = 1800, 600, 15
+
+_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE")
+
+
+class Server(Record, frozen=True):
+    """The record of a started server. It is kept after a stop, so that the next start has the same port."""
+
+    name: str
+    port: int
+    pid: int
+    born: float
+    """When the process began, which tells it from a later one that was given the same pid."""
+
+    @property
+    def url(self) -> str:
+        return f"http://{LOOPBACK}:{self.port}"
+
+    def process(self) -> psutil.Process | None:
+        """The process, if it is alive and still the one that was started."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self.pid)
+            if abs(_birth(process) - self.born) < 0.5 and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+
+def _birth(process: psutil.Process) -> float:
+    # Linux counts from the boot, whose date moves whenever the clock is set.
+    return process.create_time() - (psutil.boot_time() if psutil.LINUX else 0)
+
+
+class LocalServer(ABC):
+    """One program, started at most once for a home folder, however many commands ask at the same time."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    usual_port: ClassVar[int]
+
+    def __init__(self, home: Path | None = None, progress: Progress = silent) -> None:
+        self.home = (home or _homes() / self.name).absolute()
+        self.progress = progress
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Install the program and lay out the home folder, as far as that is still to do."""
+
+    @abstractmethod
+    def command(self, port: int) -> list[str]:
+        """What to run, in the home folder, to listen on that port of the loopback."""
+
+    @abstractmethod
+    def variables(self) -> dict[str, str]:
+        """The program's environment, besides the few variables that every program needs."""
+
+    def running(self) -> Server | None:
+        return _alive(self.home)
+
+    def ensure(self, port: int | None = None) -> Server:
+        """The running server, started if need be: on `port` or else its last one, unless that is taken."""
+        with locked(self.home / "lock", partial(self.progress, f"Waiting for {self.title}", 0, 0)):
+            server = self.running() or self._start(port)
+            self._await(server)
+        return server
+
+    def stop(self) -> Server | None:
+        return _stop(self.home)
+
+    def _start(self, port: int | None) -> Server:
+        self.prepare()
+        last = _recorded(self.home)
+        port = _free_port(port if port is not None else last.port if last else self.usual_port)
+        log = self.home / "server.log"
+        process = _spawn(self.command(port), log, self.home, bare_environment() | self.variables())
+        server = Server(self.name, port, process.pid, _birth(process))
+        store.save(self.home / "server.json", "server", server)
+        return server
+
+    def _await(self, server: Server) -> None:
+        """Wait until that very process listens: whatever else answers on the port is not sent a login."""
+        deadline = time.monotonic() + START_SECONDS
+        while (process := server.process()) and not (ports := _ports(process)):
+            if time.monotonic() > deadline:
+                _end(process)
+                raise _failure(f"{self.title} did not start in {START_SECONDS} s", self.home / "server.log")
+            self.progress(f"Starting {self.title}", 0, 0)
+            time.sleep(0.25)
+        if process is None:
+            raise _failure(f"{self.title} stopped while it was starting", self.home / "server.log")
+        if server.port not in ports:
+            _end(process)
+            raise UnreachableError(f"another program took port {server.port}", "Run the command again.")
+
+
+def running() -> list[Server]:
+    """The user's local servers that are up. Asking installs and starts nothing."""
+    return [server for home in sorted(_homes().glob("*/")) if (server := _alive(home))]
+
+
+def stop_all() -> list[str]:
+    """Stop the user's local servers, keeping their data. Returns their names."""
+    return [server.name for home in sorted(_homes().glob("*/")) if (server := _stop(home))]
+
+
+def _homes() -> Path:
+    return cache_folder() / "servers"
+
+
+def _recorded(home: Path) -> Server | None:
+    path = home / "server.json"
+    return store.load(path, "server", Server) if path.exists() else None
+
+
+def _alive(home: Path) -> Server | None:
+    server = _recorded(home)
+    return server if server and server.process() else None
+
+
+def _stop(home: Path) -> Server | None:
+    server = _recorded(home)
+    if server and (process := server.process()):
+        _end(process)
+        return server
+    return None
+
+
+def _end(process: psutil.Process) -> None:
+    """End a process and its children, by force if they do not go when asked."""
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+        for signal in (psutil.Process.terminate, psutil.Process.kill):
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    signal(member)
+            deadline = time.monotonic() + STOP_SECONDS
+            while any(map(_lives, family)) and time.monotonic() < deadline:
+                time.sleep(0.05)
+
+
+def _lives(process: psutil.Process) -> bool:
+    # In a container without an init, nobody may ever collect an orphan that has ended.
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def _ports(process: psutil.Process) -> set[int]:
+    """Where a process listens. On Windows, a virtual environment's Python leaves that to a child."""
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children()]
+        sockets = (one for member in family for one in member.net_connections("tcp"))
+        return {one.laddr.port for one in sockets if one.laddr and one.status == psutil.CONN_LISTEN}
+    return set()
+
+
+def _free_port(preferred: int) -> int:
+    """`preferred`, or any other if that is taken or 0."""
+    try:
+        probe = socket.create_server((LOOPBACK, preferred))
+    except OSError:
+        probe = socket.create_server((LOOPBACK, 0))
+    with probe:
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def locked(path: Path, waiting: Callable[[], object]) -> Iterator[None]:
+    """Hold a lock between processes. `waiting` is called if another has it."""
+    lock = FileLock(path)
+    with explained(path, "write"):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            waiting()
+            try:
+                lock.acquire(timeout=INSTALL_SECONDS + START_SECONDS, poll_interval=0.5)
+            except Timeout:
+                raise UnreachableError("another command holds it", "End that command.", path=path) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def bare_environment() -> dict[str, str]:
+    """Few of the user's variables, since servers take names as common as HOST and DEBUG for settings."""
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ}
+
+
+def _spawn(
+    command: Sequence[str], log: Path, folder: Path | None, environment: dict[str, str] | None
+) -> psutil.Popen:
+    with explained(log, "write"), log.open("wb") as output:
+        return psutil.Popen(
+            command, cwd=folder, env=environment, start_new_session=True,
+            stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+        )  # fmt: skip
+
+
+def run(
+    what: str,
+    command: Sequence[str],
+    log: Path,
+    *,
+    folder: Path | None = None,
+    environment: dict[str, str] | None = None,
+) -> None:
+    """Run one step of an installation to its end, with its output in `log`."""
+    process = _spawn(command, log, folder, environment)
+    try:
+        if process.wait(INSTALL_SECONDS):
+            raise _failure(f"could not {what}", log)
+    except psutil.TimeoutExpired:
+        raise _failure(f"could not {what} in {INSTALL_SECONDS} s", log) from None
+    finally:
+        _end(process)
+
+
+def _failure(problem: str, log: Path) -> UnreachableError:
+    lines = read_bytes(log).decode(errors="replace").strip().splitlines()
+    last_words = f" ({lines[-1].strip()[:200]})" if lines else ""
+    return UnreachableError(problem + last_words, f"See {log}, mend the cause and run the command again.")
+
+
+def python_in(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install_python_package(requirement: str, environment: Path, log: Path) -> None:
+    """Make a virtual environment that holds a package: with uv where that is on PATH, else with pip."""
+    python = str(python_in(environment))
+    if uv := shutil.which("uv"):
+        create = [uv, "venv", "--python", sys.executable, str(environment)]
+        install = [uv, "pip", "install", "--python", python, requirement]
+    elif find_spec("ensurepip"):
+        create = [sys.executable, "-m", "venv", str(environment)]
+        install = [python, "-I", "-m", "pip", "install", "--no-input", "--no-compile", requirement]
+    else:
+        raise InputError("this Python cannot make environments", "Install python3-venv, or uv.")
+    run("make a virtual environment", create, log, folder=environment.parent)
+    run(f"install {requirement}", install, log, folder=environment.parent)

@@ -1,0 +1,27 @@
+"""Wording drawn from patterns: `[this|that]` is a choice, and `{slot}` one of the slot's own patterns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+_CHOICE = re.compile(r"\[([^\[\]]*)\]")
+_SLOT = re.compile(r"\{(\w+)\}")
+
+
+def worded(rng: np.random.Generator, pattern: str, slots: Mapping[str, Sequence[str]]) -> str:
+    """One wording of a pattern, in which each `#` is a digit from 1 to 9.
+
+    >>> worded(np.random.default_rng(0), "[Hi|Hi] {name}", {"name": ["Sam"]})
+    'Hi Sam'
+    """
+
+    def one_of(options: Sequence[str]) -> str:
+        return options[rng.integers(len(options))]
+
+    text = _SLOT.sub(lambda slot: worded(rng, one_of(slots[slot[1]]), slots), pattern)
+    while _CHOICE.search(text):
+        text = _CHOICE.sub(lambda choice: one_of(choice[1].split("|")), text)
+    return re.sub("#", lambda _: one_of("123456789"), text)
