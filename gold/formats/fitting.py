@@ -140,7 +140,7 @@ def _reshaped(shape: Shape, holds: Holds, losses: list[str]) -> list[Shape]:
     if _lacks_place(shape):
         losses.append("empty shapes are left out")
         return []
-    if shape.angle and "angle" not in holds.fields:
+    if shape.angle and "angle" not in holds.fields and shape.type in holds.types:
         shape = _unturned(shape, holds, losses)
     if shape.type not in holds.types:
         stand_in = _stand_in(shape, holds)

@@ -23,6 +23,7 @@ MASK_PIXELS = 150_000_000
 """In the box around one mask."""
 MASK_STRETCHES = 100_000
 """Unbroken stretches of pixels along the rows of one mask."""
+BRUSH_BYTES = 4 << 20
 FRAMES = 1_000_000
 
 

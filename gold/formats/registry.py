@@ -8,7 +8,16 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from goldseed.gold.errors import unknown
-from goldseed.gold.formats import aperio, asap, geojson, qupath, qupath_project
+from goldseed.gold.formats import (
+    aperio,
+    asap,
+    coco,
+    geojson,
+    label_studio_tasks,
+    labelme,
+    qupath,
+    qupath_project,
+)
 from goldseed.gold.formats.format import Format
 from goldseed.gold.items import Gold, Item
 
@@ -20,6 +29,9 @@ FORMATS = {
         qupath.FORMAT,
         asap.FORMAT,
         aperio.FORMAT,
+        labelme.FORMAT,
+        coco.FORMAT,
+        label_studio_tasks.FORMAT,
     )
 }
 

@@ -46,6 +46,13 @@ def check_run(run: Sequence[float]) -> None:
             raise ValueError(f"{value} cannot be a coordinate")
 
 
+def _check_fields(shape: Shape) -> None:
+    if shape.score is not None and not math.isfinite(shape.score):
+        raise ValueError(f"{shape.score} cannot be a score")
+    if shape.frame is not None and not 0 <= shape.frame <= limits.FRAMES:
+        raise ValueError(f"its frame is not among the first {limits.FRAMES:,} of a video")
+
+
 def _pairs(run: Run) -> geo.Floats:
     check_run(run)
     return np.array(run, dtype=float).reshape(-1, 2)
@@ -93,7 +100,7 @@ class Sheets:
         self._rows = self._sheets[name][1]
 
     def finished(self) -> list[tuple[Item, list[Shape]]]:
-        self._build_waiting()
+        self.flush()
         self.place = ""
         return [(item, [row for row in rows if row is not None]) for item, rows in self._sheets.values()]
 
@@ -103,10 +110,7 @@ class Sheets:
 
     def add(self, shape: Shape) -> None:
         """A shape whose geometry is known to be sound."""
-        if shape.score is not None and not math.isfinite(shape.score):
-            raise ValueError(f"{shape.score} cannot be a score")
-        if shape.frame is not None and not 0 <= shape.frame <= limits.FRAMES:
-            raise ValueError(f"its frame is not among the first {limits.FRAMES:,} of a video")
+        _check_fields(shape)
         self._rows.append(shape)
 
     def box(self, bounds: Bounds, label: str, angle: float = 0.0, **fields: Any) -> None:
@@ -145,12 +149,13 @@ class Sheets:
             self.note("polygons of fewer than three points were left out")
             return
         shape = Shape(type, None, label, **fields)
+        _check_fields(shape)
         self._waiting.append((self._rows, len(self._rows), shape, self.place))
-        self.add(shape)
+        self._rows.append(None)
         self._numbers.fromlist(ring)
         self._counts.append(len(ring) // 2)
         if len(self._numbers) >= _BATCH:
-            self._build_waiting()
+            self.flush()
 
     def polygon(
         self, parts: list[list[Run]], label: str, type: ShapeType = ShapeType.POLYGON, **fields: Any
@@ -197,7 +202,8 @@ class Sheets:
         else:
             self.add(Shape(ShapeType.MASK, geometry, label, **fields))
 
-    def _build_waiting(self) -> None:
+    def flush(self) -> None:
+        """Build the outlines that are waiting."""
         waiting, numbers, counts, place = self._waiting, np.asarray(self._numbers), self._counts, self.place
         self._waiting, self._numbers, self._counts = [], array("d"), array("q")
         if not waiting:
