@@ -1,0 +1,89 @@
+"""Checks of a snapshot of a slide: its size, where it was taken, and how like the slide it is."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from goldseed.gold.source import Rgb
+from goldseed.gold.state import State
+from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
+from goldseed.grading.snapshots import Grey, View, grey, locate, middle, png, read_snapshot, ssim
+
+REACH = 100.0
+"""How far from the right place, in microns each way, a snapshot is looked for."""
+
+_LOST = Finding(0.0, False, f"it shows nothing within {REACH:g} µm of the point at this magnification")
+
+
+class SnapshotCheck(Check, frozen=True, kw_only=True):
+    file: str
+    item: str
+    view: View
+    mpp: float
+
+    def snapshot(self, evidence: Evidence) -> Grey:
+        return read_snapshot(evidence.file(self.file), self.file)
+
+    def located(self, snapshot: Grey, evidence: Evidence) -> View | None:
+        return locate(snapshot, evidence.pixels(self.item), self.view, REACH / self.mpp)
+
+    def taken(self, solved: Evidence, view: View) -> Rgb:
+        return view.shown(solved.pixels(self.item))
+
+    def saved(self, solved: Evidence, picture: Rgb) -> State:
+        return solved.capture.with_files({self.file: png(picture)})
+
+
+class SnapshotSize(SnapshotCheck, frozen=True, kw_only=True):
+    def measure(self, evidence: Evidence) -> Finding:
+        height, width = self.snapshot(evidence).shape
+        return Finding.whether(width == height == self.view.size, f"it is {width} by {height} pixels")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        return self.saved(solved, self.taken(solved, self.view.but(size=self.view.size + 24)))
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        blank = np.full((self.view.size, self.view.size, 3), 240, dtype=np.uint8)
+        return {"a blank picture": self.saved(solved, blank)}
+
+
+class SnapshotPlace(SnapshotCheck, frozen=True, kw_only=True):
+    """Its centre, found by template matching, lies less than `tolerance` microns from the view's."""
+
+    tolerance: float
+
+    def measure(self, evidence: Evidence) -> Finding:
+        if not (found := self.located(self.snapshot(evidence), evidence)):
+            return _LOST
+        off = math.hypot(found.x - self.view.x, found.y - self.view.y) * self.mpp
+        return Finding.whether(off < self.tolerance, f"its centre is {off:.1f} µm from the point")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        aside = self.view.but(x=self.view.x + 1.25 * self.tolerance / self.mpp)
+        return self.saved(solved, self.taken(solved, aside))
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        closer = self.view.but(downsample=self.view.downsample / 2)
+        return {"the wrong magnification": self.saved(solved, self.taken(solved, closer))}
+
+
+class SnapshotLikeness(SnapshotCheck, frozen=True, kw_only=True):
+    """SSIM with the slide at the place where the snapshot was taken. A shift of one pixel would ruin it."""
+
+    mark: float
+
+    def measure(self, evidence: Evidence) -> Finding:
+        snapshot = self.snapshot(evidence)
+        if not (found := self.located(snapshot, evidence)):
+            return _LOST
+        likeness = ssim(middle(snapshot, found.size), grey(self.taken(evidence, found)))
+        reason = f"SSIM {likeness:.3f}; a pass needs {self.mark:g}"
+        return Finding(progress(likeness, 0, self.mark), reaches(likeness, self.mark), reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Taken at a quarter of the magnification, and enlarged."""
+        coarse = Image.fromarray(self.taken(solved, self.view)).reduce(4)
+        return self.saved(solved, np.asarray(coarse.resize((self.view.size, self.view.size))))
