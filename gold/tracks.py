@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -23,6 +24,14 @@ def keyframes(shapes: Iterable[Shape]) -> dict[str, list[Shape]]:
         if shape.track is not None:
             found.setdefault(shape.track, []).append(shape)
     return {track: sorted(keys, key=frame_of) for track, keys in found.items()}
+
+
+def numbered(names: Iterable[str], first: int) -> dict[str, int]:
+    """A number for each track, for formats that need one: its own name, if all the names are numbers."""
+    listed = list(names)
+    if all(re.fullmatch(r"0|[1-9][0-9]{0,8}", name) and int(name) >= first for name in listed):
+        return {name: int(name) for name in listed}
+    return {name: number for number, name in enumerate(listed, first)}
 
 
 def interpolate(shapes: Iterable[Shape], frames: int = 0) -> Shapes:
@@ -69,6 +78,15 @@ def closed(shapes: Iterable[Shape], frames: int = 0) -> Shapes:
         ):
             result.append(shape.but(frame=after, outside=True, id=""))
     return Shapes(result)
+
+
+def ended(shapes: Iterable[Shape], frame: int) -> Shapes:
+    """The same tracks, where each that is still in view at its last keyframe goes out of view at `frame`."""
+    given = Shapes(shapes)
+    last = (keys[-1] for keys in keyframes(given).values())
+    return given + (
+        key.but(frame=frame, outside=True, id="") for key in last if not key.outside and frame_of(key) < frame
+    )
 
 
 def _in_view(keys: list[Shape], end: int) -> Iterator[Shape]:

@@ -270,7 +270,7 @@ def _measure(kind: str, xy: Floats) -> tuple[float, float]:
     """The length and area, in pixels, that ImageScope lists beside a region."""
     if kind in (_ARROW, _RULER, _POINT):
         return float(np.hypot(*(xy[-1] - xy[0]))), 0.0
-    outline = geo.ellipse(tuple(xy.ravel())) if kind == _ELLIPSE else shapely.polygons(xy)
+    outline = geo.ellipse(tuple(xy.ravel().tolist())) if kind == _ELLIPSE else shapely.polygons(xy)
     return outline.length, outline.area
 
 

@@ -11,7 +11,7 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats import features, runs
 from goldseed.gold.formats.documents import Document
-from goldseed.gold.formats.fitting import Holds, rings_of, shape_place, unsized
+from goldseed.gold.formats.fitting import Holds, rings_of, shape_place, unsized, with_joints
 from goldseed.gold.formats.format import Format
 from goldseed.gold.formats.notes import Notes
 from goldseed.gold.formats.sheets import Run, Sheets, check_run
@@ -128,7 +128,7 @@ def _read_categories(categories: list[_Category], sheets: Sheets) -> dict[str, L
 
 def _read_annotation(annotation: _Annotation, item: Item, label: Label, sheets: Sheets) -> None:
     fields, angle = _fields(annotation)
-    keypoints = _keypoints(annotation.keypoints, label) if annotation.keypoints else ()
+    keypoints = _keypoints(annotation.keypoints, label, sheets) if annotation.keypoints else ()
     outline = _outline(annotation, sheets)
     if keypoints and not outline and (any(joint.visibility for joint in keypoints) or not annotation.bbox):
         sheets.skeleton(keypoints, label.name, **fields)
@@ -175,12 +175,14 @@ def _fields(annotation: _Annotation) -> tuple[dict[str, Any], float]:
     return fields | {"attributes": attributes}, angle
 
 
-def _keypoints(values: list[float], label: Label) -> tuple[Keypoint, ...]:
-    names = [joint.name for joint in label.joints] or [str(n + 1) for n in range(len(values) // 3)]
-    if len(values) != 3 * len(names):
-        raise ValueError(
-            f"its keypoints are {len(values)} numbers, and {len(names)} joints take {3 * len(names)}"
-        )
+def _keypoints(values: list[float], label: Label, sheets: Sheets) -> tuple[Keypoint, ...]:
+    if len(values) % 3:
+        raise ValueError("its keypoints do not come in threes")
+    names, count = [joint.name for joint in label.joints], len(values) // 3
+    if len(names) != count:
+        # CVAT leaves out the joints that a skeleton never had, and does not say which.
+        sheets.note("keypoints that do not match their category's joints were left unnamed")
+        names = [f"unnamed {number + 1}" for number in range(count)]
     check_run(values + values)
     # Models put a confidence where the visibility belongs.
     return tuple(
@@ -246,13 +248,6 @@ def _categories(gold: Gold) -> dict[str, Label]:
         if shape.keypoints or not shape.label:
             labels[shape.label] = with_joints(labels.get(shape.label, Label("")), shape)
     return labels
-
-
-def with_joints(label: Label, shape: Shape) -> Label:
-    known = {joint.name for joint in label.joints}
-    return label.but(
-        joints=(*label.joints, *(Joint(one.name) for one in shape.keypoints if one.name not in known))
-    )
 
 
 def _category(id: int, label: Label) -> dict[str, Any]:

@@ -32,15 +32,28 @@ _DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueErro
 class Folder:
     """Files by relative name. This one is empty: it is where a document from memory lies."""
 
-    title = ""
+    def __init__(self, title: str = "", ancestors: tuple[str, ...] = ()) -> None:
+        self.title = title
+        self.ancestors = ancestors
+        """The names of the folders that lead to it, its own last."""
+        self._listings: dict[str, set[str]] = {}
+        self._found: dict[tuple[str, str], str | None] = {}
 
     def names(self) -> list[str]:
         """Every file in it, at any depth."""
         return []
 
-    def listing(self, folder: str) -> list[str]:
-        """The names of the files directly in a folder."""
-        return []
+    def listing(self, folder: str) -> set[str]:
+        """The names of the files directly in a folder; its own is "."."""
+        return self._listings.get(folder, set())
+
+    def find(self, folder: str, pattern: str) -> str | None:
+        """The first file directly in a folder whose whole name matches."""
+        if (folder, pattern) not in self._found:
+            names = (name for name in self.listing(folder) if re.fullmatch(pattern, name, re.IGNORECASE))
+            paths = (posixpath.normpath(posixpath.join(folder, name)) for name in names if name[0] != ".")
+            self._found[folder, pattern] = min(paths, default=None)
+        return self._found[folder, pattern]
 
     def read(self, name: str) -> bytes:
         raise KeyError(name)
@@ -55,15 +68,15 @@ class Folder:
 
 class DiskFolder(Folder):
     def __init__(self, root: Path) -> None:
-        self._root, self.title = root, "" if root == Path() else str(root)
-        self._listings: dict[str, list[str]] = {}
+        super().__init__("" if root == Path() else str(root), root.resolve().parts[1:])
+        self._root = root
 
     def names(self) -> list[str]:
         return [path.relative_to(self._root).as_posix() for path in files_under(self._root)]
 
-    def listing(self, folder: str) -> list[str]:
+    def listing(self, folder: str) -> set[str]:
         if folder not in self._listings:
-            self._listings[folder] = sorted(path.name for path in (self._root / folder).glob("*"))
+            self._listings[folder] = {path.name for path in (self._root / folder).glob("*")}
         return self._listings[folder]
 
     def read(self, name: str) -> bytes:
@@ -83,25 +96,21 @@ class ZipFolder(Folder):
     """Nothing is unpacked to disk, so no name or link in it can lead anywhere."""
 
     def __init__(self, stream: IO[bytes], title: str) -> None:
-        self.title = title
+        super().__init__(title)
         self._allowance = limits.unpacked_bytes(stream.seek(0, io.SEEK_END))
         with _unpacking():
             self._zip = zipfile.ZipFile(stream)
         limits.check(len(self._zip.infolist()), limits.ARCHIVE_MEMBERS, "files in an archive")
         members = (info for info in self._zip.infolist() if not info.filename.endswith(("/", "\\")))
         self._members: dict[str, zipfile.ZipInfo] = {}
-        self._listings: dict[str, list[str]] = {}
         for info in members:
             name = posix(info.filename)
             if self._members.setdefault(name, info) is not info:
                 raise InputError(f"it holds {name} twice", "Make the archive again.")
-            self._listings.setdefault(posixpath.dirname(name), []).append(posixpath.basename(name))
+            self._listings.setdefault(posixpath.dirname(name) or ".", set()).add(posixpath.basename(name))
 
     def names(self) -> list[str]:
         return sorted(name for name in self._members if not re.search(r"(^|/)(\.|__MACOSX/)", name))
-
-    def listing(self, folder: str) -> list[str]:
-        return self._listings.get("" if folder == "." else folder, [])
 
     def check_size(self, names: list[str]) -> None:
         """Refuse to unpack these files if together they are too large."""
@@ -218,12 +227,20 @@ class Document:
         """The content as a msgspec type, once `keys` has vetted it. Numbers may be in quotes."""
         return msgspec.json.decode(self.data, type=kind, strict=False)
 
-    def neighbour(self, pattern: str, levels: int = 0) -> Document | None:
+    def neighbour(self, patterns: list[str], levels: int = 0) -> Document | None:
         """The nearest file whose whole name matches, in this one's folder or up to `levels` above it."""
         for level in range(levels + 1):
             folder = posixpath.normpath(posixpath.join(posixpath.dirname(self.name), *[".."] * level))
-            for name in self.folder.listing(folder):
-                if re.fullmatch(pattern, name, re.IGNORECASE):
-                    path = posixpath.normpath(posixpath.join(folder, name))
-                    return Document(self.folder.read(path), path, self.folder, self._notes)
+            for pattern in patterns:
+                if name := self.folder.find(folder, pattern):
+                    return Document(self.folder.read(name), name, self.folder, self._notes)
         return None
+
+    def mirrored(self, folder: str, other: str) -> str:
+        """This file's stem, as it would be if the nearest `folder` above it were called `other`."""
+        parts = [*self.folder.ancestors, *self.stem.split("/")]
+        if folder not in parts[:-1]:
+            return self.stem
+        at = max(index for index, part in enumerate(parts[:-1]) if part == folder)
+        depth = len(self.folder.ancestors)
+        return "/".join([*[".."] * (depth - at), *parts[depth:at], other, *parts[at + 1 :]])

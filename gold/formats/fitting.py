@@ -15,6 +15,7 @@ from goldseed.gold import tracks
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.notes import Notes
 from goldseed.gold.items import Gold, Item
+from goldseed.gold.labels import Joint, Label
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
 
 _FIELDS = {
@@ -188,6 +189,13 @@ def _split(shape: Shape, losses: list[str]) -> list[Shape]:
         for n, part in enumerate(others, 2)
     ]
     return [shape.but(geometry=first), *rest]
+
+
+def with_joints(label: Label, shape: Shape) -> Label:
+    """The label, with any of a shape's keypoints that it lacked as joints."""
+    known = {joint.name for joint in label.joints}
+    new = (Joint(one.name) for one in shape.keypoints if one.name not in known)
+    return label.but(joints=(*label.joints, *new))
 
 
 def rings_of(shapes: Shapes) -> list[geo.Floats]:

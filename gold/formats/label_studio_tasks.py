@@ -108,6 +108,7 @@ def _item(task: _Task, index: int, *, alone: bool) -> Item:
     unnamed = str((task.meta or {}).get(_NAME) or ("" if alone else f"task-{task.id or index + 1}"))
     by_key = ((key, media) for media in _ENDINGS for key in texts if key == media)
     by_ending = ((key, media) for key in texts for media in _ENDINGS if _is_address(texts[key], media))
+    media: Any
     key, media = next(by_key, None) or next(by_ending, None) or ("", "text" if task.data else "image")
     data = plain_values({name: value for name, value in task.data.items() if name != key})
     if media == "text" and "text" not in data and len(texts) == 1:

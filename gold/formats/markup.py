@@ -82,6 +82,11 @@ def content(text: str) -> str:
     return escape(_checked(text), {"\r": "&#13;"})
 
 
+def leaf(tag: str, value: object) -> str:
+    """An element that holds only text."""
+    return f"<{tag}>{content(str(value))}</{tag}>"
+
+
 def decimals(values: ArrayLike, places: int | None = None) -> list[str]:
     """Numbers in the fewest digits that read back exactly, after rounding if `places` is given."""
     flat = np.ravel(values if places is None else np.round(np.asarray(values), places))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import shapely
 
+from goldseed.gold import tracks
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import explained
 from goldseed.gold.formats.binding import Catalogue, bound
@@ -189,6 +190,8 @@ class _Reading:
             if real:
                 if declared.digest and real.digest and declared.digest != real.digest:
                     self.notes.add("images have changed since they were drawn on", real.name)
+                if 0 < declared.frames < real.frames:  # as in the export of one job
+                    shapes = list(tracks.ended(shapes, declared.frames))
                 self._keep(bound(declared, real), shapes, f"{name} in {file}")
             elif not self.catalogue.items:
                 self._keep(declared.but(name=name), shapes, f"{name} in {file}")

@@ -12,11 +12,14 @@ from goldseed.gold.formats import (
     aperio,
     asap,
     coco,
+    cvat,
     geojson,
     label_studio_tasks,
     labelme,
+    mot,
     qupath,
     qupath_project,
+    yolo,
 )
 from goldseed.gold.formats.format import Format
 from goldseed.gold.items import Gold, Item
@@ -32,6 +35,10 @@ FORMATS = {
         labelme.FORMAT,
         coco.FORMAT,
         label_studio_tasks.FORMAT,
+        cvat.IMAGES,
+        cvat.VIDEO,
+        mot.FORMAT,
+        yolo.FORMAT,
     )
 }
 

@@ -107,7 +107,8 @@ def standard_json(data: bytes) -> bytes:
     """JSON that a strict parser refused, made standard: a bare NaN becomes a string, JSON Lines a list."""
     decoder = json.JSONDecoder(parse_constant=str, strict=False)
     text = data.decode().rstrip()
-    values, at = [], 0
+    values: list[object] = []
+    at = 0
     try:
         while at < len(text) or not values:
             gap = _SPACE.match(text, at)
