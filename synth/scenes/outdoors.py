@@ -16,6 +16,10 @@ from goldseed.synth.scenes.pictures import IGNORE
 from goldseed.synth.scenes.sites import CarPark, FromAbove, Street
 from goldseed.synth.scenes.traffic import Site, Traffic, casts
 
+_SCENERY = ("building", "road", "sidewalk")
+_FEW = 5
+"""With no more objects than this to a picture, there is room for all of them to be large."""
+
 
 def streets(
     rng: np.random.Generator,
@@ -32,16 +36,19 @@ def streets(
     """Shopping streets in perspective, a picture for each name.
 
     `counts` holds the exact total of each label, and `most` caps the objects in a picture. Labels in
-    `outlines` get their visible outline instead of a box. At least `clear` objects are wholly visible and
-    well apart from all other boxes; `screened` more are as far apart, but partly behind a road works board.
-    `distant` adds far traffic, as ignore regions.
+    `outlines` get their visible outline instead of a box; "building", "road" and "sidewalk" there add
+    gold for that scenery. At least `clear` objects are wholly visible and well apart from all other boxes;
+    `screened` more are as far apart, but partly behind a road works board. `distant` adds far traffic, as
+    ignore regions.
 
     >>> source = streets(np.random.default_rng(0), ["a.jpg", "b.jpg"], {"car": 5, "bus": 1})
     >>> len(source.gold.all_shapes().labelled("car"))
     5
     """
-    traffic = Traffic(Street.at_random, size, 1 / 28, outlines, _far_traffic if distant else None)
-    return traffic.source(rng, names, casts(rng, len(names), counts, most, clear, screened))
+    dealt = casts(rng, len(names), counts, most, clear, screened)
+    smallest = 1 / 16 if all(len(cast) <= _FEW for cast in dealt) else 1 / 28
+    background = _far_traffic if distant else None
+    return Traffic(Street.at_random, size, smallest, outlines, background, _SCENERY).source(rng, names, dealt)
 
 
 def car_parks(

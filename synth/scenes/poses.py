@@ -79,9 +79,13 @@ _SPORTSWEAR = (
 )
 _GEAR_COLOURS = ("#b8322c", "#2c66b0", "#2f8f86", "#7a48a0", "#e08a28")
 _FURNISHINGS = (
-    equipment.wall_bars, equipment.dumbbell_rack, equipment.exercise_ball, equipment.weight_bench, equipment.punch_bag,
-)  # fmt: skip
-_FLOOR_EACH, _WALL_Y, _FIELD_OF_VIEW = 1.75, 2.8, 46.0
+    equipment.wall_bars,
+    equipment.dumbbell_rack,
+    equipment.exercise_ball,
+    equipment.weight_bench,
+    equipment.punch_bag,
+)
+_FLOOR_EACH, _WALL_Y, _FIELD_OF_VIEW = 1.55, 2.8, 40.0
 
 
 def gym(
@@ -98,14 +102,14 @@ def gym(
 
 def _shot(rng: np.random.Generator, size: Size, people: int) -> Shot:
     floor = people * _FLOOR_EACH
-    span = max(floor + 0.9, 3.0 * size[0] / size[1])
+    span = max(floor + 0.45, 2.8 * size[0] / size[1])
     distance, height = span / 2 / math.tan(math.radians(_FIELD_OF_VIEW / 2)), rng.uniform(1.4, 2.0)
     pitch = math.degrees(math.atan2(height - 1.1, distance))
     stage = Stage(Camera(size, (0, -distance, height), 0, pitch, _FIELD_OF_VIEW), _room(rng))
     routine = rng.permutation(list(EXERCISES)).tolist()
     figures = []
     for number, place in enumerate(divide(about(0, floor), people)):
-        x, y = sum(place) / 2 + rng.uniform(-0.1, 0.1), rng.uniform(-0.2, 0.7)
+        x, y = sum(place) / 2 + rng.uniform(-0.1, 0.1), rng.uniform(0, 0.8)
         body = figure(pick(rng, _SPORTSWEAR), _varied(rng, EXERCISES[routine[number % len(routine)]]))
         pose = shift(x, y, 0, -90 + pick(rng, (-1, 1)) * rng.uniform(12, 48), rng.uniform(0.93, 1.04))
         if rng.random() < 0.5:

@@ -68,16 +68,18 @@ def shelves(
 
 def _shot(rng: np.random.Generator, size: Size, products: int, tags: int) -> Shot:
     aspect = size[0] / size[1]
-    rows = _stock(rng, products, max(1, round(math.sqrt(products / (2.2 * aspect)))))
+    rows = _stock(rng, products, max(1, round(math.sqrt(products / (2.6 * aspect)))))
     tags_per_row = [len(part) for part in np.array_split(np.arange(tags), len(rows))]
-    width = 0.06 + max(*map(_length, rows), 1.3 * TAG_SIZE[0] * max(tags_per_row), 0.4)
+    width = 0.06 + max(
+        *map(_length, rows), 1.3 * TAG_SIZE[0] * max(tags_per_row), len(rows) * SHELF_PITCH * aspect * 0.85
+    )
     colours = {
         "board": pick(rng, ("#e6e2d8", "#c9ced2", "#8a7660")),
         "rail": pick(rng, ("#44484e", "#2f5d8a", "#356a48")),
     }
     camera = _camera(rng, size, width, len(rows) * SHELF_PITCH)
     stage = Stage(camera, [_WALL, Thing(goods.shelving(width, len(rows)), _UNIT, colours)])
-    tickets = []
+    tickets: list[Thing] = []
     for number, (runs, count) in enumerate(zip(rows, tags_per_row, strict=True)):
         shelf = _UNIT @ shift(z=number * SHELF_PITCH)
         for subject in _lined_up(rng, runs, shelf, width - 0.04):
@@ -138,7 +140,7 @@ def _tickets(rng: np.random.Generator, count: int, shelf: Floats, width: float) 
 
 def _camera(rng: np.random.Generator, size: Size, width: float, height: float) -> Camera:
     """From a little above and to one side, just far enough off to take in the whole unit."""
-    span = max(width, (height + 0.06) * size[0] / size[1]) * rng.uniform(1.06, 1.14)
+    span = max(width, (height + 0.06) * size[0] / size[1]) * rng.uniform(1.05, 1.1)
     distance = span / 2 / math.tan(math.radians(_FIELD_OF_VIEW / 2))
     heading, pitch = rng.uniform(-14, 14), rng.uniform(1, 7)
     aim = shift(z=_UNIT[2, 3] + height / 2 - goods.RAIL_HEIGHT, heading=heading) @ turn("x", -pitch)

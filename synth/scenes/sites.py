@@ -23,6 +23,7 @@ LANE, PARKING_LANE, PAVEMENT = 3.3, 2.2, 4.6
 _STREET_ENDS = (-14.0, 130.0)
 _PAINT_HEIGHT, _LINE = 0.01, 0.13
 _EVERYWHERE = (-400.0, 400.0)
+_STYLES: tuple[town.Style, ...] = ("brick", "stucco", "stucco", "office")
 _SHOP_COLOURS = ("#2f5a44", "#7c2a2a", "#27436e", "#33363a", "#a8642a", "#56386a")
 _GREENS = ("#679442", "#7ba048", "#558044", "#93a343")
 _BAY_WIDTH, _BAY_LENGTH, _AISLE, _BAYS_PER_ROW = 2.7, 5.2, 6.4, 16
@@ -45,20 +46,26 @@ def _tree(rng: np.random.Generator, x: float, y: float) -> Thing:
     return Thing(town.tree(pick(rng, range(3))), pose, {"foliage": pick(rng, _GREENS)})
 
 
+def _side_on(rng: np.random.Generator, x: float, y: float, z: float, camera: Camera) -> Floats:
+    """A pose for a bicycle, which is a mere stick when seen from either end."""
+    bearing = math.degrees(math.atan2(y - camera.position[1], x - camera.position[0]))
+    return shift(x, y, z, bearing + pick(rng, (-90, 90)) + rng.uniform(-35, 35))
+
+
 def terrace(rng: np.random.Generator, start: Floats, length: float, tallest: int = 4) -> Iterator[Thing]:
     """Buildings side by side. They face along the x of the pose `start`, and run along its y."""
     along = 0.0
     while along < length:
-        style, bays = pick(rng, ("brick", "stucco", "stucco", "office")), pick(rng, (3, 3, 6))
+        style, bays = pick(rng, _STYLES), pick(rng, (3, 3, 6))
         mesh = town.building(style, bays, pick(rng, range(1, tallest + 1)), pick(rng, town.SHOPS))
         colours = {"wall": pick(rng, town.WALL_COLOURS[style]), "shop": pick(rng, _SHOP_COLOURS)}
-        yield Thing(mesh, start @ shift(-rng.uniform(0, 0.4), along), colours)
+        yield Thing(mesh, start @ shift(-rng.uniform(0, 0.4), along), colours, "building")
         along += bays * town.BAY
 
 
 @cache
-def _roadway(lanes: int, crossing: float) -> Mesh:
-    """The road, its markings and both pavements, with a zebra crossing at some y."""
+def _road(lanes: int, crossing: float) -> Mesh:
+    """The asphalt and its markings, with a zebra crossing at some y."""
     traffic, kerb = lanes * LANE / 2, lanes * LANE / 2 + PARKING_LANE
     stretches = (_STREET_ENDS[0], crossing - 4), (crossing + 4, _STREET_ENDS[1])
     dashes = [(y, y + 2.5) for start, stop in stretches for y in np.arange(start, stop - 2.5, 6.5)]
@@ -66,7 +73,13 @@ def _roadway(lanes: int, crossing: float) -> Mesh:
     lines += [(about(x, _LINE), y) for x in ((-LANE, LANE) if lanes > 2 else (0,)) for y in dashes]
     lines += [(about(x, _LINE), y) for x in ((-0.14, 0.14) if lanes > 2 else ()) for y in stretches]
     lines += [(stripe, about(crossing, 4)) for stripe in divide((-kerb, kerb), round(2 * kerb), 0.5)]
-    parts = [patches([((-kerb, kerb), _STREET_ENDS)], 0, ASPHALT), patches(lines, _PAINT_HEIGHT, ROAD_PAINT)]
+    asphalt = patches([((-kerb, kerb), _STREET_ENDS)], 0, ASPHALT)
+    return Mesh.join([asphalt, patches(lines, _PAINT_HEIGHT, ROAD_PAINT)])
+
+
+@cache
+def _pavements(kerb: float) -> Mesh:
+    parts = []
     for side in (-1, 1):
         parts.append(block((side * kerb, side * (kerb + 0.25)), _STREET_ENDS, (0, KERB), CONCRETE))
         parts.append(patches([((side * (kerb + 0.25), side * 200), _STREET_ENDS)], KERB, PAVING))
@@ -106,8 +119,10 @@ class Street:
     @classmethod
     def laid_out(cls, rng: np.random.Generator, lanes: int, crossing: float) -> Street:
         kerb, (near, far) = lanes * LANE / 2 + PARKING_LANE, _STREET_ENDS
+        ground = _ground_colours(rng)
         scenery = [
-            Thing(_roadway(lanes, crossing), colours=_ground_colours(rng)),
+            Thing(_road(lanes, crossing), colours=ground, kind="road"),
+            Thing(_pavements(kerb), colours=ground, kind="sidewalk"),
             *terrace(rng, shift(-kerb - PAVEMENT, near), far - near - 25),
             *terrace(rng, shift(kerb + PAVEMENT, far - 15, heading=180), far - near - 20),
             *terrace(rng, shift(-35, far + 4, heading=-90), 70),
@@ -124,13 +139,15 @@ class Street:
     def camera(self, rng: np.random.Generator, size: Size, crowd: int) -> Camera:
         # The more there is to see, the higher the mast, so that less is hidden.
         height = min(rng.uniform(1.7, 3.8) + 0.24 * crowd, 9)
-        x = rng.uniform(-1, 1) * (self.kerb - 1.5)
-        heading = math.degrees(math.atan2(x, 26)) + rng.uniform(-9, 9)
-        pitch = 1.7 * height + rng.uniform(-2, 2)
-        return Camera(size, (x, rng.uniform(-3, 3), height), heading, pitch, rng.uniform(48, 60))
+        x = pick(rng, (-1, 1)) * math.sqrt(rng.random()) * (self.kerb - 0.8)
+        # Few objects leave room to look across the street, and see them from the side.
+        aim = rng.uniform(7, 18) + 0.7 * crowd
+        heading = math.degrees(math.atan2(x, aim)) + rng.uniform(-5, 5)
+        pitch, field_of_view = 1.7 * height + rng.uniform(-2, 1), rng.uniform(40, 50) + min(crowd, 10)
+        return Camera(size, (x, rng.uniform(-3, 3), height), heading, pitch, field_of_view)
 
     def spot(self, rng: np.random.Generator, label: str, camera: Camera, crowd: int) -> Floats:
-        side, nearest = pick(rng, (-1, 1)), camera.position[1] + 4 + 1.2 * camera.position[2]
+        side, nearest = pick(rng, (-1, 1)), camera.position[1] + 3 + 1.2 * camera.position[2]
         y = nearest + rng.random() * min(15 + 1.6 * crowd, 45) * (
             0.65 if label in ("person", "bicycle") else 1
         )
@@ -138,11 +155,11 @@ class Street:
             return self._on_foot(rng, side, y)
         if label == "bicycle":
             x = side * (self.kerb + rng.uniform(0.9, 2.5))
-            return shift(x, y, KERB, pick(rng, (0, 180)) + rng.uniform(-40, 40))
+            return _side_on(rng, x, y, KERB, camera)
         if label == "car" and rng.random() < 0.35:
             return shift(side * (self.kerb - PARKING_LANE / 2), y, 0, 90 * side + rng.uniform(-2, 2))
         x = side * LANE * (pick(rng, range(self.lanes // 2)) + 0.5) + rng.uniform(-0.25, 0.25)
-        return shift(x, y + (0 if label == "car" else 7), 0, 90 * side + rng.uniform(-2, 2))
+        return shift(x, y + (0 if label == "car" else 4), 0, 90 * side + rng.uniform(-2, 2))
 
     def _on_foot(self, rng: np.random.Generator, side: int, y: float) -> Floats:
         either_way = pick(rng, (0, 180)) + rng.uniform(-20, 20)
@@ -207,7 +224,9 @@ class CarPark:
         x = min(max(x, _LOT[0] + 1), _LOT[1] - 1)
         spine = min(_ROW_SPINES, key=lambda middle: abs(middle - y))
         side, either_way = math.copysign(1, y - spine), pick(rng, (0, 180)) + rng.uniform(-4, 4)
-        if label in ("person", "bicycle"):
+        if label == "bicycle":
+            return _side_on(rng, x, y, 0, camera)
+        if label == "person":
             return shift(x, y, 0, rng.uniform(0, 360))
         if label == "car" and rng.random() < 0.85:
             bay = (math.floor(x / _BAY_WIDTH) + 0.5) * _BAY_WIDTH + rng.uniform(-0.15, 0.15)

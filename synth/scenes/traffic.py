@@ -20,12 +20,14 @@ from goldseed.synth.scenes.chance import check_counts, pick, share_out
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import daylight
 from goldseed.synth.scenes.engine.mesh import Thing, shift
-from goldseed.synth.scenes.engine.stage import Stage, Subject
+from goldseed.synth.scenes.engine.stage import Stage, Subject, survey
 from goldseed.synth.scenes.models.town import hoarding
 from goldseed.synth.scenes.pictures import IGNORE, Shot, album, shoot
 
 OCCLUDED = Attribute("occluded", "checkbox", default=False)
 _PICTURES_PER_SITE = 6
+_LEAST_SCENERY = 0.006
+"""A piece of scenery that covers a smaller share of the picture is an ignore region."""
 _TRIES_PER_OBJECT, _TRIES_PER_PICTURE = 80, 40
 _BOARDS = {
     "person": (1.3, 1.1),
@@ -73,16 +75,31 @@ class Traffic:
     outlines: Collection[str] = ()
     background: Callable[[np.random.Generator, Site, Stage], None] | None = None
     """Adds whatever is to be ignored, once the objects stand."""
+    scenery_kinds: Sequence[str] = ()
+    """The scenery that `outlines` may ask for too."""
 
     def source(
         self, rng: np.random.Generator, names: Sequence[str], casts: Sequence[Sequence[Part]]
     ) -> Source:
         for label in self.outlines:
-            if label not in ROAD_USERS:
-                raise unknown("label to outline", label, ROAD_USERS)
+            if label not in (*ROAD_USERS, *self.scenery_kinds):
+                raise unknown("label to outline", label, (*ROAD_USERS, *self.scenery_kinds))
         used = {part.label for cast in casts for part in cast}
-        labels = [self._label(name) for name in sorted(used)] + ([IGNORE] if self.background else [])
+        labels = [self._label(name) for name in sorted(used)]
+        labels += [Label(kind, type=ShapeType.POLYGON) for kind in self._surveyed]
+        if self.background or self._surveyed:
+            labels.append(IGNORE)
         return album(names, self.size, self._shots(rng, casts), labels)
+
+    @property
+    def _surveyed(self) -> list[str]:
+        return [kind for kind in self.scenery_kinds if kind in self.outlines]
+
+    def _scenery_shapes(self, stage: Stage) -> Iterator[Shape]:
+        for sighting in survey(stage, self._surveyed) if self._surveyed else ():
+            if shape := sighting.shape(outline=True):
+                plain = shape.geometry.area >= _LEAST_SCENERY * self.size[0] * self.size[1]
+                yield shape.but(label=shape.label if plain else IGNORE.name, occluded=False)
 
     def _label(self, name: str) -> Label:
         shape = ShapeType.POLYGON if name in self.outlines else ShapeType.BOX
@@ -96,7 +113,7 @@ class Traffic:
             if self.background:
                 self.background(rng, site, stage)
             shapes = [_flagged(shape) for shape in stage.shapes(self.outlines)]
-            yield shoot(rng, stage, daylight(rng), site.reach, shapes)
+            yield shoot(rng, stage, daylight(rng), site.reach, [*shapes, *self._scenery_shapes(stage)])
 
     def _staged(self, rng: np.random.Generator, site: Site, cast: Sequence[Part]) -> tuple[Site, Stage]:
         hardest_first = sorted(cast, key=lambda p: (not p.occluded, not p.alone, ROAD_USERS.index(p.label)))

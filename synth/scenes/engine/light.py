@@ -34,10 +34,10 @@ class Light:
         return level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)
 
 
-NOON = Light(58, sun=(0.95, 0.89, 0.76), sky=(0.5, 0.56, 0.68), bounce=(0.42, 0.39, 0.35))
-AFTERNOON = Light(40, sun=(1.1, 0.96, 0.74), sky=(0.54, 0.59, 0.7), bounce=(0.44, 0.4, 0.35), cloud=0.45)
+NOON = Light(58, sun=(1.05, 0.98, 0.84), sky=(0.41, 0.46, 0.57), bounce=(0.42, 0.39, 0.35))
+AFTERNOON = Light(40, sun=(1.25, 1.1, 0.86), sky=(0.45, 0.5, 0.6), bounce=(0.44, 0.4, 0.35), cloud=0.45)
 EVENING = Light(
-    24, sun=(1.2, 0.82, 0.48), sky=(0.58, 0.58, 0.7), bounce=(0.45, 0.38, 0.33), horizon=(0.95, 0.76, 0.58)
+    24, sun=(1.4, 1.0, 0.6), sky=(0.53, 0.55, 0.65), bounce=(0.45, 0.38, 0.33), horizon=(0.95, 0.76, 0.58)
 )
 OVERCAST = Light(
     60, sun=(0.2, 0.2, 0.19), sky=(0.92, 0.95, 1.0), bounce=(0.42, 0.42, 0.42), horizon=(0.74, 0.76, 0.79),

@@ -156,6 +156,8 @@ class Thing:
     mesh: Mesh
     pose: Floats = field(default_factory=shift)
     colours: Mapping[str, str] = field(default_factory=dict)
+    kind: str = ""
+    """What a piece of scenery is, for scenes that give it gold."""
 
     @cached_property
     def footprint(self) -> Bounds | None:

@@ -22,24 +22,36 @@ Window: TypeAlias = tuple[int, int, int, int]
 """Left, top, right and bottom, in whole pixels."""
 
 
+# Without numba's runtime a function cannot make arrays, but neither does it count references to those that
+# it is given, which would take more time than the shading does.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+
 def compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:
-    """For helpers in inner loops, where a call that passes arrays costs more than the work."""
-    return cast(_Function, numba.njit(forceinline=True, cache=True, error_model="numpy")(function))
+    """For helpers in inner loops. Only compiled functions can call them."""
+    return cast(
+        _Function,
+        numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function),
+    )
 
 
-@compiled
 def project(vertices: Floats, matrix: Floats) -> Floats:
     """(n, 3) vertices as (n, 4) homogeneous points."""
     points = np.empty((len(vertices), 4))
+    _project(vertices, matrix, points)
+    return points
+
+
+@compiled
+def _project(vertices: Floats, matrix: Floats, points: Floats) -> None:
     for n in range(len(vertices)):
         x, y, z = vertices[n, 0], vertices[n, 1], vertices[n, 2]
         for row in range(4):
             points[n, row] = matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
-    return points
 
 
 @compiled
@@ -87,14 +99,17 @@ def _rows(a: Vector, b: Vector, c: Vector, window: Window) -> tuple[int, int]:
 
 
 @inlined
-def _narrow(line: Vector, y: float, start: float, stop: float) -> tuple[float, float]:
+def _solved(line: Vector) -> Vector:
+    """An edge as the side that is inside, and the x at which it crosses a row: a slope and an offset."""
+    across = line[0] if line[0] else 1e-100  # a level edge crosses far off to one side or the other
+    return across, -line[1] / across, -line[2] / across
+
+
+@inlined
+def _narrow(solved: Vector, y: float, start: float, stop: float) -> tuple[float, float]:
     """The part of a row's span that lies inside an edge."""
-    level = line[1] * y + line[2]
-    if line[0] > 0:
-        return max(start, -level / line[0]), stop
-    if line[0] < 0:
-        return start, min(stop, -level / line[0])
-    return start, stop if level >= 0 else start
+    x = solved[1] * y + solved[2]
+    return (max(start, x), stop) if solved[0] > 0 else (start, min(stop, x))
 
 
 @compiled
@@ -114,10 +129,13 @@ def rasterise(
         if volume <= 1e-12:
             continue
         first_row, stop_row = _rows(a, b, c, window)
+        if first_row >= stop_row:
+            continue
         ca, ab = edge(c, a), edge(a, b)
         near = points[i, 2] / volume, points[j, 2] / volume, points[k, 2] / volume
         slope = dot(near, (bc[0], ca[0], ab[0]))
         rise, base = dot(near, (bc[1], ca[1], ab[1])), dot(near, (bc[2], ca[2], ab[2]))
+        bc, ca, ab = _solved(bc), _solved(ca), _solved(ab)
         for row in range(first_row, stop_row):
             y = row + 0.5
             start, stop = _narrow(bc, y, float(left), float(window[2]))

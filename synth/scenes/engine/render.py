@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ImageColor
 
 from goldseed.gold.geometry import Floats
@@ -17,14 +20,27 @@ from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import Light
 from goldseed.synth.scenes.engine.mesh import Indices, Thing, Vector, apply, turn, unit
 from goldseed.synth.scenes.engine.raster import project, rasterise
-from goldseed.synth.scenes.engine.shading import CROWDING_HEIGHT, MATERIAL, SAMPLES, Lighting, Surfaces, shade
-from goldseed.synth.scenes.engine.textures import Field, Texture, noise
+from goldseed.synth.scenes.engine.shading import (
+    CROWDING_HEIGHT,
+    MATERIAL,
+    SAMPLES,
+    HeightMap,
+    Lighting,
+    Surfaces,
+    shade,
+)
+from goldseed.synth.scenes.engine.textures import Atlas, Field, Texture, noise
 
 _SHADOW_TEXELS_PER_PIXEL = 1.5
 _CROWDING_TEXELS = 384
 _OVERHEAD = 4.0
 """Treetops and whatever else is higher leave the ground below open."""
-_GRAIN_LEVELS = 2.0
+_GRAIN_LEVELS, _LENS_BLUR = 1.6, 0.42
+_WELL_LIT, _MOST_BRIGHTENING = 0.25, 1.25
+"""A picture whose mean light is less is brightened, as a camera would, so that shade hides nothing."""
+_WHITE_LEVEL = 205
+"""Below 255, to leave the tone curve room for what is brighter than white."""
+_TONE_CURVE = np.interp(range(256), (0, 40, 160, 205, 255), (0, 46, 203, 238, 255)).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -41,8 +57,8 @@ class Scene:
         width, height = self.camera.size
         surfaces = _gather(self.things)
         points = project(surfaces.vertices, np.diag([SAMPLES, SAMPLES, 1, 1]) @ self.camera.matrix)
-        nearness = np.zeros((SAMPLES * height, SAMPLES * width), np.float32)
-        seen = np.full(nearness.shape, -1, np.int32)
+        nearness = _filled("nearness", (SAMPLES * height, SAMPLES * width), np.float32, 0)
+        seen = _filled("seen", nearness.shape, np.int32, -1)
         rasterise(points, surfaces.faces, nearness, seen, 0, 0)
         picture = _sky(self.camera, self.light, self.film)
         shade(surfaces, points, seen, self._lighting(surfaces), picture)
@@ -53,15 +69,27 @@ class Scene:
         texels = round(_SHADOW_TEXELS_PER_PIXEL * max(self.camera.size))
         # Shadows are cast by the faces that look away from the sun, so that lit ones never shade themselves.
         from_sun = _map_matrix(ground, texels, light.to_sun)
-        shadows = _heights(surfaces.vertices, surfaces.faces, from_sun, texels)
+        shadows = _heights("shadows", surfaces.vertices, surfaces.faces, from_sun, texels)
         from_above = _map_matrix(ground[::-1], _CROWDING_TEXELS, (0, 0, 1))
         crowding = _crowding(surfaces, from_above)
         eye, sun, sky, bounce, horizon = (
             (float(x), float(y), float(z))
             for x, y, z in (self.camera.position, light.sun, light.sky, light.bounce, light.horizon)
         )
-        maps = from_sun, shadows, from_above, crowding
+        maps = HeightMap(from_sun, shadows), HeightMap(from_above, crowding)
         return Lighting(eye, light.to_sun, sun, sky, bounce, horizon, float(light.visibility), *maps)
+
+
+@lru_cache(maxsize=40)
+def _buffer(purpose: str, shape: tuple[int, ...], dtype: type, thread: int) -> NDArray[Any]:
+    """Memory that a thread uses for picture after picture. Fresh pages cost as much as drawing on them."""
+    return np.empty(shape, dtype)
+
+
+def _filled(purpose: str, shape: tuple[int, ...], dtype: type, value: int) -> NDArray[Any]:
+    buffer = _buffer(purpose, shape, dtype, threading.get_ident())
+    buffer.fill(value)
+    return buffer
 
 
 @lru_cache(maxsize=4096)
@@ -69,11 +97,17 @@ def _linear(colour: str) -> tuple[float, ...]:
     return tuple((level / 255) ** 2 for level in ImageColor.getrgb(colour))
 
 
+@cache
+def _atlas() -> Atlas:
+    return Atlas()
+
+
 def _gather(things: Sequence[Thing]) -> Surfaces:
     """Everything in one set of arrays."""
-    textures = list(dict.fromkeys(m.texture for thing in things for m in thing.mesh.materials if m.texture))
-    starts = np.cumsum([0, *(len(one.texels) for one in textures)]).tolist()
-    places = {one: _place(one, start) for one, start in zip(textures, starts, strict=False)}
+    texels, starts = _atlas().holding(
+        {m.texture for thing in things for m in thing.mesh.materials if m.texture}
+    )
+    places = {one: _place(one, start) for one, start in starts.items()}
     materials: list[tuple[float, ...]] = []
     faces, finish, vertex_count = [], [], 0
     for thing in things:
@@ -90,7 +124,7 @@ def _gather(things: Sequence[Thing]) -> Surfaces:
         np.concatenate([thing.mesh.uv for thing in things]),
         np.concatenate(finish),
         np.array(materials, MATERIAL),
-        np.concatenate([np.empty((0, 4), np.uint8), *(one.texels for one in textures)]),
+        texels,
     )
 
 
@@ -128,9 +162,9 @@ def _map_matrix(ground: Floats, texels: int, direction: Vector) -> Floats:
     return np.array([across, down, (0, 0, 1, 0), w])
 
 
-def _heights(vertices: Floats, faces: Indices, matrix: Floats, texels: int) -> Field:
+def _heights(purpose: str, vertices: Floats, faces: Indices, matrix: Floats, texels: int) -> Field:
     """The greatest height at each texel of a map, divided by the map's w there."""
-    heights = np.zeros((texels, texels), np.float32)
+    heights = _filled(purpose, (texels, texels), np.float32, 0)
     rasterise(project(vertices, matrix), faces, heights, None, 0, 0)
     return heights
 
@@ -140,7 +174,7 @@ def _crowding(surfaces: Surfaces, matrix: Floats) -> Field:
     low = surfaces.vertices.copy()
     np.minimum(low[:, 2], CROWDING_HEIGHT, out=low[:, 2])
     grounded = surfaces.faces[surfaces.vertices[surfaces.faces[:, 0], 2] < _OVERHEAD]
-    heights = _heights(low, grounded, matrix, _CROWDING_TEXELS)
+    heights = _heights("crowding", low, grounded, matrix, _CROWDING_TEXELS)
     return np.asarray(cv2.GaussianBlur(heights, (0, 0), 1.6))
 
 
@@ -151,14 +185,15 @@ def _clouds() -> Field:
 
 def _sky(camera: Camera, light: Light, film: int) -> Field:
     width, height = camera.size
-    rays = unit(camera.rays(np.stack(np.meshgrid(np.linspace(0, width, 96), np.linspace(0, height, 72)), -1)))
+    rays = unit(camera.rays(np.stack(np.meshgrid(np.linspace(0, width, 64), np.linspace(0, height, 48)), -1)))
     up = np.maximum(rays[..., 2:], 0)
     overhead = (50 * rays[..., :2] / (up + 0.2) + film % 256).astype(np.float32)
     density = cv2.remap(_clouds(), overhead, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)[..., None]
     cover = np.clip(0.6 * density + 3 * light.cloud - 1.1, 0, 1)
     clear = light.horizon + np.subtract(light.zenith, light.horizon) * np.minimum(3 * up, 1)
     cloud = (np.add(light.horizon, max(light.horizon)) / 2) * (1.08 - 0.05 * density)
-    return np.asarray(cv2.resize((clear + (cloud - clear) * cover).astype(np.float32), camera.size))
+    picture = _buffer("picture", (height, width, 3), np.float32, threading.get_ident())
+    return np.asarray(cv2.resize((clear + (cloud - clear) * cover).astype(np.float32), camera.size, picture))
 
 
 @lru_cache(maxsize=4)
@@ -169,8 +204,11 @@ def _grain(size: Size) -> Field:
 
 
 def _develop(picture: Field, film: int) -> Rgb:
-    """What a camera makes of light: a little softness, grain, and eight bits."""
+    """What a camera makes of light: grain, highlights that roll off, and a little softness."""
     height, width = picture.shape[:2]
     grain = _grain((width, height))[film % 256 :][:height]
-    levels = cv2.addWeighted(cv2.sqrt(picture, picture), 255, grain, 1, 0, dtype=cv2.CV_8U)
-    return np.asarray(cv2.GaussianBlur(levels, (3, 3), 1 / math.sqrt(5)))
+    exposure = np.clip(math.sqrt(_WELL_LIT / picture[::8, ::8].mean()), 1, _MOST_BRIGHTENING)
+    levels = cv2.addWeighted(
+        cv2.sqrt(picture, picture), _WHITE_LEVEL * exposure, grain, 1, 0, dtype=cv2.CV_8U
+    )
+    return np.asarray(cv2.GaussianBlur(cv2.LUT(levels, _TONE_CURVE), (3, 3), _LENS_BLUR))

@@ -26,7 +26,7 @@ UNHIDDEN = 0.01
 """An object with no more than this share hidden is not occluded."""
 PLAINLY_HIDDEN = (0.2, 0.55)
 """Nobody would dispute that it is occluded, or what it is."""
-LEAST_IN_FRAME = 0.55
+LEAST_IN_FRAME = 0.6
 ELBOW_ROOM = 0.3
 """What a lone object keeps free on each side, as a share of its width or height."""
 
@@ -70,7 +70,8 @@ class Sighting:
 
     def bounds(self, thickness: int = 1) -> Bounds | None:
         """The box of the rows and columns that show at least `thickness` of its pixels."""
-        columns, rows = (np.flatnonzero(self.mask.sum(axis) >= thickness).tolist() for axis in (0, 1))
+        lines = (self.mask.sum(axis, np.int32) >= thickness for axis in (0, 1))
+        columns, rows = (line.nonzero()[0].tolist() for line in lines)
         if not (columns and rows):
             return None
         left, top = self.window[:2]
@@ -143,11 +144,15 @@ class Stage:
         return True
 
     def has_room(self, thing: Thing) -> bool:
-        spot = thing.footprint
-        return spot is None or not any(_overlap(spot, taken) for taken in self._taken)
+        if thing.footprint is None:
+            return True
+        x0, y0, x1, y1 = thing.footprint
+        return not any(
+            x0 < east and west < x1 and y0 < north and south < y1 for west, south, east, north in self._taken
+        )
 
     def cover(self, x: float, y: float, index: int) -> float | None:
-        """The distance to subject number `index` at a point of the picture, or None if it is not seen there."""
+        """The distance to subject number `index` at a point of the picture, if it is seen there."""
         width, height = self.camera.size
         if not (0 <= x < width and 0 <= y < height) or self._owner[int(y), int(x)] != index:
             return None
@@ -221,6 +226,15 @@ class Stage:
         self._stand(sighting.subject.thing)
 
 
+def survey(stage: Stage, kinds: Collection[str]) -> list[Sighting]:
+    """What shows of each piece of a stage's scenery that is of certain kinds."""
+    again = Stage(stage.camera, (thing for thing in stage.things if thing.kind not in kinds))
+    for thing in stage.things:
+        if thing.kind in kinds:
+            again.put(Subject(thing, thing.kind))
+    return again.sightings
+
+
 def _is_fair(sighting: Sighting) -> bool:
     """Whether any careful person would give it the same box and the same occluded flag."""
     hidden = sighting.hidden
@@ -230,6 +244,8 @@ def _is_fair(sighting: Sighting) -> bool:
         return True
     if not PLAINLY_HIDDEN[0] <= hidden <= PLAINLY_HIDDEN[1]:
         return False
+    if _area(sighting.window) < 0.9 * _area(sighting.whole):
+        return False  # cut by the picture's edge as well, too little would be left
     # A sliver that peeps out on the far side of whatever hides it would stretch the box unseen.
     full, solid = sighting.bounds(), sighting.bounds(thickness=3)
     return bool(full and solid and _area(solid) >= 0.8 * _area(full))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import threading
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
@@ -17,6 +18,8 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 Span: TypeAlias = tuple[float, float]
 Point: TypeAlias = tuple[float, float]
 Field: TypeAlias = NDArray[np.float32]
+Texels: TypeAlias = NDArray[np.uint32]
+"""From the lowest byte up: red, green, blue, and how much tint shows."""
 
 _OVERSAMPLING = 2
 
@@ -140,16 +143,41 @@ class Texture:
         width, height = ((high - low) * self._texels_per_metre for low, high in (self.u, self.v))
         return 2 ** round(math.log2(max(width, 4))), 2 ** round(math.log2(max(height, 4)))
 
-    @cached_property
-    def texels(self) -> NDArray[np.uint8]:
-        """(n, 4): the picture row by row, then each halving of it down to one row or column."""
+    def texels(self) -> Texels:
+        """The picture row by row, then each halving of it down to one row or column."""
         rng = np.random.default_rng(zlib.crc32(repr((self.u, self.v)).encode()))
         canvas = Canvas(self.u, self.v, _OVERSAMPLING * self._texels_per_metre, rng)
         self.paint(canvas)
         levels = [canvas.pixels(*self.size)]
         while min(levels[-1].shape[:2]) > 1:
             levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        return np.concatenate([level.reshape(-1, 4) for level in levels])
+        return np.concatenate([level.reshape(-1, 4) for level in levels]).view("<u4").ravel()
+
+
+class Atlas:
+    """Keeps painted textures in one array, as the shader needs them. It starts afresh when it is full."""
+
+    def __init__(self, capacity: int = 1 << 24) -> None:
+        self._capacity, self._lock = capacity, threading.Lock()
+        self._renew()
+
+    def _renew(self) -> None:
+        self._texels, self._used = np.empty(self._capacity, np.uint32), 0
+        self._starts: dict[Texture, int] = {}
+
+    def holding(self, textures: Collection[Texture]) -> tuple[Texels, dict[Texture, int]]:
+        """An array that holds some textures, and where each starts in it."""
+        with self._lock:
+            room = {one: 2 * one.size[0] * one.size[1] for one in textures}
+            if self._used + sum(room[one] for one in textures if one not in self._starts) > self._capacity:
+                self._capacity = max(self._capacity, sum(room.values()))
+                self._renew()
+            for one in textures:
+                if one not in self._starts:
+                    texels = one.texels()
+                    self._texels[self._used : self._used + len(texels)] = texels
+                    self._starts[one], self._used = self._used, self._used + len(texels)
+            return self._texels, {one: self._starts[one] for one in textures}
 
 
 def texture(u: Span, v: Span, detail: int = 128) -> Callable[[Callable[[Canvas], None]], Texture]:

@@ -78,4 +78,4 @@ def punch_bag() -> Mesh:
 
 @cache
 def mat() -> Mesh:
-    return patches([(about(0, 0.9), about(0, 1.7))], 0.004, Material(name="gear"))
+    return patches([(about(0, 0.9), about(0, 1.3))], 0.004, Material(name="gear"))

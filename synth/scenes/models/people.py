@@ -106,8 +106,9 @@ def _face(canvas: Canvas) -> None:
     for u in (-_EYE_HALF_SPACING, _EYE_HALF_SPACING):
         canvas.oval(about(u, 0.032), about(_EYE_HEIGHT, 0.016), "#f0ece6")
         canvas.disc((u, _EYE_HEIGHT), 0.0085, "#2a1d16")
-        canvas.box(about(u, 0.038), about(_EYE_HEIGHT + 0.02, 0.006), Tint(0.4))
-    canvas.oval(about(0, 0.046), about(0.074, 0.012), "#96473f")
+        brow = _EYE_HEIGHT + 0.021
+        canvas.line([(u - 0.016, brow), (u, brow + 0.005), (u + 0.016, brow)], Tint(0.5), 0.005)
+    canvas.line([(-0.024, 0.08), (-0.01, 0.072), (0.01, 0.072), (0.024, 0.08)], "#8c3f38", 0.007)
 
 
 @texture((0, 0.6), (0, 0.6), 64)
@@ -251,7 +252,7 @@ class Figure:
         """(17, 3), in the order of `LANDMARKS`."""
         bones = _bones(self.pose)
         points = np.array([apply(bones[mark.bone], mark.offset) for mark in LANDMARKS.values()])
-        return points + np.array([0, 0, self.hip_height])
+        return apply(shift(z=self.hip_height), points)
 
 
 @lru_cache(maxsize=1024)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 
+from goldseed.gold.geometry import Floats
 from goldseed.synth.scenes.engine.mesh import BACK, FRONT, LEFT, RIGHT, Material, Mesh, unit
 from goldseed.synth.scenes.engine.solids import ball, block, column, hull, loft, rounded, tube
 from goldseed.synth.scenes.engine.textures import Canvas, Span, Texture, Tint, about, divide, texture
@@ -16,13 +16,15 @@ from goldseed.synth.scenes.models.surfaces import CONCRETE, FOLIAGE, IRON, PLAST
 
 Style: TypeAlias = Literal["brick", "stucco", "office"]
 BAY, STOREY, SHOP_HEIGHT, BUILDING_DEPTH = 2.8, 3.1, 3.7, 11.2
+BAYS_PER_SHOP = 3
 SHOPS = ("BAKERY", "BOOKS", "CAFE", "MARKET", "FLOWERS", "HOTEL", "PHARMACY", "SHOES")
 WALL_COLOURS: dict[Style, tuple[str, ...]] = {
     "brick": ("#b06a52", "#985846", "#c4966c", "#8d6a5c"),
     "stucco": ("#ead9b8", "#e3b998", "#c9d3cf", "#efe9de", "#dcc27e", "#c0cbdb", "#d9a9a0"),
     "office": ("#c9cbcd", "#9aa1a8", "#d8d2c4"),
 }
-_SHOPFRONT = 3 * BAY
+_SHOPFRONT = BAYS_PER_SHOP * BAY
+_WITH_AWNINGS = ("CAFE", "FLOWERS", "MARKET")
 
 
 def _window(canvas: Canvas, u: Span, v: Span, panes: int) -> None:
@@ -55,10 +57,10 @@ def _shopfront(name: str, canvas: Canvas) -> None:
     canvas.text((_SHOPFRONT / 2, 3.12), name, 0.6, "#f3eedf")
     for number, bay in enumerate(divide((0.4, _SHOPFRONT - 0.4), 5, 0.14)):
         is_door = number == len(name) % 5
-        canvas.gradient(bay, (0.2 if is_door else 0.65, 2.65), "#1d2226", "#586a76")
+        canvas.gradient(bay, (0.2 if is_door else 0.65, 2.65), "#48525a", "#7c8e9a")
         for shelf in () if is_door else (0.75, 1.35):
             for ware in divide(bay, 4, 0.14):
-                colour = f"hsl({canvas.rng.integers(360)}, 25%, {canvas.rng.integers(28, 55)}%)"
+                colour = f"hsl({canvas.rng.integers(360)}, 25%, {canvas.rng.integers(38, 60)}%)"
                 canvas.box(ware, (shelf, shelf + canvas.rng.uniform(0.15, 0.4)), colour)
 
 
@@ -91,10 +93,10 @@ def _pitched_roof(x: Span, y: Span, eaves: float, rise: float) -> Mesh:
 
 
 @cache
-def _shop(name: str, bays: int) -> Mesh:
-    parts = [block((-BUILDING_DEPTH, 0), (0, bays * BAY), (0, SHOP_HEIGHT), PLASTER)]
-    parts[0] = parts[0].decal(_shop_material(name), FRONT, LEFT, RIGHT)
-    if len(name) % 2:
+def _shop(name: str) -> Mesh:
+    walls = block((-BUILDING_DEPTH, 0), (0, _SHOPFRONT), (0, SHOP_HEIGHT), PLASTER)
+    parts = [walls.decal(_shop_material(name), FRONT)]
+    if name in _WITH_AWNINGS:
         slope = [(0, 2.8), (1.0, 2.45), (1.0, 2.3), (0, 2.7)]
         parts.append(
             loft([[(x, y, z) for x, z in slope] for y in (0.4, _SHOPFRONT - 0.4)], _AWNING, smooth=False)
@@ -121,15 +123,20 @@ def _upper_floors(style: Style, bays: int, storeys: int) -> Mesh:
 
 @cache
 def building(style: Style, bays: int, storeys: int, shop: str) -> Mesh:
-    """A shop with storeys above. Its front runs from the origin along y. Colours: "wall" and "shop"."""
-    return Mesh.join([_shop(shop, bays), _upper_floors(style, bays, storeys)])
+    """Shops, from the one named on, with storeys above.
+
+    Its front runs from the origin along y. Colours: "wall" and "shop".
+    """
+    names = (SHOPS[(SHOPS.index(shop) + n) % len(SHOPS)] for n in range(bays // BAYS_PER_SHOP))
+    shops = (_shop(name).at(y=n * _SHOPFRONT) for n, name in enumerate(names))
+    return Mesh.join([*shops, _upper_floors(style, bays, storeys)])
 
 
-def _leaves(rng: np.random.Generator, centre: np.ndarray, radius: float, count: int) -> Mesh:
+def _leaves(rng: np.random.Generator, centre: Floats, radius: float, count: int) -> Mesh:
     """Loose sprays round a clump, lit as if they were part of it, which break up its outline."""
     outwards = unit(rng.normal(size=(count, 1, 3)))
     corners = centre + radius * (
-        outwards * rng.uniform(0.9, 1.15, (count, 1, 1)) + rng.normal(0, 0.14, (count, 3, 3))
+        outwards * rng.uniform(0.88, 1.06, (count, 1, 1)) + rng.uniform(-0.2, 0.2, (count, 3, 3))
     )
     faces = np.arange(3 * count).reshape(-1, 3)
     sprays = Mesh.of(corners.reshape(-1, 3), np.vstack([faces, faces[:, ::-1]]), FOLIAGE, smooth=True)
@@ -140,7 +147,10 @@ def _leaves(rng: np.random.Generator, centre: np.ndarray, radius: float, count: 
 def tree(variety: int) -> Mesh:
     """A street tree about 7 m tall, whose crown clears a bus. Its colour is "foliage"."""
     rng = np.random.default_rng(variety)
-    parts = [column([(0, 0.2), (0.4, 0.14), (4.5, 0.09)], TIMBER, sides=6)]
+    parts = [
+        column([(0, 0.2), (0.4, 0.14), (4.5, 0.09)], TIMBER, sides=6),
+        ball((0, 0, 5.2), 1.0, FOLIAGE, sides=6),
+    ]
     for x, y, z in unit(rng.normal(size=(8, 3))) * (0.95, 0.95, 1.05) + (0, 0, 5.4):
         radius = rng.uniform(0.75, 1.05)
         parts += [ball((x, y, z), radius, FOLIAGE, sides=6), _leaves(rng, np.array([x, y, z]), radius, 36)]
@@ -194,9 +204,7 @@ def hoarding(width: float, height: float) -> Mesh:
     """A road works board that faces along x."""
     face = Material(texture=Texture(_warning, about(0, width), (0, height)))
     board = block(about(0, 0.08), about(0, width), (0.08, height), STEEL).decal(face, FRONT, BACK)
-    feet: Iterator[Mesh] = (
-        block(about(0, 0.6), about(y, 0.16), (0, 0.12), IRON) for y in about(0, width - 0.3)
-    )
+    feet = (block(about(0, 0.6), about(y, 0.16), (0, 0.12), IRON) for y in about(0, width - 0.3))
     return Mesh.join([board, *feet])
 
 

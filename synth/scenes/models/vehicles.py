@@ -165,12 +165,12 @@ def car(body: CarBody) -> Mesh:
         rounded([(back, waist - 0.08), (front + 0.12, waist - 0.08), *roof], 0.12), leaning_in, 0.06, PAINT
     )
     flank = _panel(partial(_car_flank, body), about(0, body.length + 0.1), body.height, 256)
-    ends = [
+    face, tail = [
         _panel(partial(paint, body), about(0, body.width), body.height) for paint in (_car_nose, _car_tail)
     ]
     return Mesh.join([
-        lower.decal(ends[0], FRONT, within=62).decal(ends[1], BACK, within=62).decal(flank, *FLANKS),
-        cabin.decal(ends[0], FRONT, within=72).decal(ends[1], BACK, within=72).decal(flank, *FLANKS, within=40),
+        lower.decal(face, FRONT, within=62).decal(tail, BACK, within=62).decal(flank, *FLANKS),
+        cabin.decal(face, FRONT, within=72).decal(tail, BACK, within=72).decal(flank, *FLANKS, within=40),
         *_wheels(body.axles, half, body.wheel_radius),
         *_mirrors(front - 0.32, half - 0.02, waist + 0.07, 0.13, PAINT),
     ])  # fmt: skip
@@ -286,9 +286,9 @@ def _box_flank(words: str, canvas: Canvas) -> None:
     canvas.fill("#e8e7e2")
     for panel in divide(canvas.u, 6):
         canvas.box(about(panel[0], 0.025), canvas.v, "#c9c8c3")
-    canvas.box(canvas.u, (_DECK + 0.3, _DECK + 0.6), Tint())
+    canvas.box(canvas.u, (_DECK + 0.3, _DECK + 0.9), Tint())
     canvas.box(canvas.u, (0, _DECK + 0.1), "#77797c")
-    canvas.text((0, 2.5), words, 0.95, "#2b3442")
+    canvas.text((0, 2.65), words, 0.95, "#2b3442")
     canvas.mottle(2, 0.02)
 
 
@@ -296,6 +296,7 @@ def _box_doors(canvas: Canvas) -> None:
     canvas.fill("#8b8d90")
     for door in divide(about(0, 2.3), 2, 0.04):
         canvas.box(door, (_DECK + 0.2, 3.3), "#e2e1dc")
+        canvas.box(door, (_DECK + 0.3, _DECK + 0.9), Tint())
         for bar in divide(door, 2, 0.51):
             canvas.box(bar, (_DECK + 0.15, 3.35), "#77797c")
     _both(canvas, (0.75, 1.15), (_DECK, _DECK + 0.17), _TAIL_LAMP)
@@ -315,7 +316,7 @@ def _cargo(kind: str) -> Iterator[Mesh]:
         )
         yield ball((0, 0, 2.2), (2.6, 1.1, 0.55), Material("#9b8d78"))
     else:
-        yield block(bed, across, (_DECK, _DECK + 0.15), IRON)
+        yield block(bed, across, (_DECK - 0.15, _DECK + 0.15), PAINT)
         logs = [(y, 1.5) for y in (-0.84, -0.28, 0.28, 0.84)] + [(y, 1.98) for y in (-0.56, 0, 0.56)]
         for y, z in logs:
             log = tube([(bed[0], y, z), (bed[1], y, z)], 0.28, Material("#6f5238"), sides=8)
@@ -333,7 +334,7 @@ def truck(cargo: str) -> Mesh:
     return Mesh.join([
         cab.decal(_panel(_cab_nose, about(0, 2 * _CAB_HALF_WIDTH), _CAB_HEIGHT), FRONT),
         block((_CARGO[0] + 0.1, back + 0.1), about(0, 1.1), (0.55, _DECK), RUBBER),
-        block(about(_CARGO[0] + 0.1, 0.1), about(0, 2.2), (0.5, 0.65), Material("#c23a26")),
+        block(about(_CARGO[0] + 0.1, 0.1), about(0, 2.2), (0.5, 0.65), STEEL),
         *(tube([(-0.2, y, 0.72), (1.2, y, 0.72)], 0.28, STEEL, sides=8) for y in (-0.82, 0.82)),
         *(part.at(sum(_CARGO) / 2) for part in _cargo(cargo)),
         *_wheels(_TRUCK_AXLES, _CAB_HALF_WIDTH + 0.02, 0.48),
@@ -358,7 +359,8 @@ def bicycle() -> Mesh:
     rear_hub, front_hub, crank = (-0.53, radius), (0.55, radius), (-0.1, 0.3)
     seat_lug, saddle, head, stem = (-0.25, 0.8), (-0.3, 0.96), (0.38, 0.83), (0.32, 1.04)
     frame = [
-        (rear_hub, crank), (rear_hub, seat_lug), (crank, saddle), (crank, head), (seat_lug, head), (front_hub, stem),
+        (rear_hub, crank), (rear_hub, seat_lug), (crank, saddle),
+        (crank, head), (seat_lug, head), (front_hub, stem),
     ]  # fmt: skip
     handlebar = [(stem[0] - back, y, stem[1]) for back, y in ((0.1, -0.3), (0, -0.15), (0, 0.15), (0.1, 0.3))]
     parts = [
