@@ -134,6 +134,18 @@ def _print_built(built: Built) -> None:
     say(f"{built.task}: {'built' if built.built else 'up to date'} in {Path(built.public).parent}")
 
 
+def preview(task: o.Task, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json = False) -> None:
+    """Write an HTML page with a task's images, gold, flaws and rubric.
+
+    Example: `seed preview --task qa-T03`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        page = workflows.preview(task, o.folders(out), seed=seed, progress=run.progress)
+        run.show({"task": page.parents[1].name, "page": str(page)}, lambda _: say(f"Wrote {page}"))
+
+
 def prove(
     task: o.Tasks = None,
     all: o.All = False,
@@ -166,9 +178,8 @@ def prove(
 
 
 def _print_proof(proof: Proof, brief: bool) -> None:
-    say(
-        f"{proof.task} on {proof.platform}: {'proven' if proof.ok else 'NOT PROVEN'}, {len(proof.trials)} trials"
-    )
+    verdict = "proven" if proof.ok else "NOT PROVEN"
+    say(f"{proof.task} on {proof.platform}: {verdict}, {len(proof.trials)} trials")
     shown = [trial for trial in proof.trials if not (brief and trial.ok)]
     rows = (
         ("ok" if one.ok else "WRONG", one.name, one.outcome, figure(one.score), f"(expected: {one.expected})")
@@ -185,5 +196,6 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "show": show,
     "new": new,
     "build": build,
+    "preview": preview,
     "prove": prove,
 }

@@ -49,8 +49,8 @@ def _push_command(platform: str) -> Callable[..., None]:
 
             def job(name: str) -> Pushed:
                 return push(
-                    name, platform, o.folders(out, work), state=state, reset=reset, dry_run=dry_run, seed=seed,
-                    options=o.placing(url, share, root), progress=run.progress,
+                    name, platform, o.folders(out, work), state=state, reset=reset, dry_run=dry_run,
+                    seed=seed, options=o.placing(url, share, root), progress=run.progress,
                 )  # fmt: skip
 
             names = o.chosen(task, all, lambda: every_task(platform), work)

@@ -60,7 +60,7 @@ def inspect(path: Path, images: Sequence[Path] = ()) -> Summary:
 def convert(
     source: Path, target: Path, format: str, images: Sequence[Path] = (), *, strict: bool = False
 ) -> Summary:
-    """Write annotations in another format, with a warning for all that it cannot hold or, if `strict`, an error."""
+    """Write annotations in another format. What it cannot hold is a warning or, if `strict`, an error."""
     if target.exists() and source.exists() and target.samefile(source):
         raise InputError("the output would overwrite the input", "Give it another name.", path=target)
     with collect_warnings() as warnings:

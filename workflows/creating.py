@@ -91,7 +91,7 @@ def _require_new(name: str, tasks: Path) -> None:
 
 
 def _from(folder: Path, place: Path) -> str:
-    """A path as task.toml holds it: relative if it lies in the user's folder, so that the two move together."""
+    """A path as task.toml holds it: relative if it lies in the user's folder, to move with it."""
     place, folder = place.resolve(), folder.resolve()
     near = place.is_relative_to(folder.parents[1])
     return Path(os.path.relpath(place, folder) if near else place).as_posix()

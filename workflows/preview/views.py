@@ -1,0 +1,93 @@
+"""Choosing what a preview shows: flaws close up, some items whole, slides at power, and frames of videos."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import shapely
+
+from goldseed.fixtures.task import Exercise
+from goldseed.gold.geometry import point_inside
+from goldseed.gold.items import Item
+from goldseed.gold.labels import scheme
+from goldseed.gold.shapes import NO_SHAPES, Shapes
+from goldseed.gold.source import Pixels, Source
+from goldseed.gold.tracks import by_frame
+from goldseed.workflows.preview.figures import Figure, Painter, window_round
+
+MOST_FLAWS = 24
+MOST_ITEMS = 8
+_CLOSE_UP = 360
+_POWERS = {"5x": 2.0, "20x": 0.5}
+"""Microns per pixel."""
+
+
+class Views:
+    def __init__(self, source: Source, exercise: Exercise) -> None:
+        self.source, self.flaws = source, exercise.flaws
+        projects = exercise.start.projects
+        self.given = {item: shapes for project in projects for item, shapes in project.current().items()}
+        self.labels = scheme(
+            [*source.gold.labels, *(label for project in projects for label in project.labels)]
+        )
+        self._painter = Painter(self.labels)
+
+    def _layers(self, item: str) -> dict[str, Shapes]:
+        wrong = Shapes(shape for flaw in self.flaws if flaw.item == item for shape in flaw.wrong)
+        gold = self.source.gold.shapes.get(item, NO_SHAPES)
+        return {"gold": gold, "given": self.given.get(item, NO_SHAPES), "flaws": wrong}
+
+    def flaw_figures(self) -> Iterator[Figure]:
+        for flaw in self.flaws[:MOST_FLAWS]:
+            pixels, bounds = self.source.media.get(flaw.item), (flaw.right + flaw.wrong).bounds
+            if isinstance(pixels, Pixels) and bounds:
+                caption = f"{flaw.place}; margin {flaw.margin:.2f}"
+                layers = {"gold": flaw.right, "flaws": flaw.wrong}
+                yield self._painter.close_up(caption, pixels, layers, window_round(bounds, 90), _CLOSE_UP)
+
+    def item_figures(self) -> Iterator[Figure]:
+        """Flawed items first, then others from all through the set."""
+        flawed = {flaw.item for flaw in self.flaws}
+        items = self.source.gold.items
+        spread = items[:: max(1, len(items) // MOST_ITEMS)]
+        chosen = {item.name: item for item in (*(one for one in items if one.name in flawed), *spread)}
+        for item in list(chosen.values())[:MOST_ITEMS]:
+            media = self.source.media.get(item.name)
+            if isinstance(media, Pixels):
+                yield self._painter.whole(item.name, media, self._layers(item.name), 1400)
+            elif media and item.media == "video":
+                yield from self._frames(item)
+
+    def power_figures(self) -> Iterator[Figure]:
+        """Each label of the first slides, at low and high power."""
+        for item in [item for item in self.source.gold.items if item.media == "slide"][:2]:
+            layers, pixels = self._layers(item.name), self.source.pixels(item.name)
+            for label in (label for label in self.source.gold.labels if label.role != "tissue"):
+                if shapes := sorted(layers["gold"].labelled(label.name).geometry, key=shapely.area):
+                    x, y = point_inside(shapes[len(shapes) // 2])
+                    for power, mpp in _POWERS.items():
+                        window = window_round((x, y, x, y), _CLOSE_UP * mpp / (item.mpp or _POWERS["20x"]))
+                        caption = f"{label.name} at {power if item.mpp else 'about ' + power} in {item.name}"
+                        yield self._painter.close_up(caption, pixels, layers, window, _CLOSE_UP)
+
+    def _frames(self, item: Item) -> Iterator[Figure]:
+        import av
+
+        layers = {name: by_frame(shapes, item.frames) for name, shapes in self._layers(item.name).items()}
+        with tempfile.TemporaryDirectory() as folder:
+            self.source.media[item.name].save(path := Path(folder, Path(item.name).name))
+            with av.open(str(path)) as video:
+                for number, frame in enumerate(video.decode(video=0)):
+                    if number % max(1, item.frames // MOST_ITEMS) == 0:
+                        shown = {name: frames.get(number, NO_SHAPES) for name, frames in layers.items()}
+                        picture = frame.to_ndarray(format="rgb24").astype("uint8")
+                        yield self._painter.over(f"{item.name}, frame {number}", picture, shown)
+
+    def texts(self) -> Iterator[tuple[str, str, str]]:
+        """Each text with its gold labels and those that the solver is given."""
+        for item, gold in self.source.gold.sheets():
+            if item.media == "text":
+                given = self.given.get(item.name, NO_SHAPES)
+                yield str(item.data.get("text", "")), ", ".join(gold.labels), ", ".join(given.labels)
