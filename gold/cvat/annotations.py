@@ -125,6 +125,16 @@ def from_wire(wire: Json, items: Sequence[Item], labels: Iterable[Label]) -> dic
     return {name: Shapes(_joined(own)).identified(name) for name, own in placed.items()}
 
 
+def shapes_on(
+    frames: Iterable[int], wire: Json, items: Sequence[Item], labels: Iterable[Label]
+) -> dict[str, Shapes]:
+    """What `from_wire` finds on some frames, for the items that have any. A video's tracks stay whole."""
+    frames = set(frames)
+    found = from_wire(on_frames(wire, frames) | {"tracks": wire["tracks"]}, items, labels)
+    names = {item.name for index, item in enumerate(items) if index in frames or item.media == "video"}
+    return {name: shapes for name, shapes in found.items() if shapes and name in names}
+
+
 def _in_order(wires: Iterable[Json]) -> list[Json]:
     # The server's own order changes whenever a shape is updated.
     return sorted(wires, key=lambda one: (one["frame"], one.get("z_order", 0), one.get("id", 0)))
@@ -159,9 +169,12 @@ def _attributes(wires: Iterable[Json], label: Label) -> dict[str, Value]:
 def _keypoints(wire: Json, label: Label) -> Iterator[Keypoint]:
     elements = {element["label"]: element for element in wire.get("elements", ())}
     for joint in label.joints:
-        element = elements.get(joint.name, {"points": [0.0, 0.0], "outside": True})
-        visibility = 0 if element.get("outside") else 1 if element.get("occluded") else 2
-        yield Keypoint(joint.name, element["points"][0], element["points"][1], visibility)
+        element = elements.get(joint.name)
+        if element is None or element.get("outside"):  # the server may forget where it was parked
+            yield Keypoint(joint.name, 0.0, 0.0, 0)
+        else:
+            x, y = element["points"][:2]
+            yield Keypoint(joint.name, x, y, 1 if element.get("occluded") else 2)
 
 
 def _keyframes(track: Json) -> Iterator[Json]:

@@ -6,20 +6,22 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 
-from goldseed.gold.cvat.annotations import KINDS, from_wire, on_frames
+from goldseed.gold import tracks
+from goldseed.gold.cvat.annotations import is_video, on_frames, shapes_on
 from goldseed.gold.cvat.hosting import block_of, items_of, job_frames, relinked, wire_of
 from goldseed.gold.cvat.labels import Json, label_from_wire, label_to_wire
 from goldseed.gold.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_path, explained, inside, read_bytes
-from goldseed.gold.items import Item
+from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, CvatProject, GroundTruth, Job, Task
+from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import Project, State
 
 _VERSION = "1.0"
@@ -71,11 +73,24 @@ def read_backup(path: Path, start: State) -> State:
     try:
         with explained(path, "read"), zipfile.ZipFile(path) as archive:
             project = _project(archive, start)
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
         problem = f"it is not a whole CVAT project backup ({type(error).__name__}: {error})"
         mend = "Give the file from the project's menu, Backup project. A dataset export will not do."
         raise InputError(problem, mend, path=path) from error
     return State((project,), unavailable=LOST_IN_BACKUPS)
+
+
+def read_gold(path: Path, items: Sequence[Item]) -> Gold:
+    """A backup's labels and shapes, without its ground-truth jobs."""
+    return read_backup(path, State((Project("", items=tuple(items)),))).project().as_gold()
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -102,35 +117,29 @@ def _project(archive: zipfile.ZipFile, start: State) -> Project:
 
 def _task(archive: zipfile.ZipFile, folder: str, labels: tuple[Label, ...], start: State) -> TaskContent:
     head = json.loads(_read(archive, folder + "task.json"))
-    frames = _frames(archive, folder + "data/", max(job["stop_frame"] for job in head["jobs"]) + 1)
-    items = items_for(frames, start)
-    deleted = set(head["data"].get("deleted_frames", ()))
+    size = max(job["stop_frame"] for job in head["jobs"]) + 1
+    items = items_for(_frames(archive, folder + "data/", size), start)
+    deleted = head["data"].get("deleted_frames", ())
     jobs: list[Job] = []
-    wire: Json = {kind: [] for kind in KINDS}
-    truth = None
-    for job, own in zip(head["jobs"], json.loads(_read(archive, folder + "annotations.json")), strict=True):
-        first = jobs[-1].frames[1] + 1 if jobs and jobs[-1].frames else 0  # overlapping frames come twice
+    shapes, truth, first = dict.fromkeys((item.name for item in items), NO_SHAPES), None, 0
+    for job, wire in zip(head["jobs"], json.loads(_read(archive, folder + "annotations.json")), strict=True):
         if job.get("type") == "ground_truth":
-            shapes = from_wire(on_frames(own, job["frames"]), items, labels)
-            truth = GroundTruth(tuple(sorted(job["frames"])), {k: v for k, v in shapes.items() if v})
+            own = shapes_on(job["frames"], wire, items, labels)
+            truth = GroundTruth(tuple(sorted(job["frames"])), own)
         elif job.get("type", "annotation") == "annotation":
             jobs.append(Job(frames=(job["start_frame"], job["stop_frame"])))
-            own = on_frames(own, set(range(first, job["stop_frame"] + 1)) - deleted) | {
-                "tracks": own["tracks"]
-            }
-            wire = {kind: wire[kind] + own[kind] for kind in KINDS} | {"tracks": _ended(wire, own, job)}
+            frames = range(first, job["stop_frame"] + 1)  # what overlaps the job before is there too
+            for name, found in shapes_on(set(frames) - set(deleted), wire, items, labels).items():
+                shapes[name] += _cut(found, frames, size) if is_video(items) and len(frames) < size else found
+            first = frames.stop
     task = Task(head["name"], subset=head.get("subset", ""), jobs=tuple(jobs), ground_truth=truth)
-    return TaskContent(task, items, from_wire(wire, items, labels))
+    return TaskContent(task, items, {name: own.identified(name) for name, own in shapes.items()})
 
 
-def _ended(earlier: Json, own: Json, job: Json) -> list[Json]:
-    """The tracks so far. A job's track stops where the job does, though no keyframe says so."""
-    for track in own["tracks"]:
-        for part in (track, *track.get("elements", ())):
-            last = max(part["shapes"], key=lambda shape: shape["frame"], default={"outside": True})
-            if not last["outside"]:
-                part["shapes"].append(last | {"frame": job["stop_frame"] + 1, "outside": True})
-    return [*earlier["tracks"], *own["tracks"]]
+def _cut(shapes: Shapes, frames: range, size: int) -> Shapes:
+    """One job's part of a video. Its tracks stop where the job does, though no keyframe says so."""
+    shown = (shape for shape in tracks.interpolate(shapes, frames.stop) if shape.frame in frames)
+    return tracks.closed((one.but(track=one.track and f"{frames.start}-{one.track}") for one in shown), size)
 
 
 def _frames(archive: zipfile.ZipFile, folder: str, size: int) -> list[Item]:

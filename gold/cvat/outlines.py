@@ -9,6 +9,7 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold import masks
+from goldseed.gold.formats import runs
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import Shape, ShapeType
 
@@ -52,16 +53,12 @@ def from_points(type: str, points: Sequence[float], rotation: float) -> Shape:
 def _runs(geometry: Geometry) -> list[float]:
     """Run lengths inside the mask's own box, background first, then that box's inclusive edges."""
     left, top, width, height = masks.pixel_bounds(geometry)
-    pixels = masks.rasterise(geometry, left, top, width, height).ravel()
-    changes = np.flatnonzero(np.diff(pixels, prepend=False))
-    runs = np.diff(changes, prepend=0, append=pixels.size)
-    return [*runs.tolist(), left, top, left + width - 1, top + height - 1]
+    return [*runs.to_runs(geometry, left, top, width, height), left, top, left + width - 1, top + height - 1]
 
 
 def _outline(points: Sequence[float]) -> Geometry:
-    *runs, left, top, right, bottom = (int(number) for number in points)
+    *lengths, left, top, right, bottom = (int(number) for number in points)
     width, height = max(0, right - left + 1), max(0, bottom - top + 1)
     # The server never checks that the runs fill the box.
-    ends = np.cumsum(np.maximum(runs, 0))
-    run = np.searchsorted(ends, np.arange(width * height), side="right")
-    return masks.trace(((run % 2 == 1) & (run < len(runs))).reshape(height, width), left, top)
+    edges = np.minimum(np.cumsum(np.maximum(lengths, 0), dtype=np.int64), width * height)
+    return geo.shifted(runs.from_stretches(edges[:-1:2], edges[1::2], width), left, top)

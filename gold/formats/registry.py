@@ -13,6 +13,7 @@ from goldseed.gold.formats import (
     asap,
     coco,
     cvat,
+    cvat_backup,
     geojson,
     label_studio_tasks,
     labelme,
@@ -62,6 +63,7 @@ class PathReader:
 PATH_READERS: tuple[PathReader, ...] = (
     PathReader("qupath-project", qupath_project.is_project, f"{qupath_project.__name__}:read_project"),
     PathReader("qpdata", qupath_project.is_qpdata, f"{qupath_project.__name__}:read_qpdata"),
+    PathReader("cvat-backup", cvat_backup.is_backup, "goldseed.gold.cvat.backup:read_gold"),
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from goldseed.gold.cvat.annotations import frame_count, from_wire, is_video, on_frames
+from goldseed.gold.cvat.annotations import frame_count, is_video, shapes_on
 from goldseed.gold.cvat.labels import Json
 from goldseed.gold.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.items import Item
@@ -82,15 +82,15 @@ class Puller:
         )
         if not jobs:  # it has no data yet
             return TaskContent(task, [], {})
-        meta, wire = together(self.admin.get, (f"tasks/{found['id']}/{end}" for end in _CONTENT))
+        path = f"tasks/{found['id']}"
+        meta, wire = together(self.admin.get, [f"{path}/data/meta", f"{path}/annotations/"])
         items = items_for(_frames(meta, found["mode"]), self.start)
         shown = set(range(frame_count(items))) - set(meta["deleted_frames"])
-        wire = on_frames(scheme.with_names(wire), shown) | {"tracks": wire["tracks"]}
         task = task.but(issues=tuple(self._issues(found["id"], jobs, items)))
         if job := truth_job(jobs):
             task = task.but(ground_truth=self._truth(job, items, scheme))
             task = task.but(reports=read_reports(self.admin, found["id"]))
-        return TaskContent(task, items, from_wire(wire, items, scheme.labels))
+        return TaskContent(task, items, shapes_on(shown, scheme.with_names(wire), items, scheme.labels))
 
     def _job(self, found: Json) -> Job:
         frames = (found["start_frame"], found["stop_frame"]) if found["type"] == "annotation" else None
@@ -99,10 +99,7 @@ class Puller:
     def _truth(self, job: Json, items: Sequence[Item], scheme: Scheme) -> GroundTruth:
         frames = sorted(self.admin.get(f"tasks/{job['task_id']}/validation_layout")["validation_frames"])
         wire = scheme.with_names(self.admin.get(f"jobs/{job['id']}/annotations/"))
-        shapes = from_wire(on_frames(wire, frames) | {"tracks": wire["tracks"]}, items, scheme.labels)
-        names = {items[0 if is_video(items) else frame].name for frame in frames}
-        kept = {name: own for name, own in shapes.items() if own and name in names}
-        return GroundTruth(tuple(frames), kept, job=self._job(job))
+        return GroundTruth(tuple(frames), shapes_on(frames, wire, items, scheme.labels), job=self._job(job))
 
     def _issues(self, task: int, jobs: list[Json], items: Sequence[Item]) -> Iterator[Issue]:
         raised = [job["id"] for job in jobs if job["issues"]["count"]]
@@ -117,9 +114,6 @@ class Puller:
             else:  # the server takes any frame
                 item = items[frame].name if frame < len(items) else ""
                 yield Issue(item, tuple(issue["position"]), said, None, issue["resolved"])
-
-
-_CONTENT = ("data/meta", "annotations/")
 
 
 def _frames(meta: Json, mode: str) -> list[Item]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from goldseed.gold.cvat.annotations import from_wire, is_video, on_frames, to_wire
+from goldseed.gold.cvat.annotations import from_wire, is_video, shapes_on, to_wire
 from goldseed.gold.cvat.exports import exported
 from goldseed.gold.cvat.hosting import block_of, hosted_state, items_of, wire_of
 from goldseed.gold.cvat.labels import label_from_wire, label_to_wire
@@ -47,9 +47,8 @@ def _task(task: Task, project: Project, labels: tuple[Label, ...], start: State)
     issues = tuple(_issue(issue, is_video(items)) for issue in task.issues)
     task = task.but(issues=issues, quality=task.quality or Quality())
     if truth := task.ground_truth:
-        wire = to_wire(truth.shapes, sent, project.labels)
-        kept = from_wire(on_frames(wire, truth.frames) | {"tracks": wire["tracks"]}, items, labels)
-        task = task.but(ground_truth=truth.but(shapes={k: v for k, v in kept.items() if v}, seed=None))
+        kept = shapes_on(truth.frames, to_wire(truth.shapes, sent, project.labels), items, labels)
+        task = task.but(ground_truth=truth.but(shapes=kept, seed=None))
         if task.reports:
             ours, theirs = (_by_frame(one, items, truth.frames) for one in (kept, shapes))
             figure = accuracy(zip(ours, theirs, strict=True), (task.quality or Quality()).iou)
@@ -65,8 +64,8 @@ def _issue(issue: Issue, video: bool) -> Issue:
 
 def _by_frame(shapes: dict[str, Shapes], items: list[Item], frames: tuple[int, ...]) -> list[Shapes]:
     if not is_video(items):
-        return [shapes[items[frame].name] for frame in frames]
-    shown = by_frame(shapes[items[0].name], items[0].frames)
+        return [shapes.get(items[frame].name, NO_SHAPES) for frame in frames]
+    shown = by_frame(shapes.get(items[0].name, NO_SHAPES), items[0].frames)
     return [shown.get(frame, NO_SHAPES) for frame in frames]
 
 

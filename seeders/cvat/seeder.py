@@ -215,7 +215,9 @@ def _admin(url: str) -> Session:
         given = "CVAT_ACCESS_TOKEN" if token else "CVAT_USERNAME and CVAT_PASSWORD"
         error.mend = "Check the address." if error.status in (404, 405) else f"Check {given}."
         raise
-    if "admin" not in user.get("groups", ()):
+    if not isinstance(user, dict) or "groups" not in user:
+        raise UnreachableError("it does not answer as CVAT does", "Check the address.", path=url)
+    if "admin" not in user["groups"]:
         problem = f"{user['username']} is not an admin, and goldseed must make accounts and assign work"
         raise UnreachableError(problem, "Log in as a member of the group admin.", path=url)
     return session

@@ -31,6 +31,7 @@ PAUSES = (0.1, 0.4, 1.5, 4.0)
 LONGEST_PAUSE = 65.0
 """Enough for CVAT's throttle, which counts by the minute."""
 BACKGROUND_DEADLINE = 1800.0
+FIRST_POLL = 0.1
 CHUNK = 8 << 20
 _CONNECTIONS = 6
 _PAGE = 500
@@ -105,7 +106,7 @@ class Session:
                 raise
 
     def download(self, address: str) -> tuple[bytes, Mapping[str, str]]:
-        """A file and its headers. Behind a proxy the server may name itself wrongly, so its name is ignored."""
+        """A file and its headers. The host in `address` is ignored: behind a proxy it may be wrong."""
         reply = self._request("GET", _api_path(address), repeatable=True)
         return reply.data, reply.headers
 
@@ -144,7 +145,7 @@ class Session:
                 raise GoldseedError(
                     f"CVAT failed to {what}: {reason}", "See its workers' log.", path=self.url
                 )
-            time.sleep(min(0.1 + waited / 20, 2.0))
+            time.sleep(min(FIRST_POLL + waited / 20, 2.0))
         problem = f"CVAT did not {what} within {BACKGROUND_DEADLINE:g} s"
         raise UnreachableError(problem, "Check that its workers are running.", path=self.url)
 
