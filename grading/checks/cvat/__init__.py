@@ -1,0 +1,1 @@
+"""Checks of what a solver set up, reviewed or exported in CVAT."""
