@@ -7,9 +7,10 @@ from typing import Literal, TypeAlias
 
 from goldseed.gold.shapes import Record, Shape, ShapeType, Value
 
-Role: TypeAlias = Literal["class", "lookalike", "tissue", "ignore"]
+Role: TypeAlias = Literal["class", "lookalike", "tissue", "ignore", "field"]
 """A class is what solvers mark. The other roles inform recipes and graders: structures that are easily
-taken for a class, where there is tissue, and regions that are too small or too hidden to judge."""
+taken for a class, where there is tissue, and regions that are too small or too hidden to judge.
+A field is where a curator counted."""
 
 PALETTE = (
     "#00b050", "#1f6feb", "#f5a300", "#e5243b", "#00b8d4", "#a040e0",
@@ -45,6 +46,8 @@ class Label(Record, frozen=True):
     hotkey: str = ""
     joints: tuple[Joint, ...] = ()
     edges: tuple[tuple[str, str], ...] = ()
+    exclusive: bool = False
+    """Regions of two exclusive classes are not meant to overlap."""
 
     @property
     def rgb(self) -> tuple[int, int, int]:
