@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from goldseed.gold.geometry import Bounds, Floats, Geometries, as_array
 from goldseed.synth.slides.histology import Cell, Row, Tissue
-from goldseed.synth.slides.outlines import parts, without
-from goldseed.synth.slides.section import Section
+from goldseed.synth.slides.outlines import parts, without, wobbled
+from goldseed.synth.slides.section import OVERHANG, Section
 
 CELL = np.dtype(
     [
@@ -54,8 +54,8 @@ class Anatomy:
         self._paint_layers(section)
         self._enrol(swap.becomes for swap in section.swaps)
         self._enrol(swap.cell for swap in section.swaps)
-        self.placed = _joined([self._records(cell, points, 0) for cell, points in section.placed])
-        lining = _joined(self._rows)
+        self.placed = joined([self._records(cell, points, 0) for cell, points in section.placed])
+        lining = joined(self._rows)
         self._lining = lining[np.argsort(lining["y"], kind="stable")]
         self._lining_y = np.ascontiguousarray(self._lining["y"])
         outlines = as_array(outline for outlines, _ in self._painted for outline in outlines)
@@ -78,6 +78,10 @@ class Anatomy:
         for index, (outline, tissue) in enumerate(section.layers):
             later = [other for other in tree.query(outline) if other > index]
             self._paint(parts(outline), tissue, outlines[sorted(later)])
+        if section.cut is not None:
+            self._paint(
+                parts(shapely.union_all(outlines).buffer(OVERHANG).difference(section.cut)), BARE_GLASS
+            )
 
     def _paint(self, outlines: Geometries, tissue: Tissue, covers: Iterable[Any] = ()) -> None:
         """Paint a tissue and all that it holds. Structures keep clear of the `covers` that will come."""
@@ -92,7 +96,13 @@ class Anatomy:
         if tissue.core:
             depth, inner = tissue.core
             depths = depth * self._rng.uniform(0.88, 1.12, len(outlines))
-            self._paint(parts(shapely.buffer(outlines, -depths, quad_segs=3)), inner, covers)
+            self._paint(self._inset(outlines, depths), inner, covers)
+
+    def _inset(self, outlines: Geometries, depths: Floats) -> Geometries:
+        """What lies deeper than some depths, with blunt corners, and an edge as uneven as cells make it."""
+        blunting = np.minimum(depths / 4, 4)
+        deep = shapely.buffer(outlines, -depths - blunting, quad_segs=3)
+        return parts(wobbled(self._rng, parts(shapely.buffer(deep, blunting, quad_segs=3)), 24, 0.1))
 
     def _paint_structures(self, region: Any, tissue: Tissue) -> None:
         if region.is_empty:
@@ -128,8 +138,9 @@ class Anatomy:
         return cells
 
 
-def _joined(cells: list[Cells]) -> Cells:
-    return np.concatenate([np.zeros(0, CELL), *cells], dtype=CELL)
+def joined(cells: list[Cells]) -> Cells:
+    # As plain bytes, because numpy joins records field by field, many times more slowly.
+    return np.concatenate([part.view(np.uint8) for part in (np.zeros(0, CELL), *cells)]).view(CELL)
 
 
 def _walk(rng: np.random.Generator, rings: Geometries, spacing: float) -> tuple[Floats, Floats]:

@@ -1,184 +1,198 @@
-"""Compiled steps that paint a window: ground, then cytoplasm, then nuclei, and last the exposure.
+"""Compiled steps that paint a window: ground, then cytoplasm, then nuclei.
 
-A canvas holds signals by row, column and channel.
+The palette has mixed the stains already, so a pixel costs a little integer arithmetic and one look-up.
+Indices are cast to unsigned, which spares numba a test for negative ones at every pixel.
 """
 
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint32
 from numpy.typing import NDArray
 
+from goldseed.gold.geometry import Floats
 from goldseed.synth.slides.anatomy import Cells
 from goldseed.synth.slides.layout import TissueMap, Window, compiled
-from goldseed.synth.slides.palette import CYTOPLASM, MEMBRANE, NUCLEUS, RAMP_REACH, RAMP_STEPS, Palette
-from goldseed.synth.slides.stains import CHANNELS
-from goldseed.synth.slides.textures import SPRITE_REACH, SPRITE_SIDE, SPRITE_UNIT, SPRITE_VARIANTS, Plane
+from goldseed.synth.slides.palette import GRAINS, LEVELS, SHADE_STEP, SHADES, Colours, Palette
+from goldseed.synth.slides.textures import (
+    MEAN,
+    SPRITE_REACH,
+    SPRITE_SIDE,
+    SPRITE_UNIT,
+    SPRITE_VARIANTS,
+    Texture,
+)
 
-RESPONSE_STEPS = 4096
-RESPONSE_REACH = 4.0
-"""The table of pixel values spans signals from 0 to this."""
-
-f32 = np.float32
-_MEMBRANE_WIDTH = 0.9
-"""Microns."""
-
-
-@compiled
-def _share(luck: int, shift: int) -> Any:
-    """A number from -1 to 1, out of six of a cell's random bits."""
-    return f32((luck >> shift & 63) / 31.5 - 1)
+_OWNER = 0xFFFF
+"""The bits of a claim that hold a cell's index. Those above hold its distance, so the least claim wins."""
+_UNCLAIMED = 0xFFFFFFFF
 
 
-@compiled
-def _clamp(value: Any) -> Any:
-    return min(max(value, f32(0)), f32(1))
+class Textures(NamedTuple):
+    """What varies from pixel to pixel of a window."""
+
+    fibres: Texture
+    mottle: Texture
+    bundles: Texture
+    grain: Texture
 
 
-@compiled
-def paint_ground(
-    canvas: Plane,
-    tissues: TissueMap,
-    palette: Palette,
-    fibres: Plane,
-    mottle: Plane,
-    bundles: Plane,
-    grain: Plane,
-) -> None:
-    """Fill the canvas. Fibres or mottle, swelling and thinning with the broad bundles, index each ramp."""
-    ramps, grounds = palette.ramps, palette.tissues
-    for y in range(len(canvas)):
-        for x in range(len(canvas)):
-            tissue = tissues[y, x]
-            ground = grounds[tissue]
-            level = f32(0.87) * (fibres[y, x] if ground.fibrous else mottle[y, x]) + f32(0.5) * bundles[y, x]
-            step = np.uint32(_clamp(level * f32(0.5 / RAMP_REACH) + f32(0.5)) * f32(RAMP_STEPS - 1))
-            gain = f32(1) + ground.grain * grain[y, x]
-            for channel in range(CHANNELS):
-                canvas[y, x, channel] = ramps[tissue, step, channel] * gain
+class _Ellipse(NamedTuple):
+    """Its centre in pixel indices, and the matrix that takes offsets from there into the unit circle."""
+
+    x: float
+    y: float
+    ux: float
+    uy: float
+    vx: float
+    vy: float
 
 
 @compiled
-def _frame(cell: Any, length: float, width: float, window: Window) -> tuple[Any, Any, Any, Any, Any, Any]:
-    """A cell's centre in pixel indices, and the matrix that takes offsets from it to the unit circle."""
-    cos, sin = math.cos(cell.angle) * window.step / cell.size, math.sin(cell.angle) * window.step / cell.size
+def _ellipse(cell: Any, length: float, width: float, window: Window) -> _Ellipse:
+    scale = window.step / cell.size
+    cos, sin = math.cos(cell.angle) * scale, math.sin(cell.angle) * scale
     x, y = cell.x / window.step - window.left - 0.5, cell.y / window.step - window.top - 0.5
-    return f32(x), f32(y), f32(cos / length), f32(sin / length), f32(-sin / width), f32(cos / width)
+    return _Ellipse(x, y, cos / length, sin / length, -sin / width, cos / width)
 
 
 @compiled
-def _span(centre: float, reach: float, side: int) -> tuple[int, int]:
-    return max(math.ceil(centre - reach), 0), min(math.floor(centre + reach) + 1, side)
+def _span(centre: float, reach: float, side: int) -> range:
+    start, stop = max(math.ceil(centre - reach), 0), min(max(math.ceil(centre + reach), 0), side)
+    return range(uint32(start), uint32(stop))
 
 
 @compiled
-def _claims(
-    tissues: TissueMap, window: Window, cells: Cells, kinds: Any
-) -> tuple[NDArray[np.int32], Plane, Plane]:
-    """For each pixel, the cell whose body has it, and the squared distances to it and to its rival."""
-    side = window.side
-    owners = np.full((side, side), -1, np.int32)
-    nearest, rival = np.ones((side, side), np.float32), np.ones((side, side), np.float32)
+def _rows(oval: _Ellipse, side: int) -> range:
+    return _span(oval.y, math.hypot(oval.ux, oval.vx) / (oval.ux * oval.vy - oval.uy * oval.vx), side)
+
+
+@compiled
+def _chord(oval: _Ellipse, y: int) -> tuple[float, float, float]:
+    """A row's middle and half-length in an ellipse, and the squared distance at that middle."""
+    breadth = 1 / (oval.ux**2 + oval.vx**2)
+    skew = (oval.ux * oval.uy + oval.vx * oval.vy) * breadth
+    least = (oval.ux * oval.vy - oval.uy * oval.vx) ** 2 * breadth * (y - oval.y) ** 2
+    return oval.x - skew * (y - oval.y), math.sqrt(max(1 - least, 0.0) * breadth), least
+
+
+@compiled
+def _whim(luck: int, shift: int) -> float:
+    """A number from -1 to 1, out of six of a cell's random bits."""
+    return (luck >> shift & 63) / 31.5 - 1
+
+
+@compiled
+def _clip(value: int, count: int) -> Any:
+    return uint32(min(max(value, 0), count - 1))
+
+
+@compiled
+def _blend(under: int, over: int, cover: int) -> int:
+    """Mix packed colours, two channels at a time. `cover` is out of 256."""
+    even = (over & 0x00FF00FF) * cover + (under & 0x00FF00FF) * (256 - cover)
+    odd = (over & 0xFF00FF00) * cover + (under & 0xFF00FF00) * (256 - cover)
+    return (even & 0xFF00FF00 | odd & 0xFF00FF0000) >> 8
+
+
+@compiled
+def paint_ground(tissues: TissueMap, palette: Palette, textures: Textures) -> Colours:
+    """A new canvas. Fibres or mottle, swelling and thinning with the broad bundles, give each level."""
+    fibres, mottle, bundles, grain = textures
+    fibrous, colours, side = palette.fibrous, palette.grounds.ravel(), len(tissues)
+    canvas = np.empty((side, side), uint32)
+    for y in range(side):
+        for x in range(side):
+            tissue, fibre, speck = tissues[y, x], fibres[y, x], mottle[y, x]
+            fine = np.int32(fibre if fibrous[tissue] else speck)
+            level = (5 * fine + 3 * np.int32(bundles[y, x])) * LEVELS >> 11
+            canvas[y, x] = colours[
+                uint32((tissue * LEVELS + level) * GRAINS + (np.int32(grain[y, x]) * GRAINS >> 8))
+            ]
+    return canvas
+
+
+@compiled
+def _claims(window: Window, cells: Cells, kinds: Any) -> NDArray[uint32]:
+    """For each pixel, the nearest of the cells whose bodies reach it."""
+    claims = np.full((window.side, window.side), _UNCLAIMED, uint32)
     for index in range(len(cells)):
-        cell = cells[index]
-        kind, home = kinds[cell.kind], cell.tissue
+        kind = kinds[cells[index].kind]
         if kind.body_length == 0:
             continue
-        cx, cy, ux, uy, vx, vy = _frame(cell, kind.body_length, kind.body_width, window)
-        # The squared distance is xx (dx + skew dy)² + yy dy², which gives each row's span exactly.
-        xx = ux * ux + vx * vx
-        skew, yy = (ux * uy + vx * vy) / xx, (ux * vy - uy * vx) ** 2 / xx
-        top, bottom = _span(cy, yy**-0.5, side)
-        for y in range(top, bottom):
-            dy = f32(y) - cy
-            middle, floor = cx - skew * dy, yy * dy * dy
-            left, right = _span(middle, math.sqrt(max(1 - floor, 0) / xx), side)
-            for x in range(left, right):
-                dx = f32(x) - middle
-                distance = xx * dx * dx + floor if tissues[y, x] == home else f32(1)
-                best = nearest[y, x]
-                rival[y, x] = min(rival[y, x], max(best, distance))
-                owners[y, x] = index if distance < best else owners[y, x]
-                nearest[y, x] = min(best, distance)
-    return owners, nearest, rival
+        oval = _ellipse(cells[index], kind.body_length, kind.body_width, window)
+        steepness = np.float32((oval.ux**2 + oval.vx**2) * 30_000)
+        for y in _rows(oval, window.side):
+            middle, half, least = _chord(oval, y)
+            centre, floor = np.float32(middle), np.float32(least * 30_000)
+            for x in _span(middle, half, window.side):
+                offset = np.float32(x) - centre
+                distance = np.int32(steepness * offset * offset + floor)
+                claims[y, x] = min(claims[y, x], uint32(distance << 16 | index))
+    return claims
 
 
 @compiled
 def paint_bodies(
-    canvas: Plane,
+    canvas: Colours,
     tissues: TissueMap,
     window: Window,
     cells: Cells,
+    strengths: Floats,
     palette: Palette,
-    mottle: Plane,
-    grain: Plane,
+    textures: Textures,
 ) -> None:
-    """Paint cytoplasm, with a membrane where it ends or meets a neighbour's."""
-    kinds, signals = palette.kinds, palette.signals
-    owners, nearest, rival = _claims(tissues, window, cells, kinds)
-    for y in range(window.side):
-        for x in range(window.side):
-            if owners[y, x] < 0:
+    """Paint cytoplasm within each cell's own tissue, with a membrane where it ends or meets another's."""
+    kinds, colours, mottle, grain = palette.kinds, palette.bodies, textures.mottle, textures.grain
+    claims = _claims(window, cells, kinds)
+    shades = np.empty(len(cells), np.int32)
+    for index, cell in enumerate(cells):
+        shades[index] = SHADES / 2 + (strengths[index] + 0.2 * _whim(cell.luck, 5)) / SHADE_STEP
+    gap = min(max(round(0.5 / window.step), 1), 3)
+    for y in range(gap, window.side - gap):
+        for x in range(gap, window.side - gap):
+            row, column = uint32(y), uint32(x)
+            owner = claims[row, column] & _OWNER
+            if owner == _OWNER or cells[owner].tissue != tissues[row, column]:
                 continue
-            cell = cells[np.uint32(owners[y, x])]
-            kind, distance = kinds[cell.kind], np.sqrt(nearest[y, x])
-            inset = (np.sqrt(rival[y, x]) - distance) * kind.body_width
-            membrane = _clamp(f32(1.2) + f32(0.3) * mottle[y, x] - inset * f32(0.5 / _MEMBRANE_WIDTH))
-            cover = _clamp((f32(1) - distance) * kind.body_width * f32(1.5))
-            gain = (
-                f32(1)
-                + f32(0.16) * _share(cell.luck, 5)
-                + kind.grain * (grain[y, x] + f32(0.7) * mottle[y, x])
+            borders = (
+                (claims[row, uint32(x - gap)] & _OWNER != owner)
+                + (claims[row, uint32(x + gap)] & _OWNER != owner)
+                + (claims[uint32(y - gap), column] & _OWNER != owner)
+                + (claims[uint32(y + gap), column] & _OWNER != owner)
             )
-            for channel in range(CHANNELS):
-                inner, outer = signals[cell.kind, CYTOPLASM, channel], signals[cell.kind, MEMBRANE, channel]
-                signal = (inner + membrane * (outer - inner)) * gain
-                canvas[y, x, channel] += cover * (signal - canvas[y, x, channel])
+            kind = cells[owner].kind
+            specks = np.int32(grain[row, column]) + np.int32(mottle[row, column]) - 2 * MEAN
+            shade = shades[owner] + (kinds[kind].grain * specks >> 8)
+            canvas[row, column] = colours[kind, uint32(borders), _clip(shade, SHADES)]
 
 
 @compiled
-def paint_nuclei(canvas: Plane, window: Window, cells: Cells, palette: Palette) -> None:
+def paint_nuclei(canvas: Colours, window: Window, cells: Cells, strengths: Floats, palette: Palette) -> None:
     """Stamp each nucleus from a sprite, stretched, turned and shaded by its luck."""
-    sprites, signals = palette.sprites, palette.signals
-    texels, middle = f32(SPRITE_SIDE / 2 / SPRITE_REACH), f32(SPRITE_SIDE / 2)
-    for cell in cells:
-        kind = palette.kinds[cell.kind]
-        stretch = 1 + 0.14 * kind.pleomorphism * _share(cell.luck, 11)
-        cx, cy, ux, uy, vx, vy = _frame(cell, kind.length * stretch, kind.width / stretch, window)
-        reach = SPRITE_REACH / abs(ux * vy - uy * vx)
-        left, right = _span(cx, reach * math.sqrt(uy * uy + vy * vy), window.side)
-        top, bottom = _span(cy, reach * math.sqrt(ux * ux + vx * vx), window.side)
-        sharpness = f32(kind.width * cell.size / window.step / SPRITE_UNIT)
-        shade = f32((1 + 0.22 * _share(cell.luck, 16)) / SPRITE_UNIT)
-        look, variant = np.uint32(kind.sprite), np.uint32(cell.luck % SPRITE_VARIANTS)
-        for y in range(top, bottom):
-            for x in range(left, right):
-                dx, dy = f32(x) - cx, f32(y) - cy
-                u, v = (ux * dx + uy * dy) * texels + middle, (vx * dx + vy * dy) * texels + middle
-                if min(u, v) < 0 or max(u, v) >= SPRITE_SIDE:
-                    continue
-                row, column = np.uint32(v), np.uint32(u)
-                cover = _clamp(
-                    (f32(SPRITE_UNIT) - f32(sprites[look, variant, row, column, 0])) * sharpness + f32(0.5)
-                )
-                density = f32(sprites[look, variant, row, column, 1]) * shade
-                for channel in range(CHANNELS):
-                    # A nucleus does not fill the section's thickness, so some of what it covers shows.
-                    signal = signals[cell.kind, NUCLEUS, channel] * density
-                    canvas[y, x, channel] += cover * (signal - f32(0.75) * canvas[y, x, channel])
-
-
-@compiled
-def expose(canvas: Plane, gain: Plane, response: NDArray[Any]) -> NDArray[Any]:
-    """Pixel values, from the signals times the local strength of the stain."""
-    side = len(canvas)
-    pixels = np.empty((side, side, CHANNELS), response.dtype)
-    for y in range(side):
-        for x in range(side):
-            scale = gain[y, x] * f32(RESPONSE_STEPS / RESPONSE_REACH)
-            for channel in range(CHANNELS):
-                step = min(max(canvas[y, x, channel] * scale, f32(0)), f32(RESPONSE_STEPS - 1))
-                pixels[y, x, channel] = response[np.uint32(step)]
-    return pixels
+    kinds, sprites, colours = palette.kinds, palette.sprites, palette.nuclei
+    # Places in a sprite are counted in 65,536ths of a texel. Rounding must not lead past its edge.
+    middle = SPRITE_SIDE << 15
+    reach = middle - 256
+    for index, cell in enumerate(cells):
+        kind, ink = kinds[cell.kind], cell.kind
+        stretch = 1 + 0.16 * kind.pleomorphism * _whim(cell.luck, 11)
+        oval = _ellipse(
+            cell, SPRITE_REACH * kind.length * stretch, SPRITE_REACH * kind.width / stretch, window
+        )
+        sharpness = int(256 * kind.width * cell.size / window.step / SPRITE_UNIT)
+        shade = int(256 * (1 + 0.25 * _whim(cell.luck, 16) + strengths[index]))
+        first = (kind.look * SPRITE_VARIANTS + cell.luck % SPRITE_VARIANTS) * SPRITE_SIDE**2
+        du, dv = round(oval.ux * reach), round(oval.vx * reach)
+        for y in _rows(oval, window.side):
+            centre, half, _ = _chord(oval, y)
+            u = middle + int(oval.uy * reach * (y - oval.y) - du * oval.x)
+            v = middle + int(oval.vy * reach * (y - oval.y) - dv * oval.x)
+            for x in _span(centre, half, window.side):
+                texel = sprites[uint32(first + ((v + dv * x) >> 16) * SPRITE_SIDE + ((u + du * x) >> 16))]
+                cover = (SPRITE_UNIT - texel.radius) * sharpness + 128
+                colour = colours[ink, uint32(texel.density * shade >> 9)]
+                canvas[y, x] = _blend(np.int64(canvas[y, x]), np.int64(colour), min(max(cover, 0), 256))

@@ -16,19 +16,20 @@ from numpy.typing import NDArray
 from goldseed.gold.geometry import Bounds, Floats
 from goldseed.synth.slides.anatomy import CELL, Cells, Polygons
 from goldseed.synth.slides.palette import Palette
-from goldseed.synth.slides.textures import FIBRE_SIDE, FIBRE_TEXEL, PACKING_SIDE, Plane
+from goldseed.synth.slides.textures import FIBRE_SIDE, FIBRE_TEXEL, MEAN, PACKING_SIDE, Plane, Texture
 
 TissueMap: TypeAlias = NDArray[np.uint16]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_DRIFT_SCALE = 70.0
-_PATCH_SCALE = 28.0
-"""Microns to a texel of the slow noise, as it turns fibres and as it gathers infiltrates."""
+# Microns to a texel of the slow noise, as it turns fibres, gathers infiltrates and varies the stain.
+_DRIFT_SCALE, _PATCH_SCALE, _STAIN_SCALE = 42.0, 28.0, 55.0
 
 
 def compiled(function: _Function) -> _Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(
+        _Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function)
+    )
 
 
 class Window(NamedTuple):
@@ -85,26 +86,36 @@ def sampled(noise: Plane, window: Window, scale: float, seed: int) -> Plane:
 
 
 @compiled
+def strengths(noise: Plane, cells: Cells, seed: int) -> Floats:
+    """The logarithm of the stain's strength at each cell. It drifts across the slide."""
+    offset = seed % 229
+    return np.array(
+        [0.06 * _sample(noise, one.x / _STAIN_SCALE + offset, one.y / _STAIN_SCALE) for one in cells]
+    )
+
+
+@compiled
 def tissue_map(polygons: Polygons, chosen: NDArray[np.int64], window: Window) -> TissueMap:
     """The tissue at each pixel's centre: `gold.masks.rasterise` for a stack of thousands of polygons."""
-    side, points = window.side, polygons.points
+    side, points, scale = window.side, polygons.points, 1 / window.step
     tissues = np.zeros((side, side), np.uint16)
     crossings, counts = np.empty((side, side + 1), np.int16), np.zeros(side, np.int64)
     for polygon in chosen:
-        first, last = side, 0
+        first, last, tissue = side, 0, polygons.tissues[polygon]
         for ring in range(polygons.first_rings[polygon], polygons.first_rings[polygon + 1]):
             for at in range(polygons.ring_starts[ring], polygons.ring_starts[ring + 1] - 1):
-                y0 = points[at, 1] / window.step - window.top - 0.5
-                y1 = points[at + 1, 1] / window.step - window.top - 0.5
+                y0 = points[at, 1] * scale - window.top - 0.5
+                y1 = points[at + 1, 1] * scale - window.top - 0.5
                 start, stop = max(math.ceil(min(y0, y1)), 0), min(math.ceil(max(y0, y1)), side)
                 for row in range(start, stop):
                     x = points[at, 0] + (row - y0) / (y1 - y0) * (points[at + 1, 0] - points[at, 0])
-                    column = min(max(math.ceil(x / window.step - window.left - 0.5), 0), side)
+                    column = min(max(math.ceil(x * scale - window.left - 0.5), 0), side)
                     counts[row] = _toggle(crossings, row, counts[row], column)
                     first, last = min(first, row), max(last, row + 1)
         for row in range(first, last):
             for pair in range(0, counts[row], 2):
-                tissues[row, crossings[row, pair] : crossings[row, pair + 1]] = polygons.tissues[polygon]
+                for column in range(np.uint64(crossings[row, pair]), np.uint64(crossings[row, pair + 1])):
+                    tissues[row, column] = tissue
             counts[row] = 0
     return tissues
 
@@ -132,21 +143,38 @@ def flow(
     """The direction of fibres at the corners of a grid: along any edge within `reach`, else drifting."""
     # Directions are averaged as doubled angles, because a fibre has no head or tail.
     pull = np.zeros((nodes.side, nodes.side), np.complex128)
-    points, steps = polygons.points, reach / nodes.step
+    points, scale, steps = polygons.points, 1 / nodes.step, reach / nodes.step
     for polygon in chosen:
         for ring in range(polygons.first_rings[polygon], polygons.first_rings[polygon + 1]):
             for at in range(polygons.ring_starts[ring], polygons.ring_starts[ring + 1] - 1):
-                x, y = points[at, 0] / nodes.step - nodes.left, points[at, 1] / nodes.step - nodes.top
+                x, y = points[at, 0] * scale - nodes.left, points[at, 1] * scale - nodes.top
                 if min(x, y) < -steps or max(x, y) > nodes.side + steps:
                     continue
                 dx, dy = points[at + 1, 0] - points[at, 0], points[at + 1, 1] - points[at, 1]
-                doubled = complex(dx, dy) ** 2 * (1 / (math.sqrt(dx * dx + dy * dy) + 1e-9))
+                doubled = complex(dx * dx - dy * dy, 2 * dx * dy) * (
+                    1 / (math.sqrt(dx * dx + dy * dy) + 1e-9)
+                )
                 for row in range(max(math.ceil(y - steps), 0), min(math.ceil(y + steps), nodes.side)):
                     for column in range(max(math.ceil(x - steps), 0), min(math.ceil(x + steps), nodes.side)):
-                        nearness = max(1 - ((column - x) ** 2 + (row - y) ** 2) / steps**2, 0.0)
+                        nearness = max(1 - ((column - x) ** 2 + (row - y) ** 2) * (1 / steps**2), 0.0)
                         pull[row, column] += doubled * nearness**3
     drift = sampled(noise, nodes, _DRIFT_SCALE, seed) + 1j * sampled(noise, nodes, _DRIFT_SCALE, seed + 99)
-    return (np.angle(pull + 0.12 * reach * drift) / 2).astype(np.float32)
+    return (np.angle(pull + 0.06 * reach * drift) / 2).astype(np.float32)
+
+
+@compiled
+def nodes_over(
+    wanted: NDArray[np.bool_], tissues: TissueMap, window: Window, nodes: Window
+) -> NDArray[np.bool_]:
+    """The nodes whose patches of fibres reach any of some tissues."""
+    found = np.zeros((nodes.side, nodes.side), np.bool_)
+    pitch = round(nodes.step / window.step)
+    for row in range(0, window.side, pitch // 8):
+        for column in range(0, window.side, pitch // 8):
+            if wanted[tissues[row, column]]:
+                j, i = (window.top + row) // pitch - nodes.top, (window.left + column) // pitch - nodes.left
+                found[j, i] = found[j, i + 1] = found[j + 1, i] = found[j + 1, i + 1] = True
+    return found
 
 
 @compiled
@@ -155,90 +183,92 @@ def weave(
     nodes: Window,
     angles: Plane,
     wanted: NDArray[np.bool_],
-    fibres: Plane,
+    fibres: NDArray[np.int8],
     zoom: float,
     seed: int,
-) -> Plane:
+) -> Texture:
     """Fibres that follow a flow: about each wanted node, a random patch of them turned its way."""
-    woven = np.zeros((window.side, window.side), np.float32)
-    pitch = round(nodes.step / window.step)
-    fade, half = _fade(pitch), pitch * 3 // 4
-    scale, wrap = 65536 * window.step / (FIBRE_TEXEL * zoom), FIBRE_SIDE - 1
+    side, pitch = window.side, round(nodes.step / window.step)
+    woven, fade = np.zeros((side, side), np.int16), _fade(pitch)
+    scale = 65536 * window.step / (FIBRE_TEXEL * zoom)
     for j, i in np.argwhere(wanted):
         luck = _luck(seed, nodes.left + i, nodes.top + j)
         cos, sin = round(math.cos(angles[j, i]) * scale), round(math.sin(angles[j, i]) * scale)
-        left, top = (nodes.left + i) * pitch - window.left - half, (nodes.top + j) * pitch - window.top - half
-        for y in range(max(top, 0), min(top + 2 * half, window.side)):
-            u, v = (luck << 16) + (y - top) * sin, luck + (y - top) * cos
-            for x in range(max(left, 0), min(left + 2 * half, window.side)):
-                dx = max(x - left, 0)
-                texel = fibres[(v - dx * sin) >> 16 & wrap, (u + dx * cos) >> 16 & wrap]
-                woven[y, x] += texel * fade[dx] * fade[y - top]
-    return woven
+        left = (nodes.left + i) * pitch - window.left - len(fade) // 2
+        top = (nodes.top + j) * pitch - window.top - len(fade) // 2
+        for dy in range(max(-top, 0), min(side - top, len(fade))):
+            u, v = (luck >> 16 << 16) + dy * sin, (luck << 16) + dy * cos
+            for dx in range(max(-left, 0), min(side - left, len(fade))):
+                texel = fibres[(v - dx * sin) >> 16 & FIBRE_SIDE - 1, (u + dx * cos) >> 16 & FIBRE_SIDE - 1]
+                woven[np.uint64(top + dy), np.uint64(left + dx)] += texel * fade[np.uint64(dy), np.uint64(dx)]
+    levels = np.empty((side, side), np.uint8)
+    for y in range(side):
+        for x in range(side):
+            levels[y, x] = min(max((woven[y, x] >> 7) + MEAN, 0), 255)
+    return levels
 
 
 @compiled
-def _fade(pitch: int) -> Plane:
-    """A patch's weights. Where two overlap their squares sum to 1, which keeps the contrast even."""
-    distance = np.abs(np.arange(pitch * 3 // 2) + 0.5 - pitch * 3 // 4) / pitch
-    return np.cos(np.minimum(np.maximum(distance - 0.25, 0), 0.5) * math.pi).astype(np.float32)
+def _fade(pitch: int) -> NDArray[np.int16]:
+    """A patch's weights, out of 128. Where patches overlap their squares sum to 1, so contrast is even."""
+    overlap = pitch // 4 + pitch // 8
+    weights = np.ones(pitch + overlap)
+    weights[:overlap] = np.sin((np.arange(overlap) + 0.5) / overlap * math.pi / 2)
+    weights[pitch:] = weights[:overlap][::-1]
+    return (128 * weights.reshape(-1, 1) * weights).astype(np.int16)
 
 
 @compiled
 def scatter(
-    tissues: TissueMap, window: Window, palette: Palette, packing: Floats, noise: Plane, seed: int
+    tissue: int,
+    tissues: TissueMap,
+    window: Window,
+    palette: Palette,
+    packing: Floats,
+    noise: Plane,
+    seed: int,
 ) -> Cells:
-    """The cells of each tissue in a window. Their angles are relative to the flow."""
-    present = np.zeros(len(palette.tissues), np.bool_)
-    for tissue in tissues.ravel():
-        present[tissue] = True
-    present &= palette.shares.sum(axis=1) + palette.infiltrates.sum(axis=1) > 0
-    left, top, span = window.left * window.step, window.top * window.step, window.side * window.step
-    capacity = 0
-    for tissue in np.flatnonzero(present):
-        capacity += int(1.2 * (span / palette.tissues[tissue].spacing + 4) ** 2)
-    cells, count = np.empty(capacity, CELL), 0
-    for tissue in np.flatnonzero(present):
-        spacing = float(palette.tissues[tissue].spacing)
-        period = spacing * PACKING_SIDE
-        for j in range(math.floor(top / period), math.floor((top + span) / period) + 1):
-            for i in range(math.floor(left / period), math.floor((left + span) / period) + 1):
-                stamp = _luck(seed + tissue, i, j)
-                for site in range(len(packing)):
-                    x, y = i * period + packing[site, 0] * spacing, j * period + packing[site, 1] * spacing
-                    column, row = (
-                        math.floor(x / window.step) - window.left,
-                        math.floor(y / window.step) - window.top,
+    """A tissue's own cells in a window. Their angles are relative to the flow."""
+    spacing, kinds = palette.spacings[tissue], palette.kinds
+    shares, infiltrates = palette.shares, palette.infiltrates
+    scale, span = spacing / window.step, window.side * window.step / spacing
+    cells, count = np.empty(int(1.2 * (span + 4) ** 2), CELL), 0
+    for j in _periods(window.top / scale, span):
+        for i in _periods(window.left / scale, span):
+            stamp = _luck(seed + tissue, i, j)
+            for site in range(len(packing)):
+                u, v = i * PACKING_SIDE + packing[site, 0], j * PACKING_SIDE + packing[site, 1]
+                column, row = math.floor(u * scale) - window.left, math.floor(v * scale) - window.top
+                if min(row, column) < 0 or max(row, column) >= window.side or tissues[row, column] != tissue:
+                    continue
+                x, y = u * spacing, v * spacing
+                patch = _sample(noise, x / _PATCH_SCALE + seed % 239, y / _PATCH_SCALE + seed % 233)
+                kind = _draw_kind(shares, infiltrates, tissue, patch, _luck(stamp, site, 0))
+                if kind >= 0:
+                    cell = cells[count]
+                    cell.x, cell.y, cell.kind, cell.tissue, cell.luck = (
+                        x,
+                        y,
+                        kind,
+                        tissue,
+                        _luck(stamp, site, 1),
                     )
-                    if (
-                        min(row, column) < 0
-                        or max(row, column) >= window.side
-                        or tissues[row, column] != tissue
-                    ):
-                        continue
-                    patch = _sample(noise, x / _PATCH_SCALE + seed % 239, y / _PATCH_SCALE + seed % 233)
-                    kind = _draw_kind(
-                        palette.shares, palette.infiltrates, tissue, patch, _luck(stamp, site, 0)
-                    )
-                    if kind >= 0:
-                        cell = cells[count]
-                        cell.x, cell.y, cell.kind, cell.tissue = x, y, kind, tissue
-                        _shape(
-                            cell,
-                            palette.kinds[kind],
-                            packing[site, 2],
-                            packing[site, 3] * spacing,
-                            _luck(stamp, site, 1),
-                        )
-                        count += 1
+                    _fit(cell, kinds[kind], packing[site, 2], packing[site, 3] * spacing)
+                    count += 1
     return cells[:count]
+
+
+@compiled
+def _periods(start: float, span: float) -> range:
+    """The copies of the packing that a stretch of sites lies in."""
+    return range(math.floor(start / PACKING_SIDE), math.floor((start + span) / PACKING_SIDE) + 1)
 
 
 @compiled
 def _draw_kind(shares: Plane, infiltrates: Plane, tissue: int, patch: float, luck: int) -> int:
     """The kind of cell at a site, or -1 for none. `patch` is normal noise; infiltrates gather where it is high."""
     first, second = (luck & 0xFFFF) / 65536, (luck >> 16) / 65536
-    gathering = 2 * max(patch, 0.0) ** 2 * 0.9 + 0.1
+    gathering = 0.2 + 1.7 * min(max(patch, 0.0), 2.0) ** 2
     for kind in range(shares.shape[1]):
         first -= infiltrates[tissue, kind] * gathering
         if first < 0:
@@ -251,8 +281,7 @@ def _draw_kind(shares: Plane, infiltrates: Plane, tissue: int, patch: float, luc
 
 
 @compiled
-def _shape(cell: Any, kind: Any, size: float, room: float, luck: int) -> None:
+def _fit(cell: Any, kind: Any, size: float, room: float) -> None:
     """Size and turn a cell, so that its nucleus fits the room that the packing gives it."""
-    cell.luck = luck
-    cell.size = min(math.exp(size * kind.pleomorphism), room / math.sqrt(kind.length * kind.width))
-    cell.angle = ((luck >> 22) / 1024 - 0.5) * math.pi * (1 - kind.alignment)
+    cell.size = min(math.exp(size * kind.pleomorphism), 1.08 * room / math.sqrt(kind.length * kind.width))
+    cell.angle = ((cell.luck >> 22) / 1024 - 0.5) * math.pi * (1 - kind.alignment)

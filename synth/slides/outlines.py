@@ -47,7 +47,7 @@ def sheared(rng: np.random.Generator, points: Floats, wavelength: float, strengt
 
 def wobbled(rng: np.random.Generator, polygons: Geometries, wavelength: float, strength: float) -> Geometries:
     """Polygons bent together, as by `sheared`. A strength of 0.1 is gentle, and 0.6 contorts them."""
-    fine = shapely.segmentize(polygons, wavelength / 10)
+    fine = shapely.segmentize(polygons, wavelength / 7)
     return valid(shapely.transform(fine, lambda points: sheared(rng, points, wavelength, strength)))
 
 
@@ -61,7 +61,7 @@ def valid(polygons: Geometries) -> Geometries:
 def roughened(rng: np.random.Generator, geometry: Geometry, wavelength: float, strength: float) -> Geometry:
     """A geometry bent at every scale from `wavelength` down to that of a few cells."""
     polygons = parts(geometry)
-    while wavelength > 45:
+    while wavelength > 28:
         polygons = wobbled(rng, polygons, wavelength, strength)
         wavelength, strength = wavelength / 2.7, strength * 0.85
     return areal(shapely.union_all(polygons))
@@ -101,12 +101,16 @@ class Room:
 
     def __init__(self, rng: np.random.Generator, region: Geometry, gap: float = 60.0) -> None:
         self._rng, self._gap = rng, gap
-        self._free = region.simplify(5)
+        self._region, self._free = region, region.simplify(5)
 
     def take(self, outline: Geometry) -> Geometry:
         """Reserve an outline, and a gap about it. Returns the outline."""
         self._free = self._free.difference(outline.simplify(8).buffer(self._gap, quad_segs=2))
         return outline
+
+    @property
+    def free(self) -> Geometry:
+        return areal(self._free)
 
     def spot(self, radius: float, near: Geometry | None = None) -> Floats:
         """The centre of a free circle: in `near`, if it has room for one."""
@@ -121,7 +125,10 @@ class Room:
     def fit(self, outline: Geometry) -> Geometry:
         """Reserve as much of an outline as is free, in one piece."""
         free = areal(outline.intersection(self._free))
-        return self.take(largest(rounded(free, min(25, math.sqrt(free.area) / 10))))
+        size = math.sqrt(free.area)
+        if free.area < 0.99 * outline.area:
+            free = roughened(self._rng, rounded(free, size / 12), min(size / 3, 160), 0.2)
+        return self.take(largest(free.intersection(self._region)))
 
     def blob(
         self, radius: float, stretch: float = 1.3, roughness: float = 0.2, near: Geometry | None = None

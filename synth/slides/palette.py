@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,29 +14,38 @@ from goldseed.gold.geometry import Floats
 from goldseed.synth.slides import textures
 from goldseed.synth.slides.anatomy import Anatomy
 from goldseed.synth.slides.histology import Body, Cell, Chromatin, Ground, Tissue
-from goldseed.synth.slides.stains import CHANNELS, CLEAR, Stain
-from goldseed.synth.slides.textures import Plane
+from goldseed.synth.slides.stains import CHANNELS, CLEAR, Stain, Tone
+from goldseed.synth.slides.textures import DEVIATION, MEAN, SPRITE_UNIT, Plane
 
-RAMP_STEPS = 256
-RAMP_REACH = 4.0
-"""A ground's ramp spans this many standard deviations of its texture, each way."""
-NUCLEUS, CYTOPLASM, MEMBRANE = range(3)
+Colours: TypeAlias = NDArray[np.uint32]
+"""Pixel values, with the four channels of each packed into one integer."""
 
+LEVELS = 64
+"""How finely a ground's texture is graded, from the deepest cleft to the densest bundle."""
+GRAINS = 16
+SHADES = 96
+SHADE_STEP = 0.02
+"""Each shade holds this much more dye than the one before."""
+
+_GAINS = np.exp((np.arange(SHADES) - SHADES // 2) * SHADE_STEP)[:, None]
 _NO_BODY = Body((0, 0), CLEAR)
-_MEASURES = ("length", "width", "body_length", "body_width", "grain", "pleomorphism", "alignment")
-_KIND = np.dtype([*((name, "f4") for name in _MEASURES), ("sprite", "i4")])
-_TISSUE = np.dtype([("spacing", "f4"), ("grain", "f4"), ("fibrous", "?")], align=True)
+_SCANT_CYTOPLASM = Tone(pink=0.3)
+_MEASURES = ("length", "width", "body_length", "body_width", "pleomorphism", "alignment")
+_KIND = np.dtype([*((name, "f4") for name in _MEASURES), ("grain", "i4"), ("look", "i4")])
 
 
 class Palette(NamedTuple):
     kinds: NDArray[Any]
     """A record for each kind of cell. Its lengths and widths are radii, in microns."""
-    signals: Plane
-    """By kind, part of the cell and channel."""
-    sprites: NDArray[np.uint8]
-    tissues: NDArray[Any]
-    ramps: Plane
-    """The ground's signal by tissue, level of its texture and channel."""
+    nuclei: Colours
+    """By kind, and half the density in a sprite."""
+    bodies: Colours
+    """By kind, how many of a pixel's four neighbours lie outside the cell, and shade."""
+    sprites: NDArray[Any]
+    spacings: Floats
+    fibrous: NDArray[np.bool_]
+    grounds: Colours
+    """By tissue, level and grain."""
     shares: Plane
     """By tissue and kind."""
     infiltrates: Plane
@@ -47,32 +56,53 @@ class Palette(NamedTuple):
         looks = list(dict.fromkeys([Chromatin(), *(cell.chromatin for cell in cells)]))
         return cls(
             np.array([_kind(cell, looks.index(cell.chromatin)) for cell in cells], _KIND),
-            np.array([_signals(cell, stain) for cell in cells], np.float32).reshape(-1, 3, CHANNELS),
-            np.array([textures.sprites(look) for look in looks]),
-            np.array([(one.spacing, one.ground.grain, one.ground.fibrous) for one in tissues], _TISSUE),
-            np.array([_ramp(one.ground, stain) for one in tissues], np.float32),
+            _packed([_nucleus(cell, stain) for cell in cells], (256,), stain),
+            _packed([_body(cell.body or _NO_BODY, stain) for cell in cells], (5, SHADES), stain),
+            np.concatenate([textures.sprites(look) for look in looks]),
+            np.array([one.spacing for one in tissues], float),
+            np.array([one.ground.fibrous for one in tissues], bool),
+            _packed([_ground(one.ground, stain) for one in tissues], (LEVELS, GRAINS), stain),
             np.array([[one.cells.get(cell, 0) for cell in cells] for one in tissues], np.float32),
             np.array([[one.infiltrate.get(cell, 0) for cell in cells] for one in tissues], np.float32),
         )
 
 
-def _kind(cell: Cell, sprite: int) -> tuple[float, ...]:
+def _packed(signals: list[Floats], shape: tuple[int, ...], stain: Stain) -> Colours:
+    return stain.response(np.reshape(signals, (-1, CHANNELS))).view(np.uint32).reshape(-1, *shape)
+
+
+def _grain(grain: float) -> int:
+    """In 256ths of a shade for each step of a texture."""
+    return round(256 * grain / SHADE_STEP / DEVIATION)
+
+
+def _kind(cell: Cell, look: int) -> tuple[float, ...]:
     body = cell.body or _NO_BODY
     radii = [side / 2 for side in (*cell.nucleus, *body.size)]
-    return (*radii, body.grain, cell.pleomorphism, cell.alignment, sprite)
+    return (*radii, cell.pleomorphism, cell.alignment, _grain(body.grain), look)
 
 
-def _signals(cell: Cell, stain: Stain) -> list[Floats]:
-    body = cell.body or _NO_BODY
-    return [stain.signal(tone) for tone in (cell.tone, body.tone, body.membrane or body.tone)]
+def _nucleus(cell: Cell, stain: Stain) -> Floats:
+    # A nucleus does not fill the section's thickness, so some cytoplasm lies over it.
+    densities = 2 * np.arange(256)[:, None] / SPRITE_UNIT
+    over = cell.body.tone if cell.body else _SCANT_CYTOPLASM
+    return densities * stain.signal(cell.tone) + 0.3 * stain.signal(over)
 
 
-def _ramp(ground: Ground, stain: Stain) -> Floats:
-    level = np.linspace(-RAMP_REACH, RAMP_REACH, RAMP_STEPS)[:, None]
+def _body(body: Body, stain: Stain) -> Floats:
+    inner, outer = stain.signal(body.tone), stain.signal(body.membrane or body.tone)
+    membrane = np.array([0, 0.6, 1, 1, 1])[:, None, None]
+    return np.asarray((inner + membrane * (outer - inner)) * _GAINS)
+
+
+def _ground(ground: Ground, stain: Stain) -> Floats:
+    # Levels come from five parts of one texture and three of another.
+    level = np.linspace(-1, 1, LEVELS)[:, None, None] * MEAN / DEVIATION * 8 / math.hypot(5, 3)
     cleft = NormalDist().inv_cdf(ground.gaps) if ground.gaps else -math.inf
-    solid = np.clip(0.5 + (level - cleft) / 0.8, 0, 1)
+    solid = np.clip(0.5 + (level - cleft) / 0.9, 0, 1)
     matter = stain.signal(ground.tone) * np.exp(ground.contrast * level)
-    return np.asarray(solid * matter + (1 - solid) * stain.signal(ground.between))
+    gains = np.exp(ground.grain * np.linspace(-1, 1, GRAINS)[:, None] * MEAN / DEVIATION)
+    return np.asarray((solid * matter + (1 - solid) * stain.signal(ground.between)) * gains)
 
 
 def mean_colour(tissue: Tissue, stain: Stain) -> Floats:

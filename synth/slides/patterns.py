@@ -14,6 +14,9 @@ from goldseed.gold.geometry import Floats, Geometries, Geometry, as_array
 from goldseed.gold.masks import rasterise
 from goldseed.synth.slides.outlines import ovals, parts, sheared, valid, wobbled
 
+_OCTAVES = ((1, 0.93), (2.5, 0.35), (6, 0.11))
+"""How many times finer each noise in a branching pattern is, and its weight. Their squares sum to 1."""
+
 
 class Pattern(Protocol):
     def outlines(self, rng: np.random.Generator, region: Geometry, taken: Geometries) -> Geometries:
@@ -75,7 +78,7 @@ class Packed:
         radius = self.rounding * self.spacing
         inset = rng.uniform(*self.wall, len(cells)) / 2 + radius
         shapes = shapely.buffer(shapely.buffer(cells, -inset, quad_segs=2), radius, quad_segs=5)
-        shapes = wobbled(rng, parts(shapes), 70, self.folds) if self.folds else shapes
+        shapes = wobbled(rng, parts(shapes), 80, self.folds) if self.folds else shapes
         return _clear_of(parts(shapes), taken)
 
     def _compartments(self, rng: np.random.Generator, region: Geometry) -> Geometries:
@@ -115,20 +118,18 @@ class Branching:
 
     def _level(self, rng: np.random.Generator, width: int, height: int, wavelength: float) -> Floats:
         """A field that is positive on the pattern's share of a grid."""
-        field = 0.93 * _noise(rng, width, height, wavelength) + 0.36 * _noise(
-            rng, width, height, wavelength / 2.5
-        )
+        field = sum(weight * _noise(rng, width, height, wavelength / finer) for finer, weight in _OCTAVES)
         if self.channels:
             breadth = NormalDist().inv_cdf(0.5 + self.share / 2)
             return np.asarray(breadth * (1 + 0.7 * _noise(rng, width, height, wavelength)) - np.abs(field))
-        return field - NormalDist().inv_cdf(1 - self.share)
+        return np.asarray(field) - NormalDist().inv_cdf(1 - self.share)
 
 
 def _noise(rng: np.random.Generator, width: int, height: int, scale: float) -> Floats:
     """Smooth noise of unit variance, with features about `scale` pixels wide."""
     import cv2
 
-    step = scale / 3
+    step = max(scale / 3, 1)
     white = rng.standard_normal((int(height / step) + 16, int(width / step) + 16), dtype=np.float32)
     band = cv2.GaussianBlur(white, (0, 0), 1.2) - 0.8 * cv2.GaussianBlur(white, (0, 0), 2.6)
     field = cv2.resize(band / band.std(), None, fx=step, fy=step, interpolation=cv2.INTER_CUBIC)

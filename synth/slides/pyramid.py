@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import IO, Any, NamedTuple, TypeAlias, TypeVar
+from typing import IO, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ TILE = 256
 BLOCK = 512
 """The side of what is rendered at once, in pixels."""
 
-Picture: TypeAlias = NDArray[Any]
+Picture: TypeAlias = NDArray[np.uint8]
 """Rows, columns and channels."""
 Encoder: TypeAlias = Callable[[Picture], list[bytes]]
 """Compresses a tile, as one string for each plane of the file."""
@@ -113,8 +113,12 @@ class Pyramid:
         return tiles, picture
 
     def _encoded(self, address: Address, tile: Picture) -> dict[Address, list[bytes]]:
-        wanted = address.downsample in self._downsamples and not np.array_equal(tile, self._blank)
+        wanted = address.downsample in self._downsamples and not self._is_glass(tile)
         return {address: self._encode(tile)} if wanted else {}
+
+    def _is_glass(self, tile: Picture) -> bool:
+        # One row nearly always settles it.
+        return tile[0].tobytes() == self._blank[0].tobytes() and np.array_equal(tile, self._blank)
 
     def _keep(self, tiles: dict[Address, list[bytes]]) -> None:
         for address, planes in tiles.items():

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldseed.synth.slides import brushes, layout, textures
-from goldseed.synth.slides.anatomy import CELL, Anatomy, Cells
+from goldseed.synth.slides.anatomy import Anatomy, Cells, joined
 from goldseed.synth.slides.layout import TissueMap, Window
 from goldseed.synth.slides.palette import Palette, mean_colour
-from goldseed.synth.slides.pyramid import BLOCK
+from goldseed.synth.slides.pyramid import BLOCK, Picture
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.stains import CHANNELS, Stain
-from goldseed.synth.slides.textures import Plane
+from goldseed.synth.slides.textures import DEVIATION, MEAN, Plane, Texture
 
-_APRON = 4
+_APRON = 8
 """Pixels painted beyond a block's edge, for the lens to blur."""
 _COARSE = 4
 """Broad textures are worked out on a grid this many times coarser, and enlarged."""
@@ -45,40 +45,38 @@ class Renderer:
             textures.packing(),
         )
         self._grain, self._mottle = _tiled(0.3 / mpp), _tiled(0.7 / mpp, 2 / mpp)
-        signals = np.linspace(0, brushes.RESPONSE_REACH, brushes.RESPONSE_STEPS, endpoint=False)
-        self._response = stain.response(signals)
+        self._populated = self._palette.shares.any(axis=1) | self._palette.infiltrates.any(axis=1)
 
-    def block(self, column: int, row: int) -> NDArray[Any]:
-        """Rows, columns and channels of one block of the full-resolution image."""
+    def block(self, column: int, row: int) -> Picture:
+        """One block of the full-resolution image."""
         block = self._window(column, row)
         window = block.grown(_APRON)
         near, wide_tissues = self._survey(block)
         tissues = np.ascontiguousarray(_trimmed(wide_tissues, self._margin - _APRON))
         nodes, angles = self._flow(block, near, self._pitch)
-        cells = self._cells(block, wide_tissues, nodes, angles)
-        grain, mottle = self._noise(self._grain, window), self._noise(self._mottle, window)
-        fibres = layout.weave(
-            window, nodes, angles, self._fibrous(tissues, nodes), self._fibres, 1.0, self._seed
+        cells = self._cells(block, near, wide_tissues, nodes, angles)
+        surface = brushes.Textures(
+            self._fine_fibres(block, tissues, nodes, angles),
+            self._noise(self._mottle, window),
+            self._bundles(block, near),
+            self._noise(self._grain, window),
         )
-
-        canvas = np.empty((window.side, window.side, CHANNELS), np.float32)
-        brushes.paint_ground(
-            canvas, tissues, self._palette, fibres, mottle, self._bundles(block, near), grain
-        )
-        brushes.paint_bodies(canvas, tissues, window, cells, self._palette, mottle, grain)
-        brushes.paint_nuclei(canvas, window, cells, self._palette)
-        return self._through_lens(brushes.expose(canvas, self._strength(block), self._response))
+        strengths = layout.strengths(self._slow, cells, self._seed)
+        canvas = brushes.paint_ground(tissues, self._palette, surface)
+        brushes.paint_bodies(canvas, tissues, window, cells, strengths, self._palette, surface)
+        brushes.paint_nuclei(canvas, window, cells, strengths, self._palette)
+        return self._through_lens(canvas.view(np.uint8).reshape(*canvas.shape, CHANNELS))
 
     def cells(self, column: int, row: int) -> Cells:
         """The cells whose centres lie in a block."""
         block = self._window(column, row)
         near, tissues = self._survey(block)
-        return _within(self._cells(block, tissues, *self._flow(block, near, self._pitch)), block)
+        return _within(self._cells(block, near, tissues, *self._flow(block, near, self._pitch)), block)
 
-    def sketch(self, width: int, height: int, downsample: float) -> NDArray[Any]:
+    def sketch(self, width: int, height: int, downsample: float) -> Picture:
         """The slide from afar, in each tissue's mean colour, without drawing a cell."""
         colours = np.array([mean_colour(tissue, self._stain) for tissue in self.anatomy.tissues])
-        colours = colours.astype(self._response.dtype)
+        colours = colours.astype(np.uint8)
         picture = np.empty((height + BLOCK, width + BLOCK, colours.shape[1]), colours.dtype)
         for top in range(0, height, BLOCK):
             for left in range(0, width, BLOCK):
@@ -105,38 +103,47 @@ class Renderer:
         reach = (2 * self._pitch + 0.75 * pitch) * self._mpp
         return nodes, layout.flow(self.anatomy.polygons, near, nodes, reach, self._slow, self._seed)
 
-    def _fibrous(self, tissues: TissueMap, nodes: Window) -> NDArray[np.bool_]:
-        """The nodes whose patches can show."""
-        shown = self._palette.tissues["fibrous"][tissues[::2, ::2]].any()
-        return np.full((nodes.side, nodes.side), shown)
+    def _fine_fibres(self, block: Window, tissues: TissueMap, nodes: Window, angles: Plane) -> Texture:
+        """They hold no detail under half a micron, so finer slides enlarge them."""
+        factor = max(self._pitch // 32, 1)
+        wanted = layout.nodes_over(self._palette.fibrous, tissues, block.grown(_APRON), nodes)
+        window = block.grown(_APRON).coarser(factor)
+        return _enlarged(layout.weave(window, nodes, angles, wanted, self._fibres, 1.0, self._seed), factor)
 
-    def _bundles(self, block: Window, near: NDArray[np.int64]) -> Plane:
-        """The broad streaks that show at low power."""
+    def _bundles(self, block: Window, near: NDArray[np.int64]) -> Texture:
+        """The broad streaks, and the looser and denser districts, that show at low power."""
         nodes, angles = self._flow(block, near, _COARSE * self._pitch)
-        window, everywhere = block.grown(2 * _APRON).coarser(_COARSE), np.ones(angles.shape, np.bool_)
-        coarse = layout.weave(window, nodes, angles, everywhere, self._fibres, 6.0, self._seed + 1)
-        return _enlarged(coarse, _COARSE, _APRON)
+        window, everywhere = block.grown(_APRON).coarser(_COARSE), np.ones(angles.shape, np.bool_)
+        streaks = layout.weave(window, nodes, angles, everywhere, self._fibres, 7.0, self._seed + 1)
+        districts = layout.sampled(self._slow, block.coarser(32).grown(1), 30.0, self._seed + 3)
+        districts = _trimmed(_enlarged(districts, 32 // _COARSE), (32 - _APRON) // _COARSE)
+        return _enlarged(
+            cv2.addWeighted(streaks, 0.8, districts, 0.7 * DEVIATION, 0.2 * MEAN, dtype=cv2.CV_8U), _COARSE
+        )
 
-    def _strength(self, block: Window) -> Plane:
-        """How the stain's strength drifts across the slide."""
-        drift = layout.sampled(self._slow, block.coarser(32).grown(1), 55.0, self._seed + 2)
-        return _enlarged(1 + 0.06 * drift, 32, 32 - _APRON)
-
-    def _noise(self, tiles: list[Plane], window: Window) -> Plane:
+    def _noise(self, tiles: list[Texture], window: Window) -> Texture:
         first, second = (
             tile[(window.top + self._seed) % period :, window.left % period :][: window.side, : window.side]
             for tile, period in zip(tiles, _PERIODS, strict=True)
         )
-        return first + second
+        return np.asarray(cv2.add(first, second))
 
-    def _cells(self, block: Window, tissues: TissueMap, nodes: Window, angles: Plane) -> Cells:
+    def _cells(
+        self, block: Window, near: NDArray[np.int64], tissues: TissueMap, nodes: Window, angles: Plane
+    ) -> Cells:
         """Every cell that may reach into a block."""
-        window = block.grown(self._margin)
-        loose = layout.scatter(tissues, window, self._palette, self._packing, self._slow, self._seed)
+        window, present = block.grown(self._margin), np.unique(self.anatomy.polygons.tissues[near])
+        tables = self._palette, self._packing, self._slow, self._seed
+        loose = joined(
+            [
+                layout.scatter(one, tissues, window, *tables)
+                for one in present[self._populated[present]].tolist()
+            ]
+        )
         loose["angle"] += angles[_indices(loose, nodes, 0.5)]
         lining = _within(self.anatomy.lining_in(window.bounds), window)
         lining = lining[tissues[_indices(lining, window)] == lining["tissue"]]
-        cells = self._swapped(np.concatenate([loose, lining], dtype=CELL))
+        cells = self._swapped(joined([loose, lining]))
         return self._with_placed(cells, tissues, window) if len(self.anatomy.placed) else cells
 
     def _swapped(self, cells: Cells) -> Cells:
@@ -156,26 +163,29 @@ class Renderer:
         clear = (
             apart > (radii[cells["kind"]] * cells["size"])[:, None] + radii[placed["kind"]] * placed["size"]
         )
-        return np.concatenate([cells[clear.all(axis=1)], placed], dtype=CELL)
+        return joined([cells[clear.all(axis=1)], placed])
 
-    def _through_lens(self, pixels: NDArray[Any]) -> NDArray[Any]:
+    def _through_lens(self, pixels: Picture) -> Picture:
         if len(self._stain.background) < CHANNELS:
             pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
         return _trimmed(cv2.GaussianBlur(pixels, (3, 3), 0.4 + 0.08 / self._mpp), _APRON)
 
 
-def _tiled(*scales: float) -> list[Plane]:
-    """A noise for each period, wrapped round far enough that any window is a plain slice of it."""
-    beyond = (0, BLOCK + 2 * _APRON)
-    return [np.pad(textures.noise(period, *scales) * 0.5**0.5, beyond, mode="wrap") for period in _PERIODS]
+def _tiled(*scales: float) -> list[Texture]:
+    """Half a texture for each period, wrapped round so far that any window is a plain slice of it."""
+    halves = [MEAN / 2 + DEVIATION * 0.5**0.5 * textures.noise(period, *scales) for period in _PERIODS]
+    return [
+        np.pad(half.clip(0, MEAN).round().astype(np.uint8), (0, BLOCK + 2 * _APRON), "wrap")
+        for half in halves
+    ]
 
 
 def _trimmed(plane: NDArray[Any], border: int) -> NDArray[Any]:
     return plane[border:-border, border:-border]
 
 
-def _enlarged(plane: Plane, factor: int, border: int) -> Plane:
-    return _trimmed(cv2.resize(plane, None, fx=factor, fy=factor), border)
+def _enlarged(plane: NDArray[Any], factor: int) -> NDArray[Any]:
+    return plane if factor == 1 else np.asarray(cv2.resize(plane, None, fx=factor, fy=factor))
 
 
 def _indices(cells: Cells, window: Window, offset: float = 0.0) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

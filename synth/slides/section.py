@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
-from goldseed.gold.geometry import Floats, Geometry
+from goldseed.gold.geometry import Floats, Geometries, Geometry, as_array
 from goldseed.synth.slides.histology import Cell, Tissue
+
+OVERHANG = 25.0
+"""How far a cell, or a gland's fold, may stick out of its layer."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Section:
     layers: list[tuple[Geometry, Tissue]] = field(default_factory=list)
     placed: list[tuple[Cell, Floats]] = field(default_factory=list)
     swaps: list[Swap] = field(default_factory=list)
+    cut: Geometry | None = None
+    """If set, only what lies inside is on the slide. Glands end mid-way there, as a needle or punch leaves them."""
 
     @classmethod
     def blank(cls, rng: np.random.Generator, width: float, height: float) -> Section:
@@ -56,6 +62,11 @@ class Section:
     def paint(self, tissue: Tissue, *outlines: Geometry) -> None:
         """Fill outlines with a tissue, over what is there."""
         self.layers += [(outline, tissue) for outline in outlines]
+
+    def contents(self) -> Geometries:
+        """Geometry that all that is drawn lies on, or within `OVERHANG` of."""
+        painted = [outline for outline, _ in self.layers] if self.cut is None else [self.cut]
+        return as_array([*painted, *(shapely.multipoints(points) for _, points in self.placed)])
 
     def place(self, cell: Cell, points: ArrayLike) -> None:
         """Put a cell at each of (n, 2) points. The tissue's own cells make way."""

@@ -22,7 +22,7 @@ from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.source import Pixels, Progress, Rgb, Source, silent
 from goldseed.synth.slides.pyramid import BLOCK, Picture, Pyramid, halved, in_order
-from goldseed.synth.slides.section import Section
+from goldseed.synth.slides.section import OVERHANG, Section
 from goldseed.synth.slides.stains import H_AND_E, Stain
 from goldseed.synth.slides.writers import Scan, format_of
 
@@ -32,9 +32,6 @@ if TYPE_CHECKING:
 TISSUE = Label("Tissue", "#9e9e9e", role="tissue")
 SHARE_GLASS = "GOLDSEED_SHARE_GLASS"
 """Set this variable to 0 for files in which each tile has bytes of its own."""
-
-_OVERHANG = 25.0
-"""How far, in microns, a cell or a gland's fold may stick out of its layer."""
 
 
 def _cores() -> int:
@@ -59,8 +56,8 @@ class SyntheticSlide(Pixels):
             raise InputError(
                 f"cannot make levels {list(downsamples)}", "Give rising powers of 2, from 1.", path=name
             )
-        if not 0.1 <= mpp <= 2:
-            raise InputError(f"cannot render at {mpp} microns a pixel", "Choose from 0.1 to 2.", path=name)
+        if not 0.2 <= mpp <= 1:
+            raise InputError(f"cannot render at {mpp} microns a pixel", "Choose from 0.2 to 1.", path=name)
         self._format = format_of(name, stain)
         self.section, self.stain, self.mpp, self.downsamples = section, stain, mpp, tuple(downsamples)
         unit = downsamples[-1]
@@ -128,10 +125,8 @@ class SyntheticSlide(Pixels):
         rows = np.arange(int(top // BLOCK), math.ceil(bottom / BLOCK))
         grid = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
         side = BLOCK * self.mpp
-        squares = boxes(np.c_[grid * side - _OVERHANG, (grid + 1) * side + _OVERHANG])
-        contents = [outline for outline, _ in self.section.layers]
-        contents += [shapely.multipoints(points) for _, points in self.section.placed]
-        hits = shapely.STRtree(squares).query(np.array(contents, dtype=object), "intersects")[1]
+        squares = boxes(np.c_[grid * side - OVERHANG, (grid + 1) * side + OVERHANG])
+        hits = shapely.STRtree(squares).query(self.section.contents(), "intersects")[1]
         return [(column, row) for column, row in grid[np.unique(hits)].tolist()]
 
     def save(self, path: Path, progress: Progress = silent) -> None:

@@ -1,14 +1,14 @@
 """Stains: how what a structure takes up becomes the signal that a scanner records.
 
-Signals are optical densities in bright field and emission in fluorescence. Both add, so the renderer
-mixes them linearly and turns them into pixel values last.
+Signals are optical densities in bright field and emission in fluorescence. Both add, so dyes are
+mixed as signals, and turned into pixel values last.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,8 @@ CHANNELS = 4
 """The length of every signal. Bright field leaves the last one empty."""
 GLASS = 243
 
-_HAEMOGLOBIN: Vector = (0.10, 0.80, 0.58)
-_PIGMENT: Vector = (0.36, 0.56, 0.75)
+_HAEMOGLOBIN: Vector = (0.11, 0.85, 0.52)
+_PIGMENT: Vector = (0.3, 0.58, 0.76)
 
 
 @dataclass(frozen=True)
@@ -62,23 +62,23 @@ class Brightfield(ABC):
     """Eosin, or DAB."""
 
     channels: ClassVar[tuple[str, ...]] = ()
-    background: ClassVar[NDArray[Any]] = np.full(3, GLASS, np.uint8)
+    background: ClassVar[NDArray[np.uint8]] = np.full(3, GLASS, np.uint8)
 
     @abstractmethod
     def signal(self, tone: Tone) -> Floats:
         """The optical density of a tone."""
 
-    def response(self, signal: Floats) -> NDArray[Any]:
+    def response(self, signal: Floats) -> NDArray[np.uint8]:
         """The pixel values that signals give."""
         return np.asarray(np.rint(GLASS * 10.0**-signal), dtype=np.uint8)
 
-    def shown(self, pixels: NDArray[Any]) -> Rgb:
+    def shown(self, pixels: NDArray[np.uint8]) -> Rgb:
         return pixels
 
 
 class HaematoxylinEosin(Brightfield):
     def signal(self, tone: Tone) -> Floats:
-        amounts = [tone.chromatin + tone.blue, tone.pink, tone.blood, tone.pigment]
+        amounts = [0.92 * tone.chromatin + 0.8 * tone.blue, 0.74 * tone.pink, tone.blood, tone.pigment]
         dyes = [self.haematoxylin, self.second, _HAEMOGLOBIN, _PIGMENT]
         return np.asarray(np.dot(amounts, [_unit(dye) for dye in dyes]))
 
@@ -93,24 +93,24 @@ class HaematoxylinDab(Brightfield):
 
 @dataclass(frozen=True)
 class Fluorescence:
-    """DAPI and three antibodies, recorded in 16 bits."""
+    """DAPI and three antibodies, each in a channel of its own."""
 
     channels: tuple[str, str, str, str] = ("DAPI", "CD8", "PD-L1", "panCK")
 
     name: ClassVar[str] = "IF"
-    background: ClassVar[NDArray[Any]] = np.zeros(CHANNELS, np.uint16)
-    unit: ClassVar[int] = 4000
+    background: ClassVar[NDArray[np.uint8]] = np.zeros(CHANNELS, np.uint8)
+    unit: ClassVar[int] = 120
     """The pixel value of a signal of 1."""
 
     def signal(self, tone: Tone) -> Floats:
         autofluorescence = 0.04 * tone.pink + 0.1 * tone.blood
         return np.array([tone.chromatin, *tone.markers]) + autofluorescence
 
-    def response(self, signal: Floats) -> NDArray[Any]:
+    def response(self, signal: Floats) -> NDArray[np.uint8]:
         """The pixel values that signals give."""
-        return np.asarray(np.rint(signal * self.unit), dtype=np.uint16)
+        return np.asarray(np.minimum(np.rint(signal * self.unit), 255), dtype=np.uint8)
 
-    def shown(self, pixels: NDArray[Any]) -> Rgb:
+    def shown(self, pixels: NDArray[np.uint8]) -> Rgb:
         """A colour composite."""
         colours = np.array(CHANNEL_COLORS[:CHANNELS], np.float32) / self.unit
         return np.asarray(np.minimum(pixels @ colours, 255), dtype=np.uint8)
@@ -118,5 +118,5 @@ class Fluorescence:
 
 Stain: TypeAlias = Brightfield | Fluorescence
 
-H_AND_E = HaematoxylinEosin("H&E", (0.63, 0.72, 0.29), (0.15, 0.93, 0.33))
+H_AND_E = HaematoxylinEosin("H&E", (0.59, 0.75, 0.3), (0.13, 0.92, 0.37))
 H_DAB = HaematoxylinDab("H-DAB", (0.71, 0.62, 0.33), (0.33, 0.57, 0.75))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,17 +13,23 @@ from goldseed.gold.geometry import Floats
 from goldseed.synth.slides.histology import Chromatin
 
 Plane: TypeAlias = NDArray[np.float32]
+Texture: TypeAlias = NDArray[np.uint8]
+"""Noise about `MEAN`, with a standard deviation of `DEVIATION`."""
+
+MEAN, DEVIATION = 128, 26
 
 FIBRE_SIDE = 512
 FIBRE_TEXEL = 0.3
 """Microns."""
-SPRITE_SIDE = 48
-SPRITE_REACH = 1.25
+SPRITE_SIDE = 40
+SPRITE_REACH = 1.16
 """A sprite's half-width, in radii of its nucleus."""
 SPRITE_UNIT = 100
 """The stored value that means 1."""
 SPRITE_VARIANTS = 32
-PACKING_SIDE = 44
+PACKING_SIDE = 40
+_RADIUS = 0.53
+"""Of the packing's median disc, at which neighbours press lightly on each other."""
 
 
 def _blurred(white: Floats, across: float, along: float) -> Floats:
@@ -44,7 +50,7 @@ def noise(side: int, *scales: float) -> Plane:
 
 
 @cache
-def fibres() -> Plane:
+def fibres() -> NDArray[np.int8]:
     """Crimped bundles that run along rows. It wraps round, and is low in the clefts between them."""
     rng = np.random.default_rng(1)
 
@@ -52,26 +58,27 @@ def fibres() -> Plane:
         return _blurred(rng.standard_normal((FIBRE_SIDE,) * 2), across / FIBRE_TEXEL, along / FIBRE_TEXEL)
 
     seams = np.minimum(np.abs(streaks(2.2, 16)), 0.6)
-    straight = 0.62 * streaks(1.3, 11) + 0.42 * streaks(0.4, 6) + 2.6 * seams
+    straight = 0.62 * streaks(1.3, 11) + 0.55 * streaks(0.4, 5) + 2.6 * seams
     rows, columns = np.indices(straight.shape)
     crimp = (1.1 * streaks(7, 3) + 1.6 * streaks(14, 9)) / FIBRE_TEXEL
     wavy = straight[np.rint(rows + crimp).astype(int) % FIBRE_SIDE, columns]
-    return np.asarray((wavy - wavy.mean()) / wavy.std(), dtype=np.float32)
+    return np.asarray(np.clip((wavy - wavy.mean()) / wavy.std() * DEVIATION, -120, 120), dtype=np.int8)
 
 
 @cache
-def sprites(chromatin: Chromatin) -> NDArray[np.uint8]:
-    """Nuclei by variant, row and column: each texel's radius, which is 1 on the outline, and its density."""
+def sprites(chromatin: Chromatin) -> NDArray[Any]:
+    """The texels of some nuclei, row by row: each texel's radius, which is 1 on the outline, and its density."""
     rng = np.random.default_rng(2)
     variants = np.array([_nucleus(rng, chromatin) for _ in range(SPRITE_VARIANTS)])
-    return np.asarray(np.clip(variants * SPRITE_UNIT, 0, 255), dtype=np.uint8)
+    stored = np.clip(variants * SPRITE_UNIT, 0, 255).astype(np.uint8)
+    return np.asarray(stored.view([("radius", "u1"), ("density", "u1")]).ravel())
 
 
 def _nucleus(rng: np.random.Generator, look: Chromatin) -> Floats:
     axis = np.linspace(-SPRITE_REACH, SPRITE_REACH, SPRITE_SIDE)
     place = axis + 1j * axis[:, None]
     radius = _pieces(rng, place, look.pieces) / _outline(rng, np.angle(place), look)
-    fine, coarse = (_blurred(rng.standard_normal(place.shape), scale, scale) for scale in (1.5, 3.5))
+    fine, coarse = (_blurred(rng.standard_normal(place.shape), scale, scale) for scale in (1.3, 3))
     density = (
         1 + look.clumping * (0.85 * fine + 0.5 * coarse) + look.rim * np.clip((radius - 0.68) / 0.22, 0, 1)
     )
@@ -90,7 +97,7 @@ def _outline(rng: np.random.Generator, angle: Floats, look: Chromatin) -> Floats
 
     notch = look.dent * rng.random() * np.exp(-(((angle - math.pi / 2) / 0.5) ** 2))
     outline = 1 + look.irregularity * waves(range(2, 6)) + look.spikes * waves(range(7, 15)) - notch
-    return np.asarray(np.clip(outline, 0.4, SPRITE_REACH - 0.08))
+    return np.asarray(np.clip(outline, 0.4, SPRITE_REACH - 0.06))
 
 
 def _pieces(rng: np.random.Generator, place: NDArray[np.complex128], count: int) -> Floats:
@@ -108,17 +115,24 @@ def packing() -> Floats:
 
     The columns are x, y, the logarithm of a disc's relative size, and the radius that it has room for.
     """
+    rng, side = np.random.default_rng(3), PACKING_SIDE
+    # From a lattice, because any unevenness that was left would repeat across the slide as a grid.
+    points = np.indices((side, side)).reshape(2, -1).T + rng.uniform(-0.7, 0.7, (side * side, 2))
+    sizes = 0.18 * rng.normal(size=len(points)).clip(-1.8, 2.8)
+    for _ in range(25):
+        away, wanted = _neighbours(points, sizes)
+        push = np.maximum(wanted / np.linalg.norm(away, axis=-1) - 1, 0)
+        points += 0.4 * (away * push[..., None]).sum(axis=1)
+    points += rng.normal(0, 0.07, points.shape)
+    away, wanted = _neighbours(points, sizes)
+    room = _RADIUS * np.exp(sizes) * (np.linalg.norm(away, axis=-1) / wanted).min(axis=1)
+    return np.c_[points % side, sizes, room]
+
+
+def _neighbours(points: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """The vectors to each disc from those nearest it, and the lengths at which they would touch."""
     from scipy.spatial import KDTree
 
-    rng, side = np.random.default_rng(3), PACKING_SIDE
-    points = rng.uniform(0, side, (side * side, 2))
-    sizes = 0.18 * rng.normal(size=len(points)).clip(-1.8, 2.8)
-    radii = 0.53 * np.exp(sizes)
-    for _ in range(30):
-        distances, nearest = (found[:, 1:] for found in KDTree(points, boxsize=side).query(points, 8))
-        away = (points[:, None] - points[nearest] + side / 2) % side - side / 2
-        wanted = radii[:, None] + radii[nearest]
-        room = (distances * radii[:, None] / wanted).min(axis=1)
-        push = np.maximum(wanted - distances, 0) / distances
-        points = (points + 0.4 * (away * push[..., None]).sum(axis=1)) % side
-    return np.c_[points, sizes, room]
+    side, radii = PACKING_SIDE, _RADIUS * np.exp(sizes)
+    nearest = KDTree(points % side, boxsize=side).query(points % side, 8)[1][:, 1:]
+    return (points[:, None] - points[nearest] + side / 2) % side - side / 2, radii[:, None] + radii[nearest]

@@ -6,7 +6,7 @@ from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.stains import Tone
 
 SPACE = Tissue()
-FLUID = Tissue(Ground(Tone(blue=0.02, pink=0.12), gaps=0.25, grain=0.2))
+FLUID = Tissue(Ground(Tone(blue=0.02, pink=0.12), gaps=0.12, contrast=0.08, grain=0.1))
 BLOOD = Tissue(
     Ground(Tone(pink=0.1, blood=0.1), gaps=0.15),
     spacing=5.3,
@@ -18,9 +18,9 @@ MUCUS = Tissue(
     infiltrate={cells.HISTIOCYTE: 0.04, cells.NEUTROPHIL: 0.04},
 )
 NECROSIS = Tissue(
-    Ground(Tone(blue=0.06, pink=0.4), gaps=0.1, between=Tone(pink=0.08), contrast=0.22, grain=0.2),
+    Ground(Tone(blue=0.09, pink=0.38), gaps=0.15, between=Tone(pink=0.08), contrast=0.22, grain=0.2),
     spacing=9,
-    cells={cells.GHOST: 0.25, cells.DEBRIS: 0.12},
+    cells={cells.GHOST: 0.25, cells.DEBRIS: 0.22},
     infiltrate={cells.DEBRIS: 0.22, cells.NEUTROPHIL: 0.04},
 )
 
@@ -38,8 +38,8 @@ CAPILLARY = Tissue(
 _CLOTTED = Tissue(structures=[(Branching(90, 0.6, margin=3), BLOOD)])
 VEIN = Tissue(MUSCLE, 12, {cells.MYOCYTE: 0.5}, core=(11, CAPILLARY.but(core=(2.6, _CLOTTED))))
 ARTERIOLE = Tissue(MUSCLE, 8.5, {cells.MYOCYTE: 0.7}, core=(11, CAPILLARY))
-ARTERY = Tissue(COLLAGEN, 16, {cells.FIBROBLAST: 0.5}, core=(16, VEIN.but(core=(24, VEIN))))
-CAPILLARIES = (Scattered(210, (6, 17), stretch=4), CAPILLARY)
+ARTERY = Tissue(COLLAGEN, 16, {cells.FIBROBLAST: 0.5}, core=(12, VEIN.but(core=(14, VEIN))))
+CAPILLARIES = (Scattered(190, (7, 22), stretch=5, wobble=0.3), CAPILLARY)
 ARTERIOLES = (Scattered(620, (20, 42), stretch=1.8, wobble=0.1), ARTERIOLE)
 
 FIBROUS = Tissue(COLLAGEN, 14, {cells.FIBROBLAST: 0.33}, {cells.LYMPHOCYTE: 0.05})
@@ -53,23 +53,23 @@ DESMOPLASIA = Tissue(
     infiltrate={cells.LYMPHOCYTE: 0.16, cells.PLASMA_CELL: 0.03},
 )
 FAT = Tissue(
-    Ground(Tone(blue=0.06, pink=0.38)),
+    Ground(Tone(blue=0.06, pink=0.34), gaps=0.12, between=Tone(pink=0.1), contrast=0.25),
     spacing=11,
-    cells={cells.ENDOTHELIAL: 0.35, cells.RED_CELL: 0.1},
-    structures=[(Packed(68, wall=(1.2, 2.6), rounding=0.2, wobble=0.1), SPACE)],
+    cells={cells.ENDOTHELIAL.but(nucleus=(6.5, 3), alignment=1): 0.35, cells.RED_CELL: 0.1},
+    structures=[(Packed(68, wall=(1.2, 2.6), rounding=0.19, wobble=0.14, folds=0.07), SPACE)],
 )
 
 LYMPHOID = Tissue(
-    Ground(Tone(blue=0.14, pink=0.24), gaps=0.16, between=Tone(blue=0.03, pink=0.06), contrast=0.25),
+    Ground(Tone(blue=0.17, pink=0.22), gaps=0.12, between=Tone(blue=0.06, pink=0.07), contrast=0.25),
     spacing=5.9,
-    cells={cells.LYMPHOCYTE: 0.9, cells.PLASMA_CELL: 0.01},
+    cells={cells.LYMPHOCYTE: 0.88, cells.PLASMA_CELL: 0.01},
     infiltrate={cells.HISTIOCYTE: 0.035},
 )
 CARCINOMA = Tissue(
     Ground(Tone(blue=0.14, pink=0.28)),
-    spacing=12,
+    spacing=12.2,
     cells={
-        cells.CARCINOMA: 0.62,
+        cells.CARCINOMA: 0.6,
         cells.DARK_CARCINOMA: 0.28,
         cells.MITOSIS: 0.005,
         cells.APOPTOSIS: 0.008,

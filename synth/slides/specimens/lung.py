@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from goldseed.gold.geometry import polygons_of
+from goldseed.gold.geometry import as_array, polygons_of
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape
 from goldseed.gold.source import Source
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
 from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, without
-from goldseed.synth.slides.patterns import Packed, Scattered
+from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
@@ -36,20 +36,24 @@ _ALVEOLI = Tissue(
     Ground(Tone(blue=0.07, pink=0.4), fibrous=True, gaps=0.08),
     spacing=6.5,
     cells={_PNEUMOCYTE: 0.24, cells.RED_CELL: 0.26, cells.LYMPHOCYTE: 0.04},
-    structures=[(Packed(175, wall=(5, 15), rounding=0.1, wobble=0.36, folds=0.14), _AIR)],
+    structures=[
+        (Packed(150, wall=(5, 17), rounding=0.17, wobble=0.3, folds=0.17), _AIR),
+        (Branching(330, 0.17, margin=60, channels=True), _AIR),
+    ],
 )
 _MUCOSA = Tissue(
     Ground(Tone(blue=0.12, pink=0.34)), rows=[Row(_COLUMNAR, 9, 5, stagger=3.5)], core=(26, tissues.SPACE)
 )
 _AIRWAY_WALL = Tissue(tissues.MUSCLE, 10, {cells.MYOCYTE: 0.4}, {cells.LYMPHOCYTE: 0.2})
-_ACINAR = tissues.CARCINOMA.but(
-    structures=[(Scattered(105, (7, 22), stretch=2.5, wobble=0.3), tissues.FLUID)]
-)
+_ACINAR = tissues.CARCINOMA.but(structures=[(Scattered(80, (8, 30), stretch=3, wobble=0.35), tissues.FLUID)])
 _TUMOUR = tissues.DESMOPLASIA.but(
-    structures=[(Packed(230, wall=(5, 20), rounding=0.1, wobble=0.45), _ACINAR)]
+    structures=[(Packed(210, wall=(5, 26), rounding=0.12, wobble=0.45, folds=0.15), _ACINAR)]
 )
 _SCAR = tissues.DESMOPLASIA.but(
-    ground=tissues.COLLAGEN, infiltrate={cells.LYMPHOCYTE: 0.04}, structures=[tissues.CAPILLARIES]
+    ground=tissues.COLLAGEN,
+    spacing=12,
+    infiltrate={cells.LYMPHOCYTE: 0.12},
+    structures=tissues.STROMA.structures,
 )
 _INFLAMED = tissues.DESMOPLASIA.but(spacing=7.5, cells={cells.LYMPHOCYTE: 0.4, cells.MYOFIBROBLAST: 0.08})
 _AGGREGATE = tissues.LYMPHOID.but(
@@ -66,25 +70,24 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     middle = np.array([_WIDTH, _HEIGHT]) / 2
     corners = middle + np.array([(-3900, -2300), (3700, -2700), (4100, 1500), (-3000, 2900)])
     wedge = shapely.Polygon(corners + rng.uniform(-300, 300, corners.shape))
-    tissue = largest(roughened(rng, rounded(wedge, 900), 3500, 0.13))
+    tissue = largest(roughened(rng, rounded(wedge, 1300), 4500, 0.17))
     centre = middle + (rng.choice([-700, 700]), 0)
-    mass = largest(blob(rng, centre, 2550, 1.25, 0.0, 0.2).intersection(tissue.buffer(-120)))
+    mass = largest(blob(rng, centre, 2400, 1.25, 0.0, 0.3).intersection(tissue.buffer(-120)))
 
-    room = Room(rng, mass.buffer(-50), gap=70)
-    heart = shapely.Point(centre).buffer(700)
-    necrotic = room.blob(1080, 1.2, 0.25, near=heart)
-    dead = blob(rng, necrotic.centroid.coords[0], 430, 1.5, roughness=0.35).intersection(
-        necrotic.buffer(-120)
-    )
-    tumours = [without(necrotic, [dead]), room.blob(560, 1.5, 0.3)]
+    room = Room(rng, mass.buffer(-40), gap=40)
+    necrotic = room.blob(720, 1.3, 0.25, near=shapely.Point(centre).buffer(700))
+    room.blob(480, 1.8, 0.3)  # a scar, which the tumour leaves free
     others = {
-        "necrosis": dead,
-        "mucus": room.blob(390, roughness=0.2),
-        "blood": room.blob(370, roughness=0.3),
+        "necrosis": largest(roughened(rng, necrotic.buffer(-290), 400, 0.3).intersection(necrotic)),
+        "mucus": room.blob(370, 1.6, 0.35),
+        "blood": room.blob(350, 1.8, 0.45),
     }
-    aggregates = [room.blob(radius, 1.4) for radius in (400, 330, 300)]
-    tumours += [room.blob(radius, 1.6, 0.35) for radius in (220, 170, 130, 110)]
-    cuffs = [roughened(rng, one.buffer(45), 220, 0.3) for one in aggregates]
+    border = without(mass, [mass.buffer(-550)])
+    aggregates = [room.blob(radius, 1.6, 0.28, near=border) for radius in (400, 330, 280, 130, 110, 90)]
+    islands = Branching(520, 0.66).outlines(rng, room.free, as_array([]))
+    grown = shapely.union_all([*islands, necrotic]).buffer(25).buffer(-25)
+    cuffs = [roughened(rng, one.buffer(45), 220, 0.35) for one in aggregates]
+    tumours = polygons_of(rounded(without(grown, [*others.values(), *cuffs]), 30).simplify(0.5))
     stroma = rounded(without(mass, [*tumours, *cuffs, *others.values()]), 30)
 
     section.paint(tissues.FIBROUS, tissue)
@@ -98,7 +101,7 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
         section.paint(_OTHERS[what], outline)
     named = [Shape.polygon(outline, name=what) for what, outline in others.items()]
     gold = {TUMOR: tumours, STROMA: polygons_of(stroma), IMMUNE: aggregates, OTHER: named, TISSUE: [tissue]}
-    return SyntheticSlide(name, section).source(gold)
+    return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
 
 def _paint_airways(rng: np.random.Generator, section: Section, room: Room) -> None:

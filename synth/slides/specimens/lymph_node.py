@@ -24,17 +24,21 @@ GERMINAL_CENTRE = Label("Germinal centre", "#1f6feb", role="lookalike")
 SINUS_HISTIOCYTES = Label("Sinus histiocytes", "#f5a300", role="lookalike")
 
 _CENTROBLAST = Cell(
-    "centroblast", (8.6, 7.6), Tone(chromatin=0.5), cells.VESICULAR, Body((13, 12), Tone(blue=0.24, pink=0.2))
+    "centroblast",
+    (8.6, 7.6),
+    Tone(chromatin=0.42),
+    cells.VESICULAR,
+    Body((13, 12), Tone(blue=0.24, pink=0.2)),
 )
-_CENTROCYTE = Cell("centrocyte", (7.2, 5.2), Tone(chromatin=0.66), cells.FOLDED, pleomorphism=0.9)
+_CENTROCYTE = Cell("centrocyte", (7.2, 5.2), Tone(chromatin=0.58), cells.FOLDED, pleomorphism=0.9)
 _TINGIBLE = cells.DEBRIS.but(
     name="tingible-body macrophage", nucleus=(9, 8), body=Body((26, 23), Tone(pink=0.08))
 )
 _PLUMP_ENDOTHELIAL = Cell("endothelial cell", (8, 5.5), Tone(chromatin=0.42), cells.BLAND)
 
 _GERMINAL = Tissue(
-    Ground(Tone(blue=0.14, pink=0.27), gaps=0.06),
-    spacing=8.4,
+    Ground(Tone(blue=0.13, pink=0.33), gaps=0.05, between=Tone(pink=0.1)),
+    spacing=8.8,
     cells={
         _CENTROCYTE: 0.52,
         _CENTROBLAST: 0.32,
@@ -43,33 +47,33 @@ _GERMINAL = Tissue(
         cells.MITOSIS: 0.006,
     },
 )
-_MANTLE = tissues.LYMPHOID.but(spacing=5.2, cells={cells.LYMPHOCYTE: 0.99}, infiltrate={})
+_MANTLE = tissues.LYMPHOID.but(spacing=5.45, cells={cells.LYMPHOCYTE: 0.98}, infiltrate={})
 _HISTIOCYTOSIS = Tissue(
-    Ground(Tone(blue=0.1, pink=0.3), gaps=0.2),
-    spacing=11,
-    cells={cells.HISTIOCYTE: 0.7, cells.LYMPHOCYTE: 0.12},
+    Ground(Tone(blue=0.1, pink=0.3), gaps=0.15),
+    spacing=10,
+    cells={cells.HISTIOCYTE: 0.68, cells.LYMPHOCYTE: 0.2},
     infiltrate={cells.LYMPHOCYTE: 0.1},
 )
 _SINUS = Tissue(
-    Ground(Tone(blue=0.07, pink=0.24), gaps=0.5),
-    spacing=8.5,
-    cells={cells.HISTIOCYTE: 0.14, cells.LYMPHOCYTE: 0.3, cells.RED_CELL: 0.02},
+    Ground(Tone(blue=0.07, pink=0.24), gaps=0.35, between=Tone(pink=0.04)),
+    spacing=8,
+    cells={cells.HISTIOCYTE: 0.2, cells.LYMPHOCYTE: 0.36, cells.RED_CELL: 0.02},
 )
 _VENULE = Tissue(
     Ground(Tone(blue=0.09, pink=0.34)),
-    rows=[Row(_PLUMP_ENDOTHELIAL, depth=4.5, spacing=11, upright=False)],
-    core=(8, Tissue(spacing=6, cells={cells.RED_CELL: 0.5, cells.LYMPHOCYTE: 0.15})),
+    rows=[Row(_PLUMP_ENDOTHELIAL, depth=3.5, spacing=14, upright=False)],
+    core=(6.5, Tissue(spacing=6, cells={cells.RED_CELL: 0.5, cells.LYMPHOCYTE: 0.15})),
 )
 _PARACORTEX = tissues.LYMPHOID.but(
     spacing=6.1,
     infiltrate={cells.HISTIOCYTE: 0.05, _CENTROBLAST: 0.03},
-    structures=[(Scattered(230, (10, 21), stretch=4), _VENULE)],
+    structures=[(Scattered(190, (13, 26), stretch=5, wobble=0.35), _VENULE)],
 )
-_MEDULLA = _PARACORTEX.but(structures=[(Branching(210, 0.3, channels=True), _SINUS), tissues.ARTERIOLES])
+_MEDULLA = _PARACORTEX.but(structures=[(Branching(260, 0.3, channels=True), _SINUS), tissues.ARTERIOLES])
 _NESTS = tissues.DESMOPLASIA.but(
-    structures=[(Packed(170, wall=(4, 26), rounding=0.12, wobble=0.45), tissues.CARCINOMA)]
+    structures=[(Packed(190, wall=(3, 38), rounding=0.12, wobble=0.55, folds=0.2), tissues.CARCINOMA)]
 )
-_METASTASIS = tissues.CARCINOMA.but(core=(45, _NESTS))
+_METASTASIS = tissues.CARCINOMA.but(core=(30, _NESTS))
 
 _WIDTH, _HEIGHT = 12_000, 8_500
 _RADIUS = 3_000
@@ -93,11 +97,14 @@ def lymph_node(
     metastases += [
         room.blob(radius, 1.6, 0.3, near=cortex) for radius in np.geomspace(48, 400, foci - 1)[::-1]
     ]
-    pale = [room.blob(rng.uniform(90, 230), rng.uniform(2, 4), 0.45) for _ in range(sinuses)]
+    pale = [room.blob(rng.uniform(80, 260), rng.uniform(1.5, 3.5), 0.38) for _ in range(sinuses)]
     mantles = [room.blob(radius, 1.25, 0.08, near=cortex) for radius in np.linspace(290, 130, follicles)]
+    trabeculae = _trabeculae(rng, node, [*mantles, *pale, *metastases])
     centres = [_germinal_centre(mantle, node) for mantle in mantles]
 
-    section.paint(_MANTLE, *mantles)
+    section.paint(_SINUS, *(one.buffer(34).intersection(node) for one in trabeculae))
+    section.paint(tissues.FIBROUS, *trabeculae)
+    section.paint(_MANTLE, *(roughened(rng, mantle, 110, 0.3) for mantle in mantles))
     section.paint(_GERMINAL, *centres)
     section.paint(_HISTIOCYTOSIS, *pale)
     section.paint(_METASTASIS, *metastases)
@@ -114,14 +121,15 @@ def _paint_node(rng: np.random.Generator, section: Section) -> tuple[Geometry, G
     hilum = blob(rng, middle + 0.76 * _RADIUS * to_hilum, 750, 1.4, tilt)
     capsule = largest(rounded(oval.difference(hilum), 450))
     lobules = [
-        blob(rng, point, rng.uniform(300, 620), 2) for point in rng.permutation(oval.exterior.coords)[:5]
+        blob(rng, point, rng.uniform(380, 620), 1.5, roughness=0.1)
+        for point in rng.permutation(oval.exterior.coords)[:5]
     ]
     fat = largest(
-        roughened(rng, shapely.union_all([oval.buffer(130), *lobules]).buffer(200).buffer(-200), 900, 0.22)
+        roughened(rng, shapely.union_all([oval.buffer(130), *lobules]).buffer(200).buffer(-200), 700, 0.15)
     )
     tissue = largest(fat.union(capsule.buffer(30)))
     node = largest(roughened(rng, capsule.buffer(-55), 300, 0.12))
-    medulla = blob(rng, middle + 0.25 * _RADIUS * to_hilum, 1350, 2.4, tilt, 0.3).intersection(
+    medulla = blob(rng, middle + 0.25 * _RADIUS * to_hilum, 1500, 2.4, tilt, 0.3).intersection(
         node.buffer(-80)
     )
 
@@ -134,6 +142,18 @@ def _paint_node(rng: np.random.Generator, section: Section) -> tuple[Geometry, G
     section.paint(tissues.ARTERY, vessels.blob(115, roughness=0.06), vessels.blob(80, roughness=0.06))
     section.paint(tissues.VEIN, vessels.blob(130, 2.2), vessels.blob(70, 2))
     return node, tissue
+
+
+def _trabeculae(rng: np.random.Generator, node: Geometry, others: list[Geometry]) -> list[Geometry]:
+    """Fibrous spurs that run inward from the capsule, wherever nothing else is in the way."""
+    taken, deep, spurs = shapely.union_all(others).buffer(60), node.buffer(-900), []
+    for share in (np.arange(22) + rng.uniform(0, 0.7, 22)) / 22:
+        path = shapely.shortest_line(node.exterior.interpolate(share, normalized=True), deep)
+        tip = path.interpolate(rng.uniform(350, 850))
+        spur = shapely.union(path.interpolate(0).buffer(22), tip.buffer(4)).convex_hull
+        if not spur.intersects(taken):
+            spurs.append(roughened(rng, spur, 350, 0.2))
+    return spurs
 
 
 def _macrometastasis(rng: np.random.Generator, room: Room, node: Geometry) -> Geometry:

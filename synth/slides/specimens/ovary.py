@@ -19,7 +19,7 @@ TUMOR = Label("tumor", "#c80000")
 ENDOMETRIOSIS = Label("endometriosis", "#f5a300", role="lookalike")
 
 _SPINDLE = cells.MYOFIBROBLAST.but(
-    name="ovarian stromal cell", nucleus=(11.5, 3.6), tone=Tone(chromatin=0.75)
+    name="ovarian stromal cell", nucleus=(10, 3.3), alignment=0.8, tone=Tone(chromatin=0.75)
 )
 _CUBOIDAL = Cell("surface cell", (6, 5), Tone(chromatin=0.8), cells.BLAND, Body((16, 12), Tone(0.12, 0.3)))
 _ENDOMETRIAL = Cell(
@@ -34,12 +34,21 @@ _ENDOMETRIAL_STROMAL = Cell(
 )
 _SEROUS_BODY = Body((23, 20), Tone(blue=0.21, pink=0.3), Tone(blue=0.16, pink=0.24))
 
+_OOCYTE = Tissue(
+    Ground(Tone(0.05, 0.2), grain=0.2), core=(11, Tissue(Ground(Tone(chromatin=0.3), contrast=0.3)))
+)
+_PRIMORDIAL_FOLLICLE = Tissue(
+    tissues.MUSCLE, rows=[Row(_CUBOIDAL, 1.5, 13, upright=False)], core=(3.5, _OOCYTE)
+)
 _CORTEX = Tissue(
     Ground(Tone(blue=0.1, pink=0.33), fibrous=True, gaps=0.1, between=Tone(pink=0.1), contrast=0.24),
     spacing=8,
-    cells={_SPINDLE: 0.5},
-    infiltrate={_SPINDLE: 0.4},
-    structures=[tissues.CAPILLARIES],
+    cells={_SPINDLE: 0.42},
+    infiltrate={_SPINDLE: 0.25},
+    structures=[
+        (Scattered(520, (17, 26), stretch=1.15, wobble=0.04), _PRIMORDIAL_FOLLICLE),
+        tissues.CAPILLARIES,
+    ],
 )
 _MEDULLA = tissues.STROMA.but(spacing=10, infiltrate={_SPINDLE: 0.3})
 _SURFACE = Tissue(Ground(Tone(0.1, 0.3)), rows=[Row(_CUBOIDAL, 4, 8)], core=(9, tissues.FIBROUS))
@@ -60,7 +69,7 @@ _SEROUS = Tissue(
         cells.APOPTOSIS: 0.012,
     },
     structures=[
-        (Branching(120, 0.15, margin=30, channels=True), tissues.SPACE),
+        (Branching(95, 0.17, margin=25, channels=True), tissues.SPACE),
         (Scattered(110, (10, 24), stretch=5, wobble=0.35), tissues.DESMOPLASIA),
         (Scattered(300, (8, 17), stretch=1.2, wobble=0.05), _PSAMMOMA),
     ],
@@ -77,8 +86,8 @@ _ENDOMETRIOSIS = Tissue(
     Ground(Tone(blue=0.14, pink=0.27), gaps=0.1, between=Tone(pink=0.08)),
     spacing=7,
     cells={_ENDOMETRIAL_STROMAL: 0.82, cells.LYMPHOCYTE: 0.04},
-    infiltrate={cells.RED_CELL: 0.12, cells.PIGMENTED_MACROPHAGE: 0.025},
-    structures=[(Packed(230, wall=(55, 120), rounding=0.12, wobble=0.42, share=0.9), _ENDOMETRIAL_GLAND)],
+    infiltrate={cells.RED_CELL: 0.07, cells.PIGMENTED_MACROPHAGE: 0.012},
+    structures=[(Packed(200, wall=(30, 75), rounding=0.15, wobble=0.45, folds=0.15), _ENDOMETRIAL_GLAND)],
 )
 
 _WIDTH, _HEIGHT = 11_500, 8_500
@@ -87,7 +96,7 @@ _WIDTH, _HEIGHT = 11_500, 8_500
 def ovary(
     rng: np.random.Generator, name: str = "OV_14.tif", *, tumours: int = 13, endometriosis: int = 2
 ) -> Source:
-    """H&E at 20x. Tumours run from nests 0.25 mm across to masses of 1.5 mm; none touches or has a hole."""
+    """H&E at 20x. Tumours run from nests 0.5 mm across to masses of 1.2 mm; none touches or has a hole."""
     if min(tumours, endometriosis) < 0:
         raise InputError("an ovary cannot have a count below 0", "Ask for more.", path=name)
     section = Section.blank(rng, _WIDTH, _HEIGHT)
@@ -95,16 +104,16 @@ def ovary(
     tissue = blob(rng, middle, 3_350, 1.5, tilt, roughness=0.11)
     medulla = blob(rng, middle, 1_750, 2, tilt, roughness=0.35)
 
-    room = Room(rng, tissue.buffer(-220), gap=230)
-    radii = np.geomspace(680, 125, tumours)
-    masses = [room.blob(radius, 1.4, 0.3) for radius in radii[:2]]
+    room = Room(rng, tissue.buffer(-200), gap=190)
+    radii = np.geomspace(610, 230, tumours)
+    masses = [room.blob(radius, 1.6, 0.36) for radius in radii[:2]]
     lookalikes = [room.blob(rng.uniform(430, 520), 1.5, 0.25) for _ in range(endometriosis)]
-    masses += [room.blob(radius, 1.5, 0.3) for radius in radii[2:]]
+    masses += [room.blob(radius, 1.5, 0.36) for radius in radii[2:]]
 
     section.paint(_SURFACE, tissue)
     section.paint(_CORTEX, roughened(rng, tissue.buffer(-110), 400, 0.2))
     section.paint(_MEDULLA, medulla.intersection(tissue.buffer(-300)))
-    section.paint(tissues.DESMOPLASIA, *(roughened(rng, mass.buffer(70), 350, 0.25) for mass in masses))
+    section.paint(tissues.DESMOPLASIA, *(roughened(rng, mass.buffer(45), 500, 0.4) for mass in masses))
     section.paint(_CORPUS_ALBICANS, *(room.blob(radius, roughness=0.5) for radius in (260, 190)))
     section.paint(
         _CYST,

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Floats, Geometry, turn
+from goldseed.gold.geometry import Floats, Geometry, areal, turn
 from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
 from goldseed.synth.slides import cells, tissues
@@ -30,12 +30,12 @@ _SECRETORY = Cell(
     (6.4, 5.2),
     Tone(chromatin=0.72),
     cells.BLAND,
-    Body((40, 14), Tone(blue=0.05, pink=0.14), Tone(blue=0.09, pink=0.3), grain=0.25),
+    Body((40, 14), Tone(blue=0.05, pink=0.14), Tone(blue=0.09, pink=0.3), grain=0.16),
 )
 _BASAL = Cell("basal cell", (7, 3.2), Tone(chromatin=0.9), cells.DENSE)
 _MALIGNANT = cells.CARCINOMA.but(
     nucleus=(8, 7.2),
-    body=Body((32, 18), Tone(blue=0.16, pink=0.25), Tone(blue=0.15, pink=0.3), grain=0.15),
+    body=Body((27, 15), Tone(blue=0.16, pink=0.25), Tone(blue=0.15, pink=0.3), grain=0.15),
     pleomorphism=0.6,
 )
 
@@ -43,36 +43,37 @@ _CONCRETION = Tissue(Ground(Tone(blue=0.05, pink=0.5), contrast=0.05), core=(6, 
 _BENIGN_GLAND = Tissue(
     Ground(Tone(blue=0.06, pink=0.18)),
     rows=[Row(_BASAL, 2.2, 13, upright=False), Row(_SECRETORY, 8, 6.4, stagger=1.6)],
-    core=(21, Tissue(structures=[(Scattered(170, (14, 34), stretch=1.4, wobble=0.05), _CONCRETION)])),
+    core=(21, Tissue(structures=[(Scattered(230, (14, 34), stretch=1.4, wobble=0.05), _CONCRETION)])),
 )
 _EPITHELIUM = Ground(Tone(blue=0.15, pink=0.25))
 _ACINUS = Tissue(_EPITHELIUM, rows=[Row(_MALIGNANT, 5.5, 9.5, stagger=1)], core=(16, tissues.FLUID))
 _SHEET = Tissue(_EPITHELIUM, 10, {_MALIGNANT: 0.94, cells.MITOSIS: 0.002})
-_CRIBRIFORM = _SHEET.but(structures=[(Scattered(40, (7, 16), stretch=1.6, wobble=0.1), tissues.SPACE)])
+_SIEVE = _SHEET.but(structures=[(Packed(44, wall=(12, 20), rounding=0.19, wobble=0.1), tissues.SPACE)])
+_CRIBRIFORM = _SHEET.but(core=(3, _SIEVE))
 
 _STROMA = Tissue(
     Ground(
-        Tone(blue=0.06, pink=0.44), fibrous=True, gaps=0.14, between=Tone(blue=0.02, pink=0.12), contrast=0.22
+        Tone(blue=0.05, pink=0.39), fibrous=True, gaps=0.14, between=Tone(blue=0.02, pink=0.12), contrast=0.22
     ),
     spacing=13,
-    cells={cells.MYOCYTE: 0.3, cells.FIBROBLAST: 0.14},
+    cells={cells.MYOCYTE: 0.24, cells.FIBROBLAST: 0.14},
     infiltrate={cells.LYMPHOCYTE: 0.04},
 )
 BENIGN = _STROMA.but(
     structures=[
-        (Packed(300, wall=(45, 110), rounding=0.13, wobble=0.35, folds=0.36, share=0.85), _BENIGN_GLAND),
+        (Packed(250, wall=(35, 85), rounding=0.16, wobble=0.4, folds=0.5, share=0.92), _BENIGN_GLAND),
         tissues.CAPILLARIES,
     ]
 )
 PATTERNS = {
-    3: _STROMA.but(structures=[(Packed(76, wall=(6, 20), rounding=0.23, wobble=0.25), _ACINUS)]),
+    3: _STROMA.but(structures=[(Packed(76, wall=(5, 20), rounding=0.22, wobble=0.25), _ACINUS)]),
     4: _STROMA.but(structures=[(Packed(240, wall=(12, 40), rounding=0.17, wobble=0.35), _CRIBRIFORM)]),
     5: _STROMA.but(structures=[(Packed(48, wall=(1, 14), rounding=0.12, wobble=0.6), _SHEET)]),
 }
 """By Gleason pattern: separate small glands, cribriform masses, and cords with no lumen."""
 
 _WIDTH, _HEIGHT = 44_000, 21_500
-_CORE_LENGTH, _CORE_WIDTH = 6_800, 860
+_CORE_LENGTH, _CORE_WIDTH = 6_000, 830
 _GRADES = ((3,), (), (3, 4), (4, 5), (), (3, 4))
 """The patterns in each core."""
 
@@ -90,12 +91,14 @@ def prostate(
     section = Section.blank(rng, _WIDTH, _HEIGHT)
     gold: dict[Label, list[Geometry]] = {label: [] for label in (*GLEASON.values(), TISSUE)}
     for axis, grades in zip(_axes(rng, np.array(landmark, float)), _GRADES, strict=True):
-        core = largest(roughened(rng, axis.buffer(_CORE_WIDTH / 2), 700, 0.12))
-        section.paint(BENIGN, core)
+        gland = axis.buffer(_CORE_WIDTH / 2 + 200)
+        core = largest(roughened(rng, axis.buffer(_CORE_WIDTH / 2), 300, 0.16))
+        section.paint(BENIGN, gland)
         gold[TISSUE].append(core)
-        for grade, focus in _foci(rng, axis, core, grades).items():
+        for grade, focus in _foci(rng, axis, gland, grades).items():
             section.paint(PATTERNS[grade], focus)
-            gold[GLEASON[grade]].append(focus)
+            gold[GLEASON[grade]].append(areal(focus.intersection(core)))
+    section.cut = shapely.MultiPolygon(gold[TISSUE])
     return SyntheticSlide(name, section, mpp=0.25, downsamples=(1, 2, 8, 32, 64)).source(gold)
 
 
@@ -118,10 +121,10 @@ def _axis(rng: np.random.Generator, through: Floats, heading: float, lead: float
 
 
 def _foci(
-    rng: np.random.Generator, axis: Geometry, core: Geometry, grades: tuple[int, ...]
+    rng: np.random.Generator, axis: Geometry, gland: Geometry, grades: tuple[int, ...]
 ) -> dict[int, Geometry]:
-    """Stretches of a core, one after another."""
-    foci, free, at = {}, core, rng.uniform(1_900, 2_600)
+    """Stretches along an axis, one after another."""
+    foci, free, at = {}, gland, rng.uniform(1_600, 2_200)
     for grade in grades:
         radius = rng.uniform(600, 900)
         outline = blob(rng, axis.interpolate(at + radius).coords[0], radius, 1.1, roughness=0.25)
