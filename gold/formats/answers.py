@@ -27,13 +27,14 @@ _SEPARATORS = ",;\t|"
 _HEADER_LINES = 30
 """How far down a header is looked for, below titles and empty rows."""
 _NUMBER = re.compile(
-    r"""(?<![\w.,'^]) (?<!\w-) [-+]?                       # not inside a name such as MEL_21 or CD-8
+    r"""(?<![\w.,'^]) (?<![^\W\d]-) [-+]?               # not inside a name such as MEL_21 or CD-8
     (?: \d{1,3} (?:[ ]\d{3})+ (?!\d) (?:[.,]\d+)?          # thousands parted by spaces
       | \d+ (?:[.,']\d+)* | [.,]\d+ )
     (?: [eE][-+]?\d+ )?""",
     re.VERBOSE,
 )
-_UNIT = re.compile(r"\s?(%|[^\W\d_]+(?:\^?2)?)")
+_LONGEST_TEXT = 20_000
+_UNIT = re.compile(r"(?:\s?(?:[-–/±]|to|or)\s?\d[\d.,]*)?\s?(%|[^\W\d_]+(?:\^?2)?)")
 _LENGTHS = {"nm": 1e-3, "um": 1.0, "mm": 1e3, "cm": 1e4, "m": 1e6}
 _UNITS = (
     {name: ("length", size) for name, size in _LENGTHS.items()}
@@ -65,7 +66,13 @@ def read_json(data: bytes, name: str) -> Any:
     text = read_text(data, name)
     with located(name):
         try:
-            value = json.loads(text, object_pairs_hook=_unique, parse_float=_finite, parse_constant=_finite)
+            value = json.loads(
+                text,
+                object_pairs_hook=_unique,
+                parse_float=_finite,
+                parse_int=_integer,
+                parse_constant=_finite,
+            )
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
             raise InputError(
@@ -87,6 +94,11 @@ def _finite(text: str) -> float:
     if not math.isfinite(value := float(text)):
         raise InputError(f"{text[:40]} is not a finite number", "Give a number.")
     return value
+
+
+def _integer(text: str) -> int:
+    _finite(text)
+    return int(text)
 
 
 def _check_depth(value: Any) -> None:
@@ -114,7 +126,8 @@ def parse_number(text: str | float, unit: str = "", *, whole: bool = False, deci
     (1.25, 1.25)
     """
     plain = unicodedata.normalize("NFKC", str(text)).replace("\u2212", "-").replace("\u2019", "'")
-    found = [(one[0], _unit_at(plain, one.end())) for one in _NUMBER.finditer(plain, 0, 100_000)]
+    limits.check(len(plain), _LONGEST_TEXT, "characters around a number")
+    found = [(one[0], _unit_at(plain, one.end())) for one in _NUMBER.finditer(plain)]
     wanted = _unit_at(unicodedata.normalize("NFKC", unit), 0)
     fitting = [one for one in found if wanted and one[1] and _UNITS[one[1]][0] == _UNITS[wanted][0]]
     if not found:
@@ -136,6 +149,7 @@ def parse_number(text: str | float, unit: str = "", *, whole: bool = False, deci
 
 
 def _unit_at(text: str, start: int) -> str:
+    """The unit that follows a number. In "1 to 2 mm", both numbers have it."""
     found = _UNIT.match(text, start)
     word = found[1].lower().replace("^", "") if found else ""
     for spelling, unit in _SPELLINGS.items():
@@ -190,6 +204,8 @@ def read_table(
     with located(name):
         separator, start, header = _header(text, columns, spellings)
         rows = [(line, cells) for line, cells in _rows(text, separator) if line > start and cells != header]
+        if text.count('"') % 2 and rows and "\n" in rows[-1][1][-1]:
+            raise InputError("a quotation mark is never closed", "Close it, or remove it.")
         names = _column_names(header, spellings) if header else list(columns)
         decimal = _decimal_mark(cell for _, cells in rows for cell in cells)
         return [Row(_cells(cells, names, line), name, line, decimal) for line, cells in rows]
@@ -208,13 +224,20 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
             cells = [cell.strip() for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not (len(cells) == 1 and cells[0].startswith(("sep=", "# "))):
+            if cells and not _is_decoration(cells):
                 rows.append((reader.line_num, cells))
     except csv.Error as error:
         raise InputError(
             f"it is not a table ({error})", "Save it as CSV.", place=f"line {reader.line_num}"
         ) from error
     return rows
+
+
+def _is_decoration(cells: list[str]) -> bool:
+    """Whether a row is a comment, Excel's hint at the separator, or the rule under a heading."""
+    if len(cells) == 1 and cells[0].startswith(("sep=", "# ")):
+        return True
+    return all(re.fullmatch(r"(:?-{3,}:?)?", cell) for cell in cells)
 
 
 def _header(text: str, columns: Sequence[str], spellings: Mapping[str, str]) -> tuple[str, int, list[str]]:

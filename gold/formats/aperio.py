@@ -11,8 +11,10 @@ import numpy as np
 import shapely
 
 from goldseed.gold import geometry as geo
+from goldseed.gold.errors import InputError
 from goldseed.gold.formats import markup
 from goldseed.gold.formats.documents import Document
+from goldseed.gold.formats.exclusions import without
 from goldseed.gold.formats.fitting import Holds, shape_place
 from goldseed.gold.formats.format import Format
 from goldseed.gold.formats.markup import Element
@@ -66,6 +68,10 @@ def _read(document: Document, sheets: Sheets) -> None:
         elif element.tag == "Annotation":
             layers.append(_layer(element, regions, len(layers) + 1, sheets))
             regions = []
+            if element.find("Coordinates") is not None:
+                raise InputError(
+                    "its annotations are ASAP's, with no root", "Wrap them in <ASAP_Annotations>."
+                )
         else:
             mpp = number(element.get("MicronsPerPixel") or "0", "MicronsPerPixel")
             sheets.start(Item("", media="slide", mpp=mpp if mpp > 0 else None))
@@ -158,7 +164,10 @@ def _read_layer(layer: _Layer, sheets: Sheets) -> None:
         elif shape := _area(region, sheets):
             touched = holes.query(shape.geometry, "intersects").tolist()
             unused.difference_update(touched)
-            _add_without(shape.but(label=layer.label.name, **fields), holes.geometries[touched], sheets)
+            if left := without(shape, holes.geometries[touched]):
+                sheets.add(left.but(label=layer.label.name, **fields))
+            else:
+                sheets.note("regions that negative regions cover wholly were left out")
     for index in sorted(unused):
         sheets.place = negatives[index][0].place
         sheets.note("negative regions outside every region of their layer were left out")
@@ -176,17 +185,6 @@ def _area(region: _Region, sheets: Sheets) -> Shape | None:
         return Shape.box(bounds) if region.kind == _RECTANGLE else Shape.ellipse(bounds)
     geometry = sheets.region([[run]])
     return None if geometry is None else Shape(ShapeType.POLYGON, geometry)
-
-
-def _add_without(shape: Shape, holes: geo.Geometries, sheets: Sheets) -> None:
-    if len(holes):
-        rest = geo.areal(shape.geometry.difference(shapely.union_all(holes)))
-        if rest.is_empty:
-            sheets.note("regions that negative regions cover wholly were left out")
-            return
-        if rest.area < shape.geometry.area:
-            shape = shape.but(type=ShapeType.POLYGON, geometry=rest)
-    sheets.add(shape)
 
 
 def _write(gold: Gold, notes: Notes) -> bytes:

@@ -23,6 +23,10 @@ def _file_name(name: str) -> str:
     return posixpath.basename(name)
 
 
+def _folder(name: str) -> str:
+    return posixpath.basename(posixpath.dirname(name))
+
+
 def _stem(name: str) -> str:
     """The file name without its ending. `slide.1` has none, and must not pass for `slide.2`."""
     file = _file_name(name)
@@ -72,7 +76,14 @@ class Catalogue:
             or loose_stems.get(_loose(file))
             or loose_stems.get(_loose(stem))
         )
-        return self._nearest(name, found) if found else None
+        item = self._nearest(name, found) if found else None
+        # Where the images have a folder train, train/a.png is not val/a.png.
+        strayed = item and "/" in item.name and not _shared_folders(name, item.name)
+        return None if strayed and _folder(name) in self._folders else item
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {_folder(item.name) for item in self.items} - {""}
 
     def _nearest(self, name: str, found: list[Item]) -> Item:
         if len(found) > 1:

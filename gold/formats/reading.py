@@ -5,7 +5,6 @@ from __future__ import annotations
 import gc
 import io
 import os
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -165,8 +164,7 @@ class _Reading:
             self._add_document(document, format, alone)
 
     def _add_document(self, document: Document, format: Format, alone: bool) -> None:
-        stem = posixpath.basename(document.stem) if alone else document.stem
-        sheets = Sheets(self.notes, self.catalogue, stem, alone=alone)
+        sheets = Sheets(self.notes, self.catalogue, document.stem, alone=alone)
         with located(document.where, lambda: sheets.place), _collector_paused():
             try:
                 format.read(document, sheets)
@@ -185,7 +183,7 @@ class _Reading:
         self._labels += (label for label in sheets.labels if label.name)
         self._authors.append(sheets.author)
         for declared, shapes in found:
-            name = declared.name or sheets.stem
+            name = declared.name or sheets.fallback_name
             real = sheets.real(declared.name)
             if real:
                 if declared.digest and real.digest and declared.digest != real.digest:

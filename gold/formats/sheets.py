@@ -72,13 +72,18 @@ class Sheets:
         self.labels: list[Label] = []
         self.author = ""
         self.stem = stem
-        """What the image is called if the file does not name it."""
+        """The file's path without its ending, which stands in for an image's name."""
         self._notes, self._catalogue, self._alone = notes, catalogue, alone
         self._sheets: dict[str, tuple[Item, list[Shape | None]]] = {}
         self._rows: list[Shape | None] = []
         self._waiting: list[tuple[list[Shape | None], int, Shape, str]] = []
         self._numbers, self._counts = array("d"), array("q")
         self._crossings = 0
+
+    @property
+    def fallback_name(self) -> str:
+        """What to call an image that neither the file nor the catalogue names."""
+        return self.stem.rpartition("/")[2] if self._alone else self.stem
 
     def real(self, name: str = "") -> Item | None:
         """The real image that a name stands for, if it is known. With no name, the file's own image."""
