@@ -1,1 +1,1 @@
-"""The napari plugin in which curators draw gold."""
+"""Gold is drawn here: an editing core with no Qt in it, and in `qt` the napari views of that core."""

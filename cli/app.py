@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goldseed.cli import exercises, files, seeding
+from goldseed.cli import curating, exercises, files, seeding
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -31,7 +31,11 @@ def _root(
     """
 
 
-_PANELS = {"Tasks": exercises.COMMANDS, "Seeding and grading": seeding.COMMANDS, "Gold": files.COMMANDS}
+_PANELS = {
+    "Tasks": exercises.COMMANDS,
+    "Seeding and grading": seeding.COMMANDS,
+    "Gold": curating.COMMANDS | files.COMMANDS,
+}
 for _panel, _commands in _PANELS.items():
     for _name, _command in _commands.items():
         app.command(_name, rich_help_panel=_panel)(_command)

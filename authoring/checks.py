@@ -1,0 +1,195 @@
+"""Live checks. An edit costs a second look at the shapes that it changed, and at no others."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from goldseed.authoring import reshaping
+from goldseed.authoring.sheet import Sheet
+from goldseed.gold import geometry as geo
+from goldseed.gold.geometry import Bounds, Floats, Geometries, Geometry
+from goldseed.gold.items import Item
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
+from goldseed.grading.agreement import DISPUTED
+from goldseed.grading.matching import iou
+
+SLIVER_WIDTH = 0.5
+"""Pixels. A part whose mean width is less than this is a sliver."""
+DUPLICATE_IOU = 0.9
+DUPLICATE_DISTANCE = 2.0
+"""Pixels, for points, lines and skeletons."""
+LEAST_OVERLAP = 1.0
+"""Square pixels. Neighbours that share an edge overlap by a rounding error."""
+MARGIN = 0.01
+"""How many pixels a shape may pass the image's edge by."""
+
+
+class Kind(StrEnum):
+    CROSSING = "Crosses itself"
+    SLIVER = "Sliver"
+    DUPLICATE = "Duplicate"
+    OVERLAP = "Exclusive classes overlap"
+    OUTSIDE = "Outside the image"
+    NO_CLASS = "No class"
+    UNSETTLED = "Unsettled disagreement"
+
+
+class Problem(NamedTuple):
+    kind: Kind
+    ids: tuple[str, ...]
+    """One shape or two, the newer last."""
+    place: Bounds
+
+
+class Checker:
+    """The problems of one image. Shapes wait in a queue, which `work` takes a little at a time."""
+
+    def __init__(self, item: Item, sheet: Sheet, labels: Iterable[Label]) -> None:
+        self._sheet = sheet
+        self._frame = shapely.box(0, 0, item.width, item.height) if item.width else None
+        self.exclusive = exclusive_names(labels)
+        self._problems: dict[Problem, None] = {}
+        self._by_id: defaultdict[str, list[Problem]] = defaultdict(list)
+        self._waiting = dict.fromkeys(shape.id for shape in sheet.shapes())
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(self._problems)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    def touched(self, ids: Iterable[str]) -> None:
+        for id in ids:
+            self._waiting[id] = None
+            for problem in self._by_id.pop(id, ()):
+                self._problems.pop(problem, None)
+
+    def work(self, most: int | None = None) -> Checker:
+        """Check some of the waiting shapes, or all. Those edited last come first."""
+        ids = list(islice(reversed(self._waiting), most))
+        for id in ids:
+            del self._waiting[id]
+        slots = np.sort(self._sheet.slots(id for id in ids if id in self._sheet))
+        for problem in (*self._alone(self._sheet.shapes(slots)), *self._in_pairs(slots)):
+            self._problems[problem] = None
+            for id in problem.ids:
+                self._by_id[id].append(problem)
+        return self
+
+    def _alone(self, shapes: Shapes) -> Iterator[Problem]:
+        for shape in shapes:
+            if DISPUTED in shape.attributes:
+                yield Problem(Kind.UNSETTLED, (shape.id,), _place(shape.geometry))
+            if not shape.label:
+                yield Problem(Kind.NO_CLASS, (shape.id,), _place(shape.geometry))
+        areas = shapes.where(lambda shape: shape.type in AREAS)
+        valid = shapely.is_valid(areas.geometry)
+        for shape in areas.take(~valid):
+            yield Problem(Kind.CROSSING, (shape.id,), _crossing(shape.geometry))
+        areas = areas.take(valid)
+        parts, owners = shapely.get_parts(areas.geometry, return_index=True)
+        thin = _widths(parts) < SLIVER_WIDTH
+        for owner, part in dict(zip(owners[thin], parts[thin], strict=True)).items():
+            yield Problem(Kind.SLIVER, (areas[owner].id,), part.bounds)
+        if self._frame is not None:
+            edges = shapely.bounds(shapes.geometry)
+            beyond = (edges[:, :2] < -MARGIN) | (edges[:, 2:] > np.add(self._frame.bounds[2:], MARGIN))
+            for shape in shapes.take(beyond.any(axis=1)):
+                yield Problem(Kind.OUTSIDE, (shape.id,), shape.geometry.bounds)
+
+    def _in_pairs(self, slots: np.ndarray) -> Iterator[Problem]:
+        rows = self._sheet.rows
+        slots = slots[~np.isnan(rows["bounds"][slots, 0])]
+        reach = np.array([-1, -1, 1, 1]) * DUPLICATE_DISTANCE
+        asked, others = self._sheet.pairs(geo.boxes(rows["bounds"][slots] + reach))
+        pairs = np.unique(np.sort([slots[asked], others], axis=0)[:, slots[asked] != others], axis=1)
+        older, newer = rows[pairs[0]], rows[pairs[1]]
+        same = older["label"] == newer["label"]
+        alike = same & _could_be_twins(older, newer)
+        for first, second in zip(older["shape"][alike], newer["shape"][alike], strict=True):
+            if _twins(first, second):
+                yield Problem(Kind.DUPLICATE, (first.id, second.id), second.geometry.bounds)
+        exclusive = np.array([name in self.exclusive for name in self._sheet.names], dtype=bool)
+        rivals = ~same & exclusive[older["label"]] & exclusive[newer["label"]]
+        rivals &= (older["area"] > 0) & (newer["area"] > 0)
+        for first, second in zip(older["shape"][rivals], newer["shape"][rivals], strict=True):
+            shared = geo.areal(reshaping.region(first).intersection(reshaping.region(second)))
+            if shared.area > LEAST_OVERLAP:
+                yield Problem(Kind.OVERLAP, (first.id, second.id), shared.bounds)
+
+    def mended(self, problem: Problem) -> Shape | None:
+        """The problem's last shape as it should be: empty if it should go, None if a person must decide."""
+        shape = self._sheet[problem.ids[-1]]
+        match problem.kind:
+            case Kind.CROSSING:
+                return reshaping.with_outline(shape, reshaping.region(shape))
+            case Kind.SLIVER:
+                parts = shapely.get_parts(shape.geometry)
+                stout = parts[_widths(parts) >= SLIVER_WIDTH]
+                return reshaping.with_outline(shape, shapely.MultiPolygon(list(stout)))
+            case Kind.DUPLICATE:
+                return shape.but(geometry=shapely.Polygon())
+            case Kind.OVERLAP:
+                older = reshaping.region(self._sheet[problem.ids[0]])
+                return reshaping.with_outline(shape, reshaping.region(shape).difference(older))
+            case Kind.OUTSIDE:
+                return _clipped(shape, self._frame)
+        return None
+
+
+def exclusive_names(labels: Iterable[Label]) -> frozenset[str]:
+    return frozenset(label.name for label in labels if label.exclusive)
+
+
+def _place(geometry: Geometry) -> Bounds:
+    return (0.0, 0.0, 0.0, 0.0) if geometry.is_empty else geometry.bounds
+
+
+def _widths(polygons: Geometries) -> Floats:
+    return np.asarray(2 * shapely.area(polygons) / np.maximum(shapely.length(polygons), 1e-12))
+
+
+def _crossing(polygon: Geometry) -> Bounds:
+    """GEOS names the place in its reason, as in "Self-intersection[5 5]"."""
+    found = re.search(r"\[(\S+) (\S+)\]", shapely.is_valid_reason(polygon))
+    return shapely.Point(float(found[1]), float(found[2])).bounds if found else _place(polygon)
+
+
+def _could_be_twins(older: np.ndarray, newer: np.ndarray) -> np.ndarray:
+    """A quick test on bounds and areas, which spares nearly every pair of neighbours the exact one."""
+    first, second = older["bounds"], newer["bounds"]
+    shared = (np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])).clip(0)
+    most = np.minimum(shared.prod(axis=1), np.minimum(older["area"], newer["area"]))
+    return np.asarray(most >= DUPLICATE_IOU * np.maximum(older["area"], newer["area"]))
+
+
+def _twins(first: Shape, second: Shape) -> bool:
+    if first.type in AREAS and second.type in AREAS:
+        return bool(iou(reshaping.region(first), reshaping.region(second)) >= DUPLICATE_IOU)
+    return first.type is second.type and (
+        first.geometry.hausdorff_distance(second.geometry) <= DUPLICATE_DISTANCE
+    )
+
+
+def _clipped(shape: Shape, frame: Geometry) -> Shape | None:
+    if shape.type is ShapeType.SKELETON:
+        return None
+    if shape.type not in AREAS:
+        inside = shape.geometry.intersection(frame)
+        whole = shape.type is ShapeType.POINT or inside.is_empty or inside.geom_type == "LineString"
+        return shape.but(geometry=inside) if whole else None
+    inside = geo.areal(reshaping.region(shape).intersection(frame))
+    if shape.type is ShapeType.BOX and not shape.angle and not inside.is_empty:
+        return shape.but(geometry=geo.box(inside.bounds))
+    return reshaping.with_outline(shape, inside)

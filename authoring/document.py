@@ -1,0 +1,84 @@
+"""The gold that is being edited: the one truth, of which everything on screen is a view."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from goldseed.authoring.edits import Change, Edit
+from goldseed.authoring.sheet import Sheet
+from goldseed.gold.items import Gold
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import Shapes
+
+Listener = Callable[[Edit, Edit], None]
+"""Told of each edit once it is applied, together with the edit that would undo it."""
+
+
+class Document:
+    """Gold with undo and redo. One history runs through all its images."""
+
+    def __init__(self, gold: Gold) -> None:
+        self.items = {item.name: item for item in gold.items}
+        self.labels = gold.labels
+        self.author = gold.author
+        self.listeners: list[Listener] = []
+        self.undoable: list[Edit] = []
+        self.redoable: list[Edit] = []
+        self._sheets: dict[str, Sheet] = {}
+        self._snapshots = {item.name: shapes for item, shapes in gold.sheets()}
+
+    def sheet(self, name: str) -> Sheet:
+        if name not in self._sheets:
+            self._sheets[name] = Sheet(self._snapshots[name])
+        return self._sheets[name]
+
+    def shapes(self, name: str) -> Shapes:
+        if name not in self._snapshots:
+            self._snapshots[name] = self._sheets[name].shapes()
+        return self._snapshots[name]
+
+    def count(self, name: str) -> int:
+        return len(self._sheets[name] if name in self._sheets else self._snapshots[name])
+
+    def label(self, name: str) -> Label:
+        """The class of that name, or a plain one if the palette has none."""
+        return next((label for label in self.labels if label.name == name), Label(name))
+
+    def gold(self) -> Gold:
+        shapes = {name: self.shapes(name) for name in self.items}
+        return Gold(self.labels, tuple(self.items.values()), shapes, self.author)
+
+    def do(self, edit: Edit) -> None:
+        self.redoable.clear()
+        self._apply(edit, self.undoable)
+
+    def change(self, title: str, item: str, put: Shapes, removed: Iterable[str] = ()) -> None:
+        """Edit one image's shapes. What would change nothing leaves no step to undo."""
+        sheet = self.sheet(item)
+        put = put.where(lambda shape: sheet.get(shape.id) != shape)
+        change = Change(item, put, tuple(id for id in removed if id in sheet))
+        if change.ids:
+            self.do(Edit(title, (change,)))
+
+    def undo(self) -> Edit | None:
+        return self._apply(self.undoable.pop(), self.redoable) if self.undoable else None
+
+    def redo(self) -> Edit | None:
+        return self._apply(self.redoable.pop(), self.undoable) if self.redoable else None
+
+    def _apply(self, edit: Edit, history: list[Edit]) -> Edit:
+        inverses = tuple(self._change(change) for change in edit.changes)
+        inverse = Edit(edit.title, inverses, None if edit.labels is None else self.labels)
+        self.labels = self.labels if edit.labels is None else edit.labels
+        history.append(inverse)
+        for listener in self.listeners:
+            listener(edit, inverse)
+        return edit
+
+    def _change(self, change: Change) -> Change:
+        sheet = self.sheet(change.item)
+        before = Shapes(sheet[id] for id in change.ids if id in sheet)
+        added = tuple(shape.id for shape in change.put if shape.id not in sheet)
+        sheet.change(change.put, change.removed)
+        self._snapshots.pop(change.item, None)
+        return Change(change.item, before, added)

@@ -1,0 +1,80 @@
+"""`seed draw`: from its arguments to a session, and from the session to a window."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from goldseed.authoring.session import Brief, Session
+from goldseed.fixtures.folders import Folders
+from goldseed.gold.errors import InputError, collect_warnings, warn
+from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
+from goldseed.grading.agreement import Tolerance
+from goldseed.workflows.comparing import read_agreement
+from goldseed.workflows.curating import curate
+
+
+class Drawn(Record, frozen=True):
+    """How things stood when the window was closed."""
+
+    gold: str
+    saved: bool
+    """Whether there is gold at that place."""
+    images: int
+
+
+def open_task(task: str, folders: Folders = Folders(), progress: Progress = silent) -> Session:
+    curation = curate(task, folders, progress)
+    brief = Brief(curation.task.id, curation.needs, curation.preview, curation.saved)
+    return Session(curation.images, curation.gold, curation.folder, brief)
+
+
+def draw(
+    images: Sequence[Path] = (),
+    gold: Path | None = None,
+    *,
+    task: str | None = None,
+    curators: Sequence[Path] = (),
+    tolerance: Tolerance = Tolerance(),
+    folders: Folders = Folders(),
+    progress: Progress = silent,
+) -> Drawn:
+    """Open the editor on some images or on a task, and return when it is closed.
+
+    With `curators`, the gold is their consensus, and the window steps through their disagreements.
+    """
+    if bool(images) == bool(task) or (task and (gold or curators)):
+        raise InputError(
+            "what is to be drawn on?", "Give images, with --gold if you have any, or just --task."
+        )
+    if curators and not (gold and gold.exists()):
+        raise InputError(
+            "there is no consensus to settle", "Run `seed compare`, and give its file as --gold."
+        )
+    with collect_warnings() as notes:
+        session = open_task(task, folders, progress) if task else Session.open(images, gold)
+    try:
+        for note in notes:
+            warn(note)
+        items = session.document.items.values()
+        agreement = read_agreement(curators, items, tolerance) if curators else None
+        _require_screen()
+        from goldseed.authoring.qt.window import Window
+
+        progress("Drawing; close the window to finish", 0, 0)
+        Window(session, agreement, notes).run()
+    finally:
+        session.close()
+    return Drawn(str(session.files.target), session.files.target.exists(), len(session.images))
+
+
+def _require_screen() -> None:
+    """Without these Qt would end the process, with no word on what to do."""
+    if find_spec("napari") is None:
+        raise InputError("drawing needs napari", "Install it: pip install 'goldseed[draw]'")
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+        raise InputError("there is no screen to draw on", "Run this on a desktop, or set DISPLAY.")

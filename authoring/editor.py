@@ -1,0 +1,243 @@
+"""What the curator is working on: an image, a class and a selection, and the edits that act on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import shapely
+
+from goldseed.authoring import palette, reshaping
+from goldseed.authoring.checks import Problem
+from goldseed.authoring.edits import Change, Edit
+from goldseed.authoring.session import Session
+from goldseed.authoring.sheet import Sheet
+from goldseed.gold import geometry as geo
+from goldseed.gold.errors import InputError
+from goldseed.gold.geometry import Geometry
+from goldseed.gold.images import ImageFile, open_image
+from goldseed.gold.items import Item
+from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, random_id
+
+
+class Editor:
+    """An edit that cannot be made raises an InputError that says why, and changes nothing."""
+
+    def __init__(self, session: Session, rng: np.random.Generator) -> None:
+        self.session, self.document = session, session.document
+        self._rng = rng
+        self.name = next(iter(session.images))
+        self.image: ImageFile = open_image(session.images[self.name])
+        self.label = next((label.name for label in self.document.labels if label.role == "class"), "")
+        """The class of whatever is drawn next."""
+        self.selection: list[str] = []
+        self.hidden: frozenset[str] = frozenset()
+        self.document.listeners.append(self._prune)
+
+    @property
+    def item(self) -> Item:
+        return self.document.items[self.name]
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.document.sheet(self.name)
+
+    @property
+    def frame(self) -> Geometry:
+        return shapely.box(0, 0, self.item.width, self.item.height)
+
+    @property
+    def selected(self) -> Shapes:
+        return self.sheet.shapes(self.sheet.slots(self.selection))
+
+    @property
+    def single(self) -> Shape | None:
+        """The selected shape, if there is just one."""
+        return self.sheet[self.selection[0]] if len(self.selection) == 1 else None
+
+    def _prune(self, edit: Edit, inverse: Edit) -> None:
+        sheet = self.sheet
+        self.selection = [id for id in self.selection if id in sheet]
+        if all(label.name != self.label for label in self.document.labels):
+            self.label = ""
+
+    def turn_to(self, name: str) -> None:
+        if name != self.name:
+            self.image = open_image(self.session.images[name])
+            self.name, self.selection = name, []
+
+    def step(self, by: int) -> None:
+        names = list(self.session.images)
+        self.turn_to(names[min(max(names.index(self.name) + by, 0), len(names) - 1)])
+
+    def select(self, shapes: Iterable[Shape]) -> None:
+        self.selection = list(dict.fromkeys(shape.id for shape in shapes))
+
+    def use_label(self, name: str) -> None:
+        self.label, self.hidden = name, self.hidden - {name}
+
+    def shown(self, geometry: Geometry, reach: float = 0.0) -> Shapes:
+        """The shapes that can be seen within `reach` pixels of a geometry."""
+        return self.sheet.touching(geometry, reach).where(lambda shape: shape.label not in self.hidden)
+
+    def shape_at(self, x: float, y: float, reach: float) -> Shape | None:
+        """The shape with the nearest edge in reach or, failing that, the smallest that holds the place."""
+        point = shapely.Point(x, y)
+
+        def rank(shape: Shape) -> tuple[bool, bool, float]:
+            distance = reshaping.edge_of(shape).distance(point)
+            near = distance <= reach
+            return not near, shape.type in AREAS, distance if near else shape.geometry.area
+
+        return min(self.shown(point, reach), key=rank, default=None)
+
+    def fresh(self, shape: Shape) -> Shape:
+        """The shape with an id of its own."""
+        return shape.but(id=random_id(self._rng))
+
+    def add(self, shape: Shape) -> None:
+        """Add a new shape in the current class, and select it."""
+        shape = self.fresh(self._classed(shape, self.label))
+        self.apply(f"Draw {shape.type}", [shape])
+        self.select([shape] if shape.id in self.sheet else [])
+
+    def add_field(self, shape: Shape) -> None:
+        """Add a counting field, and with the first one the class that fields have."""
+        labels = self.document.labels
+        label = next((one for one in labels if one.role == "field" or one.name == "field"), palette.FIELD)
+        shape = self.fresh(shape.but(label=label.name))
+        grown = None if label in labels else (*labels, label)
+        self.document.do(Edit("Place field", (Change(self.name, Shapes([shape])),), grown))
+        self.select([shape])
+
+    def fields(self) -> Shapes:
+        names = {one.name for one in self.document.labels if one.role == "field" or one.name == "field"}
+        codes = [code for code, name in enumerate(self.sheet.names) if name in names]
+        rows = self.sheet.rows
+        return self.sheet.shapes(np.flatnonzero(np.isin(rows["label"], codes) & (rows["area"] > 0)))
+
+    def _classed(self, shape: Shape, name: str) -> Shape:
+        attributes = self.document.label(name).attributes
+        defaults = {one.name: one.default for one in attributes if one.default is not None}
+        return shape.but(label=name, attributes=defaults | shape.attributes)
+
+    def apply(self, title: str, shapes: Iterable[Shape], removed: Iterable[str] = ()) -> None:
+        """Put shapes on the sheet and remove others, in one step. A shape with nothing left is removed."""
+        shapes = Shapes(shapes)
+        spent = [shape.geometry.is_empty and shape.type is not ShapeType.TAG for shape in shapes]
+        gone = [*removed, *(shape.id for shape in shapes.take(np.array(spent, dtype=bool)))]
+        self.document.change(title, self.name, shapes.take(~np.array(spent, dtype=bool)), gone)
+
+    def _editable(self, least: int = 1, *, areas: bool = False) -> Shapes:
+        shapes = self.selected.where(lambda shape: not areas or shape.type in AREAS)
+        if len(shapes) < least:
+            what = "region" if areas else "shape"
+            wanted = f"a {what}" if least == 1 else f"two {what}s or more, with Shift and a click,"
+            raise InputError(f"Select {wanted} first")
+        if any(shape.locked for shape in shapes):
+            raise InputError("The selection has a locked shape", "Unlock it first.")
+        return shapes
+
+    def _each(self, title: str, change: Callable[[Shape], Shape], *, areas: bool = False) -> None:
+        self.apply(title, map(change, self._editable(areas=areas)))
+
+    def delete(self) -> None:
+        self.apply("Delete", (), [shape.id for shape in self._editable()])
+
+    def classify(self) -> None:
+        self._each("Set class", lambda shape: self._classed(shape, self.label))
+
+    def describe(self, **fields: Any) -> None:
+        self._each("Describe", lambda shape: shape.but(**fields))
+
+    def set_attribute(self, name: str, value: Value | None) -> None:
+        """None takes the attribute away."""
+
+        def changed(shape: Shape) -> Shape:
+            attributes = (shape.attributes | {name: value}).items()
+            return shape.but(attributes={key: one for key, one in attributes if one is not None})
+
+        self._each(f"Set {name}", changed)
+
+    def lock(self, locked: bool) -> None:
+        self.apply("Lock" if locked else "Unlock", self.selected.but(locked=locked))
+
+    def tag(self) -> None:
+        if not self.label:
+            raise InputError("Choose a class first")
+        self.add(Shape.tag(self.label))
+
+    def merge(self) -> None:
+        first, *rest = shapes = self._editable(2, areas=True)
+        whole = shapely.union_all([reshaping.region(shape) for shape in shapes])
+        self.apply("Merge", [reshaping.with_outline(first, whole)], [shape.id for shape in rest])
+
+    def subtract(self) -> None:
+        """Take the others out of the region that was selected first. They stay as they are."""
+        regions = self.selected.where(lambda shape: shape.type in AREAS)
+        if len(regions) < 2:
+            raise InputError("Select a region and then, with Shift and a click, those to take out of it")
+        first, *rest = regions
+        self.carve("Subtract", [first], shapely.union_all([reshaping.region(shape) for shape in rest]))
+        self.select([first] if first.id in self.sheet else [])
+
+    def carve(self, title: str, shapes: Iterable[Shape], outline: Geometry) -> None:
+        shapes = Shapes(shapes)
+        if shapes and all(shape.locked for shape in shapes):
+            raise InputError("That region is locked", "Unlock it first.")
+        free = shapes.where(lambda shape: not shape.locked)
+        self.apply(title, (reshaping.with_outline(s, reshaping.region(s).difference(outline)) for s in free))
+
+    def targets(self, geometry: Geometry) -> Shapes:
+        """The regions that an eraser or a knife acts on: the selected ones that it meets, or else any."""
+        met = self.shown(geometry).where(lambda shape: shape.type in AREAS)
+        chosen, fields = set(self.selection), {shape.id for shape in self.fields()}
+        return met.where(lambda shape: shape.id in chosen) or met.where(lambda shape: shape.id not in fields)
+
+    def fill_holes(self) -> None:
+        self._each("Fill holes", reshaping.without_holes, areas=True)
+
+    def separate(self) -> None:
+        """Make a shape of each part of the selected regions."""
+        shapes = self._editable(areas=True)
+        self._divide("Separate parts", [(s, geo.polygons_of(reshaping.region(s))) for s in shapes])
+
+    def split(self, line: Geometry) -> None:
+        shapes = self.targets(line).where(lambda shape: not shape.locked)
+        divided = [(shape, pieces) for shape in shapes if (pieces := reshaping.cut_along(shape, line))]
+        if not divided:
+            raise InputError("Nothing was split", "Draw from outside an unlocked region to its other side.")
+        self._divide("Split", divided)
+
+    def _divide(self, title: str, divided: list[tuple[Shape, list[Geometry]]]) -> None:
+        shapes = [
+            reshaping.with_outline(self.fresh(shape) if index else shape, piece)
+            for shape, pieces in divided
+            for index, piece in enumerate(sorted(pieces, key=lambda piece: -piece.area))
+        ]
+        self.apply(title, shapes)
+        self.select(shapes)
+
+    def mend(self, problem: Problem) -> None:
+        mended = self.session.checker(self.name).mended(problem)
+        if mended is None:
+            raise InputError("This one needs your decision", "Edit the shape, or set its class.")
+        if mended.locked:
+            raise InputError("That shape is locked", "Unlock it first.")
+        self.apply(f"Mend: {problem.kind.lower()}", [mended])
+
+    def undo(self) -> str:
+        return self._travelled("Undid", self.document.undo())
+
+    def redo(self) -> str:
+        return self._travelled("Redid", self.document.redo())
+
+    def _travelled(self, verb: str, edit: Edit | None) -> str:
+        """Nothing may change out of sight, so this turns to the image that did."""
+        if edit is None:
+            return "There is no such step."
+        names = [change.item for change in edit.changes if change.item in self.session.images]
+        if names and self.name not in names:
+            self.turn_to(names[0])
+        return f"{verb}: {edit.title}"

@@ -1,0 +1,33 @@
+name: goldseed
+display_name: goldseed
+contributions:
+  commands:
+    - id: goldseed.read
+      title: Open an image, a slide or a gold file
+      python_name: goldseed.authoring.plugin:get_reader
+    - id: goldseed.write
+      title: Save as goldseed gold
+      python_name: goldseed.authoring.plugin:write_layers
+    - id: goldseed.sample
+      title: Make a synthetic slide
+      python_name: goldseed.authoring.plugin:sample_slide
+    - id: goldseed.draw
+      title: Draw gold
+      python_name: goldseed.authoring.qt.dock:Dock
+  readers:
+    - command: goldseed.read
+      filename_patterns:
+        ["*.svs", "*.ndpi", "*.scn", "*.mrxs", "*.vms", "*.vmu", "*.bif", "*.svslide", "*.qptiff",
+         "*.btf", "*.tif", "*.tiff", "*.geojson", "*.xml", "*.json"]
+  writers:
+    - command: goldseed.write
+      display_name: goldseed gold
+      layer_types: ["shapes*", "points*", "image*"]
+      filename_extensions: [".geojson"]
+  widgets:
+    - command: goldseed.draw
+      display_name: Draw gold
+  sample_data:
+    - command: goldseed.sample
+      key: slide
+      display_name: Synthetic H&E slide

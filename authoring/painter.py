@@ -1,0 +1,179 @@
+"""Shapes as a transparent picture of what is in view, one pixel to each of the screen's.
+
+napari's own Shapes layer triangulates every outline in float32 and measures its width in image pixels.
+A picture costs only what is in view, an edit repaints only its own patch, and a width stays a width.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from goldseed.authoring.sheet import Rows, Sheet
+from goldseed.authoring.viewport import Viewport
+from goldseed.gold.geometry import Floats, Geometries, Geometry
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import Shape, ShapeType
+
+Rgba = NDArray[np.uint8]
+Color = tuple[int, int, int]
+
+UNCLASSED: Color = (255, 0, 0)
+SELECTED: Color = (255, 255, 0)
+OUTLINE_WIDTH = 2
+POINT_RADIUS = 4
+DOT_SIZE = 4
+"""Screen pixels. A shape that is smaller is drawn as a dot."""
+FILL_OPACITY = 0.25
+MARGIN = 8
+"""Screen pixels that paint may reach beyond a shape's bounds."""
+_SHIFT = 4
+"""OpenCV takes coordinates as integers with so many binary places."""
+
+
+class Style(NamedTuple):
+    labels: Mapping[str, Label]
+    hidden: Collection[str] = ()
+    selected: Collection[str] = ()
+    filled: bool = False
+    density: int = 1
+    """Device pixels to a logical one, on a screen of high resolution."""
+    color: Color | None = None
+    """One colour for every class."""
+
+    def color_of(self, name: str) -> Color:
+        return self.color or (self.labels[name].rgb if name in self.labels else UNCLASSED)
+
+
+def paint(sheets: Iterable[tuple[Sheet, Style]], viewport: Viewport) -> Rgba:
+    """Rows, columns and RGBA for a viewport. Later sheets lie over earlier ones."""
+    sheets = list(sheets)
+    density = max((style.density for _, style in sheets), default=1)
+    margin = MARGIN * density
+    wider = viewport.padded(margin)
+    picture = _Picture(wider, density)
+    for sheet, style in sheets:
+        slots = sheet.within(wider.bounds)
+        chosen = np.isin(slots, sheet.slots(style.selected))
+        rows = sheet.rows[slots[~chosen]]
+        for code in np.unique(rows["label"]):
+            if (name := sheet.names[code]) not in style.hidden:
+                picture.add(rows[rows["label"] == code], style.color_of(name), style, style.filled)
+        picture.add(sheet.rows[slots[chosen]], SELECTED, style, style.filled)
+    return np.ascontiguousarray(picture.finished()[margin:-margin, margin:-margin])
+
+
+def bones(shape: Shape, label: Label) -> Geometry:
+    """The lines between a skeleton's placed joints."""
+    places = {joint.name: (joint.x, joint.y) for joint in shape.keypoints if joint.visibility}
+    return shapely.MultiLineString([(places[a], places[b]) for a, b in label.edges if {a, b} <= set(places)])
+
+
+def paths_in_view(geometries: Geometries, viewport: Viewport) -> list[Floats]:
+    """Each ring and line in screen coordinates, cut to the view and without detail too fine to see."""
+    cut = shapely.clip_by_rect(_edges(geometries), *viewport.padded(MARGIN).bounds)
+    xy, starts = _thinned(shapely.get_parts(cut), viewport)
+    return [xy[start:stop] for start, stop in pairwise(starts)]
+
+
+def _edges(geometries: Geometries) -> Geometries:
+    return np.where(shapely.get_dimensions(geometries) == 2, shapely.boundary(geometries), geometries)
+
+
+def _thinned(paths: Geometries, viewport: Viewport) -> tuple[Floats, list[int]]:
+    """Screen vertices, less those in the same pixel as the one before, and where each path starts."""
+    xy, owner = shapely.get_coordinates(paths, return_index=True)
+    xy = viewport.to_screen(xy)
+    cells = np.floor(xy)
+    first = np.diff(owner, prepend=-1) != 0
+    keep = first | np.roll(first, -1) | (np.diff(cells, axis=0, prepend=cells[:1]) != 0).any(axis=1)
+    return xy[keep], [*np.flatnonzero(first[keep]).tolist(), int(keep.sum())]
+
+
+class _Picture:
+    """Hairlines, fills and marks are kept apart, with colours premultiplied, until it is finished."""
+
+    def __init__(self, viewport: Viewport, density: int) -> None:
+        self._viewport, self._density = viewport, density
+        self._width = OUTLINE_WIDTH * density
+        self._lines = np.zeros((viewport.height, viewport.width, 4), np.uint8)
+        self._fills = np.zeros_like(self._lines)
+        self._marks: list[tuple[Floats, Color, bool]] = []
+
+    def add(self, rows: Rows, color: Color, style: Style, filled: bool) -> None:
+        points, rows = rows[rows["is_point"]], rows[~rows["is_point"]]
+        self._marks.append((shapely.get_coordinates(points["geometry"]), color, True))
+        sizes = (rows["bounds"][:, 2:] - rows["bounds"][:, :2]).max(axis=1) / self._viewport.step
+        small = sizes < DOT_SIZE * self._density
+        self._dots(rows["bounds"][small].reshape(-1, 2, 2).mean(axis=1), color)
+        rows = rows[~small]
+        jointed = shapely.get_dimensions(rows["geometry"]) == 0
+        for shape in rows["shape"][jointed]:
+            self._skeleton(shape, style.labels.get(shape.label, Label("")), color)
+        self._outlines(rows["geometry"][~jointed], color)
+        if filled:
+            self._fill(rows["geometry"][rows["area"] > 0], color)
+
+    def _dots(self, centres: Floats, color: Color) -> None:
+        columns, rows = np.floor(self._viewport.to_screen(centres) - (self._width - 1) / 2).astype(int).T
+        seen = (
+            (columns >= 0) & (columns < self._viewport.width) & (rows >= 0) & (rows < self._viewport.height)
+        )
+        self._lines[rows[seen], columns[seen]] = (*color, 255)
+
+    def _skeleton(self, shape: Shape, label: Label, color: Color) -> None:
+        if shape.type is ShapeType.SKELETON:
+            self._outlines(np.array([bones(shape, label)]), color)
+        for visibility in (1, 2):
+            places = [(joint.x, joint.y) for joint in shape.keypoints if joint.visibility == visibility]
+            self._marks.append((np.reshape(places, (-1, 2)), color, visibility == 2))
+
+    def _outlines(self, geometries: Geometries, color: Color) -> None:
+        # Widening spreads a hairline right and down, so it is drawn up and left by half of that.
+        paths = self._paths(_edges(geometries), self._width / 2)
+        cv2.polylines(self._lines, paths, False, (*color, 255), 1, cv2.LINE_AA, _SHIFT)
+
+    def _fill(self, polygons: Geometries, color: Color) -> None:
+        tint = [channel * FILL_OPACITY for channel in (*color, 255)]
+        for polygon in polygons:  # OpenCV fills all that it is given even-odd, which is right only within one
+            if rings := self._paths(
+                shapely.get_rings(shapely.get_parts(self._near(polygon))), 0.5, cut=False
+            ):
+                cv2.fillPoly(self._fills, rings, tint, cv2.LINE_8, _SHIFT)
+
+    def _near(self, polygon: Geometry) -> Geometry:
+        return shapely.clip_by_rect(polygon, *self._viewport.bounds) if polygon.is_valid else polygon
+
+    def _paths(self, lines: Geometries, offset: float, cut: bool = True) -> list[NDArray[np.int32]]:
+        if cut:
+            lines = shapely.get_parts(shapely.clip_by_rect(lines, *self._viewport.bounds))
+        xy, starts = _thinned(lines, self._viewport)
+        fixed = _fixed(xy - offset)
+        return [fixed[start:stop] for start, stop in pairwise(starts)]
+
+    def finished(self) -> Rgba:
+        for places, color, _ in self._marks:
+            self._dots(places, color)
+        corner = (self._width - 1,) * 2
+        lines = cv2.dilate(self._lines, np.ones((self._width,) * 2, np.uint8), anchor=corner)
+        picture = cv2.max(lines, self._fills)
+        for places, color, solid in self._marks:
+            self._discs(picture, places, color, solid)
+        return np.asarray(cv2.cvtColor(picture, cv2.COLOR_mRGBA2RGBA))
+
+    def _discs(self, picture: Rgba, places: Floats, color: Color, solid: bool) -> None:
+        radius = POINT_RADIUS * self._density << _SHIFT
+        for centre in _fixed(self._viewport.to_screen(places) - 0.5).tolist():
+            cv2.circle(picture, centre, radius, (*color, 255), -1 if solid else 1, cv2.LINE_AA, _SHIFT)
+            if solid:
+                cv2.circle(picture, centre, radius + (1 << _SHIFT), (0, 0, 0, 255), 1, cv2.LINE_AA, _SHIFT)
+
+
+def _fixed(xy: Floats) -> NDArray[np.int32]:
+    return np.rint(xy.clip(-1e6, 1e6) * (1 << _SHIFT)).astype(np.int32)

@@ -1,0 +1,144 @@
+"""Commands that ask something first."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QDockWidget,
+    QFileDialog,
+    QGridLayout,
+    QInputDialog,
+    QLineEdit,
+    QMessageBox,
+    QVBoxLayout,
+)
+
+from goldseed.authoring.measures import parse_place
+from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.widgets import label
+from goldseed.authoring.storage import ChangedOnDiskError
+from goldseed.gold import formats
+
+_KEY_COLUMNS = 3
+_MOUSE = [("Pan", "Right drag, Space"), ("Zoom", "Wheel"), ("Choose a class", "Its key")]
+
+
+def choose(parent: Any, question: str, *answers: str) -> str | None:
+    """The answer that was given, of which the first is the default, or None for Cancel."""
+    box = QMessageBox(QMessageBox.Icon.Question, "goldseed", question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = {box.addButton(answer, QMessageBox.ButtonRole.AcceptRole): answer for answer in answers}
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(next(iter(buttons)))
+    box.exec()
+    return buttons.get(box.clickedButton())
+
+
+def form(parent: Any, title: str, *parts: Any) -> Any:
+    """A dialog of some widgets above OK and Cancel."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    for part in (*parts, buttons):
+        layout.addWidget(part)
+    return dialog
+
+
+def save(bench: Bench) -> str:
+    bench.put_down()
+    try:
+        bench.session.save()
+    except ChangedOnDiskError as error:
+        question = (
+            f"{error.problem}.\n\nMerge keeps both sets of changes, and yours where they clash. "
+            "Overwrite saves yours alone, and keeps the other as a .bak file."
+        )
+        answer = choose(bench.parent(), question, "Merge", "Overwrite")
+        if answer is None:
+            return "Not saved."
+        if answer == "Merge":
+            bench.session.merge()
+        bench.session.save(overwrite=answer == "Overwrite")
+    return f"Saved to {bench.session.files.target}"
+
+
+def may_close(bench: Bench) -> bool:
+    """Offer to save what is unsaved, and end the session unless the curator cancels or saving fails."""
+    bench.run(bench.put_down)
+    answer = (
+        choose(bench.parent(), "Save your edits?", "Save", "Discard") if bench.session.unsaved else "None"
+    )
+    if answer == "Save":
+        bench.run(lambda: save(bench))
+    if answer is None or (answer == "Save" and bench.session.unsaved):
+        return False
+    bench.session.close(discard=answer == "Discard")
+    return True
+
+
+def export(bench: Bench) -> str | None:
+    choices = {f"{one.title} (*{one.ending})": one for one in formats.FORMATS.values()}
+    start = str(bench.session.files.target.parent)
+    name, chosen = QFileDialog.getSaveFileName(bench.parent(), "Export", start, ";;".join(choices))
+    if not name:
+        return None
+    written = bench.session.export(Path(name), choices[chosen].name)
+    return f"Exported to {written[0] if len(written) == 1 else name}"
+
+
+def sign_off(bench: Bench) -> str | None:
+    bench.put_down()
+    session, editor = bench.session, bench.editor
+    left = len(session.checker(editor.name).work().problems)
+    known = next(reversed(session.sign_offs.signatures.values()), None)
+    name, everything = (
+        QLineEdit(known.name if known else ""),
+        QCheckBox(f"All {len(session.images):,} images"),
+    )
+    name.setPlaceholderText("Your name")
+    words = "This saves, and records your name with a digest of the gold. A later edit voids it."
+    words += f"\n\nThe checks still list {left:,} in {editor.name}." if left else ""
+    parts = [label(words), name, *([everything] if len(session.images) > 1 else [])]
+    dialog = form(bench.parent(), "Sign off", *parts)
+    if not dialog.exec():
+        return None
+    session.sign_off(name.text(), session.images if everything.isChecked() else [editor.name])
+    return f"Signed off by {name.text().strip()}"
+
+
+def go_to(bench: Bench) -> None:
+    mpp = bench.editor.item.mpp
+    prompt = "x, y in pixels" + (", or followed by µm or mm" if mpp else "")
+    text, given = QInputDialog.getText(bench.parent(), "Go to", prompt)
+    if given:
+        bench.view.centre_on(*parse_place(text, bench.editor.item))
+
+
+def toggle_layers(window: Any, shown: bool | None = None) -> None:
+    """Show or hide napari's own list of layers and their controls."""
+    docks = [window.findChild(QDockWidget, name) for name in ("layer controls", "layer list")]
+    for dock in filter(None, docks):
+        dock.setVisible(not dock.isVisible() if shown is None else shown)
+
+
+def show_keys(bench: Bench, rows: list[tuple[str, str]]) -> None:
+    dialog = QDialog(bench.parent())
+    dialog.setWindowTitle("Keys")
+    grid, rows = QGridLayout(dialog), rows + _MOUSE
+    grid.setHorizontalSpacing(18)
+    length = -(-len(rows) // _KEY_COLUMNS)
+    for index, (title, keys) in enumerate(rows):
+        strong = label(keys, wrap=False)
+        strong.setStyleSheet("font-weight: bold")
+        grid.addWidget(strong, index % length, 2 * (index // length), Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(label(title, wrap=False), index % length, 2 * (index // length) + 1)
+    dialog.show()

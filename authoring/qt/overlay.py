@@ -1,0 +1,190 @@
+"""A clear sheet over napari's canvas. It takes the mouse, and shows drafts, handles and messages.
+
+Painting it does not redraw the slide, so a brush follows the hand even without a graphics card.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from qtpy.QtCore import QEvent, QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QPainter, QPen, QPolygonF
+from qtpy.QtWidgets import QWidget
+
+from goldseed.authoring.painter import UNCLASSED, paths_in_view
+from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.minimap import Minimap
+from goldseed.authoring.qt.widgets import label, later
+from goldseed.authoring.tools import Draft, Move, Pointer
+from goldseed.authoring.viewport import Viewport
+from goldseed.gold.geometry import as_array
+
+_GAP = 8
+_HANDLE = 6
+_MOST_HANDLES = 600
+"""More than this in view would hide the outline. They appear on zooming in, and can be pulled regardless."""
+_SHADE = QColor(20, 22, 28, 200)
+_BANNER = "background: {}; color: white; padding: 6px 10px; border-radius: 4px;"
+
+
+class Overlay(QWidget):
+    def __init__(self, bench: Bench, canvas: Any) -> None:
+        super().__init__(canvas)
+        self._bench, self._canvas = bench, canvas
+        self.space_held = False
+        self._panned_from: Any = None
+        self._pressed_at: Any = None
+        self._cursor: Any = None
+        self._modifiers: Any = Qt.KeyboardModifier.NoModifier
+        self.minimap = Minimap(bench, self)
+        self.banner = label()
+        self.banner.setParent(self)
+        self.banner.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.banner.hide()
+        self._fade = later(self, 0, self.banner.hide)
+        self.setObjectName("overlay")
+        self.setStyleSheet("#overlay { background: transparent; }")
+        self.setMouseTracking(True)
+        bench.moved.connect(self._on_moved)
+        bench.said.connect(self._say)
+        canvas.installEventFilter(self)
+        self._fit()
+        self.show()
+
+    def eventFilter(self, watched: Any, event: Any) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
+
+    def _fit(self) -> None:
+        self.setGeometry(self._canvas.rect())
+        self._bench.view.density = self.devicePixelRatioF()
+        self.minimap.place(_GAP)
+
+    def _say(self, text: str, complaint: bool) -> None:
+        self.banner.setStyleSheet(_BANNER.format("#8a4b00" if complaint else "#26303c"))
+        self.banner.setText(text)
+        widest = max(self.banner.fontMetrics().horizontalAdvance(line) for line in text.split("\n"))
+        width = min(widest + 40, self.width() - self.minimap.width() - 3 * _GAP)
+        self.banner.setGeometry(_GAP, _GAP, width, self.banner.heightForWidth(width))
+        self.banner.show()
+        self._fade.start(2500 + 60 * len(text))
+
+    def _on_moved(self) -> None:
+        arrow = isinstance(self._bench.tool, Move)
+        self.setCursor(Qt.CursorShape.ArrowCursor if arrow else Qt.CursorShape.CrossCursor)
+        self._track()
+
+    def _track(self, event: Any = None) -> Pointer:
+        """Where the cursor is in the image. That also changes when the view moves under it."""
+        if event is not None:
+            self._cursor, self._modifiers = event.position(), event.modifiers()
+        viewport, half = self._bench.view.viewport, 0.5 / self.devicePixelRatioF()
+        at = QPointF(self.rect().center()) if self._cursor is None else self._cursor
+        keys = Qt.KeyboardModifier
+        # Some desktops keep Alt and a drag for themselves, so Ctrl does as well.
+        alt = bool(self._modifiers & (keys.AltModifier | keys.ControlModifier))
+        shift = bool(self._modifiers & keys.ShiftModifier)
+        pointer = Pointer(*viewport.to_image(at.x() + half, at.y() + half), viewport.step, shift, alt)
+        self._bench.tool.pointer = pointer
+        self.update()
+        return pointer
+
+    def mousePressEvent(self, event: Any) -> None:
+        self._press(event, self._bench.tool.press)
+
+    def mouseDoubleClickEvent(self, event: Any) -> None:
+        self._press(event, self._bench.tool.double_click)
+
+    def _press(self, event: Any, press: Any) -> None:
+        self._canvas.setFocus()
+        pointer = self._track(event)
+        drawing = event.button() == Qt.MouseButton.LeftButton and not self.space_held
+        if not (drawing and self._bench.tool.grabs(pointer)):
+            self._panned_from = event.position()
+        if drawing:
+            self._pressed_at = event.position()
+            self._bench.view.layer.visible = True
+            self._bench.run(lambda: press(pointer))
+
+    def mouseMoveEvent(self, event: Any) -> None:
+        pointer = self._track(event)
+        if self._panned_from is not None:
+            self._pan(event.position())
+        elif self._pressed_at is not None:
+            self._bench.tool.drag(pointer)
+
+    def _pan(self, to: Any) -> None:
+        if self._pressed_at is not None and isinstance(self._bench.tool, Move):
+            if (to - self._pressed_at).manhattanLength() < 5:
+                return  # it may yet be a click
+            self._bench.tool.cancel()
+            self._pressed_at = None
+        moved, self._panned_from = self._panned_from - to, to
+        self._bench.view.pan(moved.x(), moved.y())
+
+    def mouseReleaseEvent(self, event: Any) -> None:
+        pointer = self._track(event)
+        self._panned_from = None
+        if event.button() == Qt.MouseButton.LeftButton and self._pressed_at is not None:
+            self._pressed_at = None
+            self._bench.run(lambda: self._bench.tool.release(pointer))
+
+    def leaveEvent(self, event: Any) -> None:
+        self._cursor = None
+        self._track()
+
+    def paintEvent(self, event: Any) -> None:
+        bench = self._bench
+        if bench.view.name != bench.editor.name:
+            return
+        painter, viewport = QPainter(self), bench.view.viewport
+        try:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draft = bench.tool.draft()
+            if self._cursor is None and not bench.tool.busy:
+                draft = draft if len(draft.handles) else Draft()
+            self._paint_outlines(painter, draft, viewport)
+            self._paint_handles(painter, draft, viewport)
+            if draft.caption and self._cursor is not None:
+                self._paint_text(painter, draft.caption, self._cursor.x() + 16, self._cursor.y() + 14)
+            self._paint_text(painter, self._readout(), _GAP, self.height())
+        finally:
+            painter.end()
+
+    def _paint_outlines(self, painter: Any, draft: Draft, viewport: Viewport) -> None:
+        editor = self._bench.editor
+        color = editor.document.label(editor.label).rgb if editor.label else UNCLASSED
+        plain = draft.erasing or isinstance(self._bench.tool, Move)
+        paths = paths_in_view(as_array(draft.outlines), viewport)
+        lines = [QPolygonF([QPointF(x, y) for x, y in path.tolist()]) for path in paths]
+        # A dark line under a light one can be seen on any tissue.
+        for pen in (QPen(_SHADE, 3.5), QPen(QColor("white") if plain else QColor(*color), 2)):
+            painter.setPen(pen)
+            for line in lines:
+                painter.drawPolyline(line)
+
+    def _paint_handles(self, painter: Any, draft: Draft, viewport: Viewport) -> None:
+        places = viewport.to_screen(draft.handles)
+        places = places[((places >= 0) & (places <= (viewport.width, viewport.height))).all(axis=1)]
+        painter.setPen(QPen(_SHADE, 1))
+        painter.setBrush(QColor("white"))
+        for x, y in np.round(places - _HANDLE / 2).tolist() if len(places) <= _MOST_HANDLES else ():
+            painter.drawRect(QRectF(x - 0.5, y - 0.5, _HANDLE, _HANDLE))
+
+    def _paint_text(self, painter: Any, text: str, x: float, y: float) -> None:
+        metrics = painter.fontMetrics()
+        width, height = metrics.horizontalAdvance(text) + 12, metrics.height() + 6
+        box = QRectF(min(x, self.width() - width), min(y, self.height() - height - _GAP), width, height)
+        painter.fillRect(box, _SHADE)
+        painter.setPen(QColor("white"))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _readout(self) -> str:
+        view, mpp, pointer = self._bench.view, self._bench.editor.item.mpp, self._bench.tool.pointer
+        zoom = f"{view.magnification:.3g}×" if mpp else f"{view.magnification:.0%}"
+        if pointer is None or self._cursor is None:
+            return zoom
+        microns = f"   {pointer.x * mpp:.0f}, {pointer.y * mpp:.0f} µm" if mpp else ""
+        return f"{zoom}   {pointer.x:.0f}, {pointer.y:.0f} px{microns}"

@@ -1,0 +1,228 @@
+"""One sitting at some images: their document, with its journal, its files and its checks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import shapely
+
+from goldseed.authoring import palette, reshaping
+from goldseed.authoring.checks import Checker, Kind, exclusive_names
+from goldseed.authoring.document import Document
+from goldseed.authoring.edits import Change, Edit
+from goldseed.authoring.journal import Journal
+from goldseed.authoring.signing import SignOffs
+from goldseed.authoring.storage import GoldFiles, places
+from goldseed.fixtures.material import image_paths
+from goldseed.gold import formats
+from goldseed.gold.errors import InputError, warn
+from goldseed.gold.images import open_image
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.labels import scheme
+from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a task asks of its gold, and what it would make of it."""
+
+    task: str
+    needs: Callable[[Gold], Sequence[tuple[str, bool]]]
+    """Each as words, such as "6 of 8 regions", and whether it is met."""
+    preview: Callable[[Gold], Gold]
+    """The junior's version or the AI candidates."""
+    saved: Callable[[], None]
+
+
+class Session:
+    """`start` gives the images, and the gold of those for which nothing is saved at `target` yet."""
+
+    def __init__(
+        self, images: Mapping[str, Path], start: Gold, target: Path, brief: Brief | None = None
+    ) -> None:
+        self.images, self.brief = dict(images), brief
+        self.files = GoldFiles(target, start.items)
+        self.journal_error: InputError | None = None
+        """Why the last edit could not be journalled, if it could not."""
+        self._journal = Journal(target)
+        try:
+            self._load(start)
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def open(cls, paths: Sequence[Path], gold: Path | None = None) -> Session:
+        """Images and folders of them, with gold in any format. By default it lies beside them."""
+        images = image_paths(paths)
+        items = _readable(images)
+        several = len(images) > 1 or paths[0].is_dir()
+        source, target = places(gold or _beside(paths, several), len(items) > 1)
+        found = formats.read(source, items) if source else Gold()
+        if source:
+            state = "holds later work, and is opened" if target.exists() else "is where edits are saved"
+            warn(f"{source.name} is left as it is. {target} {state}.")
+        bound = {item.name: item for item in found.items}
+        sheets = [(bound.get(item.name, item), found.shapes.get(item.name, NO_SHAPES)) for item in items]
+        start = Gold.of(sheets, found.labels, found.author)
+        return cls({item.name: images[item.name] for item in items}, start, target)
+
+    def _load(self, start: Gold) -> None:
+        saved = [gold for item in start.items if (gold := self.files.read(item.name))]
+        shapes = start.shapes | {name: some for gold in saved for name, some in gold.shapes.items()}
+        declared = [label for gold in saved for label in gold.labels] if saved else start.labels
+        labels = scheme(declared, (shape for some in shapes.values() for shape in some))
+        labels = labels if saved else palette.with_hotkeys(labels)
+        author = saved[0].author if saved else start.author
+        self.document = Document(Gold(labels, start.items, shapes, author))
+        self._checkers: dict[str, Checker] = {}
+        self._mark_saved()
+        target = self.files.target
+        signed = target / "sign-off.toml" if self.files.is_folder else target.with_suffix(".sign-off.toml")
+        self.sign_offs = SignOffs(signed, self.document)
+        self.document.listeners.append(self._track)
+        self._recover()
+        self.document.listeners.insert(0, self._record)
+
+    def _recover(self) -> None:
+        edits = self._journal.recover()
+        named = {change.item for edit in edits for change in edit.changes}
+        if strangers := sorted(named - set(self.document.items)):
+            problem = f"it has unsaved edits of {strangers[0]}, which is not among these images"
+            raise InputError(
+                problem, "Open all its images, and save or discard them.", path=self.files.target
+            )
+        for edit in edits:
+            self.document.do(edit)
+        if edits:
+            warn(f"Unsaved work was recovered: {len(edits):,} edit{'s' * (len(edits) > 1)}.")
+
+    def _record(self, edit: Edit, inverse: Edit) -> None:
+        try:
+            self._journal.append(edit)
+            self.journal_error = None
+        except InputError as error:  # the edit stands, and the curator must still be able to save it
+            self.journal_error = error
+
+    def _track(self, edit: Edit, inverse: Edit) -> None:
+        self.unsaved = True
+        self._edited |= {change.item for change in edit.changes}
+        exclusive = exclusive_names(self.document.labels)
+        self._checkers = {name: one for name, one in self._checkers.items() if one.exclusive == exclusive}
+        for change in edit.changes:
+            if change.item in self._checkers:
+                self._checkers[change.item].touched(change.ids)
+
+    def _mark_saved(self) -> None:
+        self._saved = self.document.gold()
+        self._edited: set[str] = set()
+        self.unsaved = False
+
+    def checker(self, name: str) -> Checker:
+        if name not in self._checkers:
+            document = self.document
+            self._checkers[name] = Checker(document.items[name], document.sheet(name), document.labels)
+        return self._checkers[name]
+
+    def _to_write(self) -> list[str]:
+        """Each file holds the palette. An image that has shapes but no file came from another tool."""
+        document, has = self.document, self.files.has
+        repainted = document.labels != self._saved.labels
+        names = [
+            name
+            for name in document.items
+            if name in self._edited or (repainted if has(name) else document.count(name))
+        ]
+        first = next(iter(document.items))
+        return names or ([] if any(map(has, document.items)) else [first])
+
+    def save(self, *, overwrite: bool = False) -> None:
+        """Write what has changed. Gold may not cross itself, so that is repaired first, as an edit."""
+        self._repair()
+        self.files.write(self.document.gold(), self._to_write(), overwrite=overwrite)
+        if self.brief:
+            self.brief.saved()
+        self._journal.clear()
+        self.journal_error = None
+        self._mark_saved()
+
+    def _repair(self) -> None:
+        changes = []
+        for name in sorted(self._edited):
+            areas = self.document.shapes(name).where(lambda shape: shape.type in AREAS)
+            crossed = areas.take(~shapely.is_valid(areas.geometry))
+            mended = Shapes(reshaping.with_outline(shape, reshaping.region(shape)) for shape in crossed)
+            if crossed:
+                changes.append(Change.between(name, crossed, mended.where(lambda s: not s.geometry.is_empty)))
+                warn(f"Outlines that crossed themselves were repaired: {len(crossed):,} in {name}.")
+        if changes:
+            self.document.do(Edit("Repair outlines", tuple(changes)))
+
+    def export(self, path: Path, format: str) -> list[Path]:
+        """Write a copy in any format. It never takes the place of anything."""
+        gold, ending = self.document.gold(), formats.FORMATS[format].ending
+        one_file = len(gold.items) == 1 or not formats.FORMATS[format].one_image
+        path = path.with_name(path.name + ending) if one_file and not path.suffix else path
+        if path.exists():
+            raise InputError("it exists already", "Export under a new name.", path=path)
+        self._repair()
+        return formats.write(self.document.gold(), path, format)
+
+    def merge(self) -> None:
+        """Take in what was saved elsewhere meanwhile. Where both changed a shape, the change here stands."""
+        document, changes = self.document, []
+        labels = list(document.labels)
+        for name in self.files.changed(document.items):
+            if theirs := self.files.read(name):
+                base = self._saved.shapes[name]
+                mine = set(Change.between(name, base, document.shapes(name)).ids)
+                other = Change.between(name, base, theirs.shapes[name])
+                put = Shapes(shape for shape in other.put if shape.id not in mine)
+                changes.append(Change(name, put, tuple(id for id in other.removed if id not in mine)))
+                labels += theirs.labels
+                self._saved = self._saved.but(shapes=self._saved.shapes | theirs.shapes)
+        if changes:
+            document.do(Edit("Merge with the file", tuple(changes), scheme(labels)))
+
+    def sign_off(self, curator: str, images: Iterable[str]) -> None:
+        """Save, and record who vouches for these images as they now are."""
+        images = list(images)
+        if not curator.strip():
+            raise InputError("signing off needs a name")
+        for name in images:
+            if any(problem.kind is Kind.UNSETTLED for problem in self.checker(name).work().problems):
+                raise InputError(f"{name} has disagreements that are not settled", "Settle them first.")
+        self._edited |= set(images)
+        self.document.author = self.document.author or curator.strip()
+        self.save()
+        self.sign_offs.sign(curator.strip(), images)
+
+    def close(self, *, discard: bool = False) -> None:
+        """Unless they are discarded, unsaved edits come back when this gold is next opened."""
+        if discard:
+            self._journal.clear()
+        self._journal.close()
+
+
+def _readable(images: Mapping[str, Path]) -> list[Item]:
+    items, errors = [], []
+    for name, path in images.items():
+        try:
+            items.append(open_image(path).item(name))
+        except InputError as error:
+            errors.append(error)
+    if not items:
+        raise errors[0]
+    for problem in errors:
+        warn(f"{problem.path} is left out: {problem.problem}")
+    return items
+
+
+def _beside(paths: Sequence[Path], several: bool) -> Path:
+    if not several:
+        return paths[0].with_name(f"{Item(paths[0].name).stem}.geojson")
+    folders = [path.resolve() if path.is_dir() else path.resolve().parent for path in paths]
+    return Path(os.path.commonpath(folders)) / "gold"

@@ -1,0 +1,71 @@
+"""Signing off: who vouches for each image's gold, and the digest of what they vouched for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from goldseed.authoring.document import Document
+from goldseed.gold import store
+from goldseed.gold.errors import InputError
+from goldseed.gold.files import read_bytes, write_atomic
+from goldseed.gold.shapes import Record, Shapes
+
+VERSION = 1
+
+_Content = tuple[str, dict[str, str], Shapes]
+
+
+class Signature(Record, frozen=True):
+    name: str
+    digest: str
+
+
+class _File(msgspec.Struct):
+    version: int
+    images: dict[str, Signature]
+
+
+class SignOffs:
+    """A TOML file beside the gold. Nothing has to void a signature: an edit makes its digest wrong."""
+
+    def __init__(self, path: Path, document: Document) -> None:
+        self.path, self._document = path, document
+        self.signatures = self._read()
+        # Comparing with what was signed is far quicker than taking its digest after each edit.
+        self._signed = {
+            name: self._content(name)
+            for name, signature in self.signatures.items()
+            if name in document.items and signature.digest == store.digest(self._content(name))
+        }
+
+    def stands(self, image: str) -> bool:
+        return image in self._signed and self._signed[image] == self._content(image)
+
+    def sign(self, curator: str, images: Iterable[str]) -> None:
+        signed = {name: self._content(name) for name in images}
+        fresh = {name: Signature(curator, store.digest(content)) for name, content in signed.items()}
+        signatures = self._read() | fresh
+        write_atomic(self.path, msgspec.toml.encode(_File(VERSION, signatures)))
+        self.signatures = signatures
+        self._signed |= signed
+
+    def _content(self, name: str) -> _Content:
+        """What a signature covers: the image, the roles of classes, and the shapes. Colours are free."""
+        roles = {label.name: str(label.role) for label in self._document.labels if label.role != "class"}
+        return self._document.items[name].digest, roles, self._document.shapes(name)
+
+    def _read(self) -> dict[str, Signature]:
+        if not self.path.exists():
+            return {}
+        try:
+            file = msgspec.toml.decode(read_bytes(self.path), type=_File)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            mend = "Restore it, or delete it and sign off again."
+            raise InputError(f"not a whole sign-off file ({error})", mend, path=self.path) from error
+        if file.version > VERSION:
+            problem = f"its format version is {file.version}, and this goldseed reads {VERSION}"
+            raise InputError(problem, "Upgrade goldseed.", path=self.path)
+        return file.images

@@ -1,0 +1,177 @@
+"""napari's layers and camera as a view of the editor. The layer that shows shapes is never replaced."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from goldseed.authoring import painter
+from goldseed.authoring.editor import Editor
+from goldseed.authoring.edits import Edit
+from goldseed.authoring.measures import MPP_AT_1X
+from goldseed.authoring.painter import Color, Style
+from goldseed.authoring.pyramid import Pyramid, placement
+from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.viewport import Viewport
+from goldseed.gold.geometry import Bounds
+from goldseed.gold.shapes import Shapes
+
+_MOST_PATCHES = 16
+_BEHIND_PREVIEW: Color = (30, 30, 30)
+_SMALLEST_VIEW = 160
+"""Image pixels. Going to a shape shows at least so many around it."""
+_CHANNEL_SETTINGS = ("contrast_limits", "colormap", "gamma", "visible")
+
+
+class View:
+    def __init__(self, viewer: Any, editor: Editor) -> None:
+        self.viewer, self.editor, self.camera = viewer, editor, viewer.scene.camera
+        self.density = 1.0
+        """Device pixels to a logical one."""
+        self.filled = False
+        self.preview: Sheet | None = None
+        """Shown filled, in the colours of its classes, while the gold is shown dark."""
+        self.versions: list[tuple[Sheet, Color]] = []
+        self.layer: Any = None
+        self.image_layers: list[Any] = []
+        self.name = ""
+        self._painted: object = None
+        self._selection: set[str] = set()
+        self._damaged: list[Bounds] = []
+        editor.document.listeners.append(self._on_edit)
+        viewer.canvas.overlays.scale_bar.visible = True
+        viewer.canvas.overlays.scale_bar.box = True
+        self.show_image()
+
+    @property
+    def unit(self) -> float:
+        """napari's world units to an image pixel."""
+        return self.editor.item.mpp or 1.0
+
+    @property
+    def viewport(self) -> Viewport:
+        """In logical screen pixels, as the mouse counts them."""
+        (height, width), (y, x) = self.viewer.canvas.size, self.camera.center[-2:]
+        step = 1 / (self.camera.zoom * self.unit)
+        return Viewport(
+            x / self.unit - step * width / 2, y / self.unit - step * height / 2, step, width, height
+        )
+
+    @property
+    def magnification(self) -> float:
+        """That of an objective or, where microns are not known, screen pixels to an image pixel."""
+        return float(self.camera.zoom * (MPP_AT_1X if self.editor.item.mpp else 1))
+
+    def magnify(self, magnification: float) -> None:
+        self.camera.zoom *= magnification / self.magnification
+
+    def centre_on(self, x: float, y: float) -> None:
+        self.camera.center = (0, y * self.unit, x * self.unit)
+
+    def pan(self, dx: float, dy: float) -> None:
+        """Move the view by screen pixels."""
+        viewport = self.viewport
+        self.centre_on(*viewport.to_image(viewport.width / 2 + dx, viewport.height / 2 + dy))
+
+    def frame(self, bounds: Bounds, room: float = 1.6) -> None:
+        x0, y0, x1, y1 = bounds
+        height, width = self.viewer.canvas.size
+        sides = np.maximum([(x1 - x0) * room, (y1 - y0) * room], _SMALLEST_VIEW)
+        self.camera.zoom = float(min(max(width, 1) / sides[0], max(height, 1) / sides[1])) / self.unit
+        self.centre_on((x0 + x1) / 2, (y0 + y1) / 2)
+
+    def fit(self) -> None:
+        self.frame(self.editor.frame.bounds, 1.03)
+
+    def show_image(self) -> None:
+        """Show the editor's image in the place of the last. Channels keep the settings that they had."""
+        self.name = self.editor.name
+        self.pyramid = Pyramid(self.editor.image)
+        before = {layer.name: layer for layer in self.image_layers if not layer.rgb}
+        self._remove(self.image_layers)
+        place = placement(self.editor.item.mpp)
+        if self.layer is not None:
+            self.layer.units = place["units"]
+        self.image_layers = []
+        for index, (data, settings, _) in enumerate(self.pyramid.layers()):
+            if old := before.get(settings["name"]):
+                settings |= {name: getattr(old, name) for name in _CHANNEL_SETTINGS}
+            self.image_layers.append(self.viewer.add_image(data, **settings | place))
+            self.viewer.layers.move(len(self.viewer.layers) - 1, index)
+        if self.layer is None:
+            blank = np.zeros((4, 4, 4), np.uint8)
+            self.layer = self.viewer.add_image(blank, name="Gold", rgb=True, units=place["units"])
+        self.viewer.layers.selection.active = self.image_layers[0]
+        self._selection, self._painted = set(), None
+        self.fit()
+
+    def close(self) -> None:
+        self.editor.document.listeners.remove(self._on_edit)
+        self._remove([*self.image_layers, self.layer])
+
+    def _remove(self, layers: Iterable[Any]) -> None:
+        for layer in layers:
+            if layer in self.viewer.layers:
+                self.viewer.layers.remove(layer)
+
+    def _on_edit(self, edit: Edit, inverse: Edit) -> None:
+        for change in (*edit.changes, *inverse.changes):
+            if change.item == self.name:
+                self._damage(change.put)
+
+    def _damage(self, shapes: Shapes) -> None:
+        if (bounds := shapes.bounds) is not None:
+            self._damaged.append(bounds)
+
+    def _sheets(self) -> list[tuple[Sheet, Style]]:
+        editor, density = self.editor, round(self.density)
+        plain = Style({label.name: label for label in editor.document.labels}, editor.hidden, density=density)
+        gold = plain._replace(selected=tuple(editor.selection), filled=self.filled)
+        sheets = [(editor.sheet, gold)]
+        if self.preview is not None:
+            dark = gold._replace(color=_BEHIND_PREVIEW, filled=False)
+            sheets = [(editor.sheet, dark), (self.preview, plain._replace(filled=True))]
+        return sheets + [(sheet, plain._replace(color=color, hidden=())) for sheet, color in self.versions]
+
+    def _canvas(self) -> Viewport:
+        """The part of the screen that has anything to show, in device pixels."""
+        left, top, step, width, height = self.viewport
+        screen = Viewport(left, top, step / self.density, *(round(n * self.density) for n in (width, height)))
+        # No larger than need be, or napari's own "reset view" would fit the screen to itself.
+        frame, drawn = self.editor.frame.bounds, self.editor.sheet.extent
+        extent = (*np.minimum(frame[:2], drawn[:2]), *np.maximum(frame[2:], drawn[2:]))
+        x, y, width, height = screen.block(extent, painter.MARGIN)
+        return screen.crop(x, y, max(width, 4), max(height, 4))
+
+    def refresh(self) -> None:
+        """Bring the layers up to date: all of the view if it has moved, or else the patches that changed."""
+        if self.name != self.editor.name:
+            self.show_image()
+        if self.layer not in self.viewer.layers:
+            self.viewer.add_layer(self.layer)
+        sheet, selection = self.editor.sheet, set(self.editor.selection)
+        for ids in (selection - self._selection, self._selection - selection):
+            self._damage(sheet.shapes(sheet.slots(id for id in ids if id in sheet)))
+        canvas, sheets = self._canvas(), self._sheets()
+        state = canvas, [(one, style._replace(selected=())) for one, style in sheets]
+        if state != self._painted or len(self._damaged) > _MOST_PATCHES:
+            self._paint_all(canvas, sheets)
+        elif self._damaged:
+            self._paint_patches(canvas, sheets)
+        self._painted, self._selection, self._damaged = state, selection, []
+
+    def _paint_all(self, canvas: Viewport, sheets: list[tuple[Sheet, Style]]) -> None:
+        size = canvas.step * self.unit
+        x, y = (value * self.unit for value in canvas.to_image(0.5, 0.5))
+        self.layer.data = painter.paint(sheets, canvas)
+        self.layer.affine = np.array([[size, 0, y], [0, size, x], [0, 0, 1]])
+
+    def _paint_patches(self, canvas: Viewport, sheets: list[tuple[Sheet, Style]]) -> None:
+        margin = painter.MARGIN * round(self.density)
+        for x, y, width, height in {canvas.block(bounds, margin) for bounds in self._damaged}:
+            if width and height:
+                patch = painter.paint(sheets, canvas.crop(x, y, width, height))
+                self.layer.data[y : y + height, x : x + width] = patch
+        self.layer.refresh(thumbnail=False, extent=False)

@@ -1,0 +1,180 @@
+"""Comparing curators' gold files: figures, a report of the disagreements, and a consensus to settle."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import shapely
+from PIL import Image
+
+from goldseed.fixtures.material import open_images
+from goldseed.gold import formats
+from goldseed.gold.errors import InputError, some, warn
+from goldseed.gold.files import write_atomic
+from goldseed.gold.geometry import Bounds
+from goldseed.gold.images import ImageFile
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.shapes import AREAS, SPANS, Shape, ShapeType
+from goldseed.grading.agreement import Agreement, Finding, Tolerance, agreement
+
+CURATOR_COLORS = ("#00c2ff", "#ff9500", "#5ee000", "#ff4fd8", "#ffe600", "#b18cff")
+MOST_PICTURES = 300
+_PICTURE = 240
+"""The side of each picture in the report, in its own pixels."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    agreement: Agreement
+    report: Path
+    consensus: Path
+
+    def summary(self) -> dict[str, Any]:
+        """The figures and the paths, fit for JSON."""
+        result = self.agreement
+        return {
+            "curators": result.curators,
+            "classes": result.classes,
+            "kappa": result.kappa,
+            "objects": result.objects,
+            "disagreements": len(result.disagreements),
+            "open": sum(not finding.decided for finding in result.disagreements),
+            "report": str(self.report),
+            "consensus": str(self.consensus),
+        }
+
+
+def compare(
+    paths: Sequence[Path],
+    out: Path,
+    *,
+    images: Sequence[Path] = (),
+    tolerance: Tolerance = Tolerance(),
+    replace: bool = False,
+) -> Comparison:
+    """Compare gold files in any format, and write `report.html` and the consensus into the folder `out`.
+
+    A consensus that is already there and differs, as after settling, is kept unless `replace` is true.
+    """
+    opened = open_images(images)
+    result = read_agreement(paths, [image.item(name) for name, image in opened.items()], tolerance)
+    report = out / "report.html"
+    consensus = out / ("consensus.geojson" if len(result.consensus.items) == 1 else "consensus")
+    if any(path.resolve() == consensus.resolve() for path in paths):
+        raise InputError("the consensus would replace it", "Choose another folder for it.", path=consensus)
+    if replace or not consensus.exists():
+        formats.write(result.consensus, consensus, "geojson")
+    elif formats.read(consensus).shapes != result.consensus.shapes:
+        warn(f"{consensus} differs from the new consensus and was kept. Give --replace to start it afresh.")
+    write_atomic(report, _report(result, opened, tolerance))
+    return Comparison(result, report, consensus)
+
+
+def read_agreement(
+    paths: Sequence[Path], items: Iterable[Item] = (), tolerance: Tolerance = Tolerance()
+) -> Agreement:
+    """The agreement between gold files, with nothing written. `items` are their images, if known."""
+    if len(paths) < 2:
+        raise InputError("a comparison needs two curators' gold or more", "Give a file or folder for each.")
+    if not (0 < tolerance.iou <= 1 and 0 < tolerance.radius < float("inf")):
+        raise InputError("the tolerance is out of range", "Give an IoU from 0 to 1, and a radius above 0.")
+    items = list(items)
+    golds = [formats.read(path, items) for path in paths]
+    for path, gold in zip(paths, golds, strict=True):
+        if any(shape.frame is not None for shape in gold.all_shapes()):
+            raise InputError("it is of a video, and tracks are not compared", "Give stills.", path=path)
+    golds = golds if items else _aligned(golds)
+    names = _names(paths, golds)
+    _check_coverage(dict(zip(names, golds, strict=True)))
+    return agreement(dict(zip(names, golds, strict=True)), tolerance)
+
+
+def _names(paths: Sequence[Path], golds: list[Gold]) -> list[str]:
+    """The authors' names or, failing that, as little of the paths as tells them apart."""
+    choices = (
+        [gold.author for gold in golds],
+        [path.stem for path in paths],
+        [path.resolve().parent.name for path in paths],
+        [str(path) for path in paths],
+    )
+    for names in choices:
+        if all(names) and len(set(names)) == len(names):
+            return names
+    return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
+
+
+def _aligned(golds: list[Gold]) -> list[Gold]:
+    """The same gold, with one name for each image. Formats differ in how they name it, and some do not."""
+    lone = all(len(gold.items) == 1 for gold in golds)
+    # An image that has no size was named after its annotation file, which says nothing of the image.
+    if lone and len({gold.items[0].stem for gold in golds if gold.items[0].width}) <= 1:
+        fullest = max((gold.items[0] for gold in golds), key=lambda item: item.width)
+        return [Gold.of([(fullest, gold.all_shapes())], gold.labels, gold.author) for gold in golds]
+    if any(len({item.stem for item in gold.items}) < len(gold.items) for gold in golds):
+        return golds
+    known = {item.stem: item for gold in reversed(golds) for item in gold.items}
+    renamed = ([(known[item.stem], shapes) for item, shapes in gold.sheets()] for gold in golds)
+    return [Gold.of(sheets, gold.labels, gold.author) for sheets, gold in zip(renamed, golds, strict=True)]
+
+
+def _check_coverage(golds: Mapping[str, Gold]) -> None:
+    covered = {name: {item.name for item in gold.items} for name, gold in golds.items()}
+    if not set.intersection(*covered.values()):
+        listed = "; ".join(f"{name} has {some(sorted(images), 2)}" for name, images in covered.items())
+        raise InputError(f"the files have no image in common ({listed})", "Give gold of the same images.")
+    for name, images in covered.items():
+        if lacking := sorted(set.union(*covered.values()) - images):
+            warn(f"{name} says nothing of {some(lacking)}, which is taken as nothing marked there")
+
+
+def _report(result: Agreement, images: Mapping[str, ImageFile], tolerance: Tolerance) -> str:
+    import jinja2
+
+    template = (files("goldseed.workflows") / "comparison.html").read_text(encoding="utf-8")
+    ordered = sorted(result.disagreements, key=lambda finding: finding.decided)
+    colors = [CURATOR_COLORS[index % len(CURATOR_COLORS)] for index in range(len(result.curators))]
+    return jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
+        result=result,
+        tolerance=tolerance,
+        colors=colors,
+        side=_PICTURE,
+        cards=[_card(finding, images.get(finding.item)) for finding in ordered[:MOST_PICTURES]],
+        rest=ordered[MOST_PICTURES:],
+    )
+
+
+def _card(finding: Finding, image: ImageFile | None) -> dict[str, Any]:
+    if finding.bounds is None:
+        return {"finding": finding, "paths": []}
+    left, top, step = _window(finding.bounds)
+    paths = [_svg_path(shape, left, top, step) if shape else "" for shape in finding.versions]
+    return {"finding": finding, "paths": paths, "picture": image and _jpeg(image, left, top, step)}
+
+
+def _window(bounds: Bounds) -> tuple[int, int, float]:
+    """The corner of a square with some room around the bounds, and its image pixels to one of its own."""
+    x0, y0, x1, y1 = bounds
+    side = max(1.5 * max(x1 - x0, y1 - y0), _PICTURE / 2)
+    return round((x0 + x1 - side) / 2), round((y0 + y1 - side) / 2), side / _PICTURE
+
+
+def _jpeg(image: ImageFile, left: int, top: int, step: float) -> str:
+    stream = io.BytesIO()
+    Image.fromarray(image.region(left, top, _PICTURE, _PICTURE, step)).save(stream, "JPEG", quality=80)
+    return base64.b64encode(stream.getvalue()).decode()
+
+
+def _svg_path(shape: Shape, left: int, top: int, step: float) -> str:
+    if shape.type in SPANS or shape.geometry.is_empty:
+        return ""
+    drawn = shapely.transform(shape.geometry, lambda xy: (xy - (left, top)) / step)
+    if shape.type is not ShapeType.LINE:
+        drawn = (drawn if shape.type in AREAS else drawn.buffer(6)).boundary
+    lines = (shapely.get_coordinates(line) for line in shapely.get_parts(drawn.simplify(0.2)))
+    return "".join("M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in line) for line in lines)
