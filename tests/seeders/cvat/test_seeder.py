@@ -116,7 +116,7 @@ def test_a_ground_truth_job_that_the_solver_could_read_is_refused(rig):
 def test_solving_fails_where_the_solver_lacks_the_right(rig):
     pushed = rig(exercises.review).push()
     beyond = pushed.start.changed(lambda project: project.but(labels=(exercises.CAR, exercises.POSE)))
-    with pytest.raises(UnreachableError, match="refused PATCH /api/projects/.* as solver-test-review: 403"):
+    with pytest.raises(UnreachableError, match=r"refused PATCH /api/projects/.* as solver-test-review: 403"):
         pushed.seeder.solve(pushed.start, beyond)
 
 

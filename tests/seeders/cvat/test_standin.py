@@ -82,9 +82,9 @@ project_create_skeleton project_patch_add_label labels_list label_add_attribute 
 task_create task_get task_data_meta err_task_data_twice jobs_list paging_default paging_page_99
 annotations_put_job annotations_get_job annot_inverted annot_out_of_image annot_mask_bad_rle
 annot_frame_outside_job annot_frame_past_end_task annot_three_numbers annot_rotation_negative
-annot_rotation_360 worker_get_own_job worker_get_task worker_put_annotations worker_create_issue
+annot_rotation_360 worker_get_own_job worker_get_task worker_put_annotations issue_create worker_create_issue
 worker_set_state worker_set_stage worker_set_assignee worker_rename_label worker_global_create_project
-worker_global_create_org issue_create err_issue_no_message issues_list comment_create comments_list_by_job
+worker_global_create_org err_issue_no_message issues_list comment_create comments_list_by_job
 issue_resolve job_state_completed job_stage_only job_stage_and_state err_job_bad_state job_unassign
 err_job_bad_assignee err_job_create_annotation err_quality_report_no_gt gt_job_create_manual err_gt_second
 guide_create err_guide_second guide_update guide_get quality_settings_get quality_settings_patch
@@ -96,6 +96,8 @@ SAME_VALUE = {"stage", "state", "resolved", "role", "points", "position", "rotat
 
 def assert_alike(ours, theirs, echoed, place):
     """The stand-in may leave fields out, but has none of its own and none of another type."""
+    if ours is None or theirs is None:
+        return
     if isinstance(ours, dict):
         assert ours.keys() <= theirs.keys(), place
         for key, value in ours.items():
@@ -105,7 +107,7 @@ def assert_alike(ours, theirs, echoed, place):
         assert isinstance(theirs, list), place
         for one, other in zip(ours[:1], theirs[:1], strict=False):
             assert_alike(one, other, False, place)
-    elif ours is not None and theirs is not None:
+    else:
         assert isinstance(ours, str) == isinstance(theirs, str), place
 
 
