@@ -80,6 +80,7 @@ def new(
     like: Annotated[str, Option(help="A built-in task to bind, in place of --kind and --platform.")] = "",
     guide: Annotated[Path | None, Option(help="Guidelines that the solver is given.")] = None,
     label: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Rename a label.")] = None,
+    cut_out: o.CutOut = "",
     shape: Annotated[Literal["box"] | None, Option(help="Use the bounding boxes of the gold.")] = None,
     mpp: Annotated[
         float | None, Option(min=1e-4, max=1e5, help="Microns per pixel, if not in the file.")
@@ -95,7 +96,7 @@ def new(
 
         created = new_task(
             name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
-            labels=dict(map(_renaming, label or ())), shape=shape, mpp=mpp,
+            labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp,
         )  # fmt: skip
         run.show(created, _print_created)
 

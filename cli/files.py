@@ -34,6 +34,7 @@ def convert(
     output: Annotated[Path, Argument(help="A file or, for a format of one image a file, a folder.")],
     to: Annotated[str, Option(help=_FORMATS)],
     images: o.Images = None,
+    cut_out: o.CutOut = "",
     strict: Annotated[bool, Option("--strict", help="Refuse if the format cannot hold it all.")] = False,
     json: o.Json = False,
 ) -> None:
@@ -44,7 +45,9 @@ def convert(
     with running(json) as run:
         from goldseed import workflows
 
-        run.show(workflows.convert(file, output, to, images or (), strict=strict), _print_summary)
+        run.show(
+            workflows.convert(file, output, to, images or (), cut_out=cut_out, strict=strict), _print_summary
+        )
 
 
 def _print_summary(summary: Summary) -> None:

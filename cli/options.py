@@ -22,6 +22,7 @@ Share = Annotated[Path | None, Option(help="CVAT: the local path of the server's
 Out = Annotated[Path, Option(help="Where builds go.")]
 Work = Annotated[Path | None, Option(help="The solver's folder. By default OUT/TASK/work.")]
 Images = Annotated[list[Path] | None, Option(help="The images, for formats that lack sizes or origins.")]
+CutOut = Annotated[str, Option(metavar="LABEL", help="Cut one label's regions out of all the others.")]
 
 OUT = Path("out")
 

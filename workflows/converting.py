@@ -58,12 +58,19 @@ def inspect(path: Path, images: Sequence[Path] = ()) -> Summary:
 
 
 def convert(
-    source: Path, target: Path, format: str, images: Sequence[Path] = (), *, strict: bool = False
+    source: Path,
+    target: Path,
+    format: str,
+    images: Sequence[Path] = (),
+    *,
+    cut_out: str = "",
+    strict: bool = False,
 ) -> Summary:
     """Write annotations in another format. What it cannot hold is a warning or, if `strict`, an error."""
     if target.exists() and source.exists() and target.samefile(source):
         raise InputError("the output would overwrite the input", "Give it another name.", path=target)
     with collect_warnings() as warnings:
         gold = _read(source, images)
+        gold = formats.cut_out(gold, cut_out) if cut_out else gold
         formats.write(gold, target, format, strict=strict)
     return _summary(format, gold, warnings)

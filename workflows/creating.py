@@ -40,6 +40,7 @@ def new_task(
     like: str = "",
     guide: Path | None = None,
     labels: Mapping[str, str] | None = None,
+    cut_out: str = "",
     shape: Literal["box"] | None = None,
     mpp: float | None = None,
 ) -> Created:
@@ -60,7 +61,7 @@ def new_task(
 
     opened = material.open_images(images, mpp)
     drawn = material.read_gold(gold, [image.item(item) for item, image in opened.items()])
-    drawn = material.relabelled(drawn, labels or {})
+    drawn = material.relabelled(formats.cut_out(drawn, cut_out) if cut_out else drawn, labels or {})
     task = task_of(name, spec, folder)
     task.require_needs(drawn, gold.name)
     source = material.source_of(opened, drawn, task.needs, boxes=shape == "box")

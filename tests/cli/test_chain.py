@@ -157,8 +157,8 @@ def test_a_dry_run_lays_no_folder(seed, mine):
 
 def test_labels_guides_and_boxes(seed, mine):
     Path("rules.md").write_text("Mind the <edges>.")
-    seed("new other --kind draw --platform files --images data/images --gold data/gold --guide rules.md --shape box",
-         "--label", "cell=<script>x</script>", "--label", "debris=<script>x</script>")  # fmt: skip
+    options = "--guide rules.md --shape box --label cell=<script>x</script> --label debris=<script>x</script>"
+    seed(f"new other --kind draw --platform files --images data/images --gold data/gold {options}")
     work = Path(seed.json("files --task other --state solved")["work"])
     assert (work / "fixtures/guide.md").read_text() == "Mind the <edges>."
     assert {(one.label, one.type) for one in formats.read(work / "output").all_shapes()} == {
@@ -178,3 +178,9 @@ def test_conversion_reports_what_is_lost(seed, mine):
     assert seed.json("convert data/gold mot.txt --to mot")["warnings"]
     seed("convert data/gold strict.txt --to mot --strict", status=2)
     assert not Path("strict.txt").exists()
+
+
+def test_an_exclusion_group_can_be_cut_out(seed, shared):
+    lesions = shared / "samples/cases/asap_exclusion_groups/lesions.xml"
+    labels = seed.json("convert --to qupath --cut-out _2", lesions, "net.geojson")["labels"]
+    assert sum(label["area"] for label in labels.values()) == 11_400

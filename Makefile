@@ -1,0 +1,40 @@
+# Each target does its own set-up, in .venv. Choose the interpreter with PYTHON=python3.12.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test lint bench constraints
+
+demo: .venv/base  ## seed qa-T04 into a local Label Studio, and say where to log in
+	$(BIN)/seed label-studio --task qa-T04
+
+test: .venv/dev
+	@.ci/system-packages
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/dev
+	@for script in benchmarks/[a-z]*.py; do echo "== $$script"; $(BIN)/python $$script || exit; done
+
+constraints:  ## pin every dependency anew; needs uv
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "goldseed needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing goldseed into .venv ..."
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing goldseed, napari and the test tools into .venv ..."
+	$(INSTALL) --editable '.[dev,draw]'
+	@touch $@ .venv/base
