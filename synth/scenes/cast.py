@@ -84,4 +84,5 @@ def road_user(rng: np.random.Generator, label: str, pose: Floats) -> Subject:
         return Subject(Thing(mesh, pose @ stature, complexion_and_clothes(rng)), label)
     colour = pick(rng, _COMMON_PAINTS)
     thing = Thing(_vehicle(rng, label), pose, {"paint": pick(rng, PAINTS[colour])})
-    return Subject(thing, label, {COLOUR.name: colour})
+    # What is left of a half-hidden bicycle is too wiry to box.
+    return Subject(thing, label, {COLOUR.name: colour}, occluded=False if label == "bicycle" else None)

@@ -125,7 +125,7 @@ def _shot(rng: np.random.Generator, size: Size, people: int) -> Shot:
 def _room(rng: np.random.Generator) -> Iterator[Thing]:
     wall = shift(rng.uniform(-1.6, 1.6), _WALL_Y, heading=-90 + rng.uniform(-7, 7))
     colours = {
-        "wall": pick(rng, ("#b07860", "#dedad0", "#a9b4b8")),
+        "wall": pick(rng, ("#c4d2c8", "#dedad0", "#a9b4b8")),
         "floor": pick(rng, ("#c79f6c", "#dcbc8c", "#a8825a")),
         "gear": pick(rng, _GEAR_COLOURS),
     }

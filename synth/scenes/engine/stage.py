@@ -124,10 +124,10 @@ class Stage:
         if not (self._well_framed(whole, subject.alone) and self._keeps_apart(whole, subject.alone)):
             return False
         depth, sighting = self._try(subject, points, whole)
-        if not _is_fair(sighting):
+        if not _is_fair(sighting, self.smallest):
             return False
         behind = self._hidden_by(sighting)
-        if not all(map(_is_fair, behind.values())):
+        if not all(_is_fair(rest, self.smallest) for rest in behind.values()):
             return False
         self._commit(depth, sighting, behind)
         return True
@@ -181,7 +181,7 @@ class Stage:
         )
 
     def _well_framed(self, whole: Bounds, alone: bool) -> bool:
-        if max(whole[2] - whole[0], whole[3] - whole[1]) < self.smallest:
+        if _longer_side(self.clipped(whole)) < self.smallest:
             return False
         needed = _with_elbow_room(whole) if alone else whole
         return _area(self.clipped(needed)) >= _area(needed) * (1 if alone else LEAST_IN_FRAME)
@@ -235,7 +235,7 @@ def survey(stage: Stage, kinds: Collection[str]) -> list[Sighting]:
     return again.sightings
 
 
-def _is_fair(sighting: Sighting) -> bool:
+def _is_fair(sighting: Sighting, smallest: float) -> bool:
     """Whether any careful person would give it the same box and the same occluded flag."""
     hidden = sighting.hidden
     if sighting.subject.occluded not in (None, hidden > UNHIDDEN):
@@ -248,7 +248,7 @@ def _is_fair(sighting: Sighting) -> bool:
         return False  # cut by the picture's edge as well, too little would be left
     # A sliver that peeps out on the far side of whatever hides it would stretch the box unseen.
     full, solid = sighting.bounds(), sighting.bounds(thickness=3)
-    return bool(full and solid and _area(solid) >= 0.8 * _area(full))
+    return bool(full and solid and _area(solid) >= 0.8 * _area(full) and _longer_side(solid) >= smallest)
 
 
 def _slices(window: Window, within: Window = (0, 0, 0, 0)) -> tuple[slice, slice]:
@@ -266,6 +266,10 @@ def _overlap(a: Bounds, b: Bounds) -> bool:
 
 def _area(bounds: Bounds) -> float:
     return (bounds[2] - bounds[0]) * (bounds[3] - bounds[1])
+
+
+def _longer_side(bounds: Bounds) -> float:
+    return max(bounds[2] - bounds[0], bounds[3] - bounds[1])
 
 
 def _with_elbow_room(bounds: Bounds) -> Bounds:

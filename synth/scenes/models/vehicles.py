@@ -314,6 +314,8 @@ def _cargo(kind: str) -> Iterator[Mesh]:
         yield from (
             block(rib, across, (_DECK, 2.24), PAINT) for rib in divide(about(0, length + 0.7), 7, 0.76)
         )
+        for rib in divide(about(0, 2.9), 4, 0.62):
+            yield block(about(0, length + 0.14), rib, (_DECK, 2.18), IRON)
         yield ball((0, 0, 2.2), (2.6, 1.1, 0.55), Material("#9b8d78"))
     else:
         yield block(bed, across, (_DECK - 0.15, _DECK + 0.15), PAINT)
@@ -327,7 +329,7 @@ def _cargo(kind: str) -> Iterator[Mesh]:
 
 @cache
 def truck(cargo: str) -> Mesh:
-    back, nose = _CAB
+    (back, nose), lamp = _CAB, Material(_TAIL_LAMP)
     outline = [(back, 0.5), (nose, 0.42), (nose, 1.55), (nose - 0.2, _CAB_HEIGHT), (back, _CAB_HEIGHT)]
     cab = hull(rounded(outline, 0.18), _CAB_HALF_WIDTH, 0.1, PAINT)
     cab = cab.decal(_panel(_cab_flank, _CAB, _CAB_HEIGHT), *FLANKS)
@@ -335,6 +337,7 @@ def truck(cargo: str) -> Mesh:
         cab.decal(_panel(_cab_nose, about(0, 2 * _CAB_HALF_WIDTH), _CAB_HEIGHT), FRONT),
         block((_CARGO[0] + 0.1, back + 0.1), about(0, 1.1), (0.55, _DECK), RUBBER),
         block(about(_CARGO[0] + 0.1, 0.1), about(0, 2.2), (0.5, 0.65), STEEL),
+        *(block(about(_CARGO[0] + 0.1, 0.14), about(y, 0.4), (0.65, 0.82), lamp) for y in (-0.85, 0.85)),
         *(tube([(-0.2, y, 0.72), (1.2, y, 0.72)], 0.28, STEEL, sides=8) for y in (-0.82, 0.82)),
         *(part.at(sum(_CARGO) / 2) for part in _cargo(cargo)),
         *_wheels(_TRUCK_AXLES, _CAB_HALF_WIDTH + 0.02, 0.48),
