@@ -78,7 +78,9 @@ def candidates(found: Shapes, gold: Shapes, criterion: Criterion, floor: float |
     floor = criterion.iou if floor is None else floor
     areas = _overlapping(_extents(found), _extents(gold), floor)
     points = _near(_points(found), _points(gold), criterion, floor)
-    pairs = Pairs(*(np.concatenate(columns) for columns in zip(areas, points, strict=True)))
+    pairs = Pairs(
+        np.r_[areas.found, points.found], np.r_[areas.gold, points.gold], np.r_[areas.quality, points.quality]
+    )
     if criterion.labels:
         pairs = pairs.take(found.labels[pairs.found] == gold.labels[pairs.gold])
     for name in criterion.attributes:
