@@ -1,4 +1,4 @@
-"""A section worked out in full: every gland, vessel and fat cell as a polygon, and the cells that line them."""
+"""A section worked out in full: each gland, vessel and fat cell as a polygon, with its lining cells."""
 
 from __future__ import annotations
 

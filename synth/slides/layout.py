@@ -266,7 +266,7 @@ def _periods(start: float, span: float) -> range:
 
 @compiled
 def _draw_kind(shares: Plane, infiltrates: Plane, tissue: int, patch: float, luck: int) -> int:
-    """The kind of cell at a site, or -1 for none. `patch` is normal noise; infiltrates gather where it is high."""
+    """The kind of cell at a site, or -1 for none. Infiltrates gather where the noise `patch` is high."""
     first, second = (luck & 0xFFFF) / 65536, (luck >> 16) / 65536
     gathering = 0.2 + 1.7 * min(max(patch, 0.0), 2.0) ** 2
     for kind in range(shares.shape[1]):

@@ -66,6 +66,12 @@ class Palette(NamedTuple):
             np.array([[one.infiltrate.get(cell, 0) for cell in cells] for one in tissues], np.float32),
         )
 
+    @property
+    def reach(self) -> float:
+        """The furthest, in microns, that any part of a cell is drawn from its centre."""
+        radii = np.maximum(self.kinds["body_length"], 1.5 * self.kinds["length"])
+        return float(np.max(radii * np.exp(textures.LARGEST * self.kinds["pleomorphism"]), initial=0))
+
 
 def _packed(signals: list[Floats], shape: tuple[int, ...], stain: Stain) -> Colours:
     return stain.response(np.reshape(signals, (-1, CHANNELS))).view(np.uint32).reshape(-1, *shape)

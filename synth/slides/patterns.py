@@ -99,6 +99,7 @@ class Branching:
 
     width: float
     share: float
+    """Of the area, before specks and the thinnest parts are smoothed away."""
     margin: float = 0.0
     """How far they keep from the region's edge."""
     channels: bool = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import IO, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -41,9 +42,22 @@ def halved(picture: Picture) -> Picture:
     return np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
+@contextmanager
+def _opencv_on_one_thread() -> Iterator[None]:
+    # Its own threads would only spin, and take the cores from ours.
+    import cv2
+
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
+
+
 def in_order(work: Callable[[_In], _Out], inputs: Iterable[_In], workers: int) -> Iterator[_Out]:
     """Like `map` on several threads, never more than a few results ahead of the reader."""
-    with ThreadPoolExecutor(workers) as pool:
+    with _opencv_on_one_thread(), ThreadPoolExecutor(workers) as pool:
         ahead: deque[Future[_Out]] = deque()
         for one in inputs:
             ahead.append(pool.submit(work, one))

@@ -22,8 +22,6 @@ _APRON = 8
 """Pixels painted beyond a block's edge, for the lens to blur."""
 _COARSE = 4
 """Broad textures are worked out on a grid this many times coarser, and enlarged."""
-_CELL_REACH = 20.0
-"""The furthest, in microns, that any part of a cell is drawn from its centre."""
 _FIBRE_PITCH = 16.0
 """About how many microns apart the direction of fibres is set."""
 _PERIODS = (499, 383)
@@ -38,7 +36,7 @@ class Renderer:
         self.anatomy = Anatomy(section)
         self._palette = Palette.of(self.anatomy, stain)
         self._pitch = 2 ** round(math.log2(_FIBRE_PITCH / mpp))
-        self._margin = _APRON + math.ceil(_CELL_REACH / mpp)
+        self._margin = _APRON + math.ceil(self._palette.reach / mpp)
         self._slow, self._fibres, self._packing = (
             textures.noise(256, 2, 5),
             textures.fibres(),
@@ -95,11 +93,11 @@ class Renderer:
 
     def _survey(self, block: Window) -> tuple[NDArray[np.int64], TissueMap]:
         """The polygons that bear on a block, and the tissues in it and its margin."""
-        near = self.anatomy.polygons_near(block.grown(6 * self._pitch).bounds)
+        near = self.anatomy.polygons_near(block.grown(self._margin + 5 * self._pitch).bounds)
         return near, layout.tissue_map(self.anatomy.polygons, near, block.grown(self._margin))
 
     def _flow(self, block: Window, near: NDArray[np.int64], pitch: int) -> tuple[Window, Plane]:
-        nodes = block.coarser(pitch).grown(3 if pitch == self._pitch else 1)
+        nodes = block.coarser(pitch).grown(self._margin // pitch + 2)
         reach = (2 * self._pitch + 0.75 * pitch) * self._mpp
         return nodes, layout.flow(self.anatomy.polygons, near, nodes, reach, self._slow, self._seed)
 
@@ -149,7 +147,7 @@ class Renderer:
     def _swapped(self, cells: Cells) -> Cells:
         kinds = self.anatomy.kinds
         for number, swap in enumerate(self._section.swaps):
-            # Each swap scrambles the luck afresh, so that it bears neither on a cell's look nor on other swaps.
+            # Each swap scrambles the luck anew, so that it bears on no cell's look and on no other swap.
             chance = cells["luck"] * np.uint32(pow(0x9E3779B1, number + 1, 2**32)) / 2**32
             chosen = (cells["kind"] == kinds[swap.cell]) & (chance < swap.share_at(cells["x"], cells["y"]))
             cells["kind"][chosen] = kinds[swap.becomes]
@@ -168,7 +166,7 @@ class Renderer:
     def _through_lens(self, pixels: Picture) -> Picture:
         if len(self._stain.background) < CHANNELS:
             pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
-        return _trimmed(cv2.GaussianBlur(pixels, (3, 3), 0.4 + 0.08 / self._mpp), _APRON)
+        return _trimmed(cv2.GaussianBlur(pixels, (3, 3), 0), _APRON)
 
 
 def _tiled(*scales: float) -> list[Texture]:

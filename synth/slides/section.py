@@ -53,7 +53,7 @@ class Section:
     placed: list[tuple[Cell, Floats]] = field(default_factory=list)
     swaps: list[Swap] = field(default_factory=list)
     cut: Geometry | None = None
-    """If set, only what lies inside is on the slide. Glands end mid-way there, as a needle or punch leaves them."""
+    """If set, all that lies outside is cut away, through glands and all, as by a needle or a punch."""
 
     @classmethod
     def blank(cls, rng: np.random.Generator, width: float, height: float) -> Section:

@@ -28,6 +28,8 @@ SPRITE_UNIT = 100
 """The stored value that means 1."""
 SPRITE_VARIANTS = 32
 PACKING_SIDE = 40
+LARGEST = 0.5
+"""The logarithm of the largest disc's size, relative to the median."""
 _RADIUS = 0.53
 """Of the packing's median disc, at which neighbours press lightly on each other."""
 
@@ -67,7 +69,7 @@ def fibres() -> NDArray[np.int8]:
 
 @cache
 def sprites(chromatin: Chromatin) -> NDArray[Any]:
-    """The texels of some nuclei, row by row: each texel's radius, which is 1 on the outline, and its density."""
+    """The texels of some nuclei, row by row: a radius, which is 1 on the outline, and a density."""
     rng = np.random.default_rng(2)
     variants = np.array([_nucleus(rng, chromatin) for _ in range(SPRITE_VARIANTS)])
     stored = np.clip(variants * SPRITE_UNIT, 0, 255).astype(np.uint8)
@@ -118,7 +120,7 @@ def packing() -> Floats:
     rng, side = np.random.default_rng(3), PACKING_SIDE
     # From a lattice, because any unevenness that was left would repeat across the slide as a grid.
     points = np.indices((side, side)).reshape(2, -1).T + rng.uniform(-0.7, 0.7, (side * side, 2))
-    sizes = 0.18 * rng.normal(size=len(points)).clip(-1.8, 2.8)
+    sizes = rng.normal(0, 0.18, len(points)).clip(-0.32, LARGEST)
     for _ in range(25):
         away, wanted = _neighbours(points, sizes)
         push = np.maximum(wanted / np.linalg.norm(away, axis=-1) - 1, 0)

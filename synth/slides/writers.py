@@ -45,7 +45,7 @@ class Scan:
         return (Address(downsample, column, row) for row in range(rows) for column in range(columns))
 
     def tiles(self, downsample: int) -> Iterator[bytes]:
-        """A level's tiles in the file's order. Shared glass is given once a plane, and is empty after that."""
+        """A level's tiles in the file's order. Shared glass is given once a plane, then left empty."""
         for plane, glass in enumerate(self.pyramid.glass):
             for address in self.addresses(downsample):
                 tile = self.pyramid.tile(address, plane)
@@ -81,7 +81,7 @@ class Scan:
 def _jpeg(tile: Picture) -> list[bytes]:
     import imagecodecs
 
-    return [bytes(imagecodecs.jpeg8_encode(np.ascontiguousarray(tile), level=QUALITY, subsampling="420"))]
+    return [bytes(imagecodecs.jpeg8_encode(tile, level=QUALITY, subsampling="420"))]
 
 
 def _deflate(tile: Picture) -> list[bytes]:

@@ -71,7 +71,7 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     corners = middle + np.array([(-3900, -2300), (3700, -2700), (4100, 1500), (-3000, 2900)])
     wedge = shapely.Polygon(corners + rng.uniform(-300, 300, corners.shape))
     tissue = largest(roughened(rng, rounded(wedge, 1300), 4500, 0.17))
-    centre = middle + (rng.choice([-700, 700]), 0)
+    centre = middle + np.array([rng.choice([-700, 700]), 0])
     mass = largest(blob(rng, centre, 2400, 1.25, 0.0, 0.3).intersection(tissue.buffer(-120)))
 
     room = Room(rng, mass.buffer(-40), gap=40)
