@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import Record
@@ -51,14 +51,12 @@ def read_snapshot(data: bytes, name: str) -> Grey:
                 raise ValueError(f"it is {image.width} by {image.height} pixels")
             return grey(np.asarray(image.convert("RGB")))
     except Exception as error:  # each decoder has its own family of errors
-        problem = (
-            "it is no PNG, TIFF, JPEG or BMP" if isinstance(error, Image.UnidentifiedImageError) else error
-        )
+        problem = "it is no PNG, TIFF, JPEG or BMP" if isinstance(error, UnidentifiedImageError) else error
         raise InputError(f"cannot read it as a snapshot: {problem}", path=name) from error
 
 
 def grey(picture: Rgb) -> Grey:
-    return picture @ np.array([0.299, 0.587, 0.114], dtype=np.float32)
+    return np.asarray(picture @ np.array([0.299, 0.587, 0.114]), dtype=np.float32)
 
 
 def middle(picture: Grey, side: int) -> Grey:

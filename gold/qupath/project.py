@@ -181,11 +181,12 @@ def load_project(files: Files, folder: str, identify: Identify, *, forgiving: bo
     colors = {one.name: one.color for one in listed if one.name}
     items, annotations, images = [], [], {}
     for entry, item in zip(index.images, _items(index, identify), strict=True):
-        data, server = _image_data(files, folder, entry.entry_id, forgiving), entry.server_builder
+        server = entry.server_builder
+        data, fault = _image_data(files, folder, entry.entry_id, forgiving)
         shapes, image = from_server(item, data, server)
         colors |= {name: color for name, color in data.colors.items() if colors.get(name) is None}
         items.append(item)
-        annotations.append(Annotation(item.name, shapes))
+        annotations.append(Annotation(item.name, shapes, fault=fault))
         images[item.name] = image.but(
             metadata=entry.metadata or {}, description=entry.description or "", mpp=server.item("").mpp
         )
@@ -228,17 +229,19 @@ def _items(index: _Index, identify: Identify) -> Iterator[Item]:
         yield item.but(name=name)
 
 
-def _image_data(files: Files, folder: str, entry_id: int, forgiving: bool) -> ImageData:
+def _image_data(files: Files, folder: str, entry_id: int, forgiving: bool) -> tuple[ImageData, str]:
+    """An entry's data and, if it is empty only because it is damaged, why."""
     name = _data_file(entry_id)
     try:
-        return load_qpdata(files[name], f"{folder}/{name}") if name in files else ImageData()
+        return load_qpdata(files[name], f"{folder}/{name}") if name in files else ImageData(), ""
     except InputError as error:
-        backup = files.get(f"{name}.bkp")
-        if backup is None and not forgiving:
+        if (backup := files.get(f"{name}.bkp")) is not None:
+            warn(f"{error.path}: {error.problem}. Its backup is read in its place.")
+            return _image_data({name: backup}, folder, entry_id, forgiving)
+        if not forgiving:
             raise
-        instead = "The image is read as empty." if backup is None else "Its backup is read in its place."
-        warn(f"{error.path}: {error.problem}. {instead}")
-        return _image_data({} if backup is None else {name: backup}, folder, entry_id, forgiving)
+        warn(f"{error.path}: {error.problem}. The image is read as empty.")
+        return ImageData(), str(error)
 
 
 def _resources(files: Files) -> Iterator[tuple[str, dict[str, str]]]:

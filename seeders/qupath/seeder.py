@@ -36,6 +36,7 @@ class QuPathSeeder(FolderSeeder):
             files |= {inside(self.target.work, f"{folder}/{name}"): data for name, data in written.items()}
         for path, data in files.items():
             write_atomic(path, data)
+        (self.target.work / "output").mkdir(exist_ok=True)
 
     def solve(self, start: State, solved: State) -> None:
         self.push(solved)

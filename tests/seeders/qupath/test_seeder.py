@@ -138,7 +138,9 @@ def test_damaged_data_reads_as_qupath_would_open_it(seeder):
     with collect_warnings() as warnings:
         assert seeder.pull(START) == before
         backup.unlink()
-        assert not seeder.pull(START).project().current()[ITEM.name]
+        [damaged] = seeder.pull(START).project().annotations
+    assert not damaged.shapes
+    assert "data/1/data.qpdata" in damaged.fault
     assert ["backup" in warnings[0], "empty" in warnings[1]] == [True, True]
 
 
