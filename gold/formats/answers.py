@@ -53,12 +53,15 @@ _SPELLINGS = {
 
 
 def read_text(data: bytes, name: str) -> str:
-    """The text of a file in any usual encoding, with its line ends as \\n."""
+    """The text of a file in any usual encoding, with its line ends as \\n and no Markdown fence."""
     with located(name):
         limits.check(len(data), limits.ANSWER_BYTES, "bytes in an answer")
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF")):
             raise InputError("it is a document or a workbook, not plain text", "Save it as text or CSV.")
-        return "\n".join(lines(as_utf8(data, lambda guess: None).decode()))
+        text = "\n".join(lines(as_utf8(data, lambda guess: None).decode()))
+    if text.lstrip().startswith("```") and text.rstrip().endswith("\n```"):
+        return "\n" + text.strip().partition("\n")[2].removesuffix("```")
+    return text
 
 
 def read_json(data: bytes, name: str) -> Any:

@@ -31,6 +31,7 @@ ARROW = "arrow"
 
 _PEN, _RECTANGLE, _ELLIPSE, _ARROW, _RULER, _POINT = "012345"
 _HALO_TYPES = {"polygon": _PEN, "rectangle": _RECTANGLE, "ellipse": _ELLIPSE, "ruler": _RULER, "pin": _POINT}
+_XS, _YS = (markup.finder(f"descendant::*/@{axis}") for axis in "XY")
 _ANALYSIS_LAYER = "3"
 _FOREIGN = re.compile(rb"<Annotations[^>]*>\s*<(?!Annotation[\s/>]|/|!)")
 
@@ -89,7 +90,9 @@ def _region(element: Element) -> _Region:
         for one in element.iterfind("Attributes/Attribute")
         if (value := one.get("Value"))
     }
-    run = markup.vertices(list(element.iter("Vertex", "V")))
+    run = markup.vertices(_XS(element), _YS(element))
+    if not run and element.find("Vertices/*") is not None:
+        raise ValueError("its vertices have no X and Y")
     negative = element.get("NegativeROA", "0").strip().lower() in ("1", "true")
     place, name = markup.place_of(element), element.get("Text", "")
     return _Region(_HALO_TYPES.get(kind, kind), run, negative, place, name, attributes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from goldseed.gold.formats import markup
 from goldseed.gold.formats.documents import Document
@@ -17,6 +18,7 @@ from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label, scheme
 from goldseed.gold.shapes import Shape, ShapeType
 
+_XS, _YS, _ORDER = (markup.finder(f"descendant::Coordinate/@{name}") for name in ("X", "Y", "Order"))
 _NO_GROUP = "None"
 _DEFAULT_NAME = re.compile(r"Annotation \d+")
 _DEFAULT_COLOR = "#F4FA58"
@@ -69,11 +71,19 @@ def _read_annotation(annotation: Element, sheets: Sheets) -> None:
 
 
 def _coordinates(annotation: Element) -> Run:
-    points = list(annotation.iter("Coordinate"))
-    order = numbers([point.get("Order", "0") for point in points])
-    if order != sorted(order):
-        points = [points[index] for index in sorted(range(len(points)), key=order.__getitem__)]
-    return markup.vertices(points)
+    xs, ys, order = _XS(annotation), _YS(annotation), _ORDER(annotation)
+    run = markup.vertices(xs, ys)
+    if len(order) > len(xs) or (not xs and annotation.find(".//Coordinate") is not None):
+        raise ValueError("one of its coordinates has no X and Y")
+    if len(order) < len(xs) or order == _counting(len(order)):
+        return run
+    ranks = numbers(order)
+    return [run[2 * at + axis] for at in sorted(range(len(xs)), key=ranks.__getitem__) for axis in (0, 1)]
+
+
+@lru_cache(maxsize=256)
+def _counting(count: int) -> list[str]:
+    return [str(number) for number in range(count)]
 
 
 def _write(gold: Gold, notes: Notes) -> bytes:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterator
+from typing import TypeAlias, cast
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
@@ -44,6 +44,7 @@ def elements(document: Document, *tags: str) -> Iterator[Element]:
         tag=tags,
         encoding="utf-8",
         resolve_entities=False,
+        remove_blank_text=True,
         remove_comments=True,
         remove_pis=True,
     )
@@ -58,9 +59,18 @@ def place_of(element: Element) -> str:
     return f"line {element.sourceline}"
 
 
-def vertices(elements: list[Element]) -> list[float]:
-    """x, y, x, y and so on, from elements with the attributes X and Y."""
-    return numbers([vertex.get(axis, "") for vertex in elements for axis in "XY"])
+def finder(path: str) -> Callable[[Element], list[str]]:
+    """What gives the attribute values at an XPath. It is several times as quick as visiting the elements."""
+    return cast("Callable[[Element], list[str]]", etree.XPath(path, smart_strings=False, regexp=False))
+
+
+def vertices(xs: list[str], ys: list[str]) -> list[float]:
+    """x, y, x, y and so on."""
+    if len(xs) != len(ys):
+        raise ValueError("one of its vertices lacks an X or a Y")
+    texts = xs + ys
+    texts[::2], texts[1::2] = xs, ys
+    return numbers(texts)
 
 
 def _checked(text: str) -> str:

@@ -43,10 +43,11 @@ def _recognises(document: Document) -> bool:
     cells = _cells(row)
     if _is_header(cells):
         return [cell.lower().removeprefix("bb_")[:1] for cell in cells[2:6]] in (list("xywh"), list("ltwh"))
-    if len(cells) not in _COLUMNS or not all(re.fullmatch(rows.NUMBER, cell) for cell in cells):
+    values = [float(cell.replace(",", ".")) for cell in cells if re.fullmatch(rows.NUMBER, cell)]
+    # One bad cell is let through, for the reader to name. YOLO's numbers after its first are shares.
+    if len(cells) not in _COLUMNS or len(values) < len(cells) - 1:
         return False
-    # YOLO's second number is a share of the image's width, and its others are no more than 1.
-    return number(cells[1]).is_integer() and max(map(number, cells[4:6])) > 1
+    return max(values[2:6]) > 1 and (values[1].is_integer() or len(values) < len(cells))
 
 
 def _read(document: Document, sheets: Sheets) -> None:
@@ -72,7 +73,7 @@ def _read(document: Document, sheets: Sheets) -> None:
 def _table(document: Document, sheets: Sheets) -> list[tuple[str, list[float]]]:
     table: list[tuple[str, list[float]]] = []
     seen = set()
-    for place, row in rows.numbered_rows(document):
+    for place, row in rows.numbered_rows(document.text):
         sheets.place = place
         if _is_header(cells := _cells(row)):
             continue

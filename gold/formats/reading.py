@@ -105,10 +105,16 @@ def _lone(document: Document, wanted: Format | None = None) -> Iterator[_Found]:
     format = _format_of(document, wanted)
     if format is None:
         known = ", ".join(format.title for format in FORMATS.values())
-        root = root_tag(document)
-        problem = "it is not in a format that goldseed reads" + (f" (its root is <{root}>)" if root else "")
-        raise InputError(problem if document.opening else "it is empty", f"Give one of: {known}.")
+        start = f"its root is <{root}>" if (root := root_tag(document)) else f"it begins {_start(document)!r}"
+        problem = (
+            f"it is not in a format that goldseed reads ({start})" if document.opening else "it is empty"
+        )
+        raise InputError(problem, f"Give one of: {known}.")
     yield document, format, True
+
+
+def _start(document: Document) -> str:
+    return " ".join(document.data[:200].decode(errors="replace").split())[:40]
 
 
 def _documents_in(folder: Folder, notes: Notes) -> Iterator[_Found]:
@@ -207,8 +213,15 @@ class _Reading:
             self._sheets[item.name], self._sources[item.name] = (item, shapes), source
 
     def gold(self, subject: str) -> Gold:
-        self.notes.report(subject)
+        author = ", ".join(filter(None, dict.fromkeys(self._authors)))
         with _collector_paused():
-            return Gold.of(
-                self._sheets.values(), self._labels, ", ".join(filter(None, dict.fromkeys(self._authors)))
-            )
+            gold = Gold.of(self._sheets.values(), self._labels, author)
+        spellings: dict[str, str] = {}
+        for label in gold.labels:
+            if (first := spellings.setdefault(label.name.strip().casefold(), label.name)) != label.name:
+                self.notes.add(
+                    "labels that differ only in case or spaces were kept apart",
+                    f"{first!r} and {label.name!r}",
+                )
+        self.notes.report(subject)
+        return gold

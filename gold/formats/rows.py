@@ -8,19 +8,19 @@ from collections.abc import Iterator
 from goldseed.gold.formats.documents import Document
 from goldseed.gold.formats.text import lines
 
-_FIRST_ROW = re.compile(rb"^[ \t]*([^#\s][^\r\n]*)", re.MULTILINE)
 NUMBER = r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
+_NOT_A_ROW = re.compile(r"[,;\s]*$|sep=.$|#(?![A-Z/0]+[!?]|N/A)")
+"""Empty rows, Excel's hint at the separator, and comments, which a spreadsheet's #REF! is not."""
 
 
 def first_row(document: Document) -> str:
-    found = _FIRST_ROW.search(document.data[:65536].replace(b"\r", b"\n"))
-    return found[1].decode(errors="ignore").strip() if found else ""
+    return next((row for _, row in numbered_rows(document.data[:65536].decode(errors="ignore"))), "")
 
 
-def numbered_rows(document: Document) -> Iterator[tuple[str, str]]:
-    """The place and the text of each line that is neither empty nor a comment."""
-    for number, line in enumerate(lines(document.text), 1):
-        if (row := line.strip()) and not row.startswith("#"):
+def numbered_rows(text: str) -> Iterator[tuple[str, str]]:
+    """The place and the text of each line that holds anything."""
+    for number, line in enumerate(lines(text), 1):
+        if not _NOT_A_ROW.match(row := line.strip()):
             yield f"line {number}", row
 
 

@@ -103,7 +103,7 @@ def _read(document: Document, sheets: Sheets) -> None:
     listed = data_set.names
     names = listed if isinstance(listed, dict) else dict(enumerate(listed))
     sheets.labels += (Label(names[id]) for id in sorted(names))
-    for place, row in rows.numbered_rows(document):
+    for place, row in rows.numbered_rows(document.text):
         sheets.place = place
         first, *rest = row.split()
         if (id := whole(first, "a class")) not in names:

@@ -212,7 +212,8 @@ def test_look_alikes_are_not_read_as_empty(xml):
 def test_old_and_foreign_geojson():
     point = '{"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2, 3]}, "properties": %s}'
     old = """{"classification": {"name": "Positive", "colorRGB": -1, "parentClass": {"name": "Tumor"}},
-        "object_type": "detection", "measurements": [{"name": "a", "value": NaN}, {"name": "b", "value": 2}]}"""
+        "object_type": "detection",
+        "measurements": [{"name": "a", "value": NaN}, {"name": "b", "value": 2}]}"""
     first, second = shapes_of(point % old + "\n" + point % '{"label": "gland", "grade": 3}')
     assert (first.label, first.attributes) == ("Tumor: Positive", {"b": 2, "objectType": "detection"})
     assert (second.label, second.attributes, second.bounds) == ("gland", {"grade": 3}, (1, 2, 1, 2))
@@ -269,3 +270,15 @@ def test_label_studio_regions_wait_for_their_images_size():
 def test_a_file_with_no_shapes(format):
     gold = formats.loads(dumps(Gold.of([(PHOTO, [])]), format)[0], "a.x", [PHOTO], format)
     assert [(item.name, len(shapes)) for item, shapes in gold.sheets()] == [("a.png", 0)]
+
+
+def test_a_spreadsheets_error_is_not_a_comment():
+    with pytest.raises(InputError, match="line 4: '#N/A'"):
+        formats.loads("# boxes\n1,1,0,0,9,9\n,,,,,\n#N/A,1,0,0,9,9", "a.csv")
+
+
+def test_labels_that_are_nearly_the_same_are_reported():
+    assert (
+        "'Tumor' and 'tumor '"
+        in loads(dumps(on_photo(BOX.but(label="Tumor"), BOX.but(label="tumor ")), "asap")[0])[1]
+    )
