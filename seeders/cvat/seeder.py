@@ -171,7 +171,8 @@ class CvatSeeder(Seeder):
         notes += [
             f"Organisation: {one.slug} (choose it in your account's menu)" for one in start.organisations
         ]
-        notes += [f"{name}'s e-mail address: {email(name)}" for name in start.accounts]
+        if solver_group(start) == "user":  # it may have to invite them, and CVAT hides others' addresses
+            notes += [f"{name}'s e-mail address: {email(name)}" for name in start.accounts]
         if (self.target.public / SHARE).is_dir():
             where = (
                 "is the server's connected file share" if self._share else "must be uploaded from your folder"
