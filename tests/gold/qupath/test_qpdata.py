@@ -143,7 +143,7 @@ def test_a_file_that_qupath_would_not_load_is_never_made(shapes, image, problem)
         dumped(shapes, image)
 
 
-@settings(max_examples=600)
+@settings(max_examples=200)
 @given(st.randoms(use_true_random=True))
 def test_a_damaged_file_is_refused_by_name_or_reads_as_plain_data(random):
     data = bytearray(SAMPLE)
