@@ -63,7 +63,7 @@ def _identity(shape: Shape, frame: int) -> Json:
 def _place(shape: Shape) -> Json:
     points = [] if shape.type is ShapeType.SKELETON else to_points(shape)
     flags = {"occluded": shape.occluded, "outside": shape.outside}
-    return {"type": TYPE_NAMES[shape.type], "points": points, "rotation": shape.angle % 360, **flags}
+    return {"type": TYPE_NAMES[shape.type], "points": points, "rotation": shape.angle % 360.0, **flags}
 
 
 def _shape(shape: Shape, frame: int, label: Label) -> Json:

@@ -9,9 +9,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import msgspec
-
-from goldseed.gold import tracks
+from goldseed.gold import store, tracks
 from goldseed.gold.cvat.annotations import is_video, on_frames, shapes_on
 from goldseed.gold.cvat.hosting import block_of, items_of, job_frames, relinked, wire_of
 from goldseed.gold.cvat.labels import Json, label_from_wire, label_to_wire
@@ -42,15 +40,15 @@ def write_backup(project: Project, folder: Path, path: Path) -> None:
 
 def _members(project: Project, folder: Path) -> Iterator[tuple[str, bytes]]:
     block, labels = block_of(project), [label_to_wire(label) for label in project.labels]
-    yield "project.json", msgspec.json.encode({"version": _VERSION, "name": project.name, "labels": labels})
+    yield "project.json", store.encode({"version": _VERSION, "name": project.name, "labels": labels})
     if project.guide:
         yield _GUIDE, relinked(project.guide, lambda link: _ASSETS * (link in block.assets) + link).encode()
         yield from ((_ASSETS + name, content) for name, content in block.assets.items())
     for index, task in enumerate(block.tasks):
         wire = wire_of(project, task)
         jobs = [{"version": 0, **on_frames(wire, job_frames(job))} for job in task.jobs]
-        yield f"task_{index}/task.json", msgspec.json.encode(_manifest(task))
-        yield f"task_{index}/annotations.json", msgspec.json.encode(jobs)
+        yield f"task_{index}/task.json", store.encode(_manifest(task))
+        yield f"task_{index}/annotations.json", store.encode(jobs)
         for item in items_of(project, task):
             yield f"task_{index}/data/{item.name}", read_bytes(inside(folder, item.path))
 

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from goldseed.gold.labels import Attribute, Joint, Label
 from goldseed.gold.shapes import ShapeType, Value
 
@@ -38,7 +40,7 @@ _CANVAS = 100
 
 def value_to_wire(value: Value) -> str:
     # Sent as JSON's true, a checkbox would be stored as "True", which the editor shows unticked.
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
 
 
 def value_from_wire(text: str, type: str) -> Value | None:

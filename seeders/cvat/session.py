@@ -161,6 +161,8 @@ class Session:
     ) -> Any:
         """A reply of success. Whatever was throttled is tried again, and so is all that is repeatable."""
         target = f"{path}?{urlencode(query)}" if query else path
+        if isinstance(body, dict):  # the SDK refuses numpy's numbers
+            body = msgspec.to_builtins(body, enc_hook=lambda number: number.tolist())
         for pause in PAUSES:
             try:
                 return self._attempt(method, target, body, headers or {})

@@ -47,7 +47,7 @@ RING = shapely.box(10, 10, 60, 60) - shapely.box(20, 20, 30, 30)
 EVERY_SHAPE = Shapes(
     [
         Shape.box((10.123456789, 20, 60.25, 70), "car", attributes={"brand": "Zeta"}, occluded=True),
-        Shape.box((70, 20, 120, 50), "car", angle=-20, group=3),
+        Shape.box((70, 20, 120, 50), "car", angle=-20, group=np.int64(3)),
         Shape.ellipse((20, 30, 80, 60), "<b> & 'zone'", angle=30),
         Shape.polygon(RING, "<b> & 'zone'", attributes={"note": "a\tb", "size": 2.5}),
         Shape.polygon(shapely.box(0, 0, 9, 9) | shapely.box(20, 0, 29, 9), "<b> & 'zone'"),

@@ -1,13 +1,18 @@
 """With no server set, a backup takes the place of a push."""
 
 import time
+from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
+from goldseed import workflows
+from goldseed.fixtures.build import Build
 from goldseed.gold.errors import UnreachableError
 from goldseed.gold.settings.cvat import LOST_IN_BACKUPS
+from goldseed.gold.state import State
+from goldseed.seeders.base import Target
 from goldseed.seeders.cvat import CvatSeeder
 from tests.seeders.cvat import exercises
 from tests.seeders.cvat.fixtures import environment, needs_real_server
@@ -23,7 +28,8 @@ def carried(state):
         (one.name, one.items, one.subset, [job.frames for job in one.jobs]) for one in project.cvat.tasks
     ]
     shapes = {
-        item: sorted(repr(shape.but(id="")) for shape in own) for item, own in project.current().items()
+        item: sorted(repr(shape.but(id="", group=int(shape.group or 0))) for shape in own)
+        for item, own in project.current().items()
     }
     geometry = {item: sorted(shape.geometry.wkb for shape in own) for item, own in project.current().items()}
     return project.name, project.labels, tasks, shapes, geometry, project.guide, sorted(project.cvat.assets)
@@ -89,3 +95,25 @@ def test_a_backup_restores_and_the_servers_own_reads_the_same(rig, cvat, tmp_pat
     assert (
         carried(CvatSeeder.read_archive(backed_up(cvat, project, tmp_path / "b.zip"), empty.start)) == wanted
     )
+
+
+@pytest.mark.live
+@needs_real_server
+def test_the_backup_of_street_v1_restores_with_equal_counts_and_geometry(cvat, tmp_path):
+    folders = workflows.Folders(tmp_path / "tasks", tmp_path / "out")
+    with environment({}):
+        archive = workflows.push("qa-T08", "cvat", folders).archive
+    start, seeder = Build.find("qa-T08", folders).start, CvatSeeder(Target("test-street", tmp_path, tmp_path))
+    seeder.remove()
+    seeder.push(State())
+    restored(cvat, archive, "keeper-test-street")
+    found = seeder.pull(start)
+    seeder.remove()
+
+    def boxes(state):
+        sheets = state.project().current().items()
+        return Counter((item, shape.label, shape.bounds) for item, shapes in sheets for shape in shapes)
+
+    counts = Counter(label for _, label, _ in boxes(found).elements())
+    assert (counts["persn"], counts["car"] + counts["auto"]) == (1240, 2311)
+    assert boxes(found) == boxes(start)

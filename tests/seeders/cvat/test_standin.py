@@ -140,7 +140,9 @@ def test_recorded_requests_get_the_recorded_answers(shared, tmp_path):
                 reply = client.request(request["method"], path, json=body, headers=headers)
             assert reply.status_code == response["status"], name
             if reply.content.startswith((b"{", b"[")):
-                assert_alike(reply.json(), response["body"], request["method"] != "GET" and reply.is_success, name)
+                assert_alike(
+                    reply.json(), response["body"], request["method"] != "GET" and reply.is_success, name
+                )
 
 
 @pytest.mark.parametrize("path", ["projects", "jobs/1/annotations"])
