@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from goldseed.gold import masks
+from goldseed.gold import masks, store
 from goldseed.gold.cvat import accuracy, random_frames
 from goldseed.gold.cvat.annotations import from_wire
 from goldseed.gold.cvat.checking import check
@@ -32,7 +32,7 @@ def recorded(shared, name):
 def through_the_wire(project):
     project = hosted(project)
     task = project.cvat.tasks[0]
-    wire = json.loads(json.dumps(wire_of(project, task)))
+    wire = json.loads(store.encode(wire_of(project, task)))
     return from_wire(wire, sorted(project.items, key=lambda item: item.name), project.labels)
 
 
