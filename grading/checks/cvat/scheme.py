@@ -20,7 +20,7 @@ def type_name(type: ShapeType | None) -> str:
 
 
 def attribute_fault(label: Label, wanted: Attribute) -> str | None:
-    """How a label falls short of having an attribute. The order of values is free, as is a default of None."""
+    """How a label falls short of having an attribute. Values go in any order; a default of None is free."""
     found = next((one for one in label.attributes if one.name == wanted.name), None)
     if found is None:
         return f"{label.name!r} has no attribute {wanted.name!r}"

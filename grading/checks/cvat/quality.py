@@ -1,0 +1,178 @@
+"""Checks of a ground-truth job, of quality settings, and of the report that comes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.formats.answers import read_number
+from goldseed.gold.settings.cvat import GroundTruth, Quality
+from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
+from goldseed.gold.state import State
+from goldseed.grading.check import TWICE, Evidence, Finding, progress, reaches
+from goldseed.grading.checks.cvat.base import CvatTaskCheck, verdict
+from goldseed.grading.matching import Criterion
+from goldseed.grading.metrics import Sheets, share, tally
+
+_ATTEMPT = Criterion(iou=0.2)
+"""A box that overlaps an object by less is no attempt at it."""
+_SETTINGS = {
+    "iou": "IoU threshold",
+    "low_overlap": "low-overlap threshold",
+    "metric": "target metric",
+    "threshold": "target metric threshold",
+}
+
+
+class TruthCheck(CvatTaskCheck, frozen=True, kw_only=True):
+    def truth_in(self, state: State) -> GroundTruth:
+        if truth := self.task_in(state).ground_truth:
+            return truth
+        raise InputError(f"task {self.task!r} has no ground-truth job")
+
+    def with_truth(self, state: State, **changes: object) -> State:
+        return self.with_task(state, ground_truth=self.truth_in(state).but(**changes))
+
+
+class TruthJobMade(TruthCheck, frozen=True, kw_only=True):
+    """The ground-truth job has exactly the frames that a seed picks."""
+
+    frames: tuple[int, ...]
+
+    def measure(self, evidence: Evidence) -> Finding:
+        found, total = self.truth_in(evidence.capture).frames, len(self.frames)
+        if len(found) != total:
+            return Finding.whether(False, f"the ground-truth job has {len(found)} frames, not {total}")
+        if found != self.frames:
+            return Finding.whether(False, f"its {total} frames are not those that the given seed picks")
+        return Finding.whether(True, f"a ground-truth job of the right {total} frames")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """A frame too few."""
+        return self.with_truth(solved.capture, frames=self.frames[1:], seed=None)
+
+
+class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
+    """The mean IoU of the ground-truth job's boxes, on whichever frames it has, reaches `mark`.
+
+    A box that is missing, extra or of the wrong label counts as 0. Too few frames earn in proportion.
+    """
+
+    gold: dict[str, Shapes]
+    """For every frame of the task."""
+    frames: int
+    mark: float
+
+    def measure(self, evidence: Evidence) -> Finding:
+        truth, items = self.truth_in(evidence.capture), self.task_in(evidence.capture).items
+        gold = {items[frame]: self.gold.get(items[frame], NO_SHAPES) for frame in truth.frames}
+        result = tally(truth.shapes, gold, _ATTEMPT)
+        mean = share(result.quality, result.hits + result.missed + result.extra) if result.hits else 0.0
+        reason = f"mean IoU {mean:.3f}, with {result.missed} boxes missing and {result.extra} extra"
+        reason += f"; a pass needs {self.mark:g}"
+        if not (whole := len(truth.frames) == self.frames):
+            reason += f" on {self.frames} frames, and the job has {len(truth.frames)}"
+        credit = progress(mean, 0, self.mark) * progress(len(truth.frames), 0, self.frames)
+        return Finding(credit, whole and reaches(mean, self.mark), reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Every box off to one side, by just more than a pass allows."""
+        iou = self.mark - 0.02
+        slip = (1 - iou) / (1 + iou)
+
+        def slipped(box: Shape) -> Shape:
+            return box.shifted(slip * (box.bounds[2] - box.bounds[0]), 0)
+
+        drawn = self.truth_in(solved.capture).shapes
+        return self._drawn(solved, {item: Shapes(map(slipped, own)) for item, own in drawn.items()})
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        drawn = self.truth_in(solved.capture).shapes
+        tricks = {TWICE: self._drawn(solved, {item: own + own for item, own in drawn.items()})}
+        if solved.start.projects:
+            sizes = {
+                item.name: (0, 0, item.width, item.height) for item in self.project_in(solved.start).items
+            }
+            huge = {
+                item: Shapes([Shape.box(sizes[item], own[0].label)]) for item, own in drawn.items() if own
+            }
+            frames = self.truth_in(solved.capture).frames
+            tricks["an empty job"] = self.with_task(solved.start, ground_truth=GroundTruth(frames))
+            tricks["one huge shape"] = self.with_task(solved.start, ground_truth=GroundTruth(frames, huge))
+        return tricks
+
+    def _drawn(self, solved: Evidence, shapes: Sheets) -> State:
+        return self.with_truth(solved.capture, shapes=dict(shapes))
+
+
+class QualitySet(CvatTaskCheck, frozen=True, kw_only=True):
+    """The settings in force for the task are these. One that is None is not asked for."""
+
+    quality: Quality
+    settings: tuple[str, ...] = tuple(_SETTINGS)
+    """The fields of `quality` that count."""
+
+    needs: ClassVar[tuple[str, ...]] = ("quality",)
+
+    def measure(self, evidence: Evidence) -> Finding:
+        found = self.task_in(evidence.capture).quality or Quality()
+        finding = verdict(self._faults(found), "the settings in force are as asked")
+        if not finding.met and found.but(low_overlap=None) == Quality(low_overlap=None):
+            hint = "a task's own settings count only once it stops using its project's"
+            return finding.but(reason=f"{finding.reason} ({hint})")
+        return finding
+
+    def _faults(self, found: Quality) -> Iterator[str]:
+        for field in self.settings:
+            ours, theirs = getattr(found, field), getattr(self.quality, field)
+            shown = round(ours, 6) if isinstance(ours, float) else ours  # the interface divides by 100
+            if theirs is not None and shown != theirs:
+                yield f"the {_SETTINGS[field]} in force is {shown}, not {theirs}"
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Still inheriting the defaults."""
+        return self.with_task(solved.capture, quality=None)
+
+
+class AccuracyReported(CvatTaskCheck, frozen=True, kw_only=True):
+    """Half for a quality report, and half for a file with the latest one's accuracy to three decimals."""
+
+    file: str
+
+    needs: ClassVar[tuple[str, ...]] = ("quality",)
+
+    def _accuracy(self, state: State) -> float | None:
+        reports = self.task_in(state).reports
+        return reports[-1].accuracy if reports else None
+
+    def written(self, capture: State) -> dict[str, bytes]:
+        """The file of a solver who reads the report rightly."""
+        accuracy = self._accuracy(capture)
+        return {} if accuracy is None else {self.file: f"{accuracy:.3f}\n".encode()}
+
+    def measure(self, evidence: Evidence) -> Finding:
+        accuracy = self._accuracy(evidence.capture)
+        if accuracy is None:
+            return Finding.whether(False, f"task {self.task!r} has no quality report with an accuracy")
+        try:
+            given = self._read(evidence.file(self.file))
+        except InputError as error:
+            return Finding(0.5, False, f"there is a report, but {error}")
+        if reaches(0.0005, abs(given - accuracy)):
+            return Finding.whether(True, f"{self.file} gives the report's accuracy, {accuracy:.3f}")
+        return Finding(0.5, False, f"{self.file} gives {given:g}, and the latest report {accuracy:.3f}")
+
+    def _read(self, content: bytes) -> float:
+        number = read_number(content, self.file)
+        return number / 100 if number > 1 or b"%" in content else number
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Off in the third decimal."""
+        slip = abs(self._read(solved.file(self.file)) - 0.002)
+        return solved.capture.with_files({self.file: f"{slip:.3f}".encode()})
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        return {"a guess with no report": solved.start.with_files({self.file: b"1.000"})}

@@ -1,0 +1,122 @@
+"""Checks of a skeleton label's template, and of the poses that were drawn with it."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import NO_SHAPES, Shapes, ShapeType
+from goldseed.gold.state import State
+from goldseed.grading.check import TWICE, Evidence, Finding, reaches
+from goldseed.grading.checks.cvat.base import CvatProjectCheck, itemised, label_of
+from goldseed.grading.keypoints import match_poses
+
+
+class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):
+    """Points are known by their names, in whichever order they were made."""
+
+    template: Label
+
+    def label_in(self, state: State) -> Label:
+        return label_of(self.project_in(state), self.template.name)
+
+    def with_template(self, state: State, **changes: object) -> State:
+        return self.with_label(state, self.template.name, lambda label: label.but(**changes))
+
+
+class PointsNamed(TemplateCheck, frozen=True, kw_only=True):
+    def measure(self, evidence: Evidence) -> Finding:
+        found, wanted = (
+            [joint.name for joint in one.joints] for one in (self.label_in(evidence.capture), self.template)
+        )
+        lacking = [f"there is no point {name!r}" for name in wanted if name not in found]
+        others = [name for name in found if name not in wanted]
+        # A misnamed point is one mistake, not a missing point and an extra one.
+        extra = (f"the point {name!r} is one too many" for name in others[len(lacking) :])
+        return itemised("points named", len(wanted), lacking, extra)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One point left with the constructor's number for a name."""
+        *named, last = self.template.joints
+        edges = tuple(edge for edge in self.template.edges if last.name not in edge)
+        return self.with_template(solved.capture, joints=(*named, last.but(name="17")), edges=edges)
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        joints = tuple(joint.but(name=str(n)) for n, joint in enumerate(self.template.joints, 1))
+        labels = (*self.project_in(solved.start).labels, self.template.but(joints=joints, edges=()))
+        return {"points with no names": self.with_project(solved.start, labels=labels)}
+
+
+class PointsJoined(TemplateCheck, frozen=True, kw_only=True):
+    def measure(self, evidence: Evidence) -> Finding:
+        found, wanted = (
+            {" to ".join(sorted(edge)) for edge in one.edges}
+            for one in (self.label_in(evidence.capture), self.template)
+        )
+        lacking = (f"{edge} is missing" for edge in sorted(wanted - found))
+        return itemised(
+            "edges", len(wanted), lacking, (f"{edge} is extra" for edge in sorted(found - wanted))
+        )
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One edge left out."""
+        return self.with_template(solved.capture, edges=self.template.edges[1:])
+
+
+class PointsLaidOut(TemplateCheck, frozen=True, kw_only=True):
+    tolerance: float
+    """A distance, as a share of the canvas's side."""
+
+    def measure(self, evidence: Evidence) -> Finding:
+        found = {joint.name: (joint.x, joint.y) for joint in self.label_in(evidence.capture).joints}
+        lacking = []
+        for joint in self.template.joints:
+            if joint.name not in found:
+                lacking.append(f"there is no point {joint.name!r}")
+            elif not reaches(self.tolerance, off := math.dist(found[joint.name], (joint.x, joint.y))):
+                lacking.append(f"{joint.name} is {off:.1%} off")
+        return itemised(
+            f"points within {self.tolerance:.0%} of their place", len(self.template.joints), lacking
+        )
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One point just too far off."""
+        first, *rest = self.template.joints
+        return self.with_template(solved.capture, joints=(first.but(x=first.x + 1.1 * self.tolerance), *rest))
+
+
+class PosesDrawn(CvatProjectCheck, frozen=True, kw_only=True):
+    """Each gold pose on one item has a skeleton with an OKS of `mark`. A skeleton too many cancels one."""
+
+    item: str
+    gold: Shapes
+    mark: float
+
+    def _drawn(self, state: State) -> Shapes:
+        shapes = self.project_in(state).current().get(self.item, NO_SHAPES)
+        return shapes.where(lambda shape: shape.type is ShapeType.SKELETON).labelled(*self.gold.labels)
+
+    def measure(self, evidence: Evidence) -> Finding:
+        drawn = self._drawn(evidence.capture)
+        pairs = match_poses(drawn, self.gold, self.mark)
+        reached = dict(zip(pairs.gold.tolist(), pairs.quality.tolist(), strict=True))
+        lacking = [
+            f"the person at x = {pose.geometry.centroid.x:.0f} has "
+            + (f"an OKS of {reached[index]:.2f}" if index in reached else "no skeleton")
+            for index, pose in enumerate(self.gold)
+            if not reaches(reached.get(index, 0), self.mark)
+        ]
+        extra = ["a skeleton is one too many"] * (len(drawn) - len(self.gold))
+        return itemised(f"people have an OKS of {self.mark:g} or more", len(self.gold), lacking, extra)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One skeleton a tenth of its height too low."""
+        first, *rest = self._drawn(solved.capture)
+        low = first.shifted(0, (first.bounds[3] - first.bounds[1]) / 10)
+        return solved.capture.with_work({self.item: [low, *rest]}, self.project)
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        drawn = self._drawn(solved.capture)
+        return {TWICE: solved.capture.with_work({self.item: drawn + drawn}, self.project)}
