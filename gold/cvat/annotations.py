@@ -13,7 +13,7 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.cvat.labels import TYPE_NAMES, UNLABELLED, Json, value_from_wire, value_to_wire
-from goldseed.gold.cvat.outlines import from_points, to_points
+from goldseed.gold.cvat.outlines import from_wires, to_points
 from goldseed.gold.errors import warn
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
@@ -105,12 +105,12 @@ def from_wire(wire: Json, items: Sequence[Item], labels: Iterable[Label]) -> dic
     Tracks are numbered from 1. Where the items are images, a track gives a plain shape on each of its frames.
     """
     scheme = {label.name or UNLABELLED: label for label in labels}
-    shapes = [_read(one, scheme[one["label"]]) for one in _in_order(wire["shapes"])]
+    shapes = _read(_in_order(wire["shapes"]), scheme)
     for number, track in enumerate(sorted(wire["tracks"], key=lambda one: one.get("id", 0)), 1):
-        keyframes = Shapes(_read(one, scheme[track["label"]]) for one in _keyframes(track))
+        keyframes = Shapes(_read(list(_keyframes(track)), scheme))
         keyframes = keyframes.but(track=str(number))
         shapes += keyframes if is_video(items) else interpolate(keyframes, len(items)).but(track=None)
-    shapes += [_read(one, scheme[one["label"]]) for one in _in_order(wire["tags"])]
+    shapes += [_dressed(Shape.tag(""), one, scheme[one["label"]]) for one in _in_order(wire["tags"])]
     placed: dict[str, list[Shape]] = {item.name: [] for item in items}
     size, video = frame_count(items), is_video(items)
     for shape in shapes:
@@ -118,7 +118,7 @@ def from_wire(wire: Json, items: Sequence[Item], labels: Iterable[Label]) -> dic
         if not 0 <= frame < size or (shape.outside and shape.track is None):
             continue  # the editor never shows it
         name = items[0 if video else frame].name
-        if shape.geometry.is_empty and shape.type in (ShapeType.POLYGON, ShapeType.MASK):
+        if shape.type in (ShapeType.POLYGON, ShapeType.MASK) and shape.geometry.is_empty:
             warn(f"{name}: a {shape.type} labelled {shape.label!r} encloses nothing, and was left out")
         else:
             placed[name].append(shape if video else shape.but(frame=None))
@@ -140,13 +140,17 @@ def _in_order(wires: Iterable[Json]) -> list[Json]:
     return sorted(wires, key=lambda one: (one["frame"], one.get("z_order", 0), one.get("id", 0)))
 
 
-def _read(wire: Json, label: Label) -> Shape:
-    if "type" not in wire:
-        shape = Shape.tag("")
-    elif wire["type"] == "skeleton":
+def _read(wires: Sequence[Json], scheme: Mapping[str, Label]) -> list[Shape]:
+    return [
+        _dressed(bare, wire, scheme[wire["label"]])
+        for bare, wire in zip(from_wires(wires), wires, strict=True)
+    ]
+
+
+def _dressed(shape: Shape, wire: Json, label: Label) -> Shape:
+    """A bare outline with all else that its JSON says."""
+    if shape.type is ShapeType.SKELETON:
         shape = Shape.skeleton(list(_keypoints(wire, label)))
-    else:
-        shape = from_points(wire["type"], wire["points"], wire.get("rotation", 0.0))
     return shape.but(
         label=label.name,
         attributes=_attributes(wire["attributes"], label),
@@ -188,7 +192,13 @@ def _keyframes(track: Json) -> Iterator[Json]:
         latest = own.get(frame, latest)
         values = values + own.get(frame, {}).get("attributes", [])
         joints = [_joint_at(element, frame) for element in elements]
-        yield latest | {"frame": frame, "group": track.get("group"), "attributes": values, "elements": joints}
+        yield latest | {
+            "frame": frame,
+            "label": track["label"],
+            "group": track.get("group"),
+            "attributes": values,
+            "elements": joints,
+        }
 
 
 def _joint_at(element: Json, frame: int) -> Json:

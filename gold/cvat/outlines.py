@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import shapely
@@ -30,8 +31,23 @@ def to_points(shape: Shape) -> list[float]:
             return list(shape.points.ravel().tolist())
 
 
+def from_wires(wires: Sequence[Mapping[str, Any]]) -> list[Shape]:
+    """`from_points` for each. Upright boxes, which come by the thousand, are made all at once."""
+    upright = [n for n, wire in enumerate(wires) if wire["type"] == "rectangle" and not wire.get("rotation")]
+    corners = np.sort(np.reshape([wires[n]["points"] for n in upright], (len(upright), 2, 2)), axis=1)
+    boxes = dict(zip(upright, geo.boxes(corners.reshape(-1, 4)), strict=True))
+    return [
+        Shape(ShapeType.BOX, boxes[n])
+        if n in boxes
+        else from_points(wire["type"], wire["points"], wire.get("rotation", 0.0))
+        for n, wire in enumerate(wires)
+    ]
+
+
 def from_points(type: str, points: Sequence[float], rotation: float) -> Shape:
     """The shape that CVAT would draw. Its geometry is empty if there is nothing to draw."""
+    if type == "skeleton":  # its points are its elements'
+        return Shape.skeleton(())
     angle = rotation - 360 if rotation > 180 else rotation
     if type == "rectangle":
         x0, y0, x1, y1 = points
