@@ -45,7 +45,7 @@ def interpolate(shapes: Iterable[Shape], frames: int = 0) -> Shapes:
     [0.0, 1.0, 2.0, 3.0, 4.0, 4.0]
     """
     given = list(shapes)
-    end = max(frames, 1 + max(map(frame_of, given), default=0))
+    end = max(frames, 1 + max((frame_of(one) for one in given if not (frames and one.outside)), default=0))
     loose = [shape for shape in given if shape.track is None and not shape.outside]
     moving = [shape for keys in keyframes(given).values() for shape in _in_view(keys, end)]
     return Shapes(sorted(loose + moving, key=frame_of))
@@ -95,7 +95,7 @@ def _in_view(keys: list[Shape], end: int) -> Iterator[Shape]:
         if key.outside or start == stop:
             continue
         yield key
-        for frame in range(start + 1, stop):
+        for frame in range(start + 1, min(stop, end)):
             shape = between(key, following, (frame - start) / (stop - start)) if following else key
             yield shape.but(frame=frame, id="")
 

@@ -9,7 +9,7 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats import features, runs
+from goldseed.gold.formats import features, limits, runs
 from goldseed.gold.formats.documents import Document
 from goldseed.gold.formats.fitting import Holds, rings_of, shape_place, unsized, with_joints
 from goldseed.gold.formats.format import Format
@@ -149,6 +149,7 @@ def _read_annotation(annotation: _Annotation, item: Item, label: Label, sheets: 
 
 
 def _outline(annotation: _Annotation, sheets: Sheets) -> list[Run] | _Runs | None:
+    limits.check_coordinates(annotation.segmentation)
     found: Any = _SEGMENTATION.decode(annotation.segmentation)
     if not found or isinstance(found, _Runs):
         return found or None

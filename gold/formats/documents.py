@@ -146,6 +146,8 @@ def located(where: str, place: Callable[[], str] = str) -> Iterator[None]:
         if error.path is None:
             error.path, error.place = where, error.place or place()
         raise
+    except MemoryError as error:
+        raise InputError("it does not fit in memory", "Split it, or free some memory.", path=where) from error
     except RecursionError as error:
         raise InputError("it is nested too deeply", "Check that it is the right file.", path=where) from error
     except (ValueError, OverflowError, msgspec.DecodeError) as error:

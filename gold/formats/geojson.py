@@ -93,6 +93,11 @@ def _read(document: Document, sheets: Sheets) -> None:
         problem = f"its format version is {version}, and this goldseed reads {VERSION}"
         raise InputError(problem, "Upgrade goldseed.")
     file = document.json(_File)
+    for label in file.goldseed.labels:
+        if strays := {end for edge in label.edges for end in edge} - {joint.name for joint in label.joints}:
+            raise ValueError(
+                f"an edge of the label {label.name!r} ends at {min(strays)!r}, which is no joint"
+            )
     sheets.author = file.goldseed.author
     sheets.labels += (label.but(color=hex_color(label.color)) for label in file.goldseed.labels)
     sheets.start(file.goldseed.item)

@@ -67,6 +67,7 @@ class _Result(msgspec.Struct):
     to_id: str | int = ""
     direction: str = "right"
     labels: list[str] | None = None
+    parent: str | None = msgspec.field(default=None, name="parentID")
 
 
 def read_results(
@@ -148,13 +149,14 @@ def _read_region(
     if len(set(names)) > 1:
         sheets.note("several labels on one region were joined by +")
     answers = {_attribute_name(row): _answer(row, kinds) for row in rows if row.type in _ANSWERS}
+    parent = [Relation(first.parent, "parent")] if first.parent else []
     fields = {
         "id": str(first.id or ""),
         "attributes": attributes | {name: value for name, value in answers.items() if value is not None},
         "score": next((row.score for row in rows if row.score is not None), None),
         "name": "\n".join(_texts((first.meta or {}).get("text"))),
         "locked": bool(first.readonly),
-        "relations": tuple(links.get(str(first.id), ())),
+        "relations": (*links.get(str(first.id), ()), *parent),
     }
     _read_place(first, item, "+".join(dict.fromkeys(names)), fields, sheets)
 

@@ -109,11 +109,11 @@ def _item(task: _Task, index: int, *, alone: bool) -> Item:
     by_key = ((key, media) for media in _ENDINGS for key in texts if key == media)
     by_ending = ((key, media) for key in texts for media in _ENDINGS if _is_address(texts[key], media))
     media: Any
-    key, media = next(by_key, None) or next(by_ending, None) or ("", "text" if task.data else "image")
+    key, media = next(by_key, None) or next(by_ending, None) or (None, "text" if task.data else "image")
     data = plain_values({name: value for name, value in task.data.items() if name != key})
     if media == "text" and "text" not in data and len(texts) == 1:
         data["text"] = data.pop(next(iter(texts)))
-    return Item(_file_name(texts.get(key, "")) or unnamed, media=media, data=data)
+    return Item(_file_name("" if key is None else texts[key]) or unnamed, media=media, data=data)
 
 
 def _is_address(text: str, media: str) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import msgspec
+
 from goldseed.gold.errors import InputError
 
 FILE_BYTES = 512 << 20
@@ -14,11 +16,16 @@ ARCHIVE_MEMBERS = 200_000
 NESTING = 64
 """Levels of an answer in JSON. The parsers of annotation files stop by themselves, at some hundreds."""
 VERTICES = 1_000_000
-"""In one ring, line or set of points."""
+"""In one shape."""
 COORDINATE = 1e9
 CROSSINGS = 10_000
 """Self-crossings in one file, beyond the `FREE_CROSSINGS` that any freehand outline may have."""
 FREE_CROSSINGS = 20
+TANGLED_VERTICES = 250_000
+WINDING = 5000
+"""How many times as long as its box's diagonal an outline may be."""
+NEAR_EDGES = 200_000
+"""Pairs of edges whose boxes meet, in one outline that needs repair."""
 MASK_PIXELS = 150_000_000
 """In the box around one mask."""
 MASK_STRETCHES = 100_000
@@ -32,6 +39,12 @@ def check(amount: float, limit: float, what: str) -> None:
     if amount > limit:
         problem = f"it is over the limit of {limit:,.0f} {what}"
         raise InputError(problem, "Split it or simplify it, or check that it is the right file.")
+
+
+def check_coordinates(raw: msgspec.Raw) -> None:
+    """Refuse too many vertices while they are still JSON: parsed, they take ten times the room."""
+    if len(raw) > 4 * VERTICES:
+        check(bytes(raw).count(b",") // 2, VERTICES, "vertices in a shape")
 
 
 def unpacked_bytes(packed: int) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import TypeAlias, cast
 from xml.sax.saxutils import escape, quoteattr
 
@@ -13,6 +14,7 @@ from lxml import etree
 from numpy.typing import ArrayLike
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats import limits
 from goldseed.gold.formats.documents import Document
 from goldseed.gold.formats.text import numbers, to_json
 
@@ -39,6 +41,7 @@ def elements(document: Document, *tags: str) -> Iterator[Element]:
         raise InputError("it declares XML entities, which are never expanded", "Remove its DOCTYPE.")
     if _DEFAULT_NAMESPACE.search(data, 0, _HEAD_BYTES):
         data = _DEFAULT_NAMESPACE.sub(b"", data, count=1)
+    _check_lengths(data, tags)
     stream = etree.iterparse(
         io.BytesIO(data),
         tag=tags,
@@ -53,6 +56,17 @@ def elements(document: Document, *tags: str) -> Iterator[Element]:
     except etree.XMLSyntaxError as error:
         problem = f"the XML is cut short or malformed ({re.sub(r', line [0-9]+, column.*', '', error.msg)})"
         raise InputError(problem, "Mend it there, or save it again.", place=f"line {error.lineno}") from error
+
+
+def _check_lengths(data: bytes, tags: tuple[str, ...]) -> None:
+    """Refuse an oversized shape before it is parsed: as a tree, it takes twenty times the room."""
+    if len(data) > 4 * limits.VERTICES:
+        ends = [found.end() for found in re.finditer(f"</(?:{'|'.join(tags)})>".encode(), data)]
+        for start, stop in pairwise([0, *ends, len(data)]):
+            if stop - start > 4 * limits.VERTICES:
+                limits.check(
+                    data.count(b"<", start, stop), limits.VERTICES, "vertices or keyframes in a shape"
+                )
 
 
 def place_of(element: Element) -> str:

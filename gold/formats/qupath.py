@@ -5,6 +5,7 @@ QuPath counts from the corner of a slide's scanned area, so shapes move by the i
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -19,7 +20,7 @@ from goldseed.gold.formats.fitting import Holds, shape_place
 from goldseed.gold.formats.format import Format
 from goldseed.gold.formats.notes import Notes
 from goldseed.gold.formats.sheets import Run, Sheets, check_run
-from goldseed.gold.formats.text import plain_values, spelled, typed
+from goldseed.gold.formats.text import plain_values, spelled, to_json, typed
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType, Value
@@ -37,7 +38,7 @@ _OLD_TYPES = {
 }
 _KNOWN = frozenset(
     {OBJECT_TYPE, "object_type", "name", "color", "colorRGB", "classification", "isLocked", "measurements"}
-    | {"metadata", "goldseed"}
+    | {"metadata", "childObjects", "goldseed"}
 )
 _LABEL_KEYS = ("label", "class", "className", "class_name", "category")
 _NOT_NUMBERS = ("NaN", "Infinity", "-Infinity")
@@ -45,7 +46,7 @@ _PRECISION = 0.01
 
 
 class _Feature(msgspec.Struct, rename="camel"):
-    geometry: FeatureGeometry | None
+    geometry: FeatureGeometry | None = None
     id: str | int | None = None
     nucleus_geometry: msgspec.Raw = msgspec.Raw()
     properties: dict[str, Any] | None = None
@@ -78,12 +79,20 @@ def _features(document: Document) -> list[_Feature]:
     return [_Feature(geometry) for geometry in bare]
 
 
+def _flattened(listed: list[_Feature]) -> Iterator[_Feature]:
+    """Scripts can export the hierarchy, with each object's children inside it."""
+    for feature in listed:
+        yield feature
+        if children := (feature.properties or {}).get("childObjects"):
+            yield from _flattened(msgspec.json.decode(to_json(children), type=list[_Feature], strict=False))
+
+
 def _read(document: Document, sheets: Sheets) -> None:
     real = sheets.real()
     origin = real.origin if real else (0, 0)
     sheets.start(Item("", media="slide"))
     classes: dict[str, str] = {}
-    for index, feature in enumerate(_features(document)):
+    for index, feature in enumerate(_flattened(_features(document))):
         sheets.place = f"features[{index}]"
         properties = feature.properties or {}
         if feature.geometry is None:

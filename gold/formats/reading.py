@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import io
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -29,6 +30,7 @@ from goldseed.gold.shapes import Shape
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _CANDIDATE = re.compile(r"\.(json|geojson|jsonl|xml|annotations|txt|csv)(\.gz)?$", re.IGNORECASE)
+_NESTED = re.compile(r"\.(zip|qpdata)$", re.IGNORECASE)
 _COMPANION = re.compile(
     r"(^|/)((_?classes|labels|train|val|valid|validation|test|default|readme.*|licen[cs]e)\.txt|notes\.json)$",
     re.IGNORECASE,
@@ -118,10 +120,13 @@ def _start(document: Document) -> str:
 
 
 def _documents_in(folder: Folder, notes: Notes) -> Iterator[_Found]:
-    names = [name for name in folder.names() if _CANDIDATE.search(name)]
+    every = folder.names()
+    names = [name for name in every if _CANDIDATE.search(name)]
     if isinstance(folder, ZipFolder):
         folder.check_size(names)
     alone = sum(not _COMPANION.search(name) for name in names) <= 1
+    for name in filter(_NESTED.search, every):
+        notes.add("archives and .qpdata files were passed over; give each by itself", name)
     found = False
     for name in names:
         document = Document(folder.read(name), name, folder, notes)
@@ -192,17 +197,25 @@ class _Reading:
             name = declared.name or sheets.fallback_name
             real = sheets.real(declared.name)
             if real:
-                if declared.digest and real.digest and declared.digest != real.digest:
-                    self.notes.add("images have changed since they were drawn on", real.name)
-                if 0 < declared.frames < real.frames:  # as in the export of one job
-                    shapes = list(tracks.ended(shapes, declared.frames))
-                self._keep(bound(declared, real), shapes, f"{name} in {file}")
+                self._keep(bound(declared, real), self._checked(declared, real, shapes), f"{name} in {file}")
             elif not self.catalogue.items:
                 self._keep(declared.but(name=name), shapes, f"{name} in {file}")
             elif shapes:
                 raise self.catalogue.missing(name)
             else:
                 self.notes.add("images that have no shapes and were not given are left out", name)
+
+    def _checked(self, declared: Item, real: Item, shapes: list[Shape]) -> list[Shape]:
+        """The shapes, after a look for signs that they belong to another image or to part of a video."""
+        if declared.digest and real.digest and declared.digest != real.digest:
+            self.notes.add("images have changed since they were drawn on", real.name)
+        if declared.mpp and real.mpp and not math.isclose(declared.mpp, real.mpp, rel_tol=0.02):
+            self.notes.add("slides differ in microns per pixel from those that were drawn on", real.name)
+        if real.frames and any(tracks.frame_of(one) >= real.frames and not one.outside for one in shapes):
+            problem = f"it has shapes beyond the {real.frames:,} frames of {real.name}"
+            raise InputError(problem, "Give the video that it was drawn on.")
+        # The export of one job says nothing of the frames after it.
+        return list(tracks.ended(shapes, declared.frames)) if 0 < declared.frames < real.frames else shapes
 
     def _keep(self, item: Item, shapes: list[Shape], source: str) -> None:
         earlier = self._sheets.get(item.name)

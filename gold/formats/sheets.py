@@ -14,6 +14,7 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.formats import limits
 from goldseed.gold.formats.binding import Catalogue
 from goldseed.gold.formats.notes import Notes
+from goldseed.gold.formats.tangles import check_winding, excess_crossings
 from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
@@ -149,7 +150,10 @@ class Sheets:
 
     def outline(self, ring: Run, label: str, type: ShapeType = ShapeType.POLYGON, **fields: Any) -> None:
         """One ring, open or closed."""
-        if len(ring) % 2 or not 6 <= len(ring) <= 2 * limits.VERTICES:
+        if len(ring) > 2 * limits.WINDING:  # only so many edges can be too long together
+            self._add_region([[ring]], Shape(type, None, label, **fields))
+            return
+        if len(ring) % 2 or len(ring) < 6:
             check_run(ring)
             self.note("polygons of fewer than three points were left out")
             return
@@ -168,8 +172,12 @@ class Sheets:
         """Parts, each of a shell and its holes."""
         if len(parts) == 1 and len(parts[0]) == 1:
             self.outline(parts[0][0], label, type, **fields)
-        elif (geometry := self.region(parts)) is not None:
-            self.add(Shape(type, geometry, label, **fields))
+        else:
+            self._add_region(parts, Shape(type, None, label, **fields))
+
+    def _add_region(self, parts: list[list[Run]], shape: Shape) -> None:
+        if (geometry := self.region(parts)) is not None:
+            self.add(shape.but(geometry=geometry))
 
     def region(self, parts: list[list[Run]]) -> Geometry | None:
         """The valid geometry of some parts, or None, with a note, if they enclose nothing."""
@@ -180,7 +188,9 @@ class Sheets:
                 self.note("rings of fewer than three points were left out")
             if kept and len(rings[0]) >= 6:
                 polygons.append(shapely.Polygon(kept[0], kept[1:]))
-        return self._mended(polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons))
+        geometry = polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons)
+        check_winding(geometry)
+        return geometry if polygons and geometry.is_valid else self._mended(geometry)
 
     def line(self, run: Run, label: str, **fields: Any) -> None:
         xy = _pairs(run)
@@ -227,24 +237,11 @@ class Sheets:
         self.place = place
 
     def _mended(self, geometry: Geometry) -> Geometry | None:
-        repaired = geometry
-        if not geometry.is_valid:
-            self._count_crossings(geometry)
-            repaired = geo.repair(geometry)
+        self._crossings = excess_crossings(geometry, self._crossings)
+        repaired = geo.repair(geometry)
         if repaired.is_empty:
             self.note(_NO_AREA)
             return None
-        if repaired is not geometry and not _was_keyhole(geometry, repaired):
+        if not _was_keyhole(geometry, repaired):
             self.note("outlines that cross or touch themselves were repaired by even-odd fill")
         return repaired
-
-    def _count_crossings(self, geometry: Geometry) -> None:
-        """Refuse a scribble, whose repair takes a time that grows with the square of its length."""
-        xy, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(geometry)), return_index=True)
-        edges = shapely.linestrings(np.stack([xy[:-1], xy[1:]], axis=1)[ring[:-1] == ring[1:]])
-        tree, step = shapely.STRtree(edges), max(1, 500_000 // len(edges))
-        before, found = self._crossings, 0
-        for start in range(0, len(edges), step):
-            found += tree.query(edges[start : start + step], "crosses").shape[1]
-            self._crossings = before + max(0, found // 2 - limits.FREE_CROSSINGS)
-            limits.check(self._crossings, limits.CROSSINGS, "places where outlines cross themselves")

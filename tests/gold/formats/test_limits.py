@@ -44,6 +44,9 @@ REFUSED = {
     "vertices": lambda: (
         f'<annotations><image name="a"><polygon points="{"1,1;" * 1_000_001}"/></image></annotations>'
     ),
+    "run over one another": lambda: ring([[0, 0], [9, 9]] * 2000),
+    "vertices or keyframes": lambda: "<ASAP_Annotations><Annotation>" + "<Coordinate/>" * 1_000_001,
+    "its own diagonal": lambda: ring([[0, 0], [9, 9]] * 3000),
     "pixels in a mask": lambda: mask(50_000, [0, 1, 50_000**2 - 2, 1]),
     "stretches": lambda: mask(10**6, [0, 10**12]),
     "do not add up": lambda: mask(4, [3, 3]),

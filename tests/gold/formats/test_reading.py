@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from goldseed.gold import Gold, InputError, Item, Shape, ShapeType, formats
-from tests.gold.formats.examples import PHOTO, dumps, loads, on_photo, read, seen
+from tests.gold.formats.examples import PHOTO, VIDEO, dumps, loads, on_photo, read, seen
 
 BOX = Shape.box((1.5, 2.25, 30, 40), "Gewebe ä")
 SAVED = {
@@ -282,3 +282,15 @@ def test_labels_that_are_nearly_the_same_are_reported():
         "'Tumor' and 'tumor '"
         in loads(dumps(on_photo(BOX.but(label="Tumor"), BOX.but(label="tumor ")), "asap")[0])[1]
     )
+
+
+def test_qupaths_children_are_read():
+    child = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2]}}
+    assert len(shapes_of(child | {"properties": {"childObjects": [child, child]}})) == 3
+
+
+def test_signs_of_another_slide_or_video():
+    scanned_at_20x = Item("a.svs", mpp=0.5)
+    assert "microns" in loads('<Annotations MicronsPerPixel="0.25"/>', "a.xml", [scanned_at_20x])[1]
+    with pytest.raises(InputError, match="beyond the 9 frames"):
+        formats.loads("10,1,0,0,9,9", "gt.txt", [VIDEO])
