@@ -1,8 +1,17 @@
 """Pictures and video whose gold is measured on the geometry that is drawn."""
 
+from goldseed.synth.scenes.motorway import highway
 from goldseed.synth.scenes.outdoors import car_parks, drone_views, streets
-from goldseed.synth.scenes.poses import gym
-from goldseed.synth.scenes.shop import shelves
+from goldseed.synth.scenes.plaza import crowd, passers_by
+from goldseed.synth.scenes.poses import figures, gym
+from goldseed.synth.scenes.roads import city_blocks, edge_traffic, street_surfaces
+from goldseed.synth.scenes.shop import packed_shelf, shelves
+from goldseed.synth.scenes.stands import stadium
+from goldseed.synth.scenes.still_life import bottle
 from goldseed.synth.scenes.video import Video, crossing
 
-__all__ = ["Video", "car_parks", "crossing", "drone_views", "gym", "shelves", "streets"]
+__all__ = [
+    "Video", "bottle", "car_parks", "city_blocks", "crossing", "crowd", "drone_views", "edge_traffic",
+    "figures", "gym", "highway", "packed_shelf", "passers_by", "shelves", "stadium", "street_surfaces",
+    "streets",
+]  # fmt: skip

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from goldseed.gold.geometry import Floats
@@ -77,11 +79,15 @@ def _vehicle(rng: np.random.Generator, label: str) -> Mesh:
     return vehicles.truck(pick(rng, vehicles.CARGOES)) if label == "truck" else vehicles.bicycle()
 
 
+def pedestrian(rng: np.random.Generator, pose: Floats, outfits: Sequence[Outfit] = OUTFITS) -> Subject:
+    mesh = people.figure(pick(rng, outfits), pick(rng, _POSES)).mesh
+    stature = shift(scale=rng.uniform(0.9, 1.06))
+    return Subject(Thing(mesh, pose @ stature, complexion_and_clothes(rng)), "person")
+
+
 def road_user(rng: np.random.Generator, label: str, pose: Floats) -> Subject:
     if label == "person":
-        mesh = people.figure(pick(rng, OUTFITS), pick(rng, _POSES)).mesh
-        stature = shift(scale=rng.uniform(0.9, 1.06))
-        return Subject(Thing(mesh, pose @ stature, complexion_and_clothes(rng)), label)
+        return pedestrian(rng, pose)
     colour = pick(rng, _COMMON_PAINTS)
     thing = Thing(_vehicle(rng, label), pose, {"paint": pick(rng, PAINTS[colour])})
     # What is left of a half-hidden bicycle is too wiry to box.

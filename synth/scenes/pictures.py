@@ -13,7 +13,7 @@ from PIL import Image
 from goldseed.gold.errors import InputError, some
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
-from goldseed.gold.shapes import Shape
+from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Pixels, Progress, Rgb, Source, silent
 from goldseed.synth.scenes.engine.camera import Size
 from goldseed.synth.scenes.engine.light import Light
@@ -56,6 +56,11 @@ def shoot(
 ) -> Shot:
     """What stands on a stage now. The shot keeps the things, and lets the stage's buffers go."""
     return Shot(Scene(stage.camera, tuple(stage.things), light, reach, int(rng.integers(256))).render, shapes)
+
+
+def lookalike(name: str, type: ShapeType) -> Label:
+    """The label of something that is easily marked by mistake."""
+    return Label(name, type=type, role="lookalike")
 
 
 def check_size(size: Size) -> None:

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.geometry import Floats
 from goldseed.gold.labels import Joint, Label
 from goldseed.gold.shapes import Keypoint, Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import complexion_and_clothes
-from goldseed.synth.scenes.chance import pick
+from goldseed.synth.scenes.chance import either_way, persist, pick
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import lamplight
 from goldseed.synth.scenes.engine.mesh import Thing, apply, shift
@@ -86,6 +87,9 @@ _FURNISHINGS = (
     equipment.punch_bag,
 )
 _FLOOR_EACH, _WALL_Y, _FIELD_OF_VIEW = 1.55, 2.8, 40.0
+_PORTRAIT, _HIDDEN_JOINTS = (640, 720), range(2, 7)
+_PROPS = (equipment.exercise_ball, equipment.weight_bench, equipment.vaulting_box)
+_NUDGES = (shift(0.02, z=0.02, heading=4), shift(-0.02, z=-0.02, heading=-4))
 
 
 def gym(
@@ -120,6 +124,44 @@ def _shot(rng: np.random.Generator, size: Size, people: int) -> Shot:
         figures.append(body)
     shapes = [skeleton(stage, number, body) for number, body in enumerate(figures)]
     return shoot(rng, stage, lamplight(rng), 2 * distance + _WALL_Y, shapes)
+
+
+def figures(rng: np.random.Generator, names: Sequence[str]) -> Source:
+    """One person in each picture, with 2 to 6 keypoints hidden by the body itself or by equipment.
+
+    No visibility flag would change if the figure turned or moved a little. The attribute "area" is the
+    number of its pixels, which OKS needs.
+    """
+    return album(names, _PORTRAIT, (persist(lambda: _portrait(rng)) for _ in names), (PERSON,))
+
+
+def _portrait(rng: np.random.Generator) -> Shot | None:
+    camera = Camera(_PORTRAIT, (0, -4.4, 1.6), 0, 7, 30)
+    gear = {"gear": pick(rng, _GEAR_COLOURS)}
+    prop = Thing(pick(rng, _PROPS)(), shift(either_way(rng, 0.2, 0.6), -1.0, heading=-90), gear)
+    empty = Stage(camera, [*_room(rng), prop])
+    body = figure(pick(rng, _SPORTSWEAR), _varied(rng, pick(rng, list(EXERCISES.values()))))
+    pose, colours = shift(heading=-90 + either_way(rng, 15, 65)), complexion_and_clothes(rng)
+
+    def posed(nudge: Floats) -> Stage:
+        stage = empty.copy()
+        stage.put(Subject(Thing(body.mesh, nudge @ pose, colours), PERSON.name))
+        return stage
+
+    stage = posed(shift())
+    shape = skeleton(stage, 0, body)
+    if len(_hidden(shape)) not in _HIDDEN_JOINTS or stage.sightings[0].whole != stage.clipped(
+        stage.sightings[0].whole
+    ):
+        return None
+    if any(_hidden(skeleton(posed(nudge), 0, body)) != _hidden(shape) for nudge in _NUDGES):
+        return None
+    area = int(np.count_nonzero(stage.sightings[0].mask))
+    return shoot(rng, stage, lamplight(rng), 12, [shape.but(attributes={"area": area})])
+
+
+def _hidden(shape: Shape) -> set[str]:
+    return {keypoint.name for keypoint in shape.keypoints if keypoint.visibility == 1}
 
 
 def _room(rng: np.random.Generator) -> Iterator[Thing]:

@@ -22,7 +22,7 @@ KERB = 0.12
 LANE, PARKING_LANE, PAVEMENT = 3.3, 2.2, 4.6
 _STREET_ENDS = (-14.0, 130.0)
 _PAINT_HEIGHT, _LINE = 0.01, 0.13
-_EVERYWHERE = (-400.0, 400.0)
+EVERYWHERE = (-400.0, 400.0)
 _STYLES: tuple[town.Style, ...] = ("brick", "stucco", "stucco", "office")
 _SHOP_COLOURS = ("#2f5a44", "#7c2a2a", "#27436e", "#33363a", "#a8642a", "#56386a")
 _GREENS = ("#679442", "#7ba048", "#558044", "#93a343")
@@ -33,7 +33,7 @@ _ROW_SPINES = (-_ROW_PITCH, 0.0, _ROW_PITCH)
 """The y at which each double row of bays meets, nose to nose."""
 
 
-def _ground_colours(rng: np.random.Generator) -> dict[str, str]:
+def ground_colours(rng: np.random.Generator) -> dict[str, str]:
     return {
         "asphalt": pick(rng, ("#77787b", "#68696e", "#858482", "#716f6d")),
         "paving": pick(rng, ("#b9b3a8", "#aaaaa8", "#bfab98")),
@@ -41,7 +41,7 @@ def _ground_colours(rng: np.random.Generator) -> dict[str, str]:
     }
 
 
-def _tree(rng: np.random.Generator, x: float, y: float) -> Thing:
+def tree_at(rng: np.random.Generator, x: float, y: float) -> Thing:
     pose = shift(x, y, 0, rng.uniform(0, 360), rng.uniform(0.92, 1.2))
     return Thing(town.tree(pick(rng, range(3))), pose, {"foliage": pick(rng, _GREENS)})
 
@@ -52,15 +52,17 @@ def _side_on(rng: np.random.Generator, x: float, y: float, z: float, camera: Cam
     return shift(x, y, z, bearing + pick(rng, (-90, 90)) + rng.uniform(-35, 35))
 
 
-def terrace(rng: np.random.Generator, start: Floats, length: float, tallest: int = 4) -> Iterator[Thing]:
-    """Buildings side by side. They face along the x of the pose `start`, and run along its y."""
+def terrace(
+    rng: np.random.Generator, start: Floats, length: float, tallest: int = 4, gap: float = 0.0
+) -> Iterator[Thing]:
+    """Buildings in a row. They face along the x of the pose `start`, and run along its y."""
     along = 0.0
     while along < length:
         style, bays = pick(rng, _STYLES), pick(rng, (3, 3, 6))
         mesh = town.building(style, bays, pick(rng, range(1, tallest + 1)), pick(rng, town.SHOPS))
         colours = {"wall": pick(rng, town.WALL_COLOURS[style]), "shop": pick(rng, _SHOP_COLOURS)}
         yield Thing(mesh, start @ shift(-rng.uniform(0, 0.4), along), colours, "building")
-        along += bays * town.BAY
+        along += bays * town.BAY + gap
 
 
 @cache
@@ -83,7 +85,14 @@ def _pavements(kerb: float) -> Mesh:
     for side in (-1, 1):
         parts.append(block((side * kerb, side * (kerb + 0.25)), _STREET_ENDS, (0, KERB), CONCRETE))
         parts.append(patches([((side * (kerb + 0.25), side * 200), _STREET_ENDS)], KERB, PAVING))
-    return Mesh.join([*parts, patches([(_EVERYWHERE, (_STREET_ENDS[1], 400))], KERB, PAVING)])
+    return Mesh.join([*parts, patches([(EVERYWHERE, (_STREET_ENDS[1], 400))], KERB, PAVING)])
+
+
+def street_ground(rng: np.random.Generator, lanes: int, crossing: float) -> Iterator[Thing]:
+    """A road along y and its pavements, with nothing on them."""
+    colours = ground_colours(rng)
+    yield Thing(_road(lanes, crossing), colours=colours, kind="road")
+    yield Thing(_pavements(lanes * LANE / 2 + PARKING_LANE), colours=colours, kind="sidewalk")
 
 
 def _furniture(rng: np.random.Generator, side: int, kerb: float, crossing: float) -> Iterator[Thing]:
@@ -94,7 +103,7 @@ def _furniture(rng: np.random.Generator, side: int, kerb: float, crossing: float
         if abs(y - crossing) < 4:
             continue
         if kind == "tree":
-            yield _tree(rng, side * (kerb + 1.0), y)
+            yield tree_at(rng, side * (kerb + 1.0), y)
         elif kind == "sign":
             yield Thing(town.road_sign(), shift(side * (kerb + 0.5), y, KERB, -90 * side))
         else:
@@ -119,10 +128,8 @@ class Street:
     @classmethod
     def laid_out(cls, rng: np.random.Generator, lanes: int, crossing: float) -> Street:
         kerb, (near, far) = lanes * LANE / 2 + PARKING_LANE, _STREET_ENDS
-        ground = _ground_colours(rng)
         scenery = [
-            Thing(_road(lanes, crossing), colours=ground, kind="road"),
-            Thing(_pavements(kerb), colours=ground, kind="sidewalk"),
+            *street_ground(rng, lanes, crossing),
             *terrace(rng, shift(-kerb - PAVEMENT, near), far - near - 25),
             *terrace(rng, shift(kerb + PAVEMENT, far - 15, heading=180), far - near - 20),
             *terrace(rng, shift(-35, far + 4, heading=-90), 70),
@@ -182,7 +189,7 @@ def _lot() -> Mesh:
         (about(x, 1.4), about(y, 2 * _BAY_LENGTH)) for x in about(0, 2 * _LOT[1] + 1.6) for y in _ROW_SPINES
     ]
     return Mesh.join([
-        patches([(_EVERYWHERE, _EVERYWHERE)], -0.04, GRASS),
+        patches([(EVERYWHERE, EVERYWHERE)], -0.04, GRASS),
         patches([(about(0, 2 * across[1] + 5), about(0, 2 * along[1] + 5))], -0.02, PAVING),
         patches([(across, along)], 0, ASPHALT),
         patches(lines, _PAINT_HEIGHT, ROAD_PAINT),
@@ -200,16 +207,16 @@ class CarPark:
     @classmethod
     def at_random(cls, rng: np.random.Generator) -> CarPark:
         edge_x, edge_y = _LOT[1] + _AISLE + 6, 1.5 * _ROW_PITCH + _AISLE / 2 + 2.5
-        scenery = [Thing(_lot(), colours=_ground_colours(rng))]
+        scenery = [Thing(_lot(), colours=ground_colours(rng))]
         scenery += terrace(rng, shift(-edge_x, edge_y, heading=-90), 2 * edge_x, tallest=2)
         for y in _ROW_SPINES:
             for side in (-1, 1):
                 scenery.append(Thing(town.hedge(6.0), shift(side * (_LOT[1] + 0.8), y - 1.5)))
-                scenery.append(_tree(rng, side * (_LOT[1] + 0.8), y + 3.8))
+                scenery.append(tree_at(rng, side * (_LOT[1] + 0.8), y + 3.8))
                 scenery.append(Thing(town.lamp_post(), shift(side * 4 * _BAY_WIDTH, y, heading=90 * side)))
-                scenery += (_tree(rng, side * (edge_x + rng.uniform(0, 5)), y + dy) for dy in (-4, 4))
+                scenery += (tree_at(rng, side * (edge_x + rng.uniform(0, 5)), y + dy) for dy in (-4, 4))
         scenery += (
-            _tree(rng, x + rng.uniform(-3, 3), -edge_y - rng.uniform(1, 6)) for x in np.linspace(*_LOT, 6)
+            tree_at(rng, x + rng.uniform(-3, 3), -edge_y - rng.uniform(1, 6)) for x in np.linspace(*_LOT, 6)
         )
         return cls(scenery)
 

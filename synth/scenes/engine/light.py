@@ -57,3 +57,9 @@ def lamplight(rng: np.random.Generator) -> Light:
     warmth, strength = rng.uniform(-0.05, 0.1), rng.uniform(0.68, 0.88)
     sky = strength * (1 + warmth), strength, strength * (1 - warmth)
     return replace(INDOORS, sky=sky, elevation=rng.uniform(38, 56), azimuth=rng.uniform(230, 310))
+
+
+def sunshine(rng: np.random.Generator) -> Light:
+    """A clear day with hard shadows, and the sun to one side behind a camera that looks along y."""
+    light, side = (NOON, AFTERNOON)[rng.integers(2)], (-1, 1)[rng.integers(2)]
+    return replace(light, elevation=rng.uniform(40, 54), azimuth=270 + side * rng.uniform(25, 60))

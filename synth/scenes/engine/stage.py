@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
 
 from goldseed.gold import masks
-from goldseed.gold.geometry import Bounds, Floats
+from goldseed.gold.geometry import Bounds, Floats, Geometry
 from goldseed.gold.masks import Mask
 from goldseed.gold.shapes import Shape, Value
 from goldseed.synth.scenes.engine.camera import Camera
@@ -26,7 +26,10 @@ UNHIDDEN = 0.01
 """An object with no more than this share hidden is not occluded."""
 PLAINLY_HIDDEN = (0.2, 0.55)
 """Nobody would dispute that it is occluded, or what it is."""
-LEAST_IN_FRAME = 0.6
+LEAST_IN_FRAME, PLAINLY_CUT = 0.6, 0.8
+"""Shares of an object's box that lie in the picture: the least, and the most if it is to count as cut."""
+EDGE_CLEARANCE = 4
+"""The pixels between the picture's edge and an object that must not be cut."""
 ELBOW_ROOM = 0.3
 """What a lone object keeps free on each side, as a share of its width or height."""
 
@@ -45,6 +48,8 @@ class Subject:
     """Its box keeps elbow room from all others and from the picture's edge."""
     occluded: bool | None = None
     """Whether it must be partly hidden, or must not be, or may be either."""
+    cut: bool | None = None
+    """Whether the picture's edge must plainly cut it, or must stay clear of it, or may do either."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,10 @@ class Sighting:
         left, top = self.window[:2]
         return left + columns[0], top + rows[0], left + columns[-1] + 1, top + rows[-1] + 1
 
+    def outline(self) -> Geometry:
+        # A tolerance of over half a pixel takes the stairs out of a slanting edge.
+        return shapely.simplify(masks.trace(self.mask, *self.window[:2]), _OUTLINE_TOLERANCE)
+
     def shape(self, *, outline: bool = False) -> Shape | None:
         """Its visible extent as a box or an outline, or None if nothing of it shows."""
         bounds, subject = self.bounds(), self.subject
@@ -85,8 +94,7 @@ class Sighting:
         shape = Shape.box(bounds, subject.label, attributes=dict(subject.attributes), occluded=self.occluded)
         if not outline:
             return shape
-        # A tolerance of over half a pixel takes the stairs out of a slanting edge.
-        traced = Shape.polygon(shapely.simplify(masks.trace(self.mask, *self.window[:2]), _OUTLINE_TOLERANCE))
+        traced = Shape.polygon(self.outline())
         return shape.but(type=traced.type, geometry=traced.geometry)
 
 
@@ -100,8 +108,7 @@ class Stage:
         self._owner = np.full(self._nearness.shape, _NOBODY, np.int16)
         self._taken: list[Bounds] = []
         for thing in scenery:
-            rasterise(self._points(thing), thing.mesh.faces, self._nearness, None, 0, 0)
-            self._stand(thing)
+            self._add_scenery(thing)
 
     def copy(self) -> Stage:
         twin = copy.copy(self)
@@ -121,7 +128,7 @@ class Stage:
             return False
         points = self._points(subject.thing)
         whole = extent(points)
-        if not (self._well_framed(whole, subject.alone) and self._keeps_apart(whole, subject.alone)):
+        if not (self._well_framed(whole, subject) and self._keeps_apart(whole, subject.alone)):
             return False
         depth, sighting = self._try(subject, points, whole)
         if not _is_fair(sighting, self.smallest):
@@ -134,14 +141,21 @@ class Stage:
 
     def admit_scenery(self, thing: Thing) -> bool:
         """Add a thing that gets no gold, only if it has room to stand and hides no subject."""
-        points = self._points(thing)
-        depth, sighting = self._try(Subject(thing, ""), points, extent(points))
-        if not self.has_room(thing) or self._hidden_by(sighting):
+        if not self.is_harmless(thing):
             return False
-        view = self._nearness[_slices(sighting.window)]
-        np.maximum(view, depth, out=view)
-        self._stand(thing)
+        self._add_scenery(thing)
         return True
+
+    def is_harmless(self, thing: Thing) -> bool:
+        """Whether a thing would have room to stand, and hide no subject."""
+        if not self.has_room(thing):
+            return False
+        points = self._points(thing)
+        return not self._hidden_by(self._try(Subject(thing, ""), points, extent(points))[1])
+
+    def audition(self, propose: Callable[[], Subject], tries: int = 80) -> bool:
+        """Admit the first of some proposed subjects that can be admitted, if any can."""
+        return any(self.admit(propose()) for _ in range(tries))
 
     def has_room(self, thing: Thing) -> bool:
         if thing.footprint is None:
@@ -166,6 +180,10 @@ class Stage:
     def _points(self, thing: Thing) -> Floats:
         return project(thing.mesh.vertices, self.camera.matrix @ thing.pose)
 
+    def _add_scenery(self, thing: Thing) -> None:
+        rasterise(self._points(thing), thing.mesh.faces, self._nearness, None, 0, 0)
+        self._stand(thing)
+
     def _stand(self, thing: Thing) -> None:
         self.things.append(thing)
         if thing.footprint:
@@ -180,11 +198,17 @@ class Stage:
             max(min(bottom, height), 0),
         )
 
-    def _well_framed(self, whole: Bounds, alone: bool) -> bool:
+    def _well_framed(self, whole: Bounds, subject: Subject) -> bool:
         if _longer_side(self.clipped(whole)) < self.smallest:
             return False
-        needed = _with_elbow_room(whole) if alone else whole
-        return _area(self.clipped(needed)) >= _area(needed) * (1 if alone else LEAST_IN_FRAME)
+        if subject.alone:
+            return self._share_in_frame(_with_elbow_room(whole)) >= 1
+        if subject.cut is False:
+            return self._share_in_frame(_grown(whole, EDGE_CLEARANCE, EDGE_CLEARANCE)) >= 1
+        return LEAST_IN_FRAME <= self._share_in_frame(whole) <= (PLAINLY_CUT if subject.cut else 1)
+
+    def _share_in_frame(self, bounds: Bounds) -> float:
+        return _area(self.clipped(bounds)) / _area(bounds)
 
     def _keeps_apart(self, whole: Bounds, alone: bool) -> bool:
         mine = _with_elbow_room(whole) if alone else whole
@@ -274,5 +298,9 @@ def _longer_side(bounds: Bounds) -> float:
 
 def _with_elbow_room(bounds: Bounds) -> Bounds:
     left, top, right, bottom = bounds
-    across, down = ELBOW_ROOM * (right - left), ELBOW_ROOM * (bottom - top)
+    return _grown(bounds, ELBOW_ROOM * (right - left), ELBOW_ROOM * (bottom - top))
+
+
+def _grown(bounds: Bounds, across: float, down: float) -> Bounds:
+    left, top, right, bottom = bounds
     return left - across, top - down, right + across, bottom + down

@@ -71,6 +71,15 @@ def weight_bench() -> Mesh:
 
 
 @cache
+def vaulting_box() -> Mesh:
+    tiers = [
+        block(about(0, 0.4), about(0, 0.62 - 0.1 * z[0]), z, _BEECH) for z in divide((0, 0.72), 3, 0.012)
+    ]
+    pad = hull(rounded([(-0.22, 0.71), (0.22, 0.71), (0.22, 0.82), (-0.22, 0.82)], 0.04), 0.31, 0.03, _GEAR)
+    return Mesh.join([*tiers, pad, block(about(0, 0.38), about(0, 0.5), (0, 0.72), IRON)])
+
+
+@cache
 def punch_bag() -> Mesh:
     bag = column([(0.75, 0.12), (0.8, 0.19), (1.75, 0.19), (1.8, 0.12)], _GEAR, sides=16)
     return Mesh.join([bag, column([(0, 0.3), (0.16, 0.28), (0.2, 0.05), (0.8, 0.05)], RUBBER, sides=16)])

@@ -147,7 +147,6 @@ def _segment(length: float, radii: tuple[float, float, float], material: Materia
 def _head(hair: str, sides: int) -> Mesh:
     parts = [
         ball(_SKULL, _SKULL_RADII, _SKIN, sides).decal(_FACE, FRONT, within=75),
-        column([(-0.06, 0.055), (0.06, 0.047)], _SKIN, sides),
         ball((-0.012, 0, 0.168), (0.106, 0.09, 0.094), _EXTRA if hair == "cap" else _HAIR, sides),
         ball((-0.04, 0, 0.12), (0.07, 0.074, 0.075), _HAIR, sides),
     ]
@@ -192,6 +191,7 @@ def _parts(outfit: Outfit) -> Iterator[tuple[str, Mesh]]:
     hand, shoe = _extremities(sides)
     yield "hips", _hips(outfit.bottom == "skirt", sides)
     yield "trunk", _trunk(outfit.top, outfit.backpack, sides)
+    yield "neck", column([(-0.06, 0.055), (0.06, 0.047)], _SKIN, sides)
     yield "head", _head(outfit.hair, sides)
     for side in _SIDES:
         yield f"{side}_upper_arm", _segment(_UPPER_ARM, (0.054, 0.052, 0.042), sleeve, sides)
@@ -215,7 +215,7 @@ def _bones(pose: Pose) -> dict[str, Floats]:
     """Each bone's transform, with the hips at the origin."""
     trunk = turn("y", pose.lean) @ turn("x", pose.tilt)
     head = trunk @ shift(z=_NECK_HEIGHT) @ turn("y", -pose.lean / 2) @ turn("z", pose.glance)
-    bones = {"hips": turn("y", pose.lean / 2), "trunk": trunk, "head": head}
+    bones = {"hips": turn("y", pose.lean / 2), "trunk": trunk, "neck": head, "head": head}
     limbs = (pose.left_arm, pose.left_leg), (pose.right_arm, pose.right_leg)
     for (side, sign), (arm, leg) in zip(_SIDES.items(), limbs, strict=True):
         upper_arm = trunk @ shift(0, sign * _SHOULDER_HALF_WIDTH, _SHOULDER_HEIGHT) @ _aim(arm, sign)
@@ -264,3 +264,19 @@ def figure(outfit: Outfit, pose: Pose) -> Figure:
     hip_height = -float(vertices[:, 2].min())
     vertices[:, 2] += hip_height
     return Figure(replace(mesh, vertices=vertices, normals=normals), pose, hip_height)
+
+
+@lru_cache(maxsize=256)
+def head_and_body(outfit: Outfit, pose: Pose) -> tuple[Mesh, Mesh]:
+    """A figure in two meshes, with its hips at the origin. The head has the hair, and the body the neck."""
+    bones = _bones(pose)
+    body = Mesh.join(mesh.moved(bones[bone]) for bone, mesh in _parts(outfit) if bone != "head")
+    return _head(outfit.hair, outfit.sides).moved(bones["head"]), body
+
+
+@cache
+def distant_sitter() -> Mesh:
+    """A trunk and a head in few triangles, for someone a dozen pixels across. The hips are at the origin."""
+    trunk = column([(0, 0.16, 0.2), (_SHOULDER_HEIGHT, 0.11, 0.23), (_NECK_HEIGHT, 0.05, 0.06)], _TOP, 6)
+    face, hair = ball((0.02, 0, 0.12), 0.1, _SKIN, 5), ball((-0.02, 0, 0.17), 0.1, _HAIR, 5)
+    return Mesh.join([trunk, face.at(z=_NECK_HEIGHT), hair.at(z=_NECK_HEIGHT)])

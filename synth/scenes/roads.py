@@ -1,0 +1,162 @@
+"""Town roads, each made for one difficulty: cars cut by the edge, surfaces, and whole buildings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from goldseed.gold import masks
+from goldseed.gold.geometry import Floats, polygons_of
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import Shape, ShapeType
+from goldseed.gold.source import Source
+from goldseed.synth.scenes.cast import road_user
+from goldseed.synth.scenes.chance import either_way, persist, pick
+from goldseed.synth.scenes.engine.camera import Camera
+from goldseed.synth.scenes.engine.light import daylight, sunshine
+from goldseed.synth.scenes.engine.mesh import Thing, shift
+from goldseed.synth.scenes.engine.solids import patches
+from goldseed.synth.scenes.engine.stage import Sighting, Stage, Subject, survey
+from goldseed.synth.scenes.models.surfaces import GRASS
+from goldseed.synth.scenes.pictures import IGNORE, Shot, album, lookalike, shoot
+from goldseed.synth.scenes.sites import (
+    EVERYWHERE,
+    KERB,
+    LANE,
+    PAVEMENT,
+    Street,
+    street_ground,
+    terrace,
+    tree_at,
+)
+
+SIZE = (960, 640)
+CAR, PERSON = (Label(name, type=ShapeType.BOX) for name in ("car", "person"))
+BUILDING = Label("building", type=ShapeType.POLYGON)
+SURFACES = tuple(
+    Label(name, colour, ShapeType.MASK, exclusive=True)
+    for name, colour in {"road": "#804080", "sidewalk": "#f423e8", "background": "#4682b4"}.items()
+)
+
+_SMALLEST = 48
+_CARS_PER_PICTURE = 4
+_LEAST_SURFACE, _LEAST_BUILDING = 0.14, 0.025
+"""Shares of the picture."""
+_SPECK = 12
+"""In square pixels."""
+
+
+def edge_traffic(rng: np.random.Generator, names: Sequence[str]) -> Source:
+    """Streets with four "car" boxes each. The picture's edge cuts one or two, and stays clear of the rest.
+
+    Half of the pictures, on average, also hold a bus or a truck, which is a lookalike.
+    """
+    labels = CAR, lookalike("bus", ShapeType.BOX), lookalike("truck", ShapeType.BOX)
+    return album(names, SIZE, (persist(lambda: _traffic(rng)) for _ in names), labels)
+
+
+def _traffic(rng: np.random.Generator) -> Shot | None:
+    street = Street.at_random(rng)
+    stage = Stage(street.camera(rng, SIZE, crowd=6), street.scenery, _SMALLEST)
+
+    def joins(label: str, cut: bool) -> bool:
+        return stage.audition(lambda: _plain(rng, label, street.spot(rng, label, stage.camera, 3), cut))
+
+    cut = pick(rng, (1, 1, 2))
+    if not all(joins(CAR.name, number < cut) for number in range(_CARS_PER_PICTURE)):
+        return None
+    if rng.random() < 0.6:
+        joins(pick(rng, ("bus", "truck")), cut=False)
+    _add_extras(rng, street, stage, ["person"] * 6)
+    return shoot(rng, stage, daylight(rng), street.reach, stage.shapes())
+
+
+def _plain(rng: np.random.Generator, label: str, pose: Floats, cut: bool) -> Subject:
+    return replace(road_user(rng, label, pose), attributes={}, cut=cut)
+
+
+def _add_extras(rng: np.random.Generator, street: Street, stage: Stage, labels: Sequence[str]) -> None:
+    """Road users that get no gold, where they have room and hide nothing that does."""
+    for label in labels:
+        stage.admit_scenery(road_user(rng, label, street.spot(rng, label, stage.camera, 6)).thing)
+
+
+def street_surfaces(rng: np.random.Generator, names: Sequence[str]) -> Source:
+    """Sunlit streets, each tiled exactly by three masks: "road", "sidewalk" and "background".
+
+    Markings are road and kerbs are sidewalk. Whatever stands on either is background.
+    """
+    return album(names, SIZE, (persist(lambda: _surfaces(rng)) for _ in names), SURFACES)
+
+
+def _surfaces(rng: np.random.Generator) -> Shot | None:
+    street, side = Street.laid_out(rng, 2, rng.uniform(14, 20)), pick(rng, (-1, 1))
+    position = side * (street.kerb - rng.uniform(0, 1.5)), rng.uniform(-3, 1), rng.uniform(2.6, 3.4)
+    stage = Stage(Camera(SIZE, position, side * rng.uniform(2, 12), rng.uniform(9, 13), 62), street.scenery)
+    _add_extras(rng, street, stage, ["car"] * 4 + ["person"] * 3)
+    road, sidewalk = (_whole_picture(one) for one in survey(stage, ("road", "sidewalk")))
+    if min(road.mean(), sidewalk.mean()) < _LEAST_SURFACE:
+        return None
+    parts = zip(SURFACES, (road, sidewalk, ~(road | sidewalk)), strict=True)
+    shapes = [Shape(ShapeType.MASK, masks.trace(mask), label.name) for label, mask in parts]
+    return shoot(rng, stage, sunshine(rng), street.reach, shapes)
+
+
+def _whole_picture(sighting: Sighting) -> masks.Mask:
+    left, top, right, bottom = sighting.window
+    return np.pad(sighting.mask, ((top, SIZE[1] - bottom), (left, SIZE[0] - right)))
+
+
+def city_blocks(rng: np.random.Generator, names: Sequence[str]) -> Source:
+    """Views across a road: two "car" boxes, two "person" boxes, and two to four "building" outlines.
+
+    The buildings stand apart, and each shows in one piece. Slivers of others are ignore regions.
+    """
+    return album(names, SIZE, (persist(lambda: _block(rng)) for _ in names), (CAR, PERSON, BUILDING, IGNORE))
+
+
+def _block(rng: np.random.Generator) -> Shot | None:
+    street = Street(4, rng.uniform(40, 60), ())
+    position = street.kerb + rng.uniform(15, 18), 50, rng.uniform(4, 5.5)
+    camera = Camera(SIZE, position, 90 + either_way(rng, 4, 22), rng.uniform(-2, 1), 60)
+    stage = Stage(camera, _detached_buildings(rng, street), _SMALLEST)
+
+    def driver() -> Subject:
+        side = pick(rng, (-1, 1))
+        x = side * LANE * pick(rng, (0.5, 1.5))
+        return _plain(rng, CAR.name, shift(x, rng.uniform(28, 72), 0, 90 * side), cut=False)
+
+    def walker() -> Subject:
+        pose = shift(street.kerb + rng.uniform(0.5, 4), rng.uniform(36, 64), KERB, rng.uniform(0, 360))
+        return _plain(rng, PERSON.name, pose, cut=False)
+
+    if not all(stage.audition(propose) for propose in (driver, driver, walker, walker)):
+        return None
+    outlines = [shape for one in survey(stage, (BUILDING.name,)) if (shape := _building(one))]
+    buildings = [shape.geometry for shape in outlines if shape.label == BUILDING.name]
+    if not 2 <= len(buildings) <= 4 or any(one.geom_type != "Polygon" or one.interiors for one in buildings):
+        return None
+    return shoot(rng, stage, daylight(rng), 90, [*stage.shapes(), *outlines])
+
+
+def _detached_buildings(rng: np.random.Generator, street: Street) -> Iterator[Thing]:
+    """A road whose far side has buildings, with a park behind them."""
+    front = -street.kerb - PAVEMENT
+    yield from street_ground(rng, street.lanes, round(street.crossing))
+    yield from terrace(rng, shift(front, rng.uniform(-8, 4)), 110, tallest=3, gap=rng.uniform(5, 8))
+    yield Thing(patches([((EVERYWHERE[0], front - 3), EVERYWHERE)], KERB + 0.02, GRASS))
+    for y in np.arange(-20, 120, 3.5).tolist():
+        yield tree_at(rng, front - rng.uniform(17, 34), y)
+
+
+def _building(sighting: Sighting) -> Shape | None:
+    shape = sighting.shape(outline=True)
+    parts = [part for part in polygons_of(shape.geometry) if part.area > _SPECK] if shape else []
+    if not (shape and parts):
+        return None
+    outline = parts[0] if len(parts) == 1 else shape.geometry
+    return Shape.polygon(
+        outline, BUILDING.name if outline.area >= _LEAST_BUILDING * np.prod(SIZE) else IGNORE.name
+    )
