@@ -63,7 +63,9 @@ def everything():
 
 
 def stage(request):
-    return f"{request.method} {re.sub(r'[0-9a-f-]{36}|[0-9]+', '#', request.path.removeprefix('/api/'))}"
+    return (
+        f"{request.method} {re.sub(r'[0-9]+_[0-9a-f-]{36}|[0-9]+', '#', request.path.removeprefix('/api/'))}"
+    )
 
 
 def assert_stands_once(pushed, cvat):

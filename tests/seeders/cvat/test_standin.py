@@ -15,7 +15,7 @@ from tests.seeders.cvat.rig import Rig, listed
 from tests.seeders.cvat.test_faults import everything
 
 # The schema leaves out the chunks of an upload, and the download that an export's record points to.
-UNLISTED = re.compile(r"/data/[0-9a-f-]{36}$|/dataset/download$")
+UNLISTED = re.compile(r"/data/1_[0-9a-f-]{36}$|/dataset/download$")
 
 
 def as_json_schema(node, closed):

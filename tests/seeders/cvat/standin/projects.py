@@ -184,13 +184,13 @@ def add_data(world, call, id):
         task["_upload"] = base64.b64decode(call.headers["upload-metadata"].split()[1]).decode()
         task["_files"][task["_upload"]] = b""
         return Reply(
-            201, headers=[("Location", f"http://elsewhere.invalid/api/tasks/{id}/data/{uuid.uuid4()}")]
+            201, headers=[("Location", f"http://elsewhere.invalid/api/tasks/{id}/data/1_{uuid.uuid4()}")]
         )
     insist("image_quality" in call.json, {"image_quality": ["This field is required."]})
     return background(world, "create", task, lambda: _ingest(world, task, call.json.get("server_files", ())))
 
 
-@route("PATCH", "tasks/#/data/[0-9a-f-]{36}")
+@route("PATCH", "tasks/#/data/1_[0-9a-f-]{36}")
 def add_chunk(world, call, id):
     task = world.row("tasks", id)
     if int(call.headers["upload-offset"]) != len(task["_files"][task["_upload"]]):
