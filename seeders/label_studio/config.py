@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
@@ -33,7 +34,8 @@ _USUAL_TYPES = {
     "audio": {ShapeType.AUDIO_SPAN},
 }
 _OBJECTS = {
-    "image": ("Image", {"zoom": "true", "zoomControl": "true"}),
+    # With no room kept for it, the toolbar appears late and the picture's edges are cut off.
+    "image": ("Image", {"zoom": "true", "zoomControl": "true", "maxWidth": "calc(100% - 48px)"}),
     "text": ("Text", {}),
     "audio": ("Audio", {}),
 }
@@ -54,24 +56,49 @@ def config_of(project: Project) -> str:
 
 
 def _view(project: Project, settings: LabelStudioProject) -> Element:
-    target = project.items[0].media if project.items else "image"
-    labels = labels_of(project)
-    shapes = list(_shapes(project))
-    seen = {shape.type for shape in shapes} | {label.type for label in labels if label.type}
+    target, labels = project.items[0].media if project.items else "image", labels_of(project)
+    seen = {shape.type for shape in _shapes(project)} | {label.type for label in labels if label.type}
     types = [type for type in _CONTROLS if type in (seen or _USUAL_TYPES[target])]
-    controls = []
-    for type in types:
-        own = [label for label in labels if label.type in (type, None)]
-        if len(types) > 1:
-            controls.append(etree.Element("Header", value=_CONTROLS[type][1], size="5"))
-        controls.append(_control(type, own, target, settings))
+    controls = _captioned({type: _control(type, labels, target, settings) for type in types})
     tag, options = _OBJECTS[target]
     shown = etree.Element(tag, {"name": target, "value": f"${target}", **options})
+    shown = _beside(shown, list(_attribute_panels(labels, target)))
     view = etree.Element("View")
     # A picture can fill the window, so its labels go above it. A choice about a text follows the text.
     view.extend([shown, *controls] if types == [ShapeType.TAG] and target == "text" else [*controls, shown])
-    view.extend(_attribute_panels(labels, target))
     return view
+
+
+def _captioned(controls: dict[ShapeType, Element]) -> list[Element]:
+    """Several controls, each after the name of what it draws, in as few lines as will hold them."""
+    if len(controls) == 1:
+        return list(controls.values())
+    lines = etree.Element("View", style="display: flex; flex-wrap: wrap; column-gap: 20px")
+    for type, control in controls.items():
+        group = etree.SubElement(lines, "View", style="display: flex; align-items: baseline; gap: 8px")
+        group.extend([_caption(_CONTROLS[type][1]), control])
+    return [lines]
+
+
+def _caption(text: str) -> Element:
+    # The editor takes $word for a field of the task's data, unless a joiner of no width parts the two.
+    return etree.Element("Header", value=text.replace("$", "$\u2060"), style="font-size: 14px; margin: 6px 0")
+
+
+def _entry(tag: str, name: str) -> Element:
+    """A Label or a Choice. The editor takes a $ in its value for a field of the task's data."""
+    literal = {"alias": name, "html": html.escape(name).replace("$", "&#36;")} if "$" in name else {}
+    return etree.Element(tag, {"value": name, **literal})
+
+
+def _beside(shown: Element, panels: list[Element]) -> Element:
+    """Panels get a column of their own. Below a picture they are out of sight, and above it they move it."""
+    if not panels:
+        return shown
+    row = etree.Element("View", style="display: flex; gap: 12px")
+    etree.SubElement(row, "View", style="flex: 1; min-width: 0").append(shown)
+    etree.SubElement(row, "View", style="flex: none; width: 160px").extend(panels)
+    return row
 
 
 def _shapes(project: Project) -> Iterator[Shape]:
@@ -103,8 +130,8 @@ def _control(type: ShapeType, labels: Iterable[Label], target: str, settings: La
     control = etree.Element(_CONTROLS[type][0], name=control_name(type), toName=target)
     if type is ShapeType.TAG:
         control.set("choice", "single-radio" if settings.single_choice else "multiple")
-    for label in labels:
-        entry = etree.SubElement(control, "Choice" if type is ShapeType.TAG else "Label", value=label.name)
+    for label in (label for label in labels if label.type in (type, None)):
+        control.append(entry := _entry("Choice" if type is ShapeType.TAG else "Label", label.name))
         if label.color and type is not ShapeType.TAG:
             entry.set("background", label.color)
         if label.hotkey:
@@ -119,8 +146,7 @@ def _attribute_panels(labels: tuple[Label, ...], target: str) -> Iterator[Elemen
         panel = etree.Element("View", visibleWhen="region-selected")
         if len(uses) < len(labels) and not any("," in label for label in uses):
             panel.set("whenLabelValue", ",".join(uses))
-        etree.SubElement(panel, "Header", value=name, size="5")
-        panel.append(_attribute_control(list(uses.values()), target))
+        panel.extend([_caption(name), _attribute_control(list(uses.values()), target)])
         yield panel
 
 
@@ -130,9 +156,9 @@ def _attribute_control(uses: list[Attribute], target: str) -> Element:
         return etree.Element("TextArea", common, editable="true", maxSubmissions="1", rows="1")
     if uses[0].type == "number":
         return etree.Element("Number", common)
-    control = etree.Element("Choices", common, choice="single-radio", showInline="true")
+    control = etree.Element("Choices", common, choice="single-radio")
     values = ("true", "false") if uses[0].type == "checkbox" else (v for one in uses for v in one.values)
-    control.extend([etree.Element("Choice", value=value) for value in dict.fromkeys(values)])
+    control.extend([_entry("Choice", value) for value in dict.fromkeys(values)])
     return control
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,7 @@ class People:
         self._admin = admin
         self._accounts = {KEEPER: accounts.keeper_of(task), SOLVER: accounts.solver_of(task)}
         self._sessions: dict[str, Session] = {}
+        self._members: dict[str, Any] = {}
 
     def email(self, name: str) -> str:
         return accounts.email(self._accounts.get(name, name))
@@ -28,15 +30,28 @@ class People:
     def password(self, name: str) -> str:
         return accounts.password(self._accounts.get(name, name))
 
-    def members(self) -> dict[str, Any]:
+    def refresh(self) -> dict[str, Any]:
         """The user records as they now stand. An account that is not goldseed's goes by its address."""
         names = {self.email(name): name for name in self._accounts}
         suffix = accounts.email("")
         users = [user for user in self._admin.api.users.list() if "@" in user.email]  # not removed ones
-        return {names.get(user.email, user.email.removesuffix(suffix)): user for user in users}
+        self._members = {names.get(user.email, user.email.removesuffix(suffix)): user for user in users}
+        return self._members
 
     def ids(self) -> dict[str, int]:
-        return {name: user.id for name, user in self.members().items()}
+        """As of the last `refresh`, since a server is slow to list its users."""
+        return {name: user.id for name, user in (self._members or self.refresh()).items()}
+
+    def enrol(self, names: Iterable[str]) -> None:
+        """See that these people have accounts of ours, which show their names and not their addresses."""
+        sessions = {name: self.session(name) for name in names}
+        members = self._members if sessions.keys() <= self._members.keys() else self.refresh()
+        for name, session in sessions.items():
+            if name not in members:
+                mend = "Use a token of the server's first organisation, which is the one that sign-ups join."
+                raise UnreachableError(f"{self.email(name)} is not in the token's organisation", mend)
+            if name not in self._accounts and not members[name].first_name:
+                session.api.users.update(members[name].id, first_name=name)
 
     def session(self, name: str) -> Session:
         """Logged in to the account, which is made if need be. Only ours has the password that we derive."""
@@ -55,7 +70,7 @@ class People:
             or session.submit("/user/login/", fields)
         ):
             return session
-        if name in self.members():
+        if name in self.refresh():
             mend = "Set GOLDSEED_SECRET to the secret that it was made with, or use another server."
             raise GoldseedError(f"the account {self.email(name)} exists and is someone else's", mend)
         mend = "Use a server that lets invited people sign up with a password."

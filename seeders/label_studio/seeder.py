@@ -23,6 +23,11 @@ from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
 from goldseed.seeders.label_studio.session import MissingError, RefusedError, Session
 
 _WHERE_TOKENS_ARE = "Set LABEL_STUDIO_API_KEY to a personal or legacy token from its Account & Settings page."
+_WORKING_ON_OTHERS_ANNOTATIONS = (
+    "Open a task by clicking its row. Label All Tasks passes over those that are annotated already.",
+    "Only Submit and Update save your work. Update is greyed out until you change something.",
+    "To draw on top of another shape, hold Ctrl (Cmd on a Mac). A plain click selects that shape.",
+)
 
 
 class LabelStudioSeeder(Seeder):
@@ -45,7 +50,7 @@ class LabelStudioSeeder(Seeder):
         return self._admin.http.url
 
     def mark(self) -> Mark | None:
-        keeper = self._people.members().get(KEEPER)
+        keeper = self._people.refresh().get(KEEPER)
         return Mark.parse(keeper.phone or "") if keeper else None
 
     def seal(self, mark: Mark) -> None:
@@ -53,10 +58,10 @@ class LabelStudioSeeder(Seeder):
 
     def _write_mark(self, text: str) -> None:
         keeper = self._people.session(KEEPER)
-        keeper.api.users.update(keeper.whoami().id, phone=text)
+        keeper.api.users.update(self._people.ids()[KEEPER], phone=text)
 
     def remove(self) -> int:
-        members = self._people.members()
+        members = self._people.refresh()
         for name in members.keys() & {KEEPER, SOLVER}:
             self._people.session(name)  # stops here if the account is not ours
         if KEEPER in members and members[KEEPER].phone:
@@ -82,10 +87,8 @@ class LabelStudioSeeder(Seeder):
             for item in project.items:
                 require_showable(item)
         authors = (one.author for project in state.projects for one in project.annotations)
-        names = dict.fromkeys((KEEPER, SOLVER, *state.accounts, *authors))
-        for done, name in enumerate(names):
-            self.target.progress("Making accounts", done, len(names))
-            self._people.session(name)
+        self.target.progress("Making accounts", 0, 0)
+        self._people.enrol((KEEPER, SOLVER, *state.accounts, *authors))
         for project in state.projects:
             self._create(project, SOLVER if project.owner == SOLVER else KEEPER)
 
@@ -119,8 +122,8 @@ class LabelStudioSeeder(Seeder):
         return {id: name for name, id in self._people.ids().items()}
 
     def pull(self, start: State) -> State:
-        names = self._names()
-        pulled = []
+        self._people.refresh()
+        names, pulled = self._names(), []
         for found, known in self._located(start):
             settings = wire.settings_of(found.label_config or "", found.maximum_annotations)
             pulled.append(wire.project_of(known, settings, self._admin.tasks(found.id), names))
@@ -135,6 +138,8 @@ class LabelStudioSeeder(Seeder):
         url = self._admin.http.url
         pages = {known.name: f"{url}/projects/{found.id}/data" for found, known in self._located(start)}
         notes = tuple(f"Project {name}: {page}" for name, page in pages.items())
+        if any(project.annotations for project in start.projects):
+            notes += _WORKING_ON_OTHERS_ANNOTATIONS
         first = next(iter(pages.values()), f"{url}/projects")
         return Access(first, self._people.email(SOLVER), self._people.password(SOLVER), notes)
 

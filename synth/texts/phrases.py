@@ -19,7 +19,7 @@ def worded(rng: np.random.Generator, pattern: str, slots: Mapping[str, Sequence[
     """
 
     def one_of(options: Sequence[str]) -> str:
-        return options[rng.integers(len(options))]
+        return options[int(rng.integers(len(options)))]
 
     text = _SLOT.sub(lambda slot: worded(rng, one_of(slots[slot[1]]), slots), pattern)
     while _CHOICE.search(text):

@@ -24,7 +24,7 @@ LABELS = (
         "#1f6feb",
         ShapeType.BOX,
         attributes=(
-            Attribute("colour", values=("red", "blue")),
+            Attribute("colour", values=("red", "$2 blue")),
             Attribute("parked", "checkbox"),
             Attribute("plate", "text"),
             Attribute("doors", "number"),

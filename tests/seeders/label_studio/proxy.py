@@ -19,7 +19,7 @@ class Proxy(ThreadingHTTPServer):
         self.transport = httpx.HTTPTransport()
         self.requests = []
         self.fault = lambda request: None
-        """Told "METHOD /path". Returns None, LOST, or the status to answer in the server's place."""
+        """Told "METHOD /path?query". Returns None, LOST, or the status to answer in the server's place."""
 
     def once(self, pattern, fault):
         """Spoil the next request that matches. Returns a list, which holds that request once it has come."""
@@ -41,7 +41,7 @@ class Proxy(ThreadingHTTPServer):
 class _Relay(BaseHTTPRequestHandler):
     def relay(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        name = f"{self.command} {self.path.split('?')[0]}"
+        name = f"{self.command} {self.path}"
         self.server.requests.append(name)
         fault = self.server.fault(name)
         if isinstance(fault, int):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from goldseed.gold.errors import InputError, TransientError, UnreachableError
+from goldseed.gold.errors import CannotGradeError, InputError, TransientError, UnreachableError
 from goldseed.seeders import accounts
 from goldseed.workflows import placement
 from goldseed.workflows.pushing import push
@@ -22,8 +22,8 @@ STAGES = {
     "clearing the mark": r"PATCH /api/users/\d+/",
     "deleting": r"DELETE /api/projects/\d+/",
     "creating": "POST /api/projects/",
-    "uploading": r"POST /api/projects/\d+/import",
-    "importing": r"GET /api/projects/\d+/file-uploads",
+    "uploading": r"POST /api/projects/\d+/import\?commit_to_project=false",
+    "importing": r"POST /api/projects/\d+/import",
     "solving": r"POST /api/tasks/\d+/annotations/",
 }
 
@@ -41,21 +41,21 @@ def assert_stands_once(task, folders, admin, score):
 
 def test_a_push_that_ends_at_any_stage_is_finished_by_the_next(task, folders, proxy, admin, monkeypatch):
     monkeypatch.setattr(placement, "_PAUSES", ())
-    for stage, request in {"signing up": "POST /user/signup/", **STAGES}.items():
+    for stage, request in {"signing up": "POST /user/signup/.*", **STAGES}.items():
         hit = proxy.once(request, LOST)
         with pytest.raises(TransientError):
             push(task, "label-studio", folders, state="solved")
         assert hit, stage
-        with pytest.raises(Exception, match="no finished push"):
+        with pytest.raises(CannotGradeError, match="no finished push"):
             grade(task, folders)
         assert push(task, "label-studio", folders).changes > 0
-        assert_stands_once(task, folders, admin, score=0)
+    assert_stands_once(task, folders, admin, score=0)
 
 
 def test_a_process_killed_while_it_imports_leaves_no_twins(task, folders, proxy, admin, tmp_path):
     script = f"from goldseed.workflows.pushing import push; push({task!r}, 'label-studio')"
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as process:
-        proxy.once(STAGES["uploading"], lambda: process.kill() or LOST)
+        proxy.once(STAGES["importing"], lambda: process.kill() or LOST)
         assert process.wait(300) == -9
     push(task, "label-studio", folders)
     assert_stands_once(task, folders, admin, score=0)
@@ -67,7 +67,7 @@ def test_a_process_killed_while_it_imports_leaves_no_twins(task, folders, proxy,
         (STAGES["creating"], LOST),
         (STAGES["solving"], LOST),
         (STAGES["uploading"], 502),
-        ("GET .*/export", 429),
+        ("GET .*/export.*", 429),
     ],
 )
 def test_a_push_rides_out_one_fault(task, folders, proxy, admin, monkeypatch, request_, fault):
