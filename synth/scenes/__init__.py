@@ -1,5 +1,12 @@
 """Pictures and video whose gold is measured on the geometry that is drawn."""
 
+from goldseed.synth.scenes.flat.anatomy import organs
+from goldseed.synth.scenes.flat.botany import leaves
+from goldseed.synth.scenes.flat.metalwork import metal_parts
+from goldseed.synth.scenes.flat.microscopy import cells
+from goldseed.synth.scenes.flat.paperwork import documents
+from goldseed.synth.scenes.flat.satellite import lake
+from goldseed.synth.scenes.flat.woodland import camera_traps
 from goldseed.synth.scenes.motorway import highway
 from goldseed.synth.scenes.outdoors import car_parks, drone_views, streets
 from goldseed.synth.scenes.plaza import crowd, passers_by
@@ -11,7 +18,28 @@ from goldseed.synth.scenes.still_life import bottle
 from goldseed.synth.scenes.video import Video, crossing
 
 __all__ = [
-    "Video", "bottle", "car_parks", "city_blocks", "crossing", "crowd", "drone_views", "edge_traffic",
-    "figures", "gym", "highway", "packed_shelf", "passers_by", "shelves", "stadium", "street_surfaces",
+    "Video",
+    "bottle",
+    "camera_traps",
+    "car_parks",
+    "cells",
+    "city_blocks",
+    "crossing",
+    "crowd",
+    "documents",
+    "drone_views",
+    "edge_traffic",
+    "figures",
+    "gym",
+    "highway",
+    "lake",
+    "leaves",
+    "metal_parts",
+    "organs",
+    "packed_shelf",
+    "passers_by",
+    "shelves",
+    "stadium",
+    "street_surfaces",
     "streets",
-]  # fmt: skip
+]

@@ -1,0 +1,159 @@
+"""Brushed steel plates on an inspection bench, with scratches, dents and harmless marks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from goldseed.gold import geometry as geo
+from goldseed.gold import masks
+from goldseed.gold.geometry import Floats, Geometry
+from goldseed.gold.labels import Label
+from goldseed.gold.shapes import Shape, ShapeType
+from goldseed.gold.source import Source
+from goldseed.synth.scenes.chance import persist, pick
+from goldseed.synth.scenes.engine.mesh import unit
+from goldseed.synth.scenes.flat.lettering import Line
+from goldseed.synth.scenes.flat.outlines import blob, eased, is_apart, limb, meander, oval, towards
+from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, ramp, rgb, slope_light
+from goldseed.synth.scenes.pictures import Shot, album, lookalike
+
+SIZE = (900, 700)
+DEFECT = Label("defect", type=ShapeType.MASK)
+STAIN, HOLE = (lookalike(name, ShapeType.POLYGON) for name in ("stain", "hole"))
+
+_MIDDLE, _LAMP = np.divide(SIZE, 2), 240.0
+_SCRATCH_RADII = (6.0, 11.0)
+"""At the ends, and half way along."""
+
+
+class Scratch(NamedTuple):
+    path: Floats
+    outline: Geometry
+
+
+class Part(NamedTuple):
+    plate: Geometry
+    holes: Sequence[Geometry]
+    number: Line
+    scratches: Sequence[Scratch]
+    dents: Sequence[Geometry]
+    stains: Sequence[Geometry]
+
+
+def metal_parts(rng: np.random.Generator, names: Sequence[str]) -> Source:
+    """Four separate "defect" masks a picture: two named scratch, 12 pixels wide or more, and two named dent.
+
+    Oil stains and drilled holes are lookalikes.
+    """
+    return album(names, SIZE, (_shot(rng) for _ in names), (DEFECT, STAIN, HOLE))
+
+
+def _shot(rng: np.random.Generator) -> Shot:
+    part = _part(rng)
+    shapes = [
+        *(_defect(scratch.outline, "scratch") for scratch in part.scratches),
+        *(_defect(dent, "dent") for dent in part.dents),
+        *(Shape.polygon(stain, STAIN.name) for stain in part.stains),
+        *(Shape.polygon(hole, HOLE.name) for hole in part.holes),
+    ]
+    return painted(rng, SIZE, partial(_paint, part), shapes)
+
+
+def _defect(outline: Geometry, name: str) -> Shape:
+    window = masks.pixel_bounds(outline)
+    return Shape(
+        ShapeType.MASK, masks.trace(masks.rasterise(outline, *window), *window[:2]), DEFECT.name, name=name
+    )
+
+
+def _part(rng: np.random.Generator) -> Part:
+    angle = rng.uniform(-5, 5)
+    plate, holes = pick(rng, (_cover_plate, _flange))(angle)
+    x, y = (_MIDDLE + 235 * towards(angle + 90)).tolist()
+    number = Line(f"PN {rng.integers(1000, 10000)}-B", 22, "VeraBd", (x, y), angle)
+    taken, surface = [*holes, geo.box(number.bounds, angle)], plate.buffer(-22)
+
+    def claim(outline: Geometry) -> Geometry | None:
+        if not (surface.contains(outline) and is_apart(outline, taken, 16)):
+            return None
+        taken.append(outline)
+        return outline
+
+    def scratch() -> Scratch | None:
+        path = meander(rng, rng.uniform(0, SIZE), rng.uniform(0, 360), rng.uniform(170, 270), 7)
+        radii = np.interp(np.sin(np.linspace(0, np.pi, len(path))), (0, 1), _SCRATCH_RADII)
+        outline = (
+            claim(limb(np.column_stack([path, radii])))
+            if surface.contains(shapely.LineString(path))
+            else None
+        )
+        return Scratch(path, outline) if outline else None
+
+    def patch(radius: float, roughness: float) -> Geometry:
+        return persist(
+            lambda: claim(blob(rng, rng.uniform(0, SIZE), radius * rng.uniform(0.75, 1.2, 2), roughness))
+        )
+
+    scratches, dents = [persist(scratch) for _ in range(2)], [patch(36, 0.1) for _ in range(2)]
+    return Part(plate, holes, number, scratches, dents, [patch(30, 0.4) for _ in range(3)])
+
+
+def _cover_plate(angle: float) -> tuple[Geometry, list[Geometry]]:
+    corners = geo.turn(_MIDDLE + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (325, 220), angle, _MIDDLE)
+    slot = limb([(*(_MIDDLE + reach * towards(angle)), 26) for reach in (-70, 70)])
+    return eased(geo.box((65, 70, 835, 630), angle), 45), [slot, *(oval(corner, 22) for corner in corners)]
+
+
+def _flange(angle: float) -> tuple[Geometry, list[Geometry]]:
+    bolts = [oval(_MIDDLE + 345 * towards(angle + side), 26) for side in (0, 180)]
+    plate = shapely.union_all([oval(_MIDDLE, 315), *(bolt.buffer(52) for bolt in bolts)]).convex_hull
+    return plate, [oval(_MIDDLE, 72), *bolts]
+
+
+def _paint(part: Part, bench: Layer) -> None:
+    bench.fill("#45504e").mottle(3, 0.08).mottle(160, 0.06)
+    metal = part.plate.difference(shapely.union_all(part.holes))
+    bench.within(geo.shifted(metal, 7, 11), soft=6).light(-0.65)
+    steel = bench.within(metal)
+    _paint_steel(steel)
+    part.number.write(steel, "#45484c", wear=0.5)
+    for stain in part.stains:
+        oil = steel.within(stain, soft=2.5)
+        oil.pixels[...] *= 1 - oil.stencil[..., None] * (1 - rgb("#dcd2bc"))
+    for dent in part.dents:
+        _paint_dent(steel.within(dent, soft=0.8))
+    for scratch in part.scratches:
+        _paint_scratch(steel.within(scratch.outline, soft=0.6), scratch.path)
+    bench.vignette(0.25).soften(0.55).grain(0.012)
+
+
+def _paint_steel(steel: Layer) -> None:
+    rng = steel.rng
+    sheen = np.cos((steel.x + 0.35 * steel.y) / rng.uniform(95, 130) + rng.uniform(0, 6))
+    steel.fill("#9a9ea3").light(0.24 * sheen).mottle(1.5, 0.04, stretch=70).mottle(110, 0.025, stretch=2)
+    steel.light(0.7 * slope_light(blurred(np.minimum(steel.depth(), 7), 1), _LAMP))
+
+
+def _paint_dent(dent: Layer) -> None:
+    depth = dent.depth()
+    bowl = blurred(-0.45 * depth.max() * (1 - (1 - depth / depth.max()) ** 2), 2) + 0.5 * dent.noise(
+        13, octaves=2
+    )
+    dent.soften(1.2).light(0.75 * slope_light(bowl, _LAMP) - 0.07 - 0.14 * ramp(depth, 4, 1))
+
+
+def _paint_scratch(gouge: Layer, path: Floats) -> None:
+    """A band of fine furrows, bright and dark."""
+    rng = gouge.rng
+    across = unit(np.gradient(path, axis=0))[:, ::-1] * (1, -1)
+    longer = path + np.linspace(-1, 1, len(path))[:, None] * 8 * unit(path[-1] - path[0])
+    furrows = [
+        longer + across * (offset + rng.normal(0, 0.3, (len(path), 1))) for offset in np.linspace(-11, 11, 15)
+    ]
+    gouge.strokes(furrows, gouge.inks(("#e6e8ea", "#c4c7ca", "#5c5f63"), len(furrows), 0.08), opacity=0.75)
+    gouge.light(0.5 * slope_light(-gouge.dome(4), _LAMP)).mottle(4, 0.07)
