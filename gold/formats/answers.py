@@ -133,7 +133,7 @@ def parse_number(text: str | float, unit: str = "", *, whole: bool = False, deci
     found = [(one[0], _unit_at(plain, one.end())) for one in _NUMBER.finditer(plain)]
     wanted = _unit_at(unicodedata.normalize("NFKC", unit), 0)
     fitting = [one for one in found if wanted and one[1] and _UNITS[one[1]][0] == _UNITS[wanted][0]]
-    if not found:
+    if not found or "#DIV/0" in plain:
         raise InputError(f"{plain.strip()[:40]!r} holds no number", "Write one.")
     if wanted and not fitting and len(found) == 1 and found[0][1]:
         raise InputError(f"the number is in {found[0][1]}", f"Give it in {unit}.")
@@ -224,7 +224,7 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     rows = []
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [cell.replace("\xa0", " ").strip().strip("\0") for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not _is_decoration(cells):

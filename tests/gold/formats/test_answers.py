@@ -25,6 +25,7 @@ def test_one_length_in_many_spellings(text):
         ("1.2 mm, 1.3 mm", "several numbers"),
         ("1.2.3", "not a number"),
         ("NaN", "no number"),
+        ("#DIV/0!", "no number"),
         ("1e999", "finite"),
         ("2500 px", "in px"),
     ],

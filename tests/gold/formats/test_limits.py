@@ -40,7 +40,7 @@ REFUSED = {
     "bytes unpacked": lambda: gzip.compress(b" " * (33 << 20)),
     "unpacked from an archive": lambda: zipped({f"{n}.json": b" " * (12 << 20) for n in range(3)}),
     "archive is damaged": lambda: zipped({"a.json": "{}"})[:-30],
-    "cross themselves": lambda: ring(np.random.default_rng(0).uniform(0, 99, (3000, 2)).tolist()),
+    "cross themselves": lambda: ring(np.random.default_rng(0).uniform(0, 99, (600, 2)).tolist()),
     "vertices": lambda: (
         f'<annotations><image name="a"><polygon points="{"1,1;" * 1_000_001}"/></image></annotations>'
     ),
