@@ -38,6 +38,8 @@ class Run(NamedTuple):
     tissue: float
     repeats: int
     seconds: float
+    layout: float
+    """The seconds, of those, before the first block was done: outlines, gold, glands and colour tables."""
     wall: float
     floor: float
     """Megapixels encoded in a CPU second."""
@@ -60,9 +62,11 @@ class Floor:
         blocks = slide.blocks()
         tiles = [slide.region(x * BLOCK, y * BLOCK, TILE, TILE) for x, y in blocks[:: len(blocks) // 40]]
         self._tiles = [tile for tile in tiles if tile.min() < tile.max()]
-        self.megapixels = self.seconds = 0.0
+        self.megapixels = self.seconds = self.began = 0.0
 
     def sample(self, what: str, done: int, total: int) -> None:
+        if done == 1:
+            self.began = time.process_time()
         if done % 60 == 1:
             start = time.thread_time()
             for tile in self._tiles:
@@ -97,18 +101,30 @@ def measure(specimen: str, workers: int) -> Run:
         tiles, repeats = tissue_tiles(path)
         sizes = slide.width * slide.height / 1e6, tiles * TILE**2 / 1e6
         rate = floor.megapixels / floor.seconds
-        return Run(*sizes, repeats, seconds, wall, rate, memory, path.stat().st_size / 1e6, file_digest(path))
+        return Run(
+            *sizes,
+            repeats,
+            seconds,
+            floor.began - start,
+            wall,
+            rate,
+            memory,
+            path.stat().st_size / 1e6,
+            file_digest(path),
+        )
 
 
 def figures(one: Run, two: Run) -> dict[str, str]:
+    rate = one.tissue / (one.seconds - one.layout)
     return {
         "slide, megapixels": f"{one.pixels:,.0f}",
         "tissue, megapixels": f"{one.tissue:,.0f}",
         "tissue tiles that repeat": f"{one.repeats}",
-        "tissue made, MP per CPU second": f"{one.tissue / one.seconds:.1f}",
+        "rendered, encoded, written: MP a CPU second": f"{rate:.1f}",
         "  floor: JPEG alone": f"{one.floor:.0f}",
-        "  times the floor's cost": f"{one.floor * one.seconds / one.tissue:.1f}",
+        "  times the floor's cost": f"{one.floor / rate:.1f}",
         "build, CPU seconds": f"{one.seconds:.1f}",
+        "  of which layout": f"{one.layout:.1f}",
         "  encoding every tile would take": f"{one.pixels / one.floor:.1f}",
         "wall seconds, 1 and 2 workers": f"{one.wall:.1f}, {two.wall:.1f}",
         "peak memory, MB": f"{max(one.memory, two.memory):.0f}",

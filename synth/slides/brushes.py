@@ -29,6 +29,8 @@ from goldseed.synth.slides.textures import (
 _OWNER = 0xFFFF
 """The bits of a claim that hold a cell's index. Those above hold its distance, so the least claim wins."""
 _UNCLAIMED = 0xFFFFFFFF
+_RIM = 30_000
+"""A claim's squared distance at the rim of a body."""
 
 
 class Textures(NamedTuple):
@@ -91,7 +93,7 @@ def _clip(value: int, count: int) -> Any:
 
 
 @compiled
-def _blend(under: int, over: int, cover: int) -> int:
+def _blend(under: np.int64, over: np.int64, cover: int) -> np.int64:
     """Mix packed colours, two channels at a time. `cover` is out of 256."""
     even = (over & 0x00FF00FF) * cover + (under & 0x00FF00FF) * (256 - cover)
     odd = (over & 0xFF00FF00) * cover + (under & 0xFF00FF00) * (256 - cover)
@@ -109,9 +111,8 @@ def paint_ground(tissues: TissueMap, palette: Palette, textures: Textures) -> Co
             tissue, fibre, speck = tissues[y, x], fibres[y, x], mottle[y, x]
             fine = np.int32(fibre if fibrous[tissue] else speck)
             level = (5 * fine + 3 * np.int32(bundles[y, x])) * LEVELS >> 11
-            canvas[y, x] = colours[
-                uint32((tissue * LEVELS + level) * GRAINS + (np.int32(grain[y, x]) * GRAINS >> 8))
-            ]
+            shade = np.int32(grain[y, x]) * GRAINS >> 8
+            canvas[y, x] = colours[uint32((tissue * LEVELS + level) * GRAINS + shade)]
     return canvas
 
 
@@ -124,10 +125,10 @@ def _claims(window: Window, cells: Cells, kinds: Any) -> NDArray[uint32]:
         if kind.body_length == 0:
             continue
         oval = _ellipse(cells[index], kind.body_length, kind.body_width, window)
-        steepness = np.float32((oval.ux**2 + oval.vx**2) * 30_000)
+        steepness = np.float32((oval.ux**2 + oval.vx**2) * _RIM)
         for y in _rows(oval, window.side):
             middle, half, least = _chord(oval, y)
-            centre, floor = np.float32(middle), np.float32(least * 30_000)
+            centre, floor = np.float32(middle), np.float32(least * _RIM)
             for x in _span(middle, half, window.side):
                 offset = np.float32(x) - centre
                 distance = np.int32(steepness * offset * offset + floor)

@@ -123,7 +123,7 @@ class Branching:
         if self.channels:
             breadth = NormalDist().inv_cdf(0.5 + self.share / 2)
             return np.asarray(breadth * (1 + 0.7 * _noise(rng, width, height, wavelength)) - np.abs(field))
-        return np.asarray(field) - NormalDist().inv_cdf(1 - self.share)
+        return np.asarray(field - NormalDist().inv_cdf(1 - self.share))
 
 
 def _noise(rng: np.random.Generator, width: int, height: int, scale: float) -> Floats:

@@ -127,8 +127,10 @@ class Pyramid:
         return tiles, picture
 
     def _encoded(self, address: Address, tile: Picture) -> dict[Address, list[bytes]]:
-        wanted = address.downsample in self._downsamples and not self._is_glass(tile)
-        return {address: self._encode(tile)} if wanted else {}
+        if address.downsample not in self._downsamples or self._is_glass(tile):
+            return {}
+        planes = self._encode(tile)
+        return {} if planes == self.glass else {address: planes}
 
     def _is_glass(self, tile: Picture) -> bool:
         # One row nearly always settles it.

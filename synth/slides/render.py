@@ -24,6 +24,8 @@ _COARSE = 4
 """Broad textures are worked out on a grid this many times coarser, and enlarged."""
 _FIBRE_PITCH = 16.0
 """About how many microns apart the direction of fibres is set."""
+_SENSOR_BLUR, _LENS_BLUR = 0.4, 0.08
+"""In pixels and in microns."""
 _PERIODS = (499, 383)
 """Two noises with these sides are added, so that the sum does not repeat on any slide."""
 
@@ -43,7 +45,7 @@ class Renderer:
             textures.packing(),
         )
         self._grain, self._mottle = _tiled(0.3 / mpp), _tiled(0.7 / mpp, 2 / mpp)
-        self._populated = self._palette.shares.any(axis=1) | self._palette.infiltrates.any(axis=1)
+        self._populated = np.array([bool(one.cells or one.infiltrate) for one in self.anatomy.tissues])
 
     def block(self, column: int, row: int) -> Picture:
         """One block of the full-resolution image."""
@@ -166,7 +168,7 @@ class Renderer:
     def _through_lens(self, pixels: Picture) -> Picture:
         if len(self._stain.background) < CHANNELS:
             pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
-        return _trimmed(cv2.GaussianBlur(pixels, (3, 3), 0), _APRON)
+        return _trimmed(cv2.GaussianBlur(pixels, (3, 3), _SENSOR_BLUR + _LENS_BLUR / self._mpp), _APRON)
 
 
 def _tiled(*scales: float) -> list[Texture]:

@@ -30,7 +30,7 @@ _PIGMENT: Vector = (0.3, 0.58, 0.76)
 
 @dataclass(frozen=True)
 class Tone:
-    """How strongly a structure takes each dye. 1 is dark."""
+    """How strongly a structure takes each dye. 1 is about as dark as a lymphocyte."""
 
     blue: float = 0.0
     """Haematoxylin outside nuclei: ribosomes, mucin."""
@@ -78,7 +78,8 @@ class Brightfield(ABC):
 
 class HaematoxylinEosin(Brightfield):
     def signal(self, tone: Tone) -> Floats:
-        amounts = [0.92 * tone.chromatin + 0.8 * tone.blue, 0.74 * tone.pink, tone.blood, tone.pigment]
+        haematoxylin, eosin = 0.92 * tone.chromatin + 0.8 * tone.blue, 0.74 * tone.pink
+        amounts = [haematoxylin, eosin, tone.blood, tone.pigment]
         dyes = [self.haematoxylin, self.second, _HAEMOGLOBIN, _PIGMENT]
         return np.asarray(np.dot(amounts, [_unit(dye) for dye in dyes]))
 
@@ -104,7 +105,7 @@ class Fluorescence:
 
     def signal(self, tone: Tone) -> Floats:
         autofluorescence = 0.04 * tone.pink + 0.1 * tone.blood
-        return np.array([tone.chromatin, *tone.markers]) + autofluorescence
+        return np.asarray(np.add([tone.chromatin, *tone.markers], autofluorescence))
 
     def response(self, signal: Floats) -> NDArray[np.uint8]:
         """The pixel values that signals give."""

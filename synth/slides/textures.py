@@ -128,7 +128,7 @@ def packing() -> Floats:
     points += rng.normal(0, 0.07, points.shape)
     away, wanted = _neighbours(points, sizes)
     room = _RADIUS * np.exp(sizes) * (np.linalg.norm(away, axis=-1) / wanted).min(axis=1)
-    return np.c_[points % side, sizes, room]
+    return np.column_stack([points % side, sizes, room])
 
 
 def _neighbours(points: Floats, sizes: Floats) -> tuple[Floats, Floats]:

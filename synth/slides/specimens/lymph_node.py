@@ -73,7 +73,9 @@ _MEDULLA = _PARACORTEX.but(structures=[(Branching(260, 0.3, channels=True), _SIN
 _NESTS = tissues.DESMOPLASIA.but(
     structures=[(Packed(190, wall=(3, 38), rounding=0.12, wobble=0.55, folds=0.2), tissues.CARCINOMA)]
 )
-_METASTASIS = tissues.CARCINOMA.but(core=(30, _NESTS))
+_METASTASIS = tissues.CARCINOMA.but(
+    structures=[(Branching(150, 0.18, margin=45, channels=True), tissues.DESMOPLASIA)]
+)
 
 _WIDTH, _HEIGHT = 12_000, 8_500
 _RADIUS = 3_000
@@ -97,8 +99,8 @@ def lymph_node(
     metastases += [
         room.blob(radius, 1.6, 0.3, near=cortex) for radius in np.geomspace(48, 400, foci - 1)[::-1]
     ]
-    pale = [room.blob(rng.uniform(80, 260), rng.uniform(1.5, 3.5), 0.38) for _ in range(sinuses)]
-    mantles = [room.blob(radius, 1.25, 0.08, near=cortex) for radius in np.linspace(290, 130, follicles)]
+    pale = [room.blob(radius, rng.uniform(1.4, 3), 0.36) for radius in np.geomspace(340, 50, sinuses)]
+    mantles = [room.blob(radius, 1.25, 0.08, near=cortex) for radius in np.linspace(310, 95, follicles)]
     trabeculae = _trabeculae(rng, node, [*mantles, *pale, *metastases])
     centres = [_germinal_centre(mantle, node) for mantle in mantles]
 
@@ -107,7 +109,8 @@ def lymph_node(
     section.paint(_MANTLE, *(roughened(rng, mantle, 110, 0.3) for mantle in mantles))
     section.paint(_GERMINAL, *centres)
     section.paint(_HISTIOCYTOSIS, *pale)
-    section.paint(_METASTASIS, *metastases)
+    section.paint(_NESTS, metastases[0])
+    section.paint(_METASTASIS, *metastases[1:])
     section.paint(tissues.NECROSIS, blob(rng, metastases[0].centroid.coords[0], 170, 1.8, roughness=0.45))
     gold = {TUMOR: metastases, GERMINAL_CENTRE: centres, SINUS_HISTIOCYTES: pale, TISSUE: [tissue]}
     return SyntheticSlide(name, section).source(gold)
