@@ -15,7 +15,7 @@ from goldseed.gold.labels import Attribute, Joint, Label, scheme
 from goldseed.gold.shapes import Shapes, Value
 
 DIGITS = "1234567890"
-FIELD = Label("field", "#202020", role="field")
+FIELD = Label("field", "#0088aa", role="field")
 _FREE: tuple[Literal["checkbox", "text", "number"], ...] = ("checkbox", "text", "number")
 """The types of attribute that have no list of values."""
 

@@ -49,11 +49,12 @@ class Pyramid:
         self.levels = plan_levels(image.levels)
         self._tiles: OrderedDict[tuple[int, int, int], NDArray[Any]] = OrderedDict()
         self._lock = threading.RLock()  # napari reads the value under the cursor from another thread
-        # A photograph is decoded whole however little is asked for, so it is asked for once.
-        self._whole = image.read_level(0, 0, 0, *image.levels[0]) if image.media == "image" else None
-        sample = self._whole if self._whole is not None else image.read_level(0, 0, 0, 1, 1)
-        self.dtype = np.dtype(np.uint8) if sample.dtype == bool else sample.dtype
         self.depth = len(image.channels) or 3
+        self.dtype: np.dtype[Any] = np.dtype(np.uint8)
+        # A photograph is decoded whole however little is asked for, so it is asked for once.
+        self._whole = self._stored(0, 0, 0, *image.levels[0]) if image.media == "image" else None
+        sample = self._stored(0, 0, 0, 1, 1) if self._whole is None else self._whole
+        self.dtype = self.dtype if sample.dtype == bool else sample.dtype
 
     def read(self, level: int, left: int, top: int, right: int, bottom: int) -> NDArray[Any]:
         """Rows, columns and channels of a window inside a level."""
@@ -82,11 +83,14 @@ class Pyramid:
             right, bottom = min(2 * (x + width), above.width), min(2 * (y + height), above.height)
             return _halved(self.read(level - 1, 2 * x, 2 * y, right, bottom))
         if self._whole is not None and stored == 0:
-            return self._whole[y : y + height, x : x + width, : self.depth]
+            return self._whole[y : y + height, x : x + width]
+        return self._stored(stored, x, y, width, height)
+
+    def _stored(self, level: int, x: int, y: int, width: int, height: int) -> NDArray[Any]:
         try:
-            return self.image.read_level(stored, x, y, width, height)[..., : self.depth]
+            return self.image.read_level(level, x, y, width, height)[..., : self.depth]
         except Exception as error:  # each decoder has its own errors, and one bad tile must not end the day
-            warn(f"{self.image.path}: a tile of level {stored} cannot be read, and is shown black ({error})")
+            warn(f"{self.image.path}: some of it cannot be read, and is shown black ({error})")
             return np.zeros((height, width, self.depth), self.dtype)
 
     def layers(self) -> list[tuple[Any, dict[str, Any], str]]:

@@ -77,7 +77,7 @@ def turned(shape: Shape, towards: ArrayLike, step: float = 0.0) -> Shape:
     """A box or an ellipse with its top facing a point, to the nearest `step` degrees if there is one."""
     dx, dy = np.asarray(towards) - handles(shape).mean(axis=0)
     angle = math.degrees(math.atan2(dx, -dy))
-    return _reframed(shape, shape.bounds, (round(angle / step) * step if step else angle) % 360)
+    return _reframed(shape, shape.bounds, (round(angle / step) * step if step else angle) % 360.0)
 
 
 def pulled(shape: Shape, handle: int, to: ArrayLike) -> Shape:

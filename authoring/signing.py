@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+import shapely
 
 from goldseed.authoring.document import Document
 from goldseed.gold import store
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import read_bytes, write_atomic
-from goldseed.gold.shapes import Record, Shapes
+from goldseed.gold.shapes import Record, Shape, Shapes
 
 VERSION = 1
 
@@ -28,6 +29,20 @@ class _File(msgspec.Struct):
     images: dict[str, Signature]
 
 
+def _digest(content: _Content) -> str:
+    image, roles, shapes = content
+    return store.digest((image, roles, [_facts(shape) for shape in shapes]))
+
+
+def _facts(shape: Shape) -> tuple[object, ...]:
+    """Spelled out, so that a signature outlives a new field, and an angle of 30 being read back as 30.0."""
+    outline = shapely.to_wkb(shape.geometry, hex=True, byte_order=1), float(shape.angle)
+    joints = [(joint.name, float(joint.x), float(joint.y), joint.visibility) for joint in shape.keypoints]
+    links = [(relation.to, relation.label) for relation in shape.relations]
+    marks = shape.name, shape.attributes, shape.score, shape.occluded, shape.locked, shape.group
+    return shape.id, shape.type, shape.label, outline, joints, links, marks
+
+
 class SignOffs:
     """A TOML file beside the gold. Nothing has to void a signature: an edit makes its digest wrong."""
 
@@ -38,7 +53,7 @@ class SignOffs:
         self._signed = {
             name: self._content(name)
             for name, signature in self.signatures.items()
-            if name in document.items and signature.digest == store.digest(self._content(name))
+            if name in document.items and signature.digest == _digest(self._content(name))
         }
 
     def stands(self, image: str) -> bool:
@@ -46,7 +61,7 @@ class SignOffs:
 
     def sign(self, curator: str, images: Iterable[str]) -> None:
         signed = {name: self._content(name) for name in images}
-        fresh = {name: Signature(curator, store.digest(content)) for name, content in signed.items()}
+        fresh = {name: Signature(curator, _digest(content)) for name, content in signed.items()}
         signatures = self._read() | fresh
         write_atomic(self.path, msgspec.toml.encode(_File(VERSION, signatures)))
         self.signatures = signatures

@@ -22,7 +22,6 @@ _MOST_PATCHES = 16
 _BEHIND_PREVIEW: Color = (30, 30, 30)
 _SMALLEST_VIEW = 160
 """Image pixels. Going to a shape shows at least so many around it."""
-_CHANNEL_SETTINGS = ("contrast_limits", "colormap", "gamma", "visible")
 
 
 class View:
@@ -37,6 +36,7 @@ class View:
         self.layer: Any = None
         self.image_layers: list[Any] = []
         self.name = ""
+        self._kind: object = None
         self._painted: object = None
         self._selection: set[str] = set()
         self._damaged: list[Bounds] = []
@@ -86,26 +86,36 @@ class View:
         self.frame(self.editor.frame.bounds, 1.03)
 
     def show_image(self) -> None:
-        """Show the editor's image in the place of the last. Channels keep the settings that they had."""
-        self.name = self.editor.name
-        self.pyramid = Pyramid(self.editor.image)
-        before = {layer.name: layer for layer in self.image_layers if not layer.rgb}
+        """Show the editor's image in the place of the last, in the same layers if it is of the same kind."""
+        image, place = self.editor.image, placement(self.editor.item.mpp)
+        self.name, self.pyramid = self.editor.name, Pyramid(image)
+        kind = image.channels, self.pyramid.dtype, len(self.pyramid.levels) > 1, place["units"]
+        if kind == self._kind and all(layer in self.viewer.layers for layer in self.image_layers):
+            self._refill(place)
+        else:
+            self._rebuild(place)
+        self._kind, self._selection, self._painted = kind, set(), None
+        self.fit()
+
+    def _refill(self, place: dict[str, Any]) -> None:
+        """This is far quicker than new layers, and channels keep the contrast that they were given."""
+        width, height, _ = self.pyramid.levels[-1]
+        for layer, (data, settings, _) in zip(self.image_layers, self.pyramid.layers(), strict=True):
+            layer.corner_pixels = np.array([[0, 0], [height - 1, width - 1]])  # napari keeps the old view's
+            layer.data, layer.name, layer.metadata = data, settings["name"], settings["metadata"]
+            if tuple(layer.scale) != place["scale"]:
+                layer.scale, layer.translate = place["scale"], place["translate"]
+
+    def _rebuild(self, place: dict[str, Any]) -> None:
         self._remove(self.image_layers)
-        place = placement(self.editor.item.mpp)
-        if self.layer is not None:
-            self.layer.units = place["units"]
-        self.image_layers = []
-        for index, (data, settings, _) in enumerate(self.pyramid.layers()):
-            if old := before.get(settings["name"]):
-                settings |= {name: getattr(old, name) for name in _CHANNEL_SETTINGS}
-            self.image_layers.append(self.viewer.add_image(data, **settings | place))
-            self.viewer.layers.move(len(self.viewer.layers) - 1, index)
         if self.layer is None:
             blank = np.zeros((4, 4, 4), np.uint8)
             self.layer = self.viewer.add_image(blank, name="Gold", rgb=True, units=place["units"])
-        self.viewer.layers.selection.active = self.image_layers[0]
-        self._selection, self._painted = set(), None
-        self.fit()
+        self.layer.units = place["units"]
+        self.image_layers = []
+        for index, (data, settings, _) in enumerate(self.pyramid.layers()):
+            self.image_layers.append(self.viewer.add_image(data, **settings | place))
+            self.viewer.layers.move(len(self.viewer.layers) - 1, index)
 
     def close(self) -> None:
         self.editor.document.listeners.remove(self._on_edit)

@@ -20,7 +20,7 @@ T = TypeVar("T", bound=Tool)
 _CHECKED_AT_ONCE = 300
 _QUICK_PAINT = 0.04
 """Seconds. A view that takes longer to paint waits for the camera to rest; its last picture moves along."""
-_REST = 120
+_REST, _REPORT_EVERY = 120, 500
 """Milliseconds."""
 
 
@@ -44,6 +44,8 @@ class Bench(QObject):
         self._repaint = later(self, 0, self._paint)
         self._announce = later(self, 30, self.changed.emit)
         self._check = later(self, 10, self._check_some)
+        self._report = later(self, 0, self.checked.emit)
+        self._timers = self._repaint, self._announce, self._check, self._report
         camera = self.view.camera
         self._sources = camera.events.center, camera.events.zoom, viewer.canvas.events.size
         for source in self._sources:
@@ -52,10 +54,11 @@ class Bench(QObject):
     @property
     def is_idle(self) -> bool:
         """Whether the views and the checks have caught up with the document."""
-        return not any(timer.isActive() for timer in (self._repaint, self._announce, self._check))
+        return not any(timer.isActive() for timer in self._timers)
 
     def run(self, action: Callable[[], object]) -> None:
         """Do something. If it returns words, they are shown."""
+        self.finished_typing.emit()  # words left in a field belong to the selection as it now is
         with collect_warnings() as notes:
             try:
                 result = action()
@@ -111,7 +114,7 @@ class Bench(QObject):
     def close(self) -> None:
         for source in self._sources:
             source.disconnect(self._on_camera)
-        for timer in (self._repaint, self._announce, self._check):
+        for timer in self._timers:
             timer.blockSignals(True)
 
     def _on_camera(self, event: Any) -> None:
@@ -127,6 +130,6 @@ class Bench(QObject):
         checker = self.session.checker(self.editor.name)
         if checker.waiting:
             checker.work(_CHECKED_AT_ONCE)
-            self.checked.emit()
-        if checker.waiting:
             self._check.start()
+            if not (checker.waiting and self._report.isActive()):
+                self._report.start(_REPORT_EVERY if checker.waiting else 0)

@@ -133,7 +133,6 @@ class ClassForm(QWidget):
         for title, widget in rows.items():
             layout.addRow(title, widget)
         layout.addRow(self.complaint)
-        self.name.setFocus()
 
     def _choose_color(self) -> None:
         if (color := QColorDialog.getColor(QColor(self._color), self)).isValid():

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from qtpy.QtCore import QEvent, QObject, Qt
 from qtpy.QtGui import QKeySequence
+from qtpy.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QPlainTextEdit, QTextEdit
 
 from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.bench import Bench
 from goldseed.authoring.qt.overlay import Overlay
 from goldseed.authoring.tools import TOOLS, Brush, Move
 
+_TEXT_FIELDS = (QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit)
 _PAN_SHARE = 0.8
 """An arrow key moves by so much of the screen, so that a slide can be swept with nothing missed."""
 
@@ -107,14 +109,14 @@ class Keyboard(QObject):
             self._overlay.space_held = False
         if kind not in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
             return False
-        if not self._overlay.isVisible():
+        if not self._overlay.isVisible() or QApplication.activePopupWidget():
             return False
-        if event.key() == Qt.Key.Key_Space:
+        typing = isinstance(QApplication.focusWidget(), _TEXT_FIELDS)
+        if event.key() == Qt.Key.Key_Space and not typing:
             self._overlay.space_held = kind != QEvent.Type.KeyRelease or event.isAutoRepeat()
             return True
-        action = self._action(event, typing=watched is not self._overlay.parent())
+        action = self._action(event, typing)
         if action and kind == QEvent.Type.KeyPress:
-            self._overlay.parent().setFocus()  # so that a field that was being typed in is committed
             self._bench.run(action)
         if action:
             event.accept()
@@ -130,7 +132,8 @@ class Keyboard(QObject):
         for label in self._bench.document.labels:
             if label.hotkey and label.hotkey.upper() == name and name not in self.actions:
                 return partial(self._choose, label.name)
-        return self.actions.get(name)
+        # To napari a digit is a tool, one of which would let the next drag move the image itself.
+        return (lambda: f"No class has the key {name}.") if name.isdigit() else self.actions.get(name)
 
     def _choose(self, name: str) -> str:
         """With Move in hand this also classes the selection. While drawing, that is the last shape drawn."""

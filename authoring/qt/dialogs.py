@@ -50,11 +50,12 @@ def form(parent: Any, title: str, *parts: Any) -> Any:
     layout = QVBoxLayout(dialog)
     for part in (*parts, buttons):
         layout.addWidget(part)
+    if first := dialog.findChild(QLineEdit):
+        first.setFocus()
     return dialog
 
 
 def save(bench: Bench) -> str:
-    bench.put_down()
     try:
         bench.session.save()
     except ChangedOnDiskError as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from napari.utils.theme import get_theme
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QEvent, Qt
 from qtpy.QtWidgets import QFileDialog, QMenu, QOpenGLWidget, QSplitter, QTabWidget, QWidget
 
 from goldseed.authoring.editor import Editor
@@ -35,6 +35,7 @@ QPushButton::menu-indicator {{ width: 0; }}
 QTabBar::tab {{ padding: 3px 4px; min-width: 0; }}
 QTableView {{ selection-background-color: {current}; border: 1px solid {foreground}; }}
 QHeaderView::section {{ padding: 1px 3px; border: none; background: {foreground}; }}
+QPlainTextEdit {{ background: {foreground}; }}
 #hint {{ font-size: 11px; }}
 """
 
@@ -48,9 +49,8 @@ class Workbench(QWidget):
         self.bench = bench = Bench(viewer, Editor(session, np.random.default_rng()), self)
         self.overlay = Overlay(bench, canvas)
         self.commands = commands(bench, self.overlay)
-        keyboard = Keyboard(bench, self.overlay, self.commands)
-        canvas.installEventFilter(keyboard)
-        self.installEventFilter(keyboard)
+        self._keyboard = keyboard = Keyboard(bench, self.overlay, self.commands)
+        self.installEventFilter(keyboard)  # for when the dock floats
         theme = get_theme(viewer.theme).to_rgb_dict()
         self.setStyleSheet(_STYLE.format(**theme))
         ink = get_theme(viewer.theme).text.as_hex()
@@ -68,7 +68,7 @@ class Workbench(QWidget):
         bench.checked.connect(self._show_state)
         bench.finished_typing.connect(canvas.setFocus)
         viewer.layers.selection.events.active.connect(self._yield_to_layer)
-        bench.run(canvas.setFocus)
+        bench.run(lambda: None)
 
     def _tabs(self, agreement: Agreement | None) -> Any:
         bench, tabs = self.bench, QTabWidget()
@@ -121,6 +121,7 @@ class Workbench(QWidget):
             )
         self.status.setText(state)
         self.status.setToolTip(f"Saves to {session.files.target}")
+        self._viewer.help = "F1 lists the keys"
         self._viewer.title = f"{name}{' *' * session.unsaved} - goldseed"
 
     def _yield_to_layer(self, event: Any) -> None:
@@ -130,6 +131,9 @@ class Workbench(QWidget):
 
     def begin(self, notes: Sequence[str]) -> None:
         """Call this once the window has its size."""
+        # The native window hears every key first, whichever of its widgets has the focus.
+        self._canvas.window().windowHandle().installEventFilter(self._keyboard)
+        self._canvas.setFocus()
         self.bench.view.fit()
         if isinstance(settle := self.panels.get("Settle"), SettlePanel):
             settle.go()
@@ -139,6 +143,7 @@ class Workbench(QWidget):
     def end(self) -> None:
         self._viewer.layers.selection.events.active.disconnect(self._yield_to_layer)
         self.bench.close()
+        self.bench.session.close()
         self.bench.view.close()
         self.overlay.hide()
         self.overlay.deleteLater()
@@ -182,6 +187,15 @@ class Dock(QWidget):
 
     def close_session(self) -> None:
         if self.workbench and dialogs.may_close(self.workbench.bench):
+            self.end()
+
+    def changeEvent(self, event: Any) -> None:
+        """napari closes a dock by taking its widget out, unasked. The journal keeps the edits."""
+        if event.type() == QEvent.Type.ParentChange and self.parent() is None:
+            self.end()
+
+    def end(self) -> None:
+        if self.workbench:
             self.workbench.end()
             self.workbench, self._gold = None, None
             self._note.clear()

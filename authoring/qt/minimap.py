@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from qtpy.QtGui import QColor, QImage, QPainter, QPen
 from qtpy.QtWidgets import QWidget
 
 from goldseed.authoring.qt.bench import Bench
+from goldseed.gold.errors import InputError
 
 _LONGEST = 170
 
@@ -39,7 +41,9 @@ class Minimap(QWidget):
         self.setVisible(self.wanted and not whole)
         if self.isVisible() and self._name != editor.name:
             self._name = editor.name
-            pixels = np.ascontiguousarray(editor.image.overview(2 * _LONGEST))
+            pixels = np.zeros((1, 1, 3), np.uint8)
+            with suppress(InputError):  # the view has already said that it cannot be read
+                pixels = np.ascontiguousarray(editor.image.overview(2 * _LONGEST))
             height, width = pixels.shape[:2]
             self._picture = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
             self.place(self._gap)

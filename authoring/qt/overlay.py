@@ -101,11 +101,13 @@ class Overlay(QWidget):
         self._canvas.setFocus()
         pointer = self._track(event)
         drawing = event.button() == Qt.MouseButton.LeftButton and not self.space_held
+        layer = self._bench.view.layer
+        drawing &= layer.visible or not isinstance(self._bench.tool, Move)  # what is hidden is not moved
         if not (drawing and self._bench.tool.grabs(pointer)):
             self._panned_from = event.position()
         if drawing:
             self._pressed_at = event.position()
-            self._bench.view.layer.visible = True
+            layer.visible = True
             self._bench.run(lambda: press(pointer))
 
     def mouseMoveEvent(self, event: Any) -> None:

@@ -193,10 +193,10 @@ class Details(Panel):
         return box
 
     def _text(self, text: str, put: Callable[[str], object]) -> Any:
-        line, selection = QLineEdit(text), list(self.editor.selection)
+        line = QLineEdit(text)
 
         def commit() -> None:
-            if line.isModified() and self.editor.selection == selection:
+            if line.isModified():
                 line.setModified(False)
                 self.bench.run(lambda: put(line.text()))
 

@@ -116,6 +116,7 @@ class Toolbox(QWidget):
     def _field_settings(self, field: Field) -> Any:
         area, outline = QDoubleSpinBox(), _choice(["circle", "square"])
         area.setDecimals(3)
+        area.lineEdit().returnPressed.connect(self._bench.finished_typing)
         area.setRange(0.001, 1000)
         area.setValue(field.area)
         area.setSuffix(" mm²")

@@ -50,8 +50,7 @@ class Window(QObject):
 
     def close(self) -> None:
         self._closing = True
-        if self.dock.workbench:
-            self.dock.workbench.bench.close()
+        self.dock.end()
         self.viewer.close()
 
     def run(self) -> None:

@@ -19,6 +19,8 @@ _SPECK = 0.02
 class _Path(Tool):
     """A click adds a vertex, and a drag adds a freehand run of them."""
 
+    slip = 2 * REACH
+
     def cancel(self) -> None:
         self.vertices: list[tuple[float, float]] = []
         self.first: Pointer | None = None
@@ -34,8 +36,10 @@ class _Path(Tool):
         self._extend(pointer)
 
     def drag(self, pointer: Pointer) -> None:
-        if self.vertices and self._extend(pointer):
+        # A hand that is already on its way to the next vertex slips, and means no freehand run by it.
+        if self.vertices and (self.freehand or pointer.screen_distance(self.vertices[-1]) > self.slip):
             self.freehand = True
+            self._extend(pointer)
 
     def _extend(self, pointer: Pointer) -> bool:
         place = self.inside(pointer)
@@ -106,6 +110,7 @@ class Polygon(_Path):
 
 class Lasso(Polygon):
     title, key = "Lasso", "Q"
+    slip = TREMOR
     hint = "Drag around a region. Start with Alt to cut a hole, or with Shift to add to the selection."
 
     def release(self, pointer: Pointer) -> None:

@@ -1,0 +1,65 @@
+"""Runs `seed` as it is, except that the window answers Python expressions that arrive on stdin."""
+
+import json
+import os
+import sys
+import traceback
+
+from qtpy.QtCore import QPoint, QSocketNotifier
+from qtpy.QtWidgets import QAbstractButton, QApplication
+
+from goldseed.authoring.qt.window import Window
+from goldseed.cli import main
+
+replies = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)
+run = Window.run
+
+
+def middle(widget, rect=None):
+    at = widget.mapToGlobal((rect or widget.rect()).center())
+    return at.x(), at.y()
+
+
+def button(text):
+    widgets = (one for one in QApplication.allWidgets() if isinstance(one, QAbstractButton))
+    return next((middle(one) for one in widgets if one.isVisible() and one.text().startswith(text)), None)
+
+
+def cell(table, row, column=0):
+    return middle(table.viewport(), table.visualRect(table.model().index(row, column)))
+
+
+def cells(table):
+    model = table.model()
+    return [[model.index(i, j).data() for j in range(model.columnCount())] for i in range(model.rowCount())]
+
+
+def run_and_answer(window):
+    workbench = window.workbench
+    names = {
+        **globals(),
+        **{name: getattr(workbench, name) for name in ("bench", "overlay", "panels", "tabs")},
+        **{name: getattr(workbench.bench, name) for name in ("editor", "view", "session", "document")},
+        "window": window,
+        "workbench": workbench,
+        "corner": lambda: workbench.overlay.mapToGlobal(QPoint(0, 0)).toTuple(),
+    }
+
+    def answer():
+        line = sys.stdin.readline()
+        if not line:
+            os._exit(1)
+        try:
+            reply = {"value": eval(json.loads(line), names)}
+        except Exception:
+            reply = {"error": traceback.format_exc()}
+        print(json.dumps(reply, default=str), file=replies, flush=True)
+
+    notifier = QSocketNotifier(0, QSocketNotifier.Type.Read)
+    notifier.activated.connect(answer)
+    run(window)
+
+
+Window.run = run_and_answer
+main()

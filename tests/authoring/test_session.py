@@ -1,0 +1,240 @@
+import shutil
+
+import numpy as np
+import pytest
+import shapely
+
+from goldseed.authoring import palette
+from goldseed.authoring.drawing import draw, open_task
+from goldseed.authoring.editor import Editor
+from goldseed.authoring.journal import Journal
+from goldseed.authoring.session import Session
+from goldseed.authoring.storage import ChangedOnDiskError
+from goldseed.fixtures.build import context_as_built
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
+from goldseed.gold import Gold, InputError, Label, Shape, formats
+from goldseed.gold.errors import collect_warnings
+from goldseed.workflows.creating import new_task
+from tests.authoring.material import open_editor, write_photo
+
+
+def reopened(editor, path, gold=None):
+    editor.session.close()
+    again = open_editor(path, gold)
+    again.session.close()
+    return again
+
+
+def journal_of(editor):
+    editor.session.close()
+    journal = Journal(editor.session.files.target)
+    journal.close()
+    return journal.path
+
+
+def test_unsaved_edits_come_back_and_can_be_undone(editor, photo):
+    editor.add(Shape.box((0.1, 0.2, 30.3, 40.4), angle=12.5))
+    editor.add(Shape.point(1 / 3, 2 / 3))
+    editor.undo()
+    with collect_warnings() as notes:
+        again = reopened(editor, photo)
+    assert again.document.gold() == editor.document.gold() and again.session.unsaved
+    assert "recovered" in notes[0]
+    again.undo()
+    assert len(again.sheet) == 2
+
+
+def test_a_journal_cut_at_any_byte_gives_the_edits_before_the_cut_and_takes_more(editor, photo):
+    editor.session.save()
+    for x in range(3):
+        editor.add(Shape.point(x, 0))
+    path = journal_of(editor)
+    content = path.read_bytes()
+    for length in [*range(0, len(content), 37), len(content) - 1, len(content)]:
+        path.write_bytes(content[:length])
+        finished = max(content[:length].count(b"\n") - 1, 0)
+        again = open_editor(photo)
+        again.add(Shape.point(9, 9))
+        assert len(reopened(again, photo).sheet) == finished + 1
+
+
+def test_a_journal_that_cannot_be_read_is_kept_aside(editor, photo):
+    path = journal_of(editor)
+    content = path.read_bytes().replace(b'"version":1', b'"version":9')
+    path.write_bytes(content)
+    with collect_warnings() as notes:
+        reopened(editor, photo)
+    assert "could not be read" in notes[0]
+    assert [kept.read_bytes() for kept in path.parent.glob("*.unread")] == [content]
+
+
+def test_an_edit_that_could_not_be_journalled_is_written_with_the_next(editor, photo, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patched:
+        patched.setattr("os.fsync", full)
+        editor.add(Shape.point(1, 1))
+    assert "No space" in str(editor.session.journal_error)
+    editor.add(Shape.point(9, 9))
+    assert editor.session.journal_error is None
+    assert len(reopened(editor, photo).sheet) == 2
+
+
+def test_one_window_at_a_time(editor, photo):
+    with pytest.raises(InputError, match="another window"):
+        Session.open([photo])
+
+
+def test_saving_keeps_the_palette_repairs_crossings_and_leaves_nothing_to_recover(editor, photo):
+    bowtie = shapely.Polygon([(0, 0), (20, 20), (20, 0), (0, 20)])
+    editor.add(Shape.polygon(bowtie).but(geometry=bowtie))
+    editor.tag()
+    with collect_warnings() as notes:
+        editor.session.save()
+    again = reopened(editor, photo)
+    assert "repaired" in notes[0] and not again.session.unsaved
+    assert again.document.gold() == editor.document.gold()
+    assert again.document.labels[1].exclusive
+
+
+@pytest.mark.parametrize("choice", ["merge", "overwrite"])
+def test_a_file_that_changed_meanwhile_is_never_overwritten_silently(editor, choice):
+    session, path = editor.session, editor.session.files.target
+    editor.apply("Add", [Shape.point(n, n, "tumor", id=id) for n, id in enumerate(["both", "theirs"])])
+    session.save()
+    formats.write(formats.read(path).mapped(lambda shapes: shapes.but(name="changed")), path, "geojson")
+    theirs = path.read_bytes()
+    editor.apply("Name", [editor.sheet["both"].but(name="mine")])
+    with pytest.raises(ChangedOnDiskError):
+        session.save()
+    assert path.read_bytes() == theirs and session.unsaved
+    if choice == "merge":
+        session.merge()
+    session.save(overwrite=choice == "overwrite")
+    names = [shape.name for shape in formats.read(path).all_shapes()]
+    backups = [file.read_bytes() for file in path.parent.glob("*.bak")]
+    assert (names, backups) == ((["mine", "changed"], []) if choice == "merge" else (["mine", ""], [theirs]))
+
+
+@pytest.mark.parametrize(("name", "format"), [("photo.geojson", "qupath"), ("photo.xml", "asap")])
+def test_another_tools_file_is_read_and_left_alone(photo, name, format):
+    theirs = photo.with_name(name)
+    formats.write(
+        Gold.of([(reopened(open_editor(photo), photo).item, [Shape.point(5, 5, "x")])]), theirs, format
+    )
+    content = theirs.read_bytes()
+    editor = open_editor(photo, theirs)
+    editor.add(Shape.point(9, 9))
+    editor.session.save()
+    with pytest.raises(InputError, match="exists"):
+        editor.session.export(theirs, format)
+    assert theirs.read_bytes() == content
+    assert editor.session.files.target.name == "photo.goldseed.geojson"
+    assert len(reopened(editor, photo, theirs).sheet) == 2
+
+
+def test_a_folder_saves_a_file_for_each_image_and_undo_turns_to_the_image_it_changes(tmp_path):
+    folder = tmp_path / "photos"
+    for name in "abc":
+        write_photo(folder / f"{name}.png")
+    (folder / "broken.png").write_bytes(b"not a picture")
+    with collect_warnings() as notes:
+        editor = open_editor(folder, classes=("car",))
+    assert "broken.png is left out" in notes[0]
+    for _ in range(2):
+        editor.add(Shape.point(1, 1))
+        editor.step(1)
+    editor.session.save()
+    palette.put_label(editor.document, Label("van"), replacing="car")
+    editor.session.save()
+    assert sorted(path.name for path in (folder / "gold").iterdir()) == ["a.geojson", "b.geojson"]
+    assert formats.read(folder / "gold").all_shapes().labels.tolist() == ["van", "van"]
+    editor.undo()
+    editor.undo()
+    assert (editor.name, len(editor.sheet)) == ("b.png", 0)
+    editor.session.close()
+
+
+def test_a_sign_off_stands_until_an_edit_here_or_elsewhere(editor, photo):
+    editor.add(Shape.ellipse((10, 10, 50, 30), angle=30, attributes={"size": 2.0}))
+    editor.add(Shape.polygon([(0, 0), (0, 9), (9, 9)]))
+    editor.session.sign_off("Curator C", [editor.name])
+    editor.delete()
+    assert not editor.session.sign_offs.stands(editor.name)
+    editor.undo()
+    editor.session.save()
+    sign_offs = reopened(editor, photo).session.sign_offs
+    assert sign_offs.stands(editor.name) and sign_offs.signatures[editor.name].name == "Curator C"
+    path = editor.session.files.target
+    formats.write(formats.read(path).mapped(lambda shapes: shapes.shifted(0.001, 0)), path, "geojson")
+    assert not reopened(editor, photo).session.sign_offs.stands(editor.name)
+
+
+def test_unsettled_gold_cannot_be_signed_off(editor):
+    editor.add(Shape.point(1, 1, attributes={"disputed": "class"}))
+    with pytest.raises(InputError, match="not settled"):
+        editor.session.sign_off("Curator C", [editor.name])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({}, "no screen"),
+        ({"task": "qa-T04"}, "what is to be drawn on"),
+        ({"gold": "missing.xml"}, "no such gold"),
+        ({"curators": ["a", "b"]}, "no consensus"),
+    ],
+)
+def test_draw_explains_what_it_cannot_open(photo, monkeypatch, arguments, words):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("sys.platform", "linux")
+    arguments = {
+        name: photo.with_name(value) if name == "gold" else value for name, value in arguments.items()
+    }
+    with pytest.raises(InputError, match=words):
+        draw([photo], **arguments)
+
+
+def test_every_slide_annotation_is_saved_with_the_coordinates_it_was_read_with(shared, tmp_path):
+    samples = shared / "samples"
+    files = [path for name in ("aperio", "asap", "qupath") for path in sorted((samples / name).glob("*/*"))]
+    files += [samples / "cases/bowtie/bowtie.geojson", *samples.glob("cases/a[ps]*/*.xml")]
+    assert len(files) > 25
+    photo = write_photo(tmp_path / "photo.png")
+    for index, file in enumerate(files):
+        with collect_warnings() as notes:
+            gold = formats.read(shutil.copy(file, tmp_path))
+        session = Session({gold.items[0].name: photo}, gold, tmp_path / f"{index}.geojson")
+        session.checker(gold.items[0].name).work()
+        session.save()
+        session.close()
+        assert formats.read(session.files.target).shapes == gold.shapes, file
+        assert file.stem != "bowtie" or "repaired" in notes[0]
+
+
+def test_an_edit_of_a_built_in_task_reaches_its_answers(tmp_path):
+    folders = Folders(out=tmp_path / "out", tasks=tmp_path / "tasks")
+    editor = Editor(open_task("qa-T18", folders), np.random.default_rng(0))
+    editor.apply("Move", editor.sheet.shapes().shifted(3, 0))
+    editor.session.save()
+    editor.session.close()
+    task = find_task("qa-T18", folders.tasks)
+    context = context_as_built(task, folders)
+    answer = task.recipe(task.source(context), context).solved.project().as_gold().shapes[editor.name]
+    assert answer.union().equals(editor.sheet.shapes().union())
+
+
+def test_a_task_previews_unsaved_gold(editor, photo, tmp_path):
+    for x in range(0, 360, 60):
+        editor.add(Shape.ellipse((x + 10, 20, x + 50, 60)))
+    editor.session.save()
+    folders = Folders(out=tmp_path / "out", tasks=tmp_path / "tasks")
+    new_task("mine", [photo], editor.session.files.target, folders, kind="fix", platform="qupath")
+    session = open_task("mine", folders)
+    lower = session.document.gold().mapped(lambda shapes: shapes.shifted(0, 200))
+    assert session.brief.preview(lower).all_shapes().union().intersects(shapely.box(0, 230, 400, 250))
+    assert session.files.target == folders.tasks / "mine/gold"
+    session.close()
