@@ -31,7 +31,7 @@ class _Frame(NamedTuple):
     """The IoU of each object's box with each track's."""
 
 
-def track_scores(found: Shapes, gold: Shapes, iou: float = 0.5) -> Tracking:
+def track_scores(found: Shapes, gold: Shapes, *, iou: float = 0.5) -> Tracking:
     """Score a box for each frame in view, as `gold.tracks.interpolate` gives them, against the gold's.
 
     A box follows an object where they overlap by `iou`. One that is on no track is a track of its own.

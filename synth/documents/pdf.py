@@ -96,4 +96,4 @@ def _row_of(images: list[Node], pictures: Mapping[str, bytes]) -> Flowable:
         for image in images
     ]
     style = [("VALIGN", (0, 0), (-1, -1), "TOP")]
-    return Table([cells], [column] * len(cells), style=style, spaceAfter=6)  # type: ignore[arg-type]
+    return Table([cells], [column] * len(cells), style=style, spaceAfter=6)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import Self
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from goldseed.gold.tracks import frame_of, interpolate
 from goldseed.grading.check import TWICE, Evidence, Finding, progress, reaches
 from goldseed.grading.checks.cvat.base import CvatProjectCheck, verdict
 from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger
-from goldseed.grading.tracking import Tracking, track_scores
+from goldseed.grading.tracking import track_scores
 
 
 class WindowCheck(CvatProjectCheck, frozen=True, kw_only=True):
@@ -40,9 +41,6 @@ class TrackCheck(WindowCheck, frozen=True, kw_only=True):
     gold: Shapes
     """A box for each frame of the window in which an object shows."""
 
-    def scores(self, state: State) -> Tracking:
-        return track_scores(self.shown(state).where(self.inside), self.gold)
-
 
 class IdentitiesKept(TrackCheck, frozen=True, kw_only=True):
     """No identity switch is left, and IDF1 reaches `mark`.
@@ -51,20 +49,29 @@ class IdentitiesKept(TrackCheck, frozen=True, kw_only=True):
     """
 
     mark: float
-    switches_at_start: int
-    idf1_at_start: float
+    blurred: tuple[int, ...] = ()
+    """Frames in which nobody could say whose a box is. Switches are counted as if they were cut out."""
+    switches_at_start: int = 0
+    idf1_at_start: float = 0.0
+
+    def starting_from(self, start: State) -> Self:
+        """The check, with its credit counted from what the start scores."""
+        switches, idf1 = self._measures(start)
+        return self.but(switches_at_start=len(switches), idf1_at_start=idf1)
+
+    def _measures(self, state: State) -> tuple[tuple[int, ...], float]:
+        found, blurred = self.shown(state).where(self.inside), set(self.blurred)
+        ours, theirs = (boxes.where(lambda box: box.frame not in blurred) for boxes in (found, self.gold))
+        return track_scores(ours, theirs).switches, track_scores(found, self.gold).idf1
 
     def measure(self, evidence: Evidence) -> Finding:
-        scores = self.scores(evidence.capture)
-        switches = len(scores.switches)
-        credit = min(
-            progress(switches, self.switches_at_start, 0),
-            progress(scores.idf1, self.idf1_at_start, self.mark),
-        )
-        reason = f"{switches} identity switches, of {self.switches_at_start} at the start"
-        reason += f" (the first at frame {scores.switches[0]})" if switches else ""
-        reason += f"; IDF1 {scores.idf1:.3f}, and a pass needs {self.mark:g}"
-        return Finding(credit, not switches and reaches(scores.idf1, self.mark), reason)
+        switches, idf1 = self._measures(evidence.capture)
+        fewer = progress(len(switches), self.switches_at_start, 0)
+        credit = min(fewer, progress(idf1, self.idf1_at_start, self.mark))
+        reason = f"{len(switches)} identity switches, of {self.switches_at_start} at the start"
+        reason += f" (the first by frame {switches[0]})" if switches else ""
+        reason += f"; IDF1 {idf1:.3f}, and a pass needs {self.mark:g}"
+        return Finding(credit, not switches and reaches(idf1, self.mark), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One track split in the middle of the window, and not merged again."""
@@ -98,7 +105,7 @@ class BoxesStillFit(TrackCheck, frozen=True, kw_only=True):
     guard: bool = True
 
     def measure(self, evidence: Evidence) -> Finding:
-        mean = self.scores(evidence.capture).mean_iou
+        mean = track_scores(self.shown(evidence.capture).where(self.inside), self.gold).mean_iou
         reason = f"mean IoU {mean:.3f} in the window; a pass needs {self.mark:g}"
         return Finding(progress(mean, 0, self.mark), reaches(mean, self.mark), reason)
 
