@@ -33,6 +33,8 @@ _OURS, _THEIRS = (-5.55, 5.55), (-20.65, -9.55)
 """The two carriageways, of three lanes each."""
 _MEDIAN, _VERGE = (-8.0, -7.1), (9.3, 13.0)
 _GANTRY_HEIGHT, _GANTRY_SPAN = 7.0, 16.0
+_GANTRIES = (42, 55), (150, 190)
+"""How far off each may stand."""
 _ROADSIDE_SIGNS = {(38, 75): 2, (20, 29): 4, (13, 19): 4}
 """How many there are, by the pixels along their longer side."""
 _TOO_SMALL = (6, 8)
@@ -47,21 +49,21 @@ def highway(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 
 def _shot(rng: np.random.Generator) -> Shot | None:
-    camera = Camera(SIZE, (rng.uniform(-2, 2), 0, rng.uniform(3, 4)), rng.uniform(-3, 3), -1, 48)
-    stage = Stage(camera, _landscape(rng))
-    overhead = [signs.OVERHEAD[index] for index in rng.permutation(len(signs.OVERHEAD))]
-    for y, designs in ((rng.uniform(42, 55), overhead[:2]), (rng.uniform(150, 190), overhead[2:])):
-        stage.admit_scenery(Thing(signs.gantry(_GANTRY_SPAN, _GANTRY_HEIGHT), shift(0.8, y, heading=-90)))
-        for x, design in zip(about(0.8, 6.4), designs, strict=True):
-            plate = Thing(signs.plate(design, _GANTRY_HEIGHT), shift(x, y, heading=-90))
-            if not stage.admit(Subject(plate, SIGN.name, alone=True, occluded=False)):
-                return None
+    camera = Camera(SIZE, (rng.uniform(-2, 2), 0, rng.uniform(3, 4)), rng.uniform(-3, 3), -2, 48)
+    near, far = (shift(0.8, rng.uniform(*y), heading=-90) for y in _GANTRIES)
+    gantries = (Thing(signs.gantry(_GANTRY_SPAN, _GANTRY_HEIGHT), pose) for pose in (near, far))
+    stage = Stage(camera, [*_landscape(rng), *gantries])
+    places = [pose @ shift(y=y) for pose in (near, far) for y in about(0, 6.4)]
+    for pose, index in zip(places, rng.permutation(len(signs.OVERHEAD)), strict=True):
+        plate = Thing(signs.plate(signs.OVERHEAD[index], _GANTRY_HEIGHT), pose)
+        if not stage.admit(Subject(plate, SIGN.name, alone=True, occluded=False)):
+            return None
+    for design, x in zip(signs.BILLBOARDS, rng.permutation([-28, 23]).tolist(), strict=True):
+        _erect(stage, design, BILLBOARD.name, (x, rng.uniform(85, 110), 7.5))
     wanted = [pixels for pixels, count in _ROADSIDE_SIGNS.items() for _ in range(count)]
     if not all(_add_roadside_sign(rng, stage, pixels, SIGN.name) for pixels in wanted):
         return None
     _add_roadside_sign(rng, stage, _TOO_SMALL, IGNORE.name)
-    for design, x in zip(signs.BILLBOARDS, rng.permutation([-27, 20]).tolist(), strict=True):
-        _erect(stage, design, BILLBOARD.name, (x, rng.uniform(75, 130), 6.0))
     for thing in (*_vehicles(rng), *_woods(rng)):
         stage.admit_scenery(thing)
     return shoot(rng, stage, replace(sunshine(rng), visibility=700), 170, stage.shapes())

@@ -47,18 +47,20 @@ def _passers_by(rng: np.random.Generator) -> Shot | None:
         y = rng.uniform(7.5, 14)
         return shift(y * rng.uniform(-0.36, 0.36), y)
 
+    def joins(occluded: bool) -> bool:
+        return stage.audition(lambda: _walker(rng, anywhere(), occluded))
+
     for _ in range(hidden + 2):
         furniture = Thing(pick(rng, _FURNITURE)(), anywhere() @ shift(heading=rng.uniform(-115, -65)))
         stage.admit_scenery(furniture)
-    for occluded in [False] * (_PASSERS_BY - hidden) + [True] * hidden:
-        if not stage.audition(lambda: _walker(rng, anywhere(), occluded)):  # noqa: B023
-            return None
+    if not all(map(joins, [False] * (_PASSERS_BY - hidden) + [True] * hidden)):
+        return None
     shapes = [shape.but(attributes={OCCLUDED.name: shape.occluded}) for shape in stage.shapes()]
     return shoot(rng, stage, sunshine(rng), _REACH, shapes)
 
 
 def crowd(rng: np.random.Generator, names: Sequence[str]) -> Source:
-    """Ten people close together, of whom at least five are plainly hidden by others.
+    """Ten people close together, of whom six are plainly hidden by others.
 
     Each has a "person" box round what shows, with its own `group` from 1 to 10.
     """

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from PIL import ImageColor
 
 from goldseed.gold import masks
 from goldseed.gold.geometry import Floats, polygons_of
@@ -19,7 +20,8 @@ from goldseed.synth.scenes.engine.light import daylight, sunshine
 from goldseed.synth.scenes.engine.mesh import Thing, shift
 from goldseed.synth.scenes.engine.solids import patches
 from goldseed.synth.scenes.engine.stage import Sighting, Stage, Subject, survey
-from goldseed.synth.scenes.models.surfaces import GRASS
+from goldseed.synth.scenes.engine.textures import divide
+from goldseed.synth.scenes.models.surfaces import ASPHALT, GRASS, PAVING
 from goldseed.synth.scenes.pictures import IGNORE, Shot, album, lookalike, shoot
 from goldseed.synth.scenes.sites import (
     EVERYWHERE,
@@ -51,7 +53,7 @@ _SPECK = 12
 def edge_traffic(rng: np.random.Generator, names: Sequence[str]) -> Source:
     """Streets with four "car" boxes each. The picture's edge cuts one or two, and stays clear of the rest.
 
-    Half of the pictures, on average, also hold a bus or a truck, which is a lookalike.
+    Some pictures also hold a bus or a truck, which is a lookalike.
     """
     labels = CAR, lookalike("bus", ShapeType.BOX), lookalike("truck", ShapeType.BOX)
     return album(names, SIZE, (persist(lambda: _traffic(rng)) for _ in names), labels)
@@ -92,11 +94,13 @@ def street_surfaces(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 
 def _surfaces(rng: np.random.Generator) -> Shot | None:
-    street, side = Street.laid_out(rng, 2, rng.uniform(14, 20)), pick(rng, (-1, 1))
+    street, side = Street.laid_out(rng, 2, pick(rng, (17.0, 22.0))), pick(rng, (-1, 1))
     position = side * (street.kerb - rng.uniform(0, 1.5)), rng.uniform(-3, 1), rng.uniform(2.6, 3.4)
-    stage = Stage(Camera(SIZE, position, side * rng.uniform(2, 12), rng.uniform(9, 13), 62), street.scenery)
+    camera = Camera(SIZE, position, side * rng.uniform(-4, 6), rng.uniform(9, 13), 62)
+    stage = Stage(camera, [*street.scenery, *_repairs(rng, street)])
     _add_extras(rng, street, stage, ["car"] * 4 + ["person"] * 3)
-    road, sidewalk = (_whole_picture(one) for one in survey(stage, ("road", "sidewalk")))
+    seen = survey(stage, ("road", "sidewalk"))
+    road, sidewalk = (_pixels_of(kind, seen) for kind in ("road", "sidewalk"))
     if min(road.mean(), sidewalk.mean()) < _LEAST_SURFACE:
         return None
     parts = zip(SURFACES, (road, sidewalk, ~(road | sidewalk)), strict=True)
@@ -104,9 +108,28 @@ def _surfaces(rng: np.random.Generator) -> Shot | None:
     return shoot(rng, stage, sunshine(rng), street.reach, shapes)
 
 
-def _whole_picture(sighting: Sighting) -> masks.Mask:
-    left, top, right, bottom = sighting.window
-    return np.pad(sighting.mask, ((top, SIZE[1] - bottom), (left, SIZE[0] - right)))
+def _repairs(rng: np.random.Generator, street: Street) -> Iterator[Thing]:
+    """Stretches of asphalt and of paving in one colour, half way between those of road and pavement."""
+    colours = street.scenery[0].colours
+    between = np.mean([ImageColor.getrgb(colours[name]) for name in ("asphalt", "paving")], axis=0)
+    worn = dict.fromkeys(("asphalt", "paving"), "#" + between.astype(np.uint8).tobytes().hex())
+    for side in (-1, 1):
+        stretches = divide((rng.uniform(1, 5), 70), 10)[::2]
+        lane, footway = (
+            (side * 0.1, side * LANE),
+            (side * (street.kerb + 0.25), side * (street.kerb + PAVEMENT)),
+        )
+        asphalt = patches([(lane, y) for y in stretches], 0.005, ASPHALT)
+        slabs = patches([(footway, y) for y in stretches], KERB + 0.005, PAVING)
+        yield from (Thing(asphalt, colours=worn, kind="road"), Thing(slabs, colours=worn, kind="sidewalk"))
+
+
+def _pixels_of(kind: str, sightings: Sequence[Sighting]) -> masks.Mask:
+    mask = np.zeros(SIZE[::-1], bool)
+    for one in sightings:
+        left, top, right, bottom = one.window
+        mask[top:bottom, left:right] |= one.mask & (one.subject.label == kind)
+    return mask
 
 
 def city_blocks(rng: np.random.Generator, names: Sequence[str]) -> Source:
@@ -118,7 +141,7 @@ def city_blocks(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 
 def _block(rng: np.random.Generator) -> Shot | None:
-    street = Street(4, rng.uniform(40, 60), ())
+    street = Street(4, pick(rng, (42.0, 50.0, 58.0)), ())
     position = street.kerb + rng.uniform(15, 18), 50, rng.uniform(4, 5.5)
     camera = Camera(SIZE, position, 90 + either_way(rng, 4, 22), rng.uniform(-2, 1), 60)
     stage = Stage(camera, _detached_buildings(rng, street), _SMALLEST)
@@ -144,7 +167,7 @@ def _block(rng: np.random.Generator) -> Shot | None:
 def _detached_buildings(rng: np.random.Generator, street: Street) -> Iterator[Thing]:
     """A road whose far side has buildings, with a park behind them."""
     front = -street.kerb - PAVEMENT
-    yield from street_ground(rng, street.lanes, round(street.crossing))
+    yield from street_ground(rng, street.lanes, street.crossing)
     yield from terrace(rng, shift(front, rng.uniform(-8, 4)), 110, tallest=3, gap=rng.uniform(5, 8))
     yield Thing(patches([((EVERYWHERE[0], front - 3), EVERYWHERE)], KERB + 0.02, GRASS))
     for y in np.arange(-20, 120, 3.5).tolist():

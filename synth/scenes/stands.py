@@ -55,6 +55,7 @@ _LOWER, _MIDDLE, _UPPER = Tier(0, 0.5, 4, 0.42), Tier(4.6, 3.5, 5, 0.52), Tier(3
 _HOARDINGS = (Hoarding(-0.3, 1.0), Hoarding(4.4, 3.9), Hoarding(9.0, 8.2))
 _BOARD_HEIGHT, _AISLE_EVERY, _SHARE_TAKEN, _SHARE_STANDING = 0.8, 15, 0.9, 0.06
 _SPONSORS = {"ACME": "#b81e24", "ZETA": "#183c8c", "NOVA": "#1e6b3c", "KIBO": "#26262a"}
+_NOSING = Material("#d9b42c")
 _TEAMS = (("#c8362e", "#e8e6e0"), ("#2e62b0", "#e2b52c"), ("#3c8a54", "#e8e6e0"))
 _MOST_HIDDEN, _LEAST_IN_FRAME, _SMALLEST = 0.45, 0.7, 12
 
@@ -65,7 +66,7 @@ _SEATED, _STANDING_HIPS = Limb(85, 9, 85), 0.92
 
 
 def stadium(rng: np.random.Generator, names: Sequence[str]) -> Source:
-    """Over two hundred "head" boxes a picture, in the lower and middle stands. They take in hair and caps.
+    """About two hundred "head" boxes a picture, in the lower and middle stands. They take in hair and caps.
 
     The far upper stand is one ignore region, and so is each head that is largely hidden or cut off.
     """
@@ -73,7 +74,7 @@ def stadium(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 
 def _shot(rng: np.random.Generator) -> Shot:
-    camera = Camera(SIZE, (rng.uniform(-3, 3), -11.5, 3.6), either_way(rng, 3, 9), -6.5, 56)
+    camera = Camera(SIZE, (rng.uniform(-3, 3), -11.8, 3.8), either_way(rng, 3, 9), -3.2, 58)
     team = pick(rng, _TEAMS)
     scenery, heads = [Thing(_stands(), colours={"seat": team[0]})], []
     for seat in (*_taken_seats(rng, _LOWER, camera), *_taken_seats(rng, _MIDDLE, camera)):
@@ -159,6 +160,7 @@ def _stands() -> Mesh:
     parts = [patches([(_WIDTH, (-30, 0))], 0, GRASS)]
     for y, z in (tier.row(number) for tier in (_LOWER, _MIDDLE, _UPPER) for number in range(tier.rows)):
         parts += [block(_WIDTH, (y, y + 2 * _ROW_DEPTH), (z - 1, z), CONCRETE), seats.at(0, y, z)]
+        parts.append(block(_WIDTH, (y - 0.02, y + 0.08), (z - 0.05, z + 0.01), _NOSING))
     for y, top in _HOARDINGS:
         board = block(_WIDTH, (-0.03, 0), (0, _BOARD_HEIGHT), CONCRETE).decal(boards, RIGHT)
         parts += [block(_WIDTH, (y, y + 0.15), (0, top), CONCRETE), board.at(0, y, top - _BOARD_HEIGHT)]

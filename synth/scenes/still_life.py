@@ -40,11 +40,14 @@ class Bottle(NamedTuple):
     """Heights, each with its radius."""
 
 
+_LONG_NECKED = ((0, 0.36), (0.08, 0.42), (1.4, 0.42), (1.9, 0.19), (2.6, 0.14))
+_SHOULDERED = ((0, 0.38), (0.06, 0.42), (1.65, 0.42), (2.05, 0.16), (2.6, 0.15))
+_WAISTED = ((0, 0.4), (0.1, 0.47), (1.3, 0.47), (1.55, 0.36), (1.8, 0.39), (2.2, 0.17), (2.5, 0.16))
 _BOTTLES = (
-    Bottle("Cider", "#5a3416", "#a8281e", ((0, 0.36), (0.08, 0.42), (1.4, 0.42), (1.9, 0.19), (2.6, 0.14))),
-    Bottle("Olive Oil", "#4a4418", "#27502e", ((0, 0.38), (0.06, 0.42), (1.65, 0.42), (2.05, 0.16), (2.6, 0.15))),
-    Bottle("Syrup", "#66381c", "#27436e", ((0, 0.4), (0.1, 0.47), (1.3, 0.47), (1.55, 0.36), (1.8, 0.39), (2.2, 0.17), (2.5, 0.16))),
-)  # fmt: skip
+    Bottle("Cider", "#5a3416", "#a8281e", _LONG_NECKED),
+    Bottle("Olive Oil", "#4a4418", "#27502e", _SHOULDERED),
+    Bottle("Syrup", "#66381c", "#27436e", _WAISTED),
+)
 
 
 def bottle(rng: np.random.Generator, names: Sequence[str]) -> Source:
@@ -54,7 +57,7 @@ def bottle(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 def _shot(rng: np.random.Generator) -> Shot:
     side = pick(rng, (-1, 1))
-    light = replace(_WINDOW_LIGHT, elevation=rng.uniform(38, 44), azimuth=270 - side * rng.uniform(52, 66))
+    light = replace(_WINDOW_LIGHT, elevation=rng.uniform(38, 44), azimuth=270 - side * rng.uniform(42, 56))
     camera = Camera(SIZE, (0, -7.4, rng.uniform(4.6, 5)), 0, 26.5, 36)
     pose = shift(-side * rng.uniform(0.9, 1.3), heading=-90 + rng.uniform(-15, 15))
     thing = Thing(_model(pick(rng, _BOTTLES)), pose)
@@ -96,7 +99,7 @@ def _model(design: Bottle) -> Mesh:
     heights, radii = zip(*design.profile, strict=True)
     levels, girth = np.linspace(0, heights[-1], 56), 2 * np.pi * max(radii)
     skin = Material(
-        texture=Texture(partial(_glass_and_label, design), about(0, girth), (0, heights[-1]), 1024), gloss=1
+        texture=Texture(partial(_glass_and_label, design), about(0, girth), (0, heights[-1]), 512), gloss=1
     )
     body = column(
         np.column_stack([levels, PchipInterpolator(heights, radii)(levels)]).tolist(), skin, _FACETS

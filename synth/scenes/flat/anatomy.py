@@ -26,16 +26,25 @@ SIZE = (640, 640)
 ORGAN = Label("organ", type=ShapeType.POLYGON)
 NEIGHBOURS = tuple(lookalike(name, ShapeType.POLYGON) for name in ("spleen", "kidney", "stomach"))
 
-_SKIN = ((0, -73), (52, -66), (90, -34), (100, 10), (84, 53), (42, 72), (0, 71), (-42, 72), (-84, 53), (-100, 10), (-90, -34), (-52, -66))  # fmt: skip
-_LIVER_HIGH = ((34, -50), (-5, -62), (-55, -56), (-86, -15), (-78, 32), (-46, 50), (-25, 30), (-20, 4), (-4, -8), (-2, -25), (16, -36))  # fmt: skip
-_LIVER_LOW = ((-2, -53), (-24, -60), (-60, -52), (-86, -15), (-80, 28), (-64, 40), (-55, 20), (-42, 2), (-31, -12), (-33, -29), (-15, -39))  # fmt: skip
+_SKIN = (
+    (0, -73), (52, -66), (90, -34), (100, 10), (84, 53), (42, 72),
+    (0, 71), (-42, 72), (-84, 53), (-100, 10), (-90, -34), (-52, -66),
+)  # fmt: skip
+_LIVER_HIGH = (
+    (34, -50), (-5, -62), (-55, -56), (-86, -15), (-78, 32), (-46, 50),  # along the ribs
+    (-25, 30), (-20, 4), (-4, -8), (-2, -25), (16, -36),  # and back by the spine and the stomach
+)  # fmt: skip
+_LIVER_LOW = (
+    (-2, -53), (-24, -60), (-60, -52), (-86, -15), (-80, 28), (-64, 40),
+    (-55, 20), (-42, 2), (-31, -12), (-33, -29), (-15, -39),
+)  # fmt: skip
 _SPLEEN = ((76, -6), (84, 16), (68, 44), (42, 50), (42, 36), (58, 24), (64, 4))
 _STOMACH_HIGH, _STOMACH_LOW = (36, -16, 25, 19), (34, -32, 25, 13)
 """Its middle and its radii."""
 _COUCH = ((40, 545), (320, 592), (600, 545))
 """In pixels."""
 _GREYS = {
-    "fat": 0.22, "muscle": 0.47, "bone": 0.93, "marrow": 0.66, "vessel": 0.76, "gas": 0.02, "fluid": 0.36,
+    "fat": 0.22, "muscle": 0.5, "bone": 0.93, "marrow": 0.66, "vessel": 0.76, "gas": 0.02, "fluid": 0.36,
     "bowel": 0.53, "organ": 0.56, "spleen": 0.58, "kidney": 0.68, "stomach": 0.54, "pancreas": 0.54,
 }  # fmt: skip
 
@@ -86,6 +95,7 @@ def _viscera(rng: np.random.Generator, level: float, room: Geometry) -> Tissues:
         -2, 2, (len(_LIVER_HIGH), 2)
     )
     stomach = np.add(_STOMACH_HIGH, level * np.subtract(_STOMACH_LOW, _STOMACH_HIGH))
+    bowel_loops = rng.uniform((-25, -48), (72, 2), (5 + int(12 * level), 2))
     wanted = [
         ("organ", loop(liver)),
         ("spleen", loop(_SPLEEN).buffer(1 - 4 * level)),
@@ -93,8 +103,8 @@ def _viscera(rng: np.random.Generator, level: float, room: Geometry) -> Tissues:
         ("kidney", oval((36, 27), np.multiply((13, 16), 0.6 + 0.4 * level), -35)),
         *([("kidney", oval((-36, 30), (12, 15), 35))] if level > 0.6 else []),
         ("pancreas", limb([(-8, -6, 6), (14, -5, 6), (32, 5, 5), (50, 10, 4)])),
-        *(("bowel", blob(rng, centre, (8, 6.5))) for centre in rng.uniform((-25, -48), (72, 2), (5 + int(12 * level), 2))),
-    ]  # fmt: skip
+        *(("bowel", blob(rng, centre, (8, 6.5))) for centre in bowel_loops),
+    ]
     placed = []
     for kind, outline in wanted:
         if not (fitted := eased(outline.intersection(room), 3)).is_empty:
@@ -124,7 +134,7 @@ def _paint(tissues: Tissues, scan: Layer) -> None:
     body = scan.within(tissues[0][1])
     body.light(0.045 * body.noise(240, octaves=2))
     scan.soften(1.0)
-    body.pixels[...] += (0.03 * body.stencil * body.noise(1.8, stretch=1.5, octaves=1))[..., None]
+    body.grain(0.03, size=1.8)
     for letter, x in (("R", 18), ("L", SIZE[0] - 18)):
         Line(letter, 18, centre=(x, 60)).write(scan, "#d0d0d0")
     Line("ABDOMEN  AXIAL  5 mm", 14, centre=(100, 18)).write(scan, "#d0d0d0")

@@ -22,6 +22,8 @@ from goldseed.synth.scenes.flat.painter import Layer, blurred, ramp, slope_light
 Joint: TypeAlias = tuple[float, float, float]
 Chain: TypeAlias = tuple[Joint, ...]
 
+_EAR_SPREAD, _NOSE_RADIUS, _EYE_RADIUS = 28, 3.6, 2.2
+
 
 class Species(NamedTuple):
     name: str
@@ -45,7 +47,7 @@ class Species(NamedTuple):
 
 SPECIES = (
     Species(
-        "deer", 0.95, "#8c6642", "#c4b090", "#5c4630",
+        "deer", 0.95, "#86684a", "#b8a07c", "#8c7456",
         trunk=((-36, -80, 19), (-5, -77, 19), (26, -78, 21)),
         tail=((-52, -90, 4), (-59, -80, 3.5)),
         foreleg=((28, -72, 11), (28, -50, 5.5), (29, -30, 3.4), (28, -8, 2.3), (30, -2, 2.9)),
@@ -56,7 +58,7 @@ SPECIES = (
         marks=(("#d9cfb8", ((-55, -84, 7), (-54, -72, 5))),),
     ),
     Species(
-        "fox", 0.55, "#ad642c", "#d2c2a6", "#33261e",
+        "fox", 0.58, "#9c6438", "#d2c2a6", "#4a3628",
         trunk=((-48, -72, 22), (-10, -72, 21), (32, -72, 25)),
         tail=((-66, -80, 6), (-92, -66, 13), (-122, -52, 14), (-146, -48, 4)),
         foreleg=((34, -64, 13), (33, -38, 6.5), (35, -10, 4.4), (41, -4, 4.4)),
@@ -68,7 +70,7 @@ SPECIES = (
         face=(("#e2dccc", ((54, -62, 10), (76, -82, 8), (100, -83, 3.5))),),
     ),
     Species(
-        "boar", 0.8, "#554a40", "#463c34", "#28221e",
+        "boar", 0.8, "#655849", "#554a40", "#4a4038",
         trunk=((-44, -60, 28), (-8, -62, 32), (24, -64, 36)),
         tail=((-70, -72, 2.5), (-79, -60, 1.8), (-80, -44, 3)),
         foreleg=((28, -48, 15), (28, -24, 7), (28, -8, 4.4), (31, -3, 4)),
@@ -79,7 +81,7 @@ SPECIES = (
         face=(("#d9d2bc", ((88, -35, 1.8), (91, -43, 1))),),
     ),
     Species(
-        "hare", 0.42, "#8f7a58", "#c9bda2", "#7c6a4c",
+        "hare", 0.48, "#8f7a58", "#c9bda2", "#7c6a4c",
         trunk=((-30, -48, 38), (0, -56, 34), (26, -56, 27)),
         tail=((-66, -40, 9), (-73, -46, 9)),
         foreleg=((32, -46, 12), (35, -24, 6), (37, -7, 4.6), (45, -4, 4.2)),
@@ -130,12 +132,9 @@ class Animal:
 
     @cached_property
     def outline(self) -> Geometry:
-        far_ear = self._on_head(list(map(tuple, self._tilted_ear())))
+        far_ear = self._placed(self.species.ear, self.stoop + _EAR_SPREAD)
+        far_ear += self._on_head(self.species.ear)[0] - far_ear[0]
         return shapely.union_all([self.near_side, limb(far_ear), *self._legs(-1)])
-
-    def _tilted_ear(self) -> Floats:
-        ear = np.array(self.species.ear, dtype=float)
-        return np.column_stack([geo.turn(ear[:, :2], 26, ear[0, :2]) + np.array([3, 0]), ear[:, 2]])
 
     def paint(self, whole: Layer, *, night: bool) -> None:
         """On a layer that is cut to its outline."""
@@ -153,6 +152,7 @@ class Animal:
         muscles = sum(blurred(near.cover(leg), 4 * unit) for leg in self._legs(1))
         near.light(0.42 * slope_light(near.dome(18 * unit) + 5 * unit * muscles, 255))
         whole.mottle(14 * unit, 0.06).mottle(1.6, 0.075, stretch=3)
-        nose, eye = self._on_head([(*kind.head[-1][:2], 0.9 * kind.head[-1][2]), (*kind.eye, 2)])
-        whole.within(oval((nose[0] + self.facing * unit, nose[1]), nose[2]), soft=0.6).fill("#221c18")
+        x, y, muzzle = kind.head[-1]
+        nose, eye = self._on_head([(x + muzzle - 2, y, _NOSE_RADIUS), (*kind.eye, _EYE_RADIUS)])
+        whole.within(oval(nose[:2], nose[2]), soft=0.6).fill("#221c18")
         whole.within(oval(eye[:2], eye[2] * (1.3 if night else 1))).fill("#ffffff" if night else "#14100c")

@@ -37,9 +37,9 @@ class Season(NamedTuple):
 
 
 _SEASONS = (
-    Season("#4f7a30", "#6f8c34", "#a9bc6a"),
-    Season("#a89434", "#6c8034", "#d6c878"),
-    Season("#8c5230", "#a8783a", "#c9a068"),
+    Season("#587444", "#728848", "#a9b87c"),
+    Season("#a89650", "#74843e", "#d2c68c"),
+    Season("#845a40", "#a07a48", "#c4a478"),
 )
 
 
@@ -135,7 +135,7 @@ def _paint_boards(ground: Layer) -> None:
     for top, bottom in divide((-rng.uniform(0, 120), SIZE[1] + 60), 5, 9):
         board = ground.within(shapely.box(-9, top, SIZE[0] + 9, bottom))
         rings = np.sin(board.y / 2.6 + 5 * board.noise(60, stretch=7, octaves=2))
-        board.fill(board.inks(("#8a7452", "#86765c"), 1, 0.1)[0]).stain("#7a5634", 70, 0.7, stretch=6)
+        board.fill(board.inks(("#8a7452", "#86765c"), 1, 0.1)[0]).stain("#7c5430", 70, 0.9, stretch=6)
         board.light(0.07 * rings).mottle(3, 0.08, stretch=24).light(-0.3 * ramp(board.depth(), 5, 0))
     moss = ramp(ground.noise(210, octaves=5) + 0.3 * ground.noise(4), 0.35, 1.1)
     ground.fill("#5c7632", 0.9 * moss).light(0.2 * moss * ground.noise(3, octaves=2))

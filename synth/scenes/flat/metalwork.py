@@ -19,7 +19,7 @@ from goldseed.synth.scenes.chance import persist, pick
 from goldseed.synth.scenes.engine.mesh import unit
 from goldseed.synth.scenes.flat.lettering import Line
 from goldseed.synth.scenes.flat.outlines import blob, eased, is_apart, limb, meander, oval, towards
-from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, ramp, rgb, slope_light
+from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 
 SIZE = (900, 700)
@@ -29,6 +29,7 @@ STAIN, HOLE = (lookalike(name, ShapeType.POLYGON) for name in ("stain", "hole"))
 _MIDDLE, _LAMP = np.divide(SIZE, 2), 240.0
 _SCRATCH_RADII = (6.0, 11.0)
 """At the ends, and half way along."""
+_FURROWS = 220
 
 
 class Scratch(NamedTuple):
@@ -99,7 +100,7 @@ def _part(rng: np.random.Generator) -> Part:
             lambda: claim(blob(rng, rng.uniform(0, SIZE), radius * rng.uniform(0.75, 1.2, 2), roughness))
         )
 
-    scratches, dents = [persist(scratch) for _ in range(2)], [patch(36, 0.1) for _ in range(2)]
+    scratches, dents = [persist(scratch) for _ in range(2)], [patch(38, 0.05) for _ in range(2)]
     return Part(plate, holes, number, scratches, dents, [patch(30, 0.4) for _ in range(3)])
 
 
@@ -123,10 +124,9 @@ def _paint(part: Part, bench: Layer) -> None:
     _paint_steel(steel)
     part.number.write(steel, "#45484c", wear=0.5)
     for stain in part.stains:
-        oil = steel.within(stain, soft=2.5)
-        oil.pixels[...] *= 1 - oil.stencil[..., None] * (1 - rgb("#dcd2bc"))
+        steel.within(stain, soft=3.5).tint("#e0d8c6")
     for dent in part.dents:
-        _paint_dent(steel.within(dent, soft=0.8))
+        _paint_dent(steel.within(dent, soft=1.5))
     for scratch in part.scratches:
         _paint_scratch(steel.within(scratch.outline, soft=0.6), scratch.path)
     bench.vignette(0.25).soften(0.55).grain(0.012)
@@ -140,20 +140,17 @@ def _paint_steel(steel: Layer) -> None:
 
 
 def _paint_dent(dent: Layer) -> None:
-    depth = dent.depth()
-    bowl = blurred(-0.45 * depth.max() * (1 - (1 - depth / depth.max()) ** 2), 2) + 0.5 * dent.noise(
-        13, octaves=2
-    )
-    dent.soften(1.2).light(0.75 * slope_light(bowl, _LAMP) - 0.07 - 0.14 * ramp(depth, 4, 1))
+    """A hollow, through which the brushing runs on: dark on the lamp's side, and bright on the other."""
+    bowl = -0.42 * dent.dome(dent.depth().max()) + 0.7 * dent.noise(26, octaves=2)
+    dent.light(0.62 * slope_light(bowl, _LAMP) - 0.07).mottle(2, 0.025)
 
 
 def _paint_scratch(gouge: Layer, path: Floats) -> None:
-    """A band of fine furrows, bright and dark."""
+    """A band of fine, broken furrows, bright and dark."""
     rng = gouge.rng
-    across = unit(np.gradient(path, axis=0))[:, ::-1] * (1, -1)
-    longer = path + np.linspace(-1, 1, len(path))[:, None] * 8 * unit(path[-1] - path[0])
-    furrows = [
-        longer + across * (offset + rng.normal(0, 0.3, (len(path), 1))) for offset in np.linspace(-11, 11, 15)
-    ]
-    gouge.strokes(furrows, gouge.inks(("#e6e8ea", "#c4c7ca", "#5c5f63"), len(furrows), 0.08), opacity=0.75)
-    gouge.light(0.5 * slope_light(-gouge.dome(4), _LAMP)).mottle(4, 0.07)
+    along = unit(np.gradient(path, axis=0))
+    places = rng.integers(len(path), size=_FURROWS)
+    middles = path[places] + rng.uniform(-1, 1, (_FURROWS, 2)) * _SCRATCH_RADII[1]
+    reach = (along[places] + rng.normal(0, 0.04, (_FURROWS, 2))) * rng.uniform(5, 22, (_FURROWS, 1))
+    inks = gouge.inks(("#f2f4f6", "#dcdfe2", "#55585c"), _FURROWS, 0.05)
+    gouge.light(-0.12).strokes(np.stack([middles - reach, middles + reach], axis=1), inks, opacity=0.8)

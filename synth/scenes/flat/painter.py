@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -125,13 +125,24 @@ class Layer:
         return np.asarray(self.rng.random((count, 2)) * self.stencil.shape[::-1] + (self.left, self.top))
 
     def fill(self, ink: Ink, opacity: Amount = 1.0) -> Layer:
-        self.pixels[...] += (rgb(ink) - self.pixels) * (self.stencil * opacity)[..., None]
+        colour = rgb(ink)
+        # numpy is several times slower if it has to repeat three numbers than a whole row of them.
+        change = (np.tile(colour, (self.pixels.shape[1], 1)) if colour.ndim == 1 else colour) - self.pixels
+        change *= self._through_stencil(opacity)
+        self.pixels[...] += change
         return self
 
     def light(self, change: Amount) -> Layer:
         """Brighten by a share of what is there, or darken if it is negative."""
-        self.pixels[...] *= (1 + self.stencil * change)[..., None]
+        self.pixels[...] *= 1 + self._through_stencil(change)
         return self
+
+    def tint(self, ink: Ink) -> Layer:
+        """As if seen through coloured glass."""
+        return self.fill(self.pixels * rgb(ink))
+
+    def _through_stencil(self, amount: Amount) -> Field:
+        return np.asarray(cv2.cvtColor(np.asarray(self.stencil * amount, np.float32), cv2.COLOR_GRAY2RGB))
 
     def mottle(self, size: float, strength: float, stretch: float = 1.0) -> Layer:
         return self.light(strength * self.noise(size, stretch))
@@ -143,13 +154,11 @@ class Layer:
     def inks(self, colours: Sequence[str], count: int, variety: float = 0.2) -> Field:
         """Colours picked from some, each made a little lighter or darker."""
         picked = np.array([rgb(colour) for colour in colours])[self.rng.integers(len(colours), size=count)]
-        return np.asarray(picked * self.rng.uniform(1 - variety, 1 + variety, (count, 1)))
+        return np.asarray(picked * self.rng.uniform(1 - variety, 1 + variety, (count, 1)), np.float32)
 
-    def strokes(
-        self, paths: Iterable[Floats], inks: Ink, widths: ArrayLike = 1, opacity: float = 1.0
-    ) -> Layer:
-        """Many round-ended lines, each through (n, 2) points, with one ink and width or one for each."""
-        lines = [self._fixed_point(path) for path in paths]
+    def strokes(self, paths: ArrayLike, inks: Ink, widths: ArrayLike = 1, opacity: float = 1.0) -> Layer:
+        """Many round-ended lines, as (lines, points, 2), with one ink and width or one for each."""
+        lines = ((np.asarray(paths) - (self.left + 0.5, self.top + 0.5)) * 2**_FRACTION_BITS).astype(np.int32)
         colours = np.broadcast_to(255 * rgb(inks), (len(lines), 3)).tolist()
         thicknesses = np.maximum(np.broadcast_to(widths, len(lines)), 1).astype(int).tolist()
         canvas = cv2.convertScaleAbs(self.pixels, alpha=255)
@@ -161,9 +170,6 @@ class Layer:
         """Many small oblong spots."""
         reach = self.rng.normal(0, 0.35, centres.shape) * np.reshape(widths, (-1, 1))
         return self.strokes(np.stack([centres - reach, centres + reach], axis=1), inks, widths, opacity)
-
-    def _fixed_point(self, path: Floats) -> NDArray[np.int32]:
-        return ((path - (self.left + 0.5, self.top + 0.5)) * 2**_FRACTION_BITS).astype(np.int32)
 
     def soften(self, radius: float) -> Layer:
         return self.fill(blurred(self.pixels, radius))
@@ -182,8 +188,8 @@ class Layer:
         across, down = (self.x - self.left) / width - 0.5, (self.y - self.top) / height - 0.5
         return self.light(-2 * strength * (across**2 + down**2))
 
-    def grain(self, strength: float) -> Layer:
-        self.pixels[...] += (strength * self.stencil * self.noise(1, octaves=1))[..., None]
+    def grain(self, strength: float, size: float = 1.0) -> Layer:
+        self.pixels[...] += self._through_stencil(strength * self.noise(size, octaves=1))
         return self
 
 
@@ -196,6 +202,6 @@ def painted(
     def draw() -> Rgb:
         pixels = np.zeros((size[1], size[0], 3), np.float32)
         paint(Layer(np.random.default_rng(seed), pixels, np.ones(size[::-1], np.float32)))
-        return np.asarray(np.clip(255 * pixels + 0.5, 0, 255), np.uint8)
+        return np.asarray(cv2.convertScaleAbs(np.maximum(pixels, 0), alpha=255))
 
     return Shot(draw, shapes)

@@ -16,7 +16,7 @@ from goldseed.gold.source import Source
 from goldseed.synth.scenes.chance import persist, pick
 from goldseed.synth.scenes.flat.animals import SPECIES, Animal
 from goldseed.synth.scenes.flat.lettering import Line
-from goldseed.synth.scenes.flat.outlines import frame, is_apart, largest, limb, loop, oval, ragged
+from goldseed.synth.scenes.flat.outlines import frame, is_apart, largest, limb, oval, ragged
 from goldseed.synth.scenes.flat.painter import Layer, painted, ramp, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 
@@ -29,6 +29,17 @@ _HORIZON, _TREE_LINE, _CAPTION = 190.0, 345.0, 24
 _CAMERA_HEIGHT = 1.25
 _CUT = (0.55, 0.8)
 """How much of an animal at the edge is in the picture."""
+_PROP_OUTLINES = {
+    ROCK.name: (
+        (-0.26, 0), (-0.24, -0.12), (-0.16, -0.2), (-0.04, -0.24), (0.13, -0.2),
+        (0.26, -0.07), (0.21, 0.02), (0, 0.03),
+    ),
+    STUMP.name: (
+        (-0.23, 0), (-0.14, -0.09), (-0.13, -0.39), (0, -0.35), (0.05, -0.45),
+        (0.13, -0.37), (0.14, -0.09), (0.23, 0), (0, 0.04),
+    ),
+}  # fmt: skip
+"""In metres, from the foot."""
 _LITTER = ("#7a5c38", "#5c452c", "#96784a", "#3e3222", "#6a6a3a", "#a08a5c")
 _GREENS = ("#4a6630", "#35502a", "#6c8440", "#26381f", "#8a9c52")
 
@@ -85,12 +96,13 @@ def _shot(rng: np.random.Generator, event: Event) -> Shot | None:
         prop, taken = _prop(rng, label), [one.outline.envelope for one in (*animals, *props)]
         if len(props) < 3 and is_apart(prop.outline, taken, 10):
             props.append(prop)
-    shapes = [
-        _box(animal.outline, ANIMAL.name).but(name=animal.species.name, attributes={"blurred": event.blurred and number == 0})
-        for number, animal in enumerate(animals)
-    ]  # fmt: skip
+    shapes = [_animal_box(one, event.blurred and one is animals[0]) for one in animals]
     shapes += [_box(prop.outline, prop.label) for prop in props]
     return painted(rng, SIZE, partial(_paint, event, animals, props), shapes)
+
+
+def _animal_box(animal: Animal, blurred: bool) -> Shape:
+    return _box(animal.outline, ANIMAL.name).but(name=animal.species.name, attributes={"blurred": blurred})
 
 
 def _box(outline: Geometry, label: str) -> Shape:
@@ -99,11 +111,11 @@ def _box(outline: Geometry, label: str) -> Shape:
 
 def _animal(rng: np.random.Generator, event: Event, *, first: bool) -> Animal | None:
     species, cut = pick(rng, SPECIES), event.at_edge and first
-    row = rng.uniform(_TREE_LINE + 20, 540 - 35 * event.animals)
+    row = rng.uniform(_TREE_LINE + 75 - 15 * event.animals, 570 - 35 * event.animals)
     x = pick(rng, (0, SIZE[0])) + rng.uniform(-70, 70) if cut else rng.uniform(0, SIZE[0])
     scale = species.height * _pixels_per_metre(row) * rng.uniform(0.75, 0.95) / 100
     stride = rng.uniform(22, 32) if event.blurred and first else rng.uniform(5, 15)
-    animal = Animal(species, (x, row), scale, pick(rng, (-1, 1)), stride, rng.uniform(-5, 32))
+    animal = Animal(species, (x, row), scale, pick(rng, (-1, 1)), stride, rng.uniform(-8, 24))
     if not cut:
         return animal if frame(SIZE, 12).contains(animal.outline) else None
     in_frame = animal.outline.intersection(frame(SIZE)).area / animal.outline.area
@@ -112,17 +124,10 @@ def _animal(rng: np.random.Generator, event: Event, *, first: bool) -> Animal | 
 
 def _prop(rng: np.random.Generator, label: str) -> Prop:
     foot = rng.uniform((40, _TREE_LINE + 10), (SIZE[0] - 40, 550))
-    if label == ROCK.name:
-        corners = np.array(
-            [(-1, 0), (-0.9, -0.5), (-0.3, -0.9), (0.5, -0.8), (1, -0.25), (0.8, 0.06), (0, 0.12)]
-        )
-        outline = loop(
-            foot + 0.26 * _pixels_per_metre(foot[1]) * (corners + rng.uniform(-0.13, 0.13, corners.shape)), 2
-        )
-    else:
-        corners = np.array([(-1, 0), (-0.6, -0.4), (-0.55, -1.7), (0, -1.5), (0.2, -1.95), (0.55, -1.6), (0.62, -0.4), (1, 0), (0, 0.16)])  # fmt: skip
-        outline = shapely.Polygon(foot + 0.23 * _pixels_per_metre(foot[1]) * corners)
-    return Prop(label, largest(ragged(rng, outline, 22, 0.8)))
+    corners = _PROP_OUTLINES[label] + rng.uniform(-0.025, 0.025, (len(_PROP_OUTLINES[label]), 2))
+    return Prop(
+        label, largest(ragged(rng, shapely.Polygon(foot + _pixels_per_metre(foot[1]) * corners), 22, 0.8))
+    )
 
 
 def _paint(event: Event, animals: Sequence[Animal], props: Sequence[Prop], view: Layer) -> None:
@@ -144,8 +149,14 @@ def _paint(event: Event, animals: Sequence[Animal], props: Sequence[Prop], view:
 
 def _paint_wood(view: Layer) -> None:
     rng = view.rng
-    canopy = view.within(shapely.box(0, 0, SIZE[0], _TREE_LINE)).fill("#3c5230").stain("#93a878", 70, 0.8)
-    canopy.flecks(canopy.scatter(1500), canopy.inks(_GREENS, 1500), rng.integers(3, 8, 1500), 0.8).soften(1.3)
+    thicket = view.within(frame((SIZE[0], round(_TREE_LINE)))).fill("#34452c").stain("#7c8f68", 60, 0.8)
+    stems = np.repeat(thicket.scatter(60)[:, None], 2, axis=1) * (1, 0) + rng.normal(
+        ((0, 0), (0, _TREE_LINE)), 9, (60, 2, 2)
+    )
+    thicket.strokes(stems, thicket.inks(("#3a3c2c", "#5c6048"), 60), rng.integers(1, 7, 60), 0.8)
+    sprays = np.repeat(thicket.scatter(70), 30, axis=0) + rng.normal(0, (20, 9), (2100, 2))
+    thicket.flecks(sprays, thicket.inks(_GREENS, len(sprays)), rng.integers(2, 4, len(sprays))).soften(0.9)
+    thicket.light(-0.45 * ramp(thicket.y, _HORIZON - 50, _HORIZON + 50))
     floor = view.within(
         ragged(rng, shapely.box(-40, _HORIZON + 50, SIZE[0] + 40, SIZE[1] + 40), 160, 4), soft=5
     )
@@ -165,8 +176,11 @@ def _paint_wood(view: Layer) -> None:
 def _paint_tree(view: Layer, x: float, row: float) -> None:
     rng = view.rng
     radius = _pixels_per_metre(row) * rng.uniform(0.07, 0.2)
-    joints = [(x, row, 1.5 * radius), (x, row - 2 * radius, 1.05 * radius), (x + rng.normal(0, 8), row / 2, radius), (x + rng.normal(0, 20), -40, 0.85 * radius)]  # fmt: skip
-    trunk = view.within(limb(joints).intersection(oval((x, row - 500), (400, 500 + 0.3 * radius))))
+    roots, bole = (x, row, 1.5 * radius), (x, row - 2 * radius, 1.05 * radius)
+    stem = limb(
+        [roots, bole, (x + rng.normal(0, 8), row / 2, radius), (x + rng.normal(0, 20), -40, 0.85 * radius)]
+    )
+    trunk = view.within(stem.intersection(frame((SIZE[0], round(row + 0.3 * radius)))), soft=0.6)
     trunk.fill(pick(rng, ("#5c5040", "#6e6654", "#463c30"))).stain("#56643a", 40, 0.5).mottle(
         16, 0.16, stretch=0.2
     )
@@ -210,6 +224,7 @@ def _paint_animal(view: Layer, animal: Animal, night: bool, running: bool) -> No
 def _paint_caption(view: Layer, night: bool) -> None:
     rng = view.rng
     hour = pick(rng, (22, 23, 1, 2, 3)) if night else rng.integers(8, 17)
-    words = f"CAM {rng.integers(1, 9):02}      OCT {rng.integers(1, 32):02}      {hour:02}:{rng.integers(60):02}      {rng.integers(3, 8) + 7 * (not night)} °C"
+    day, degrees = rng.integers(1, 32), rng.integers(3, 8) if night else rng.integers(10, 15)
+    words = f"CAM 04      OCT {day:02}      {hour:02}:{rng.integers(60):02}      {degrees} °C"
     strip = view.within(shapely.box(0, 0, SIZE[0], _CAPTION)).fill("#0c0c0c")
     Line(words, 14, "VeraBd", (SIZE[0] / 2, _CAPTION / 2)).write(strip, "#e8e8e8")
