@@ -29,9 +29,8 @@ from goldseed.seeders.cvat.session import RefusedError, Session
 from goldseed.seeders.cvat.share import Share
 
 OLDEST_SERVER = (2, 54)
-_SET_A_SERVER = (
-    "To push to a server, set CVAT_URL, and an admin's CVAT_ACCESS_TOKEN or CVAT_USERNAME and CVAT_PASSWORD."
-)
+_SET_A_LOGIN = "Set CVAT_USERNAME and CVAT_PASSWORD to an admin's."
+_SET_A_SERVER = "To push to a server, set CVAT_URL, and an admin's CVAT_USERNAME and CVAT_PASSWORD."
 _ABOUT_BACKUPS = (
     "Nothing was pushed, because no CVAT server is set.",
     "Restore the backup in CVAT under Projects, +, Create from backup.",
@@ -106,6 +105,8 @@ class CvatSeeder(Seeder):
     def remove(self) -> int:
         """The accounts go last: what a deleted account owned could never be found again."""
         people, removed = self._people, 0
+        if not people.admin.signed_in:  # even one that may write
+            raise InputError("CVAT lets no access token change accounts, so one can only grade", _SET_A_LOGIN)
         if self.mark():
             people.admin.patch(f"users/{people.id(KEEPER)}", {"last_name": ""})
         for kind in ("projects", "tasks", "organizations"):
@@ -203,13 +204,13 @@ class CvatSeeder(Seeder):
 
 
 def _admin(url: str) -> Session:
-    token, username, secret = (setting(f"CVAT_{name}") for name in ("ACCESS_TOKEN", "USERNAME", "PASSWORD"))
+    username, secret = setting("CVAT_USERNAME"), setting("CVAT_PASSWORD")
+    token = None if username and secret else setting("CVAT_ACCESS_TOKEN")
     if not token and not (username and secret):
-        mend = "Set an admin's CVAT_ACCESS_TOKEN, or CVAT_USERNAME and CVAT_PASSWORD."
-        raise InputError(f"there is no login for {url}", mend)
+        raise InputError(f"there is no login for {url}", _SET_A_LOGIN)
     session = Session(url, "the admin", token)
     try:
-        if username and secret and not token:
+        if username and secret:
             session.log_in(username, secret)
         user = session.get("users/self")
     except RefusedError as error:

@@ -218,8 +218,6 @@ class Session:
             f"CVAT refused {request}{who}: {reply.status} {_reason(reply.data)}", path=self.url
         )
         refusal.status = reply.status
-        if reply.status == 403 and "Authorization" in self._client.default_headers:
-            refusal.mend = "Check that the access token is not read-only."
         return refusal
 
     def _json(self, reply: Any) -> Any:

@@ -32,9 +32,6 @@ class Server:
     def client(self, username=None, password=None):
         """Plain HTTP at /api/ as some account, by default the admin. It shares no code with the seeder."""
         client = httpx.Client(base_url=f"{self.url}/api/", timeout=120, verify=TRUST)
-        if username is None and "CVAT_ACCESS_TOKEN" in os.environ:
-            client.headers["Authorization"] = f"Bearer {os.environ['CVAT_ACCESS_TOKEN']}"
-            return client
         login = {
             "username": username or os.environ["CVAT_USERNAME"],
             "password": password or os.environ["CVAT_PASSWORD"],

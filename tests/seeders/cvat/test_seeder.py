@@ -251,6 +251,17 @@ def test_nothing_is_made_for_a_shape_that_fails_the_check(rig):
     assert pushed.seeder.remove() == 0
 
 
+def test_an_access_token_can_pull_but_not_push(rig, cvat):
+    pushed, admin = rig(exercises.review).push(), cvat.client()
+    token = admin.post("auth/access_tokens", json={"name": "goldseed test"}).json()
+    with environment({"CVAT_URL": cvat.url, "CVAT_ACCESS_TOKEN": token["value"]}):
+        seeder = CvatSeeder(pushed.target)
+        assert seeder.pull(pushed.start) == pushed.pull()
+        with pytest.raises(InputError, match="no access token change accounts"):
+            seeder.remove()
+    admin.delete(f"auth/access_tokens/{token['id']}")
+
+
 def test_wrong_logins_say_what_to_mend_and_hold_no_secret(rig, monkeypatch):
     pushed = rig(exercises.skeletons).push()
     access = pushed.seeder.access(pushed.start)

@@ -32,6 +32,13 @@ def register(world, call):
     )
 
 
+@route("POST", "auth/access_tokens")
+def create_token(world, call):
+    key = secrets.token_hex(8)
+    world.keys[key] = call.user["id"]
+    return Reply(201, {"id": world.next_id("tokens"), "name": call.json["name"], "value": key})
+
+
 @route("GET", "server/about", anonymous=True)
 def about(world, call):
     texts = dict.fromkeys(("name", "description", "subtitle", "logo_url"), "stand-in")
