@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from goldseed.authoring import reshaping
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.sheet import Rows, Sheet, Slots
 from goldseed.gold import geometry as geo
 from goldseed.gold.geometry import Bounds, Floats, Geometries, Geometry
 from goldseed.gold.items import Item
@@ -108,7 +109,7 @@ class Checker:
             for shape in shapes.take(beyond.any(axis=1)):
                 yield Problem(Kind.OUTSIDE, (shape.id,), shape.geometry.bounds)
 
-    def _in_pairs(self, slots: np.ndarray) -> Iterator[Problem]:
+    def _in_pairs(self, slots: Slots) -> Iterator[Problem]:
         rows = self._sheet.rows
         slots = slots[~np.isnan(rows["bounds"][slots, 0])]
         reach = np.array([-1, -1, 1, 1]) * DUPLICATE_DISTANCE
@@ -166,7 +167,7 @@ def _crossing(polygon: Geometry) -> Bounds:
     return shapely.Point(float(found[1]), float(found[2])).bounds if found else _place(polygon)
 
 
-def _could_be_twins(older: np.ndarray, newer: np.ndarray) -> np.ndarray:
+def _could_be_twins(older: Rows, newer: Rows) -> NDArray[np.bool_]:
     """A quick test on bounds and areas, which spares nearly every pair of neighbours the exact one."""
     first, second = older["bounds"], newer["bounds"]
     shared = (np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])).clip(0)

@@ -38,6 +38,7 @@ def draw(
     gold: Path | None = None,
     *,
     task: str | None = None,
+    mpp: float | None = None,
     curators: Sequence[Path] = (),
     tolerance: Tolerance = Tolerance(),
     folders: Folders = Folders(),
@@ -47,7 +48,7 @@ def draw(
 
     With `curators`, the gold is their consensus, and the window steps through their disagreements.
     """
-    if bool(images) == bool(task) or (task and (gold or curators)):
+    if bool(images) == bool(task) or (task and (gold or curators or mpp)):
         raise InputError(
             "what is to be drawn on?", "Give images, with --gold if you have any, or just --task."
         )
@@ -56,7 +57,7 @@ def draw(
             "there is no consensus to settle", "Run `seed compare`, and give its file as --gold."
         )
     with collect_warnings() as notes:
-        session = open_task(task, folders, progress) if task else Session.open(images, gold)
+        session = open_task(task, folders, progress) if task else Session.open(images, gold, mpp)
     try:
         for note in notes:
             warn(note)

@@ -190,10 +190,17 @@ class Editor:
         self.apply(title, (reshaping.with_outline(s, reshaping.region(s).difference(outline)) for s in free))
 
     def targets(self, geometry: Geometry) -> Shapes:
-        """The regions that an eraser or a knife acts on: the selected ones that it meets, or else any."""
-        met = self.shown(geometry).where(lambda shape: shape.type in AREAS)
-        chosen, fields = set(self.selection), {shape.id for shape in self.fields()}
-        return met.where(lambda shape: shape.id in chosen) or met.where(lambda shape: shape.id not in fields)
+        """The regions that an eraser or a knife acts on, among those that it meets.
+
+        They are the selected ones, or else those of the current class, or else those of any class that
+        solvers mark. So the tissue or the field around a region is not cut with it.
+        """
+        met, chosen = self.shown(geometry).where(lambda shape: shape.type in AREAS), set(self.selection)
+        return (
+            met.where(lambda shape: shape.id in chosen)
+            or met.labelled(self.label)
+            or met.where(lambda shape: self.document.label(shape.label).role == "class")
+        )
 
     def fill_holes(self) -> None:
         self._each("Fill holes", reshaping.without_holes, areas=True)

@@ -176,4 +176,4 @@ class _Picture:
 
 
 def _fixed(xy: Floats) -> NDArray[np.int32]:
-    return np.rint(xy.clip(-1e6, 1e6) * (1 << _SHIFT)).astype(np.int32)
+    return np.asarray(np.rint(xy.clip(-1e6, 1e6) * (1 << _SHIFT)), np.int32)

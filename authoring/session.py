@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,10 +56,15 @@ class Session:
             raise
 
     @classmethod
-    def open(cls, paths: Sequence[Path], gold: Path | None = None) -> Session:
-        """Images and folders of them, with gold in any format. By default it lies beside them."""
+    def open(cls, paths: Sequence[Path], gold: Path | None = None, mpp: float | None = None) -> Session:
+        """Images and folders of them, with gold in any format. By default it lies beside them.
+
+        `mpp` is for the images that do not say how many microns a pixel has. It is saved with the gold.
+        """
+        if mpp is not None and not 0 < mpp < math.inf:
+            raise InputError(f"a pixel cannot be {mpp} microns", "Give a number above 0.")
         images = image_paths(paths)
-        items = _readable(images)
+        items = [item.but(mpp=item.mpp or mpp) for item in _readable(images)]
         several = len(images) > 1 or paths[0].is_dir()
         source, target = places(gold or _beside(paths, several), len(items) > 1)
         found = formats.read(source, items) if source else Gold()
@@ -75,9 +81,10 @@ class Session:
         shapes = start.shapes | {name: some for gold in saved for name, some in gold.shapes.items()}
         declared = [label for gold in saved for label in gold.labels] if saved else start.labels
         labels = scheme(declared, (shape for some in shapes.values() for shape in some))
-        labels = labels if saved else palette.with_hotkeys(labels)
+        labels = labels if any(label.hotkey for label in labels) else palette.with_hotkeys(labels)
         author = saved[0].author if saved else start.author
-        self.document = Document(Gold(labels, start.items, shapes, author))
+        items = {item.name: item for gold in (start, *saved) for item in gold.items}
+        self.document = Document(Gold(labels, tuple(items.values()), shapes, author))
         self._checkers: dict[str, Checker] = {}
         self._mark_saved()
         target = self.files.target

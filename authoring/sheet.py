@@ -46,6 +46,8 @@ class Sheet:
         self.extent: Bounds = (np.inf, np.inf, -np.inf, -np.inf)
         """Holds every shape that the sheet has had."""
         self.rows = self._rows_for(shapes)
+        self._edited: Slots
+        """The slots on which the main tree is out of date."""
         self._reindex()
 
     def __contains__(self, id: str) -> bool:
@@ -105,7 +107,7 @@ class Sheet:
 
     def _reindex(self) -> None:
         self._tree = shapely.STRtree(self.rows["geometry"])
-        self._edited: Slots = np.empty(0, np.intp)
+        self._edited = np.empty(0, np.intp)
         self._recent = shapely.STRtree([])
 
     def pairs(self, geometries: Geometries) -> tuple[Slots, Slots]:

@@ -15,6 +15,7 @@ from goldseed.authoring.painter import Color, Style
 from goldseed.authoring.pyramid import Pyramid, placement
 from goldseed.authoring.sheet import Sheet
 from goldseed.authoring.viewport import Viewport
+from goldseed.gold.errors import warn
 from goldseed.gold.geometry import Bounds
 from goldseed.gold.shapes import Shapes
 
@@ -113,9 +114,9 @@ class View:
             self.layer = self.viewer.add_image(blank, name="Gold", rgb=True, units=place["units"])
         self.layer.units = place["units"]
         self.image_layers = []
-        for index, (data, settings, _) in enumerate(self.pyramid.layers()):
+        for data, settings, _ in self.pyramid.layers():
             self.image_layers.append(self.viewer.add_image(data, **settings | place))
-            self.viewer.layers.move(len(self.viewer.layers) - 1, index)
+            self.viewer.layers.move(len(self.viewer.layers) - 1, self.viewer.layers.index(self.layer))
 
     def close(self) -> None:
         self.editor.document.listeners.remove(self._on_edit)
@@ -157,10 +158,11 @@ class View:
 
     def refresh(self) -> None:
         """Bring the layers up to date: all of the view if it has moved, or else the patches that changed."""
-        if self.name != self.editor.name:
-            self.show_image()
+        self._keep_upright()
         if self.layer not in self.viewer.layers:
             self.viewer.add_layer(self.layer)
+        if self.name != self.editor.name:
+            self.show_image()
         sheet, selection = self.editor.sheet, set(self.editor.selection)
         for ids in (selection - self._selection, self._selection - selection):
             self._damage(sheet.shapes(sheet.slots(id for id in ids if id in sheet)))
@@ -171,6 +173,15 @@ class View:
         elif self._damaged:
             self._paint_patches(canvas, sheets)
         self._painted, self._selection, self._damaged = state, selection, []
+
+    def _keep_upright(self) -> None:
+        """In a view that napari has flipped, transposed or tiled, strokes would land in the wrong place."""
+        dims, grid = self.viewer.dims, self.viewer.canvas.grid
+        order, facing = tuple(range(dims.ndim)), ("down", "right")
+        if (dims.ndisplay, dims.order, self.camera.orientation2d, grid.enabled) != (2, order, facing, False):
+            dims.ndisplay, dims.order, self.camera.orientation2d, grid.enabled = 2, order, facing, False
+            warn("The view stays flat and upright while gold is drawn.")
+            self.fit()
 
     def _paint_all(self, canvas: Viewport, sheets: list[tuple[Sheet, Style]]) -> None:
         size = canvas.step * self.unit

@@ -32,7 +32,7 @@ class Viewport(NamedTuple):
         return self.left + x * self.step, self.top + y * self.step
 
     def to_screen(self, points: ArrayLike) -> Floats:
-        return (np.asarray(points, dtype=float) - (self.left, self.top)) / self.step
+        return np.asarray(np.subtract(points, (self.left, self.top)) / self.step, dtype=float)
 
     def crop(self, x: int, y: int, width: int, height: int) -> Viewport:
         """A block of its screen pixels, which may reach beyond it."""

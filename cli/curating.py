@@ -23,6 +23,7 @@ def draw(
     images: Annotated[list[Path] | None, Argument(help="Slides, images or folders of them.")] = None,
     gold: Annotated[Path | None, Option(help="Gold in any format, or where new gold goes.")] = None,
     task: Annotated[str | None, Option("--task", "-t", help="Edit this task's gold instead.")] = None,
+    mpp: Annotated[float | None, Option(help="Microns per pixel, for images that do not say.")] = None,
     settle: Annotated[
         list[Path] | None, Option(help="A curator's gold, once for each: step through their disagreements.")
     ] = None,
@@ -43,6 +44,7 @@ def draw(
             images or (),
             gold,
             task=task,
+            mpp=mpp,
             curators=settle or (),
             tolerance=Tolerance(iou, radius),
             folders=o.folders(out),
@@ -74,7 +76,7 @@ def compare(
 
         tolerance = Tolerance(iou, radius)
         done = comparing.compare(files, to, images=images or (), tolerance=tolerance, replace=replace)
-        words = ["seed", "draw", *(images or ["IMAGES"]), "--gold", done.consensus]
+        words: list[object] = ["seed", "draw", *map(str, images or ["IMAGES"]), "--gold", done.consensus]
         words += [word for file in files for word in ("--settle", file)]
         words += [] if tolerance == Tolerance() else ["--iou", iou, "--radius", radius]
         run.show(done.summary() | {"settle": shlex.join(map(str, words))}, _print_comparison)

@@ -46,8 +46,9 @@ class Bench(QObject):
         self._check = later(self, 10, self._check_some)
         self._report = later(self, 0, self.checked.emit)
         self._timers = self._repaint, self._announce, self._check, self._report
-        camera = self.view.camera
-        self._sources = camera.events.center, camera.events.zoom, viewer.canvas.events.size
+        camera, dims, canvas = self.view.camera.events, viewer.dims.events, viewer.canvas
+        self._sources = [camera.center, camera.zoom, camera.orientation, canvas.events.size]
+        self._sources += [dims.order, dims.ndisplay, canvas.grid.events.enabled]
         for source in self._sources:
             source.connect(self._on_camera)
 
@@ -123,8 +124,11 @@ class Bench(QObject):
 
     def _paint(self) -> None:
         start = time.perf_counter()
-        self.view.refresh()
+        with collect_warnings() as notes:
+            self.view.refresh()
         self._paint_time = time.perf_counter() - start
+        if notes:
+            self.said.emit("\n".join(notes), True)
 
     def _check_some(self) -> None:
         checker = self.session.checker(self.editor.name)

@@ -38,7 +38,9 @@ class Classes(QWidget):
         self._tallies: dict[str, Tally] = {}
         self.table = Table({"Key": 32, "Class": 0, "Count": 52, "Area": 88, "": 26}, self._text, self._icon)
         self.table.on(self.table.clicked, lambda one, column: bench.run(lambda: self._pick(one, column)))
-        self.table.on(self.table.doubleClicked, lambda one, column: column == _EYE or bench.run(self.edit))
+        self.table.on(
+            self.table.doubleClicked, lambda one, column: None if column == _EYE else bench.run(self.edit)
+        )
         buttons = row(
             button("Add…", lambda: bench.run(self.add), "Add a class"),
             button("Edit…", lambda: bench.run(self.edit), "Its name, colour, key, attributes and skeleton"),

@@ -129,6 +129,8 @@ def toggle_layers(window: Any, shown: bool | None = None) -> None:
     docks = [window.findChild(QDockWidget, name) for name in ("layer controls", "layer list")]
     for dock in filter(None, docks):
         dock.setVisible(not dock.isVisible() if shown is None else shown)
+    if all(docks):
+        window.resizeDocks(docks, [window.height() // 2] * 2, Qt.Orientation.Vertical)
 
 
 def show_keys(bench: Bench, rows: list[tuple[str, str]]) -> None:

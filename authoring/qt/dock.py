@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from napari.layers import Image
 from napari.utils.theme import get_theme
 from qtpy.QtCore import QEvent, Qt
 from qtpy.QtWidgets import QFileDialog, QMenu, QOpenGLWidget, QSplitter, QTabWidget, QWidget
@@ -127,7 +128,7 @@ class Workbench(QWidget):
     def _yield_to_layer(self, event: Any) -> None:
         """Someone who selects a layer of their own that can be edited wants napari's tools, not ours."""
         active = self._viewer.layers.selection.active
-        self.overlay.setVisible(active is None or type(active).__name__ == "Image")
+        self.overlay.setVisible(active is None or isinstance(active, Image))
 
     def begin(self, notes: Sequence[str]) -> None:
         """Call this once the window has its size."""
@@ -234,7 +235,7 @@ class Dock(QWidget):
 
 
 def _path_of(layer: Any) -> Path | None:
-    if layer is None or type(layer).__name__ != "Image":
+    if not isinstance(layer, Image):
         return None
     path = layer.metadata.get("goldseed", {}).get("path") or layer.source.path
     return Path(path) if path else None

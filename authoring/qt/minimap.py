@@ -12,6 +12,7 @@ from qtpy.QtWidgets import QWidget
 
 from goldseed.authoring.qt.bench import Bench
 from goldseed.gold.errors import InputError
+from goldseed.gold.source import Rgb
 
 _LONGEST = 170
 
@@ -41,7 +42,7 @@ class Minimap(QWidget):
         self.setVisible(self.wanted and not whole)
         if self.isVisible() and self._name != editor.name:
             self._name = editor.name
-            pixels = np.zeros((1, 1, 3), np.uint8)
+            pixels: Rgb = np.zeros((1, 1, 3), np.uint8)
             with suppress(InputError):  # the view has already said that it cannot be read
                 pixels = np.ascontiguousarray(editor.image.overview(2 * _LONGEST))
             height, width = pixels.shape[:2]

@@ -62,7 +62,7 @@ class ShapeList(Panel):
         sheet = self.editor.sheet
         slots = sheet.slots()
         current = np.searchsorted(slots, sheet.slots(self.editor.selection[-1:])).tolist()
-        self.table.show_rows(sheet.rows["shape"][slots], current[0] if current else None)
+        self.table.show_rows(sheet.rows["shape"][slots].tolist(), current[0] if current else None)
 
     def _text(self, shape: Shape, column: int) -> str:
         if column == 0:

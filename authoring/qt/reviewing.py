@@ -34,13 +34,13 @@ class TaskPanel(Panel):
         self._shown = ""
         self._worker: object = None
         self._stale = True
+        self._ask_again = later(self, _PAUSE, self._ask)
         self.needs, self.note = label(), label()
         self.toggle = QCheckBox("Show what the solver would get")
         self.toggle.setToolTip("The junior's version or the AI candidates, made from the gold as it now is")
         self.toggle.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.toggle.toggled.connect(lambda: self._ask_again.start(0))
         column(self.needs, self.toggle, self.note, None, parent=self)
-        self._ask_again = later(self, _PAUSE, self._ask)
         bench.document.listeners.append(lambda *_: self._on_edit())
         bench.changed.connect(self._follow_image)
 

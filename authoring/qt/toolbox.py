@@ -122,7 +122,9 @@ class Toolbox(QWidget):
         area.setSuffix(" mm²")
         area.valueChanged.connect(partial(setattr, field, "area"))
         outline.activated.connect(lambda index: setattr(field, "round", index == 0))
-        presets = (button(f"{preset:g}", partial(area.setValue, preset)) for preset in FIELD_AREAS)
+        presets = [button(f"{preset:g}", partial(area.setValue, preset)) for preset in FIELD_AREAS]
+        for preset in presets:
+            preset.setStyleSheet("min-width: 36px")
         return row(*presets, area, outline)
 
     def _set_size(self, size: int) -> None:

@@ -14,8 +14,8 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Bounds
 from goldseed.gold.shapes import Keypoint, Shape, ShapeType
 
-FIELD_AREAS = (0.237, 0.785, 2.0)
-"""Square millimetres. The first two are what a 22 mm eyepiece shows at 40x, and a 20 mm one at 20x."""
+FIELD_AREAS = (0.237, 0.785)
+"""Square millimetres. What a 22 mm eyepiece shows at 40x, and a 20 mm one at 20x."""
 
 
 class _Dragged(Tool):
@@ -181,7 +181,7 @@ class Field(Tool):
     def press(self, pointer: Pointer) -> None:
         mpp = self.editor.item.mpp
         if mpp is None:
-            raise InputError("This image does not say how large its pixels are", "Draw a box instead.")
+            raise InputError("This image does not say how large its pixels are", "Open it with --mpp.")
         taken = {shape.name for shape in self.editor.fields()}
         name = next(name for number in range(len(taken) + 1) if (name := f"Field {number + 1}") not in taken)
         self.editor.add_field(self._shape(pointer, mpp).but(name=name))

@@ -145,4 +145,5 @@ class Move(Tool):
         shape = self.editor.single
         if shape is None or not shape.keypoints or (handle := self._handle_at(pointer)) is None:
             return ""
-        return [joint.name for joint in shape.keypoints if joint.visibility][handle]
+        joint = [joint for joint in shape.keypoints if joint.visibility][handle]
+        return joint.name if joint.visibility == 2 else f"{joint.name} (hidden)"

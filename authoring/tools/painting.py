@@ -86,7 +86,7 @@ class Brush(Tool):
 
 class Eraser(Brush):
     title, key = "Eraser", "E"
-    hint = "Rub out part of the selected region or, away from it, of any region. [ and ] set the size."
+    hint = "Rub out part of the selected region or, away from it, of others. [ and ] set the size."
 
     def erases(self, pointer: Pointer) -> bool:
         return True

@@ -54,6 +54,17 @@ def test_an_edit_repaints_its_patch_of_the_same_layer(editor):
     assert picture.any() and np.array_equal(picture, fresh.layer.data)
 
 
+def test_the_view_is_put_upright_again_so_that_strokes_land_where_they_are_drawn(editor):
+    view = View(components.ViewerModel(), editor)
+    with collect_warnings() as notes:
+        view.refresh()
+        assert not notes
+        view.viewer.dims.transpose()
+        view.camera.orientation2d = ("up", "right")
+        view.refresh()
+    assert (view.viewer.dims.order, view.camera.orientation2d) == ((0, 1), ("down", "right")) and notes
+
+
 def test_a_folder_keeps_its_layers_and_shows_a_damaged_photograph_black(tmp_path):
     for name in "ab":
         path = write_photo(tmp_path / "photos" / f"{name}.png")

@@ -82,6 +82,13 @@ def test_an_edit_that_could_not_be_journalled_is_written_with_the_next(editor, p
     assert len(reopened(editor, photo).sheet) == 2
 
 
+def test_a_pixel_size_that_was_given_once_is_kept(photo):
+    session = Session.open([photo], mpp=0.25)
+    session.save()
+    session.close()
+    assert reopened(open_editor(photo), photo).item.mpp == 0.25
+
+
 def test_one_window_at_a_time(editor, photo):
     with pytest.raises(InputError, match="another window"):
         Session.open([photo])

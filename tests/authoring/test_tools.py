@@ -64,6 +64,13 @@ def test_the_eraser_prefers_the_selection_spares_locked_shapes_and_removes_what_
         hand.click((20, 20))
 
 
+def test_the_eraser_spares_the_tissue_around_a_region(editor, hand):
+    palette.put_label(editor.document, Label("tissue", role="tissue"))
+    editor.apply("Add", [Shape.box((0, 0, 200, 200), name, id=name) for name in ("tissue", "stroma")])
+    hand.take(tools.Eraser).click((100, 100))
+    assert [shape.type for shape in editor.sheet.shapes()] == ["box", "polygon"]
+
+
 @pytest.mark.parametrize("step", [0.5, 1, 2])
 def test_the_wand_finds_the_disc(editor, hand, step):
     hand.take(tools.Wand).click((300, 200), step=step)
