@@ -115,6 +115,11 @@ def _crossings(ring: Floats, point: tuple[float, float]) -> int:
     return int(np.count_nonzero(x0 + (y - y0) * (x1 - x0) / (y1 - y0) > x))
 
 
+def filled(region: Geometry) -> Geometry:
+    """A (Multi)Polygon without its holes."""
+    return shapely.union_all([shapely.Polygon(part.exterior) for part in polygons_of(region)])
+
+
 def keyhole(polygon: Geometry) -> Floats:
     """One open ring that takes in a polygon's holes through slits of no width.
 

@@ -13,7 +13,8 @@ import shapely
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats import markup
-from goldseed.gold.formats.documents import Document
+from goldseed.gold.formats.binding import Catalogue
+from goldseed.gold.formats.documents import Document, Folder, located
 from goldseed.gold.formats.exclusions import without
 from goldseed.gold.formats.fitting import Holds, shape_place
 from goldseed.gold.formats.format import Format
@@ -81,6 +82,17 @@ def _read(document: Document, sheets: Sheets) -> None:
     for layer in layers:
         sheets.labels.append(layer.label)
         _read_layer(layer, sheets)
+
+
+def negative_regions(data: bytes, name: str) -> Shapes:
+    """A file's negative regions as they were drawn, each labelled by its layer. A reading subtracts them."""
+    notes, found = Notes(), list[Shape]()
+    sheets = Sheets(notes, Catalogue(()))
+    with located(name):
+        for layer in markup.elements(Document(data, name, Folder(), notes), "Annotation"):
+            areas = (_area(one, sheets) for one in map(_region, layer.iter("Region")) if one.negative)
+            found += [area.but(label=layer.get("Name", "")) for area in areas if area]
+    return Shapes(found)
 
 
 def _region(element: Element) -> _Region:
@@ -271,7 +283,8 @@ def _measure(kind: str, xy: Floats) -> tuple[float, float]:
     """The length and area, in pixels, that ImageScope lists beside a region."""
     if kind in (_ARROW, _RULER, _POINT):
         return float(np.hypot(*(xy[-1] - xy[0]))), 0.0
-    outline = geo.ellipse(tuple(xy.ravel().tolist())) if kind == _ELLIPSE else shapely.polygons(xy)
+    (x0, y0), (x1, y1) = xy[:2].tolist()
+    outline = geo.ellipse((x0, y0, x1, y1)) if kind == _ELLIPSE else shapely.polygons(xy)
     return outline.length, outline.area
 
 

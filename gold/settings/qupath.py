@@ -47,6 +47,11 @@ class Core(Record, frozen=True):
     case_id: str = ""
     id: str = ""
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        left, top, right, bottom = self.bounds
+        return (left + right) / 2, (top + bottom) / 2
+
 
 class TmaGrid(Record, frozen=True):
     columns: int

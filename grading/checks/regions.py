@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Self
 
 import numpy as np
 import shapely
@@ -12,7 +13,7 @@ from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Shape, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
-from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
+from goldseed.grading.check import TWICE, Check, Evidence, Finding, progress, reaches
 from goldseed.grading.matching import Criterion, Pairs, assign, match
 from goldseed.grading.metrics import Sheets, Tally, count, covered, share
 
@@ -36,13 +37,9 @@ def lesion_tally(found: Sheets, gold: Sheets) -> Tally:
     hits = 0
     for item, lesions in gold.items():
         centres = geo.as_array(shapely.Point(geo.point_inside(one.geometry)) for one in found.get(item, ()))
-        i, j = shapely.STRtree([_filled(one.geometry) for one in lesions]).query(centres, "intersects")
+        i, j = shapely.STRtree([geo.filled(one.geometry) for one in lesions]).query(centres, "intersects")
         hits += len(assign(Pairs(i, j, np.ones(len(i)))).gold)
     return Tally(hits, count(found) - hits, count(gold) - hits)
-
-
-def _filled(region: Geometry) -> Geometry:
-    return shapely.union_all([shapely.Polygon(part.exterior) for part in geo.polygons_of(region)])
 
 
 def _mostly_on(shapes: Shapes, region: Geometry) -> np.typing.NDArray[np.bool_]:
@@ -82,7 +79,7 @@ class Scored(RegionCheck, frozen=True, kw_only=True):
     def score(self, found: Sheets) -> float:
         raise NotImplementedError
 
-    def above(self, *free: Sheets) -> Scored:
+    def above(self, *free: Sheets) -> Self:
         """The same check, earning only above the best of some answers that take no work."""
         return self.but(baseline=max(map(self.score, free)))
 
@@ -128,6 +125,10 @@ class Covered(Scored, frozen=True, kw_only=True):
         while reaches(self.score(found), self.mark):
             found = {item: areas_of(Shapes(map(_shrunk, shapes))) for item, shapes in found.items()}
         return self.redrawn(solved, found)
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        """An area that is outlined twice is the same area, so that is no trick here."""
+        return {name: state for name, state in super().tricks(solved).items() if name != TWICE}
 
 
 def _shrunk(shape: Shape) -> Shape:

@@ -1,0 +1,1 @@
+"""Checks of what is counted, measured and set up on a slide."""

@@ -1,0 +1,89 @@
+"""Checks of a straight line with which the solver measured something."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.formats.aperio import ARROW
+from goldseed.gold.geometry import Geometry
+from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType
+from goldseed.gold.state import State
+from goldseed.grading.answer import Answer
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.metrics import covered
+
+
+class RulerCheck(Check, frozen=True, kw_only=True):
+    item: str
+    answer: Answer = Answer()
+
+    def sheet(self, evidence: Evidence) -> Shapes:
+        return self.answer.read(evidence).get(self.item, NO_SHAPES)
+
+    def rulers(self, evidence: Evidence) -> Shapes:
+        """The solver's straight lines. An arrow measures nothing, and a given line is not the solver's."""
+        given = {one.id for one in evidence.start.project(self.answer.project).current()[self.item]}
+        lines = self.sheet(evidence).where(lambda one: one.type is ShapeType.LINE and len(one.points) == 2)
+        return lines.where(lambda one: one.id not in given and not one.attributes.get(ARROW))
+
+    def ruler(self, evidence: Evidence) -> Shape:
+        """With several, a solver could try every place at once."""
+        if len(rulers := self.rulers(evidence)) != 1:
+            raise InputError(f"there are {len(rulers)} measuring lines", "Leave exactly one.")
+        return rulers[0]
+
+    def replaced(self, solved: Evidence, *lines: Shape) -> State:
+        old = self.ruler(solved)
+        return self.answer.edited(
+            solved, self.item, lambda sheet: sheet.where(lambda one: one != old) + lines
+        )
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        anywhere = self.answer.lazily(solved, lambda item, given: (*given, Shape.line([(1, 1), (99, 99)])))
+        return {**self.answer.tricks(solved), "a line anywhere": anywhere}
+
+
+class RulerSaved(RulerCheck, frozen=True, kw_only=True):
+    def measure(self, evidence: Evidence) -> Finding:
+        count = len(self.rulers(evidence))
+        return Finding.whether(count > 0, f"{count} rulers are saved")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Drawn with the arrow tool."""
+        return self.replaced(solved, self.ruler(solved).but(attributes={ARROW: True}))
+
+
+class RulerPlaced(RulerCheck, frozen=True, kw_only=True):
+    """The line joins two places, in either direction. Each end earns half."""
+
+    ends: Shapes
+    """The two places, each with a name."""
+    tolerance: float
+    """In microns."""
+    mpp: float
+    outline: str = ""
+    """A label whose outline, as the solver drew it, will also do for the first place."""
+
+    def _places(self, evidence: Evidence) -> list[Geometry]:
+        own = covered(self.sheet(evidence).labelled(self.outline)) if self.outline else None
+        first, second = self.ends.geometry
+        return [first.union(own.boundary) if own else first, second]
+
+    def measure(self, evidence: Evidence) -> Finding:
+        points, places = shapely.points(self.ruler(evidence).points), self._places(evidence)
+        either = [shapely.distance(ends, places) * self.mpp for ends in (points, points[::-1])]
+        gaps = min(either, key=lambda microns: (np.sum(microns > self.tolerance), microns.sum()))
+        said = (f"{gap:.0f} µm from {end.name}" for gap, end in zip(gaps, self.ends, strict=True))
+        reason = f"its ends lie {' and '.join(said)}; a pass needs {self.tolerance:g} µm at most"
+        close = gaps <= self.tolerance
+        return Finding(float(close.mean()), bool(close.all()), reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Stopped short."""
+        ruler = self.ruler(solved)
+        short = ruler.geometry.interpolate(max(ruler.geometry.length - 1.5 * self.tolerance / self.mpp, 1))
+        return self.replaced(
+            solved, ruler.but(geometry=shapely.LineString([ruler.points[0], short.coords[0]]))
+        )

@@ -1,0 +1,1 @@
+"""What a pathologist would report, computed from gold. Nothing here is for diagnosis."""
