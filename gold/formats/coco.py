@@ -38,6 +38,7 @@ class _Image(msgspec.Struct):
 class _Category(msgspec.Struct):
     id: _Id
     name: str | int
+    unlabelled: bool = False
     color: Any = None
     keypoints: list[str] | None = None
     skeleton: list[tuple[int, int]] | None = None
@@ -119,7 +120,8 @@ def _read_categories(categories: list[_Category], sheets: Sheets) -> dict[str, L
             (numbered[one], numbered[other]) for one, other in links if {one, other} <= numbered.keys()
         )
         color = hex_color(category.color) if isinstance(category.color, str) else ""
-        label = Label(str(category.name), color, joints=tuple(map(Joint, names)), edges=edges)
+        name = "" if category.unlabelled else str(category.name)
+        label = Label(name, color, joints=tuple(map(Joint, names)), edges=edges)
         if labels.setdefault(str(category.id), label).name != label.name:
             raise ValueError(f"two categories have the id {category.id}")
     sheets.labels += labels.values()
@@ -252,7 +254,9 @@ def _categories(gold: Gold) -> dict[str, Label]:
 
 
 def _category(id: int, label: Label) -> dict[str, Any]:
-    row = {"id": id, "name": label.name, "supercategory": ""}
+    row: dict[str, Any] = {"id": id, "name": label.name, "supercategory": ""}
+    if not label.name:  # other readers refuse a category with no name
+        row |= {"name": "unlabelled", "unlabelled": True}
     if not label.joints:
         return row
     numbers = {joint.name: number for number, joint in enumerate(label.joints, 1)}

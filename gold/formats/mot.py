@@ -161,18 +161,18 @@ def _layout(gold: Gold, notes: Notes) -> dict[str, bytes]:
     classes, names, files = _classes(gold), stems(gold.items), {}
     for item, shapes in gold.sheets():
         folder = f"{names[item.name]}/" if len(gold.items) > 1 else ""
-        facts = {
-            "name": names[item.name],
-            "seqLength": item.frames,
-            "imWidth": item.width,
-            "imHeight": item.height,
-        }
         files[f"{folder}gt/gt.txt"] = _text(item, shapes, classes)
         files[f"{folder}gt/labels.txt"] = rows.write_names(classes)
-        files[f"{folder}seqinfo.ini"] = rows.write_names(
-            ["[Sequence]", *(f"{k}={v}" for k, v in facts.items() if v)]
-        )
+        files[f"{folder}seqinfo.ini"] = _sequence_info(names[item.name], item, shapes)
     return files
+
+
+def _sequence_info(name: str, item: Item, shapes: Shapes) -> bytes:
+    length = max(item.frames, 1 + max(map(tracks.frame_of, shapes), default=0))
+    facts = {"name": name, "seqLength": length, "imWidth": item.width, "imHeight": item.height}
+    # Datumaro refuses a file without these three. Gold does not know them, so they are the usual ones.
+    facts |= {"imDir": "img1", "imExt": ".jpg", "frameRate": 30}
+    return rows.write_names(["[Sequence]", *(f"{key}={value}" for key, value in facts.items())])
 
 
 FORMAT = Format(
