@@ -57,7 +57,7 @@ CARCINOMA = Cell(
 DARK_CARCINOMA = CARCINOMA.but(nucleus=(10.4, 7.2), tone=Tone(chromatin=0.68, pink=0.08), chromatin=COARSE)
 MITOSIS = Cell(
     "mitosis",
-    (11, 5.2),
+    (12, 6),
     Tone(chromatin=1.45),
     Chromatin(clumping=0.2, rim=0, irregularity=0.12, spikes=0.24),
     Body((24, 22), Tone(blue=0.07, pink=0.24), grain=0.16),

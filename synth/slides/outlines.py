@@ -96,6 +96,41 @@ def point_in(rng: np.random.Generator, region: Geometry) -> Floats:
     return np.asarray(rng.dirichlet(np.ones(3)) @ corners)
 
 
+def tongue(root: ArrayLike, breadth: float, tip: ArrayLike, sharpness: float) -> Geometry:
+    """A taper from a disc of radius `breadth` to one of radius `sharpness`."""
+    return shapely.union(
+        shapely.Point(root).buffer(breadth), shapely.Point(tip).buffer(sharpness)
+    ).convex_hull
+
+
+def band(x: Floats, top: Floats, bottom: Floats) -> Geometry:
+    """What lies between two curves, given by their heights at each x."""
+    return shapely.Polygon(np.r_[np.c_[x, top], np.c_[x, bottom][::-1]])
+
+
+def undulation(rng: np.random.Generator, x: Floats, wavelength: float) -> Floats:
+    """An uneven wave between -1 and 1."""
+    lengths, phases = wavelength * rng.uniform(0.7, 1.5, (3, 1)), rng.uniform(0, math.tau, (3, 1))
+    return np.asarray(np.sin(math.tau * x / lengths + phases).mean(axis=0))
+
+
+def spaced(
+    rng: np.random.Generator, region: Geometry, most: int, apart: float, others: ArrayLike = ()
+) -> Floats:
+    """Random points in a region, `apart` from each other and from `others`: as many as fit, up to `most`."""
+    corners = np.reshape(region.bounds, (2, 2))
+    darts = rng.uniform(*corners, (2000 + 30 * most, 2))
+    shapely.prepare(region)
+    taken = np.reshape(others, (-1, 2))
+    start = len(taken)
+    for dart in darts[shapely.contains_xy(region, darts)]:
+        if len(taken) - start == most:
+            break
+        if not len(taken) or np.hypot(*(taken - dart).T).min() >= apart:
+            taken = np.vstack([taken, dart])
+    return np.asarray(taken[start:], dtype=float)
+
+
 class Room:
     """What is still free of a region, as structures are put into it."""
 

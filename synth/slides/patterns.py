@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 import shapely
 
-from goldseed.gold.geometry import Floats, Geometries, Geometry, as_array
+from goldseed.gold.geometry import Floats, Geometries, Geometry, areal, as_array
 from goldseed.gold.masks import rasterise
 from goldseed.synth.slides.outlines import ovals, parts, sheared, valid, wobbled
 
@@ -116,6 +116,10 @@ class Branching:
         chosen = (self._level(rng, width, height, self.width / step) > 0) & (depth > self.margin)
         smooth = cv2.GaussianBlur(chosen.astype(np.uint8) * 255, (0, 0), 1.2) > 115
         return valid(shapely.transform(_traced(smooth), lambda xy: (xy + 0.5) * step + (left, top)))
+
+    def drawn(self, rng: np.random.Generator, region: Geometry) -> Geometry:
+        """The islands in a region as one geometry, for specimens whose gold depends on where they lie."""
+        return areal(shapely.union_all(self.outlines(rng, region, as_array([]))).simplify(0.4))
 
     def _level(self, rng: np.random.Generator, width: int, height: int, wavelength: float) -> Floats:
         """A field that is positive on the pattern's share of a grid."""

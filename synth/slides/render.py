@@ -7,9 +7,10 @@ from typing import Any
 
 import cv2
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
-from goldseed.synth.slides import brushes, layout, textures
+from goldseed.synth.slides import artefacts, brushes, layout, textures
 from goldseed.synth.slides.anatomy import Anatomy, Cells, joined
 from goldseed.synth.slides.layout import TissueMap, Window
 from goldseed.synth.slides.palette import Palette, mean_colour
@@ -49,7 +50,20 @@ class Renderer:
 
     def block(self, column: int, row: int) -> Picture:
         """One block of the full-resolution image."""
-        block = self._window(column, row)
+        block, border = self._window(column, row), math.ceil(artefacts.REACH / self._mpp)
+        wide = block.grown(border)
+        present = [
+            one for one in self._section.artefacts if one.outline.intersects(shapely.box(*wide.bounds))
+        ]
+        if not present:
+            return self._clean(block)
+        around = [[self._clean(self._window(column + x, row + y)) for x in (-1, 0, 1)] for y in (-1, 0, 1)]
+        picture = _trimmed(np.vstack([np.hstack(pictures) for pictures in around]), BLOCK - border)
+        for artefact in present:
+            picture = artefact.applied(picture, *wide.bounds[:2], self._mpp)
+        return _trimmed(picture, border)
+
+    def _clean(self, block: Window) -> Picture:
         window = block.grown(_APRON)
         near, wide_tissues = self._survey(block)
         tissues = np.ascontiguousarray(_trimmed(wide_tissues, self._margin - _APRON))
@@ -88,6 +102,8 @@ class Renderer:
                     colours.take(tissues, axis=0), (BLOCK, BLOCK), interpolation=cv2.INTER_AREA
                 )
                 picture[top : top + BLOCK, left : left + BLOCK] = halved
+        for artefact in self._section.artefacts:
+            picture = artefact.applied(picture[:height, :width], 0, 0, self._mpp * downsample)
         return picture[:height, :width]
 
     def _window(self, column: int, row: int) -> Window:

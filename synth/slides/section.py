@@ -10,6 +10,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from goldseed.gold.geometry import Floats, Geometries, Geometry, as_array
+from goldseed.synth.slides.artefacts import Artefact
 from goldseed.synth.slides.histology import Cell, Tissue
 
 OVERHANG = 25.0
@@ -52,6 +53,7 @@ class Section:
     layers: list[tuple[Geometry, Tissue]] = field(default_factory=list)
     placed: list[tuple[Cell, Floats]] = field(default_factory=list)
     swaps: list[Swap] = field(default_factory=list)
+    artefacts: list[Artefact] = field(default_factory=list)
     cut: Geometry | None = None
     """If set, all that lies outside is cut away, through glands and all, as by a needle or a punch."""
 
@@ -66,6 +68,7 @@ class Section:
     def contents(self) -> Geometries:
         """Geometry that all that is drawn lies on, or within `OVERHANG` of."""
         painted = [outline for outline, _ in self.layers] if self.cut is None else [self.cut]
+        painted += [artefact.outline for artefact in self.artefacts]
         return as_array([*painted, *(shapely.multipoints(points) for _, points in self.placed)])
 
     def place(self, cell: Cell, points: ArrayLike) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,11 +17,12 @@ from PIL import Image
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_path
-from goldseed.gold.geometry import Bounds, Geometry, boxes
+from goldseed.gold.geometry import Bounds, Floats, Geometry, boxes
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.source import Pixels, Progress, Rgb, Source, silent
+from goldseed.synth.slides.anatomy import joined
 from goldseed.synth.slides.pyramid import BLOCK, Picture, Pyramid, halved, in_order
 from goldseed.synth.slides.section import OVERHANG, Section
 from goldseed.synth.slides.stains import H_AND_E, Stain
@@ -30,8 +32,15 @@ if TYPE_CHECKING:
     from goldseed.synth.slides.render import Renderer
 
 TISSUE = Label("Tissue", "#9e9e9e", role="tissue")
+TUMOR = Label("Tumor", "#c80000")
+STROMA = Label("Stroma", "#96c896")
 SHARE_GLASS = "GOLDSEED_SHARE_GLASS"
 """Set this variable to 0 for files in which each tile has bytes of its own."""
+
+
+def marks(points: Floats) -> list[Shape]:
+    """For gold: a shape at each of (n, 2) points."""
+    return [Shape.point(x, y) for x, y in points.tolist()]
 
 
 def _cores() -> int:
@@ -71,6 +80,12 @@ class SyntheticSlide(Pixels):
         """The slide with its gold, which is given in microns: polygons, or shapes that say more."""
         shapes = [self._in_pixels(one, label) for label, outlines in gold.items() for one in outlines]
         return Source(Gold.of([(self.item, shapes)], gold, "goldseed"), {self.item.name: self})
+
+    def nuclei(self, name: str, within: Geometry | None = None) -> Shape:
+        """For gold: all the cells of one name, or those `within` an outline, as one shape in microns."""
+        points = np.concatenate([np.empty((0, 2)), *self._nuclei.get(name, ())])
+        kept = points if within is None else points[shapely.contains_xy(within, points)]
+        return Shape(ShapeType.POINT, shapely.multipoints(kept))
 
     def region(self, left: int, top: int, width: int, height: int, downsample: float = 1.0) -> Rgb:
         """A window, averaged from full-resolution pixels. It costs by the tissue in it, whatever its size."""
@@ -153,6 +168,14 @@ class SyntheticSlide(Pixels):
         from goldseed.synth.slides.render import Renderer
 
         return Renderer(self.section, self.stain, self.mpp)
+
+    @cached_property
+    def _nuclei(self) -> dict[str, list[Floats]]:
+        cells = joined([self._renderer.cells(*block) for block in self.blocks()])
+        places, by_name = np.column_stack([cells["x"], cells["y"]]), defaultdict(list)
+        for cell, kind in self._renderer.anatomy.kinds.items():
+            by_name[cell.name].append(places[cells["kind"] == kind])
+        return by_name
 
     def _shown_block(self, column: int, row: int) -> Picture:
         return self.stain.shown(self._renderer.block(column, row))

@@ -120,4 +120,5 @@ class Fluorescence:
 Stain: TypeAlias = Brightfield | Fluorescence
 
 H_AND_E = HaematoxylinEosin("H&E", (0.59, 0.75, 0.3), (0.13, 0.92, 0.37))
-H_DAB = HaematoxylinDab("H-DAB", (0.71, 0.62, 0.33), (0.33, 0.57, 0.75))
+H_DAB = HaematoxylinDab("H-DAB", (0.745, 0.59, 0.31), (0.37, 0.6, 0.71))
+"""Both vectors are about 0.1 from QuPath's defaults, so that estimating them makes a difference."""

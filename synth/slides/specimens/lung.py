@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from goldseed.gold.geometry import as_array, polygons_of
+from goldseed.gold.geometry import polygons_of
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape
 from goldseed.gold.source import Source
@@ -14,11 +14,9 @@ from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
 from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.slide import STROMA, TISSUE, TUMOR, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
 
-TUMOR = Label("Tumor", "#c80000")
-STROMA = Label("Stroma", "#96c896")
 IMMUNE = Label("Immune", "#a05aa0")
 OTHER = Label("Other", "#ffc800")
 
@@ -84,8 +82,8 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     }
     border = without(mass, [mass.buffer(-550)])
     aggregates = [room.blob(radius, 1.6, 0.28, near=border) for radius in (400, 330, 280, 130, 110, 90)]
-    islands = Branching(520, 0.66).outlines(rng, room.free, as_array([]))
-    grown = shapely.union_all([*islands, necrotic]).buffer(25).buffer(-25)
+    islands = Branching(520, 0.66).drawn(rng, room.free)
+    grown = islands.union(necrotic).buffer(25).buffer(-25)
     cuffs = [roughened(rng, one.buffer(45), 220, 0.35) for one in aggregates]
     tumours = polygons_of(rounded(without(grown, [*others.values(), *cuffs]), 30).simplify(0.5))
     stroma = rounded(without(mass, [*tumours, *cuffs, *others.values()]), 30)

@@ -13,13 +13,12 @@ from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, without
+from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, tongue, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
 
-TUMOR = Label("Tumor", "#c80000")
 GERMINAL_CENTRE = Label("Germinal centre", "#1f6feb", role="lookalike")
 SINUS_HISTIOCYTES = Label("Sinus histiocytes", "#f5a300", role="lookalike")
 
@@ -153,7 +152,7 @@ def _trabeculae(rng: np.random.Generator, node: Geometry, others: list[Geometry]
     for share in (np.arange(22) + rng.uniform(0, 0.7, 22)) / 22:
         path = shapely.shortest_line(node.exterior.interpolate(share, normalized=True), deep)
         tip = path.interpolate(rng.uniform(350, 850))
-        spur = shapely.union(path.interpolate(0).buffer(22), tip.buffer(4)).convex_hull
+        spur = tongue(path.coords[0], 22, tip.coords[0], 4)
         if not spur.intersects(taken):
             spurs.append(roughened(rng, spur, 350, 0.2))
     return spurs

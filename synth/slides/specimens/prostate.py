@@ -1,8 +1,9 @@
-"""Needle biopsies of the prostate, far apart on a large slide."""
+"""Needle biopsies of the prostate, for finding a place on a large slide and for grading."""
 
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -13,7 +14,7 @@ from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import blob, largest, roughened
+from goldseed.synth.slides.outlines import blob, largest, roughened, undulation
 from goldseed.synth.slides.patterns import Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
@@ -76,6 +77,10 @@ _WIDTH, _HEIGHT = 44_000, 21_500
 _CORE_LENGTH, _CORE_WIDTH = 6_000, 830
 _GRADES = ((3,), (), (3, 4), (4, 5), (), (3, 4))
 """The patterns in each core."""
+_CANCERS: tuple[dict[int, int], ...] = (
+    {}, {3: 1800}, {4: 2400, 3: 1000}, {3: 1700, 4: 700}, {4: 2700, 5: 1100}, {4: 2150, 5: 850},
+)  # fmt: skip
+"""For grading: the length of each pattern in each core. No share lies near a boundary between grades."""
 
 
 def prostate(
@@ -91,15 +96,54 @@ def prostate(
     section = Section.blank(rng, _WIDTH, _HEIGHT)
     gold: dict[Label, list[Geometry]] = {label: [] for label in (*GLEASON.values(), TISSUE)}
     for axis, grades in zip(_axes(rng, np.array(landmark, float)), _GRADES, strict=True):
-        gland = axis.buffer(_CORE_WIDTH / 2 + 200)
-        core = largest(roughened(rng, axis.buffer(_CORE_WIDTH / 2), 300, 0.16))
-        section.paint(BENIGN, gland)
-        gold[TISSUE].append(core)
-        for grade, focus in _foci(rng, axis, gland, grades).items():
-            section.paint(PATTERNS[grade], focus)
-            gold[GLEASON[grade]].append(areal(focus.intersection(core)))
+        _paint_core(rng, section, gold, axis, _foci(rng, axis, _gland(axis), grades))
     section.cut = shapely.MultiPolygon(gold[TISSUE])
     return SyntheticSlide(name, section, mpp=0.25, downsamples=(1, 2, 8, 32, 64)).source(gold)
+
+
+def prostate_cores(rng: np.random.Generator, name: str = "PBX_06.svs") -> Source:
+    """Six cores in H&E at 20x, one above another. One is benign; the others have four different scores."""
+    section = Section.blank(rng, 9_000, 11_500)
+    gold: dict[Label, list[Geometry]] = {label: [] for label in (*GLEASON.values(), TISSUE)}
+    for row, index in enumerate(rng.permutation(len(_CANCERS))):
+        middle = np.array([4_500 + rng.uniform(-400, 400), 1_400 + 1_750 * row])
+        axis = _axis(rng, middle, rng.uniform(-2, 2), 0.5)
+        _paint_core(rng, section, gold, axis, _stretches(rng, axis, _CANCERS[index]))
+    section.cut = shapely.MultiPolygon(gold[TISSUE])
+    return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
+
+
+def _gland(axis: Geometry) -> Geometry:
+    """The part of the organ that the needle passes through, and a little more."""
+    return axis.buffer(_CORE_WIDTH / 2 + 200)
+
+
+def _paint_core(
+    rng: np.random.Generator,
+    section: Section,
+    gold: dict[Label, list[Geometry]],
+    axis: Geometry,
+    foci: dict[int, Geometry],
+) -> None:
+    core = largest(roughened(rng, axis.buffer(_CORE_WIDTH / 2), 300, 0.16))
+    section.paint(BENIGN, _gland(axis))
+    gold[TISSUE].append(core)
+    for grade, focus in foci.items():
+        section.paint(PATTERNS[grade], focus)
+        gold[GLEASON[grade]].append(areal(focus.intersection(core)))
+
+
+def _stretches(rng: np.random.Generator, axis: Geometry, lengths: dict[int, int]) -> dict[int, Geometry]:
+    """Stretches of set lengths, in either order, along a level axis."""
+    left, top, right, bottom = _gland(axis).bounds
+    start = rng.uniform(left + 800, right - 800 - sum(lengths.values()))
+    grades, y = rng.permutation(list(lengths)).tolist(), np.linspace(top, bottom, 60)
+    ends = start + np.cumsum([0, *(lengths[grade] for grade in grades)])
+    borders = [np.c_[end + 90 * undulation(rng, y, 450), y] for end in ends]
+    slabs = (shapely.Polygon(np.r_[first, last[::-1]]) for first, last in pairwise(borders))
+    return {
+        grade: largest(slab.intersection(_gland(axis))) for grade, slab in zip(grades, slabs, strict=True)
+    }
 
 
 def _axes(rng: np.random.Generator, landmark: Floats) -> list[Geometry]:

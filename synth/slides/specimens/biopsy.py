@@ -1,0 +1,72 @@
+"""A biopsy that was folded, scanned partly out of focus, and marked with a pen."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from goldseed.gold.geometry import Geometry, turn
+from goldseed.gold.labels import Label
+from goldseed.gold.source import Source
+from goldseed.synth.slides import tissues
+from goldseed.synth.slides.artefacts import Blur, Fold, PenMark
+from goldseed.synth.slides.outlines import (
+    Room,
+    largest,
+    roughened,
+)
+from goldseed.synth.slides.patterns import Branching
+from goldseed.synth.slides.section import Section
+from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.specimens.breast import BENIGN
+
+PEN_MARK = Label("Pen mark", "#1f6feb")
+FOLD = Label("Fold", "#f5a300")
+BLUR = Label("Blur", "#a040e0")
+
+_WIDTH, _HEIGHT = 9_500, 6_000
+_MIDDLE = np.array([_WIDTH, _HEIGHT]) / 2
+
+
+def marked_biopsy(rng: np.random.Generator, name: str = "BX_44.svs") -> Source:
+    """The artefacts cover about a quarter of the tissue. The Tissue outline takes them in."""
+    section = Section.blank(rng, _WIDTH, _HEIGHT)
+    core = shapely.linestrings(_MIDDLE + np.array([(-2_300, 0), (2_300, 0)])).buffer(1_050)
+    tissue = largest(roughened(rng, core, 2_500, 0.1))
+    section.paint(BENIGN, tissue)
+    section.paint(
+        tissues.CARCINOMA.but(structures=[(Branching(130, 0.4), tissues.DESMOPLASIA)]),
+        Room(rng, tissue.buffer(-80)).blob(620, 1.7, 0.3),
+    )
+
+    side = rng.choice([-1, 1])
+    blur = _end(rng, tissue, side, share=0.135)
+    fold = largest(_stroke(rng, (side * rng.uniform(700, 1_200), 0), 90, 3_200, 115).intersection(tissue))
+    pens = [
+        _stroke(rng, (-side * 450, -1_150), 90 + 15 * side, 2_300, 190),
+        _stroke(rng, (-side * 1_900, 1_050), 90 - 35 * side, 2_300, 190),
+    ]
+    section.artefacts += [Fold(fold), Blur(blur.buffer(40)), *map(PenMark, pens)]
+    gold = {
+        PEN_MARK: pens,
+        FOLD: [fold],
+        BLUR: [largest(blur.buffer(40).intersection(tissue))],
+        TISSUE: [tissue],
+    }
+    return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
+
+
+def _end(rng: np.random.Generator, tissue: Geometry, side: int, share: float) -> Geometry:
+    """The left or right end of the tissue, with about a share of its area."""
+    centre = shapely.Point(_MIDDLE + np.array([side * 6_000, rng.uniform(-900, 900)]))
+    ends = shapely.intersection(shapely.buffer(centre, np.arange(2_500, 5_000, 40)), tissue)
+    return ends[np.searchsorted(shapely.area(ends), share * tissue.area)]
+
+
+def _stroke(
+    rng: np.random.Generator, offset: tuple[float, float], heading: float, length: float, radius: float
+) -> Geometry:
+    """A slightly bent band, centred at an offset from the slide's middle."""
+    along = np.linspace(-length / 2, length / 2, 30)
+    path = turn(np.c_[along, rng.uniform(-1, 1) * along**2 / 7_000], heading + rng.uniform(-10, 10), (0, 0))
+    return largest(roughened(rng, shapely.linestrings(path + _MIDDLE + offset).buffer(radius), 400, 0.1))
