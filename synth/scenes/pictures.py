@@ -24,6 +24,8 @@ AUTHOR = "generated"
 IGNORE = Label("ignore", "#707070", role="ignore")
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
 _JPEG_QUALITY = 88
+_PNG_EFFORT = 1
+"""Grain hardly compresses, however long it is given."""
 _LEAST_SIDE = 96
 
 
@@ -41,7 +43,9 @@ class Picture(Pixels):
         return np.asarray(window.resize((width, height), method))
 
     def save(self, path: Path, progress: Progress = silent) -> None:
-        Image.fromarray(self._draw()).save(path, self._format, quality=_JPEG_QUALITY)
+        Image.fromarray(self._draw()).save(
+            path, self._format, quality=_JPEG_QUALITY, compress_level=_PNG_EFFORT
+        )
 
 
 class Shot(NamedTuple):

@@ -57,9 +57,9 @@ def bottle(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 def _shot(rng: np.random.Generator) -> Shot:
     side = pick(rng, (-1, 1))
-    light = replace(_WINDOW_LIGHT, elevation=rng.uniform(38, 44), azimuth=270 - side * rng.uniform(42, 56))
-    camera = Camera(SIZE, (0, -7.4, rng.uniform(4.6, 5)), 0, 26.5, 36)
-    pose = shift(-side * rng.uniform(0.9, 1.3), heading=-90 + rng.uniform(-15, 15))
+    light = replace(_WINDOW_LIGHT, elevation=rng.uniform(31, 35), azimuth=270 - side * rng.uniform(42, 56))
+    camera = Camera(SIZE, (0, -7.1, rng.uniform(5.9, 6.2)), 0, 33, 36)
+    pose = shift(-side * rng.uniform(1.1, 1.5), heading=-90 + rng.uniform(-15, 15))
     thing = Thing(_model(pick(rng, _BOTTLES)), pose)
     room = Thing(_kitchen(), shift(rng.uniform(-2, 2), heading=rng.uniform(-14, 14)))
     cloth = Thing(_tea_towel(), shift(-side * rng.uniform(1.5, 2.2), 0.6, heading=rng.uniform(15, 75)))
