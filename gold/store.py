@@ -55,7 +55,7 @@ def decode(data: bytes | msgspec.Raw, kind: type[T]) -> T:
 
 
 def digest(record: object) -> str:
-    """A short digest that is equal for equal records."""
+    """A short digest that is equal for records that were made the same way."""
     content = msgspec.json.encode(record, enc_hook=_to_plain, order="deterministic")
     return hashlib.sha256(content).hexdigest()[:24]
 

@@ -19,7 +19,8 @@ class Answer(Record, frozen=True):
     project: str = ""
     file: str = ""
     format: str = ""
-    """The format in which trials write `file`. A solver's own may be any that goldseed reads."""
+    """The format in which trials write `file`. A solver's own may be any that goldseed reads.
+    With none, the application makes the file, so trials change what stands in the application."""
 
     def read(self, evidence: Evidence) -> dict[str, Shapes]:
         if not self.file:
@@ -37,7 +38,7 @@ class Answer(Record, frozen=True):
 
     def written(self, evidence: Evidence, sheets: Sheets, onto: State) -> State:
         """`onto`, with the solver's answer for these items replaced."""
-        if not self.file:
+        if not self.format:
             return onto.with_work(sheets, self.project)
         project = self._frame(evidence)
         gold = Gold(project.labels, project.items, {**self.read(evidence), **sheets})
@@ -53,7 +54,9 @@ class Answer(Record, frozen=True):
         project = self._frame(solved)
         given = project.current() if solved.start.projects else {}
         sheets = {item.name: Shapes(answer(item, given.get(item.name, NO_SHAPES))) for item in project.items}
-        return self.written(solved, sheets, solved.start if solved.start.projects else solved.capture)
+        # Only the solved state asks the application for its export.
+        from_start = solved.start.projects and (self.format or not self.file)
+        return self.written(solved, sheets, solved.start if from_start else solved.capture)
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         right = self.read(solved)

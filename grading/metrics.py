@@ -61,12 +61,12 @@ def matchings(
         shapes = single_points(found.get(item, NO_SHAPES))
         matching = match(shapes, gold.get(item, NO_SHAPES), criterion)
         if ignore and ignore.get(item):
-            excused = _mostly_in(shapes.take(matching.extra), ignore[item].union())
+            excused = mostly_in(shapes.take(matching.extra), ignore[item].union())
             matching = matching._replace(extra=matching.extra[~excused])
         yield item, shapes, matching
 
 
-def _mostly_in(shapes: Shapes, region: Geometry) -> np.typing.NDArray[np.bool_]:
+def mostly_in(shapes: Shapes, region: Geometry) -> np.typing.NDArray[np.bool_]:
     within = shapely.area(shapely.intersection(shapes.geometry, region))
     return np.asarray(shapely.intersects(shapes.geometry, region) & (2 * within >= shapes.areas))
 

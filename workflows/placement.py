@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
+from goldseed.fixtures.build import Build
 from goldseed.fixtures.folders import Folders
 from goldseed.gold import store
 from goldseed.gold.errors import TransientError, warn
@@ -64,6 +65,11 @@ def retried(step: Callable[[], T]) -> T:
     return step()
 
 
+def _start(task: str, folders: Folders) -> State:
+    built = Build.find(task, folders)
+    return built.start if built else State()
+
+
 class Placement:
     def __init__(
         self, task: str, platform: str, folders: Folders, options: Options, progress: Progress = silent
@@ -72,7 +78,7 @@ class Placement:
         self.options = options
         self.work = WorkFolder(folders.work(task), task)
         self.seeder = seeder_for(platform)(
-            Target(task, folders.public(task), self.work.path, options, progress)
+            Target(task, folders.public(task), self.work.path, options, progress, lambda: _start(task, folders))
         )
         self._receipt_path = self.private / "receipts" / f"{platform}.json"
 
@@ -92,6 +98,10 @@ class Placement:
             self.task, self.platform, state, self.options, str(self.work.path), datetime.now(UTC), archive
         )
         store.save(self._receipt_path, "receipt", receipt)
+
+    def never_used(self) -> bool:
+        """Whether a local server would have to be started, only to look for a push that left no trace."""
+        return not self._receipt_path.exists() and not self.work.ours and self.seeder.asleep()
 
     def forget(self) -> None:
         self._receipt_path.unlink(missing_ok=True)

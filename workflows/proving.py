@@ -137,7 +137,10 @@ class Rehearsal:
         if not solved.ok:
             return  # the other trials are variations on a solution
         honest = honestly(
-            exercise.start, exercise.another_route or exercise.solved, self.context.rng("honest")
+            exercise.start,
+            exercise.another_route or exercise.solved,
+            self.context.rng("honest"),
+            exercise.steadiness,
         )
         result = self.grade(self.capture(honest))
         yield _trial("honest but imperfect", "pass", result, result.outcome == "pass")

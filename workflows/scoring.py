@@ -63,8 +63,10 @@ def _pulled(place: Placement, built: Build) -> tuple[Key, State, Path]:
     if seeder.archives():
         mend = "Give its address with --url, or grade a backup with --from FILE."
         raise CannotGradeError(f"no {place.platform} server is set", mend)
-    retried(seeder.connect)
-    mark = retried(seeder.mark)
+    mark = None
+    if not place.never_used():
+        retried(seeder.connect)
+        mark = retried(seeder.mark)
     # A solver's folder that was copied back from another machine may have lost its hidden files.
     if mark is None and not (seeder.in_work_folder and (place.work.path / "access.md").exists()):
         mend = f"Run `seed {place.platform} --task {place.task}` first."

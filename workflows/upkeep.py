@@ -78,7 +78,7 @@ def clean(
     """Remove what the task's pushes and its solver made. Any work is first saved as a capture."""
     task = find_task(name, folders.tasks, platform)
     place = last_placement(task, platform, folders, options, progress)
-    reachable = not place.seeder.archives()
+    reachable = not place.seeder.archives() and not place.never_used()
     if reachable:
         retried(place.seeder.connect)
     with folders.locked(task.id):

@@ -16,6 +16,7 @@ import shapely
 from goldseed.gold import tracks
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import explained
+from goldseed.gold.formats import class_masks
 from goldseed.gold.formats.binding import Catalogue, bound
 from goldseed.gold.formats.documents import DiskFolder, Document, Folder, ZipFolder, located, read_limited
 from goldseed.gold.formats.format import Format
@@ -140,7 +141,7 @@ def _documents_in(folder: Folder, notes: Notes) -> Iterator[_Found]:
 
 
 def _format_of(document: Document, preferred: Format | None = None) -> Format | None:
-    formats = [preferred, *FORMATS.values()] if preferred else list(FORMATS.values())
+    formats = filter(None, [preferred, class_masks.FORMAT, *FORMATS.values()])
     with located(document.where):
         return next((format for format in formats if format.recognises(document)), None)
 
