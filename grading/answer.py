@@ -42,7 +42,8 @@ class Answer(Record, frozen=True):
             return onto.with_work(sheets, self.project)
         project = self._frame(evidence)
         gold = Gold(project.labels, project.items, {**self.read(evidence), **sheets})
-        return onto.with_files({self.file: formats.dumps(gold, self.format)})
+        with collect_warnings():  # what a format cannot hold of a trial is no news to anyone
+            return onto.with_files({self.file: formats.dumps(gold, self.format)})
 
     def edited(self, solved: Evidence, item: str, change: Callable[[Shapes], Iterable[Shape]]) -> State:
         """The solved state with one item's shapes changed."""
