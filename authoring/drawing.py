@@ -13,7 +13,7 @@ from goldseed.fixtures.folders import Folders
 from goldseed.gold.errors import InputError, collect_warnings, warn
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
-from goldseed.grading.agreement import Tolerance
+from goldseed.grading.agreement import DISPUTED, Agreement, Tolerance
 from goldseed.workflows.comparing import read_agreement
 from goldseed.workflows.curating import curate
 
@@ -63,6 +63,8 @@ def draw(
             warn(note)
         items = session.document.items.values()
         agreement = read_agreement(curators, items, tolerance) if curators else None
+        if agreement:
+            _require_consensus_of(agreement, session)
         _require_screen()
         from goldseed.authoring.qt.window import Window
 
@@ -71,6 +73,13 @@ def draw(
     finally:
         session.close()
     return Drawn(str(session.files.target), session.files.target.exists(), len(session.images))
+
+
+def _require_consensus_of(agreement: Agreement, session: Session) -> None:
+    disputed = {shape.id for shape in session.document.gold().all_shapes() if DISPUTED in shape.attributes}
+    if disputed - {finding.id for finding in agreement.disagreements}:
+        mend = "Give the files and the tolerance that `seed compare` was given."
+        raise InputError("it is not the consensus of these curators", mend, path=session.files.target)
 
 
 def _require_screen() -> None:

@@ -64,8 +64,8 @@ def paint(sheets: Iterable[tuple[Sheet, Style]], viewport: Viewport) -> Rgba:
         rows = sheet.rows[slots[~chosen]]
         for code in np.unique(rows["label"]):
             if (name := sheet.names[code]) not in style.hidden:
-                picture.add(rows[rows["label"] == code], style.color_of(name), style, style.filled)
-        picture.add(sheet.rows[slots[chosen]], SELECTED, style, style.filled)
+                picture.add(rows[rows["label"] == code], style.color_of(name), style)
+        picture.add(sheet.rows[slots[chosen]], SELECTED, style)
     return np.ascontiguousarray(picture.finished()[margin:-margin, margin:-margin])
 
 
@@ -106,19 +106,19 @@ class _Picture:
         self._fills = np.zeros_like(self._lines)
         self._marks: list[tuple[Floats, Color, bool]] = []
 
-    def add(self, rows: Rows, color: Color, style: Style, filled: bool) -> None:
+    def add(self, rows: Rows, color: Color, style: Style) -> None:
         points, rows = rows[rows["is_point"]], rows[~rows["is_point"]]
         self._marks.append((shapely.get_coordinates(points["geometry"]), color, True))
         sizes = (rows["bounds"][:, 2:] - rows["bounds"][:, :2]).max(axis=1) / self._viewport.step
         small = sizes < DOT_SIZE * self._density
         self._dots(rows["bounds"][small].reshape(-1, 2, 2).mean(axis=1), color)
-        rows = rows[~small]
+        rows, sizes = rows[~small], sizes[~small]
         jointed = shapely.get_dimensions(rows["geometry"]) == 0
         for shape in rows["shape"][jointed]:
             self._skeleton(shape, style.labels.get(shape.label, Label("")), color)
         self._outlines(rows["geometry"][~jointed], color)
-        if filled:
-            self._fill(rows["geometry"][rows["area"] > 0], color)
+        if style.filled:
+            self._fill(rows["geometry"][(rows["area"] > 0) & (sizes > 2 * DOT_SIZE)], color)
 
     def _dots(self, centres: Floats, color: Color) -> None:
         columns, rows = np.floor(self._viewport.to_screen(centres) - (self._width - 1) / 2).astype(int).T
@@ -135,24 +135,22 @@ class _Picture:
             self._marks.append((np.reshape(places, (-1, 2)), color, visibility == 2))
 
     def _outlines(self, geometries: Geometries, color: Color) -> None:
+        lines = shapely.get_parts(shapely.clip_by_rect(_edges(geometries), *self._viewport.bounds))
         # Widening spreads a hairline right and down, so it is drawn up and left by half of that.
-        paths = self._paths(_edges(geometries), self._width / 2)
+        paths = self._paths(lines, self._width / 2)
         cv2.polylines(self._lines, paths, False, (*color, 255), 1, cv2.LINE_AA, _SHIFT)
 
-    def _fill(self, polygons: Geometries, color: Color) -> None:
+    def _fill(self, regions: Geometries, color: Color) -> None:
         tint = [channel * FILL_OPACITY for channel in (*color, 255)]
-        for polygon in polygons:  # OpenCV fills all that it is given even-odd, which is right only within one
-            if rings := self._paths(
-                shapely.get_rings(shapely.get_parts(self._near(polygon))), 0.5, cut=False
-            ):
-                cv2.fillPoly(self._fills, rings, tint, cv2.LINE_8, _SHIFT)
+        near = np.where(shapely.is_valid(regions), regions, None)
+        near = np.where(shapely.is_missing(near), regions, shapely.clip_by_rect(near, *self._viewport.bounds))
+        rings, owners = shapely.get_rings(shapely.get_parts(near), return_index=True)
+        paths = self._paths(rings, 0.5)
+        # OpenCV fills all that it is given even-odd, which is right only within one polygon.
+        for start, stop in pairwise([*np.unique(owners, return_index=True)[1].tolist(), len(rings)]):
+            cv2.fillPoly(self._fills, paths[start:stop], tint, cv2.LINE_8, _SHIFT)
 
-    def _near(self, polygon: Geometry) -> Geometry:
-        return shapely.clip_by_rect(polygon, *self._viewport.bounds) if polygon.is_valid else polygon
-
-    def _paths(self, lines: Geometries, offset: float, cut: bool = True) -> list[NDArray[np.int32]]:
-        if cut:
-            lines = shapely.get_parts(shapely.clip_by_rect(lines, *self._viewport.bounds))
+    def _paths(self, lines: Geometries, offset: float) -> list[NDArray[np.int32]]:
         xy, starts = _thinned(lines, self._viewport)
         fixed = _fixed(xy - offset)
         return [fixed[start:stop] for start, stop in pairwise(starts)]

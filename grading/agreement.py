@@ -159,8 +159,12 @@ def _findings(item: str, golds: list[Gold], tolerance: Tolerance) -> Iterator[Fi
                 groups.append([None] * len(golds))
             groups[partners.get(index, -1)][curator] = shape
         known += (extent for index, extent in enumerate(extents) if index not in partners)
-    for index, versions in enumerate(groups):
-        yield _finding(item, stable_id("consensus", item, index), tuple(versions), tolerance)
+    seen: Counter[str] = Counter()
+    for versions in groups:
+        # The id comes from the marks themselves, so it holds in whatever order the curators are named.
+        marks = "/".join(sorted(shape.label + shape.geometry.wkb_hex for shape in versions if shape))
+        seen[marks] += 1
+        yield _finding(item, stable_id("consensus", marks, seen[marks]), tuple(versions), tolerance)
 
 
 def _partners(shapes: Shapes, known: Shapes, radius: float) -> dict[int, int]:

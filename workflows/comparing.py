@@ -70,7 +70,7 @@ def compare(
         raise InputError("the consensus would replace it", "Choose another folder for it.", path=consensus)
     if replace or not consensus.exists():
         formats.write(result.consensus, consensus, "geojson")
-    elif formats.read(consensus).shapes != result.consensus.shapes:
+    elif formats.read(consensus).all_shapes() != result.consensus.all_shapes():
         warn(f"{consensus} differs from the new consensus and was kept. Give --replace to start it afresh.")
     write_atomic(report, _report(result, opened, tolerance))
     return Comparison(result, report, consensus)
@@ -115,6 +115,7 @@ def _aligned(golds: list[Gold]) -> list[Gold]:
     # An image that has no size was named after its annotation file, which says nothing of the image.
     if lone and len({gold.items[0].stem for gold in golds if gold.items[0].width}) <= 1:
         fullest = max((gold.items[0] for gold in golds), key=lambda item: item.width)
+        fullest = fullest if fullest.width else fullest.but(name="")
         return [Gold.of([(fullest, gold.all_shapes())], gold.labels, gold.author) for gold in golds]
     if any(len({item.stem for item in gold.items}) < len(gold.items) for gold in golds):
         return golds

@@ -5,8 +5,8 @@ import os
 import sys
 import traceback
 
-from qtpy.QtCore import QPoint, QSocketNotifier
-from qtpy.QtWidgets import QAbstractButton, QApplication
+from qtpy.QtCore import QPoint, QSocketNotifier, QTimer
+from qtpy.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from goldseed.authoring.qt.window import Window
 from goldseed.cli import main
@@ -41,6 +41,8 @@ def run_and_answer(window):
         **globals(),
         **{name: getattr(workbench, name) for name in ("bench", "overlay", "panels", "tabs")},
         **{name: getattr(workbench.bench, name) for name in ("editor", "view", "session", "document")},
+        "QLineEdit": QLineEdit,
+        "QTimer": QTimer,
         "window": window,
         "workbench": workbench,
         "corner": lambda: workbench.overlay.mapToGlobal(QPoint(0, 0)).toTuple(),

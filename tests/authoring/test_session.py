@@ -13,8 +13,9 @@ from goldseed.authoring.storage import ChangedOnDiskError
 from goldseed.fixtures.build import context_as_built
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
-from goldseed.gold import Gold, InputError, Label, Shape, formats
+from goldseed.gold import Gold, InputError, Item, Label, Shape, formats
 from goldseed.gold.errors import collect_warnings
+from goldseed.workflows.comparing import compare
 from goldseed.workflows.creating import new_task
 from tests.authoring.material import open_editor, write_photo
 
@@ -102,8 +103,8 @@ def test_saving_keeps_the_palette_repairs_crossings_and_leaves_nothing_to_recove
         editor.session.save()
     again = reopened(editor, photo)
     assert "repaired" in notes[0] and not again.session.unsaved
-    assert again.document.gold() == editor.document.gold()
-    assert again.document.labels[1].exclusive
+    assert again.document.gold().shapes == editor.document.gold().shapes
+    assert again.document.labels == palette.with_hotkeys(editor.document.labels)
 
 
 @pytest.mark.parametrize("choice", ["merge", "overwrite"])
@@ -203,6 +204,19 @@ def test_draw_explains_what_it_cannot_open(photo, monkeypatch, arguments, words)
     }
     with pytest.raises(InputError, match=words):
         draw([photo], **arguments)
+
+
+def test_a_consensus_of_files_that_name_no_image_opens_on_it_and_only_with_its_curators(photo, monkeypatch):
+    files = [photo.with_name(f"{x}.xml") for x in (10, 100, 200)]
+    for file in files:
+        formats.write(Gold.of([(Item(""), [Shape.point(int(file.stem), 5, "cell")])]), file, "asap")
+    consensus = compare(files[:2], photo.parent / "out").consensus
+    monkeypatch.setattr("sys.platform", "linux")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    for curators, words in ((files[1::-1], "no screen"), (files[1:], "not the consensus")):
+        with pytest.raises(InputError, match=words):
+            draw([photo], consensus, curators=curators)
 
 
 def test_every_slide_annotation_is_saved_with_the_coordinates_it_was_read_with(shared, tmp_path):

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import openslide
@@ -100,6 +101,8 @@ def test_a_sitting_at_a_slide_gives_exact_gold_that_makes_a_proven_task(display,
         assert box.bounds == pytest.approx(at([(100, 100), (301, 203)], near, 40).ravel(), abs=0.01)
         assert [shape.label for shape in (region, brushed, *points)] == ["Tumor"] * 2 + ["Mitosis"] * 4
 
+        check_panning(window)
+        check_keys_are_in_the_guide(window)
         check_alignment(window, slide, corner=(586 * SQUARE, 8 * SQUARE))
         check_outline_width(window, region)
         assert all(np.less_equal(window.ask("window.main.minimumSizeHint().toTuple()"), (SCREEN[0], 640)))
@@ -107,6 +110,21 @@ def test_a_sitting_at_a_slide_gives_exact_gold_that_makes_a_proven_task(display,
 
     seed(tmp_path, "new", "mine", "--kind", "fix", "--platform", "qupath", "--images", slide, "--gold", gold)
     assert [proof["ok"] for proof in seed(tmp_path, "prove", "--task", "mine")] == [True]
+
+
+def check_keys_are_in_the_guide(window):
+    guide = (Path(__file__).parents[2] / "docs/curating.md").read_text(encoding="utf-8")
+    keys = window.ask("[key for command in workbench.commands for key in command.keys]")
+    assert len(set(keys)) == len(keys) and [key for key in keys if f"`{key}`" not in guide] == []
+
+
+def check_panning(window):
+    before = window.viewport
+    window.drag((300, 300), (340, 320), button=3)
+    with window.holding("space"):
+        window.drag((300, 300), (310, 300))
+    assert window.viewport.to_screen(before.bounds[:2]) == pytest.approx((50, 20))
+    assert not window.ask("session.unsaved")
 
 
 def check_alignment(window, slide, corner):
@@ -147,7 +165,18 @@ def test_every_finished_edit_is_back_after_a_kill(display, tmp_path):
         window.key("o", "3")
         window.drag((500, 400), (600, 460))
         window.drag((200, 500), (260, 560))
-        window.key("ctrl+z", "b")
+        window.key("ctrl+z", "p")
+        window.click((600, 100), (700, 200), (700, 100), (600, 200))
+        window.key("Return")
+        window.open_tab("Checks")
+        assert window.ask("cells(panels['Checks'].table)") == [["Crosses itself", "Mitosis"]]
+        window.press("cell(panels['Checks'].table, 0)")
+        window.press("button('Mend')")
+        window.until("cells(panels['Checks'].table) == []")
+        window.open_tab("Details")
+        window.press("middle(panels['Details'].findChild(QLineEdit))")
+        window.type("be 3")  # in a field, these are words and not commands
+        window.key("b")
         before = window.ask("[repr(shape) + shape.geometry.wkb_hex for shape in editor.sheet.shapes()]")
         window.hover(700, 200)
         window.send("mousedown", 1)
@@ -158,7 +187,7 @@ def test_every_finished_edit_is_back_after_a_kill(display, tmp_path):
         window.xdotool("mouseup", 1)
 
     editor = open_editor(photo)
-    assert len(before) == 3
+    assert [shape.name for shape in editor.sheet.shapes()] == ["", "", "", "be 3"]
     assert [repr(shape) + shape.geometry.wkb_hex for shape in editor.sheet.shapes()] == before
     editor.session.close()
 
@@ -196,7 +225,7 @@ def test_two_curators_are_settled_signed_off_and_saved_over_a_changed_file(displ
         window.key("Home", "period")
         window.click((600, 500))
         window.until("'void' in workbench.status.text()")
-        window.ask("__import__('qtpy').QtCore.QTimer.singleShot(0, window.main.close)")
+        window.ask("QTimer.singleShot(0, window.main.close)")
         window.dialog()
         window.xdotool("mousemove", *window.until("button('Discard')"), "click", 1)
         assert window.process.wait(timeout=120) == 0
