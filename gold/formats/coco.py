@@ -8,6 +8,7 @@ import msgspec
 import shapely
 
 from goldseed.gold import geometry as geo
+from goldseed.gold.cvat.labels import UNLABELLED, UNSET
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats import features, limits, runs
 from goldseed.gold.formats.documents import Document
@@ -38,7 +39,6 @@ class _Image(msgspec.Struct):
 class _Category(msgspec.Struct):
     id: _Id
     name: str | int
-    unlabelled: bool = False
     color: Any = None
     keypoints: list[str] | None = None
     skeleton: list[tuple[int, int]] | None = None
@@ -120,7 +120,7 @@ def _read_categories(categories: list[_Category], sheets: Sheets) -> dict[str, L
             (numbered[one], numbered[other]) for one, other in links if {one, other} <= numbered.keys()
         )
         color = hex_color(category.color) if isinstance(category.color, str) else ""
-        name = "" if category.unlabelled else str(category.name)
+        name = "" if category.name == UNLABELLED else str(category.name)
         label = Label(name, color, joints=tuple(map(Joint, names)), edges=edges)
         if labels.setdefault(str(category.id), label).name != label.name:
             raise ValueError(f"two categories have the id {category.id}")
@@ -171,7 +171,7 @@ def _fields(annotation: _Annotation) -> tuple[dict[str, Any], float]:
     if not (annotation.attributes or annotation.iscrowd):
         return fields, 0.0
     attributes = plain_values(annotation.attributes or {}) | ({CROWD: True} if annotation.iscrowd else {})
-    attributes.pop("keyframe", None)
+    attributes = {name: value for name, value in attributes.items() if name != "keyframe" and value != UNSET}
     if isinstance(attributes.get("occluded"), bool):
         fields["occluded"] = attributes.pop("occluded")
     angle = float(attributes.pop("rotation")) if type(attributes.get("rotation")) in (int, float) else 0.0
@@ -254,9 +254,7 @@ def _categories(gold: Gold) -> dict[str, Label]:
 
 
 def _category(id: int, label: Label) -> dict[str, Any]:
-    row: dict[str, Any] = {"id": id, "name": label.name, "supercategory": ""}
-    if not label.name:  # other readers refuse a category with no name
-        row |= {"name": "unlabelled", "unlabelled": True}
+    row = {"id": id, "name": label.name or UNLABELLED, "supercategory": ""}
     if not label.joints:
         return row
     numbers = {joint.name: number for number, joint in enumerate(label.joints, 1)}

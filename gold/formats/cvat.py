@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from goldseed.gold import masks, tracks
+from goldseed.gold.cvat.labels import TYPE_NAMES, UNLABELLED
 from goldseed.gold.formats import cvat_reading, markup, runs
-from goldseed.gold.formats.cvat_labels import TYPE_NAMES, declared_labels, write_labels
+from goldseed.gold.formats.cvat_labels import declared_labels, write_labels
 from goldseed.gold.formats.documents import Document
 from goldseed.gold.formats.fitting import Holds, rings_of
 from goldseed.gold.formats.format import Format
@@ -65,7 +66,7 @@ def _write_images(gold: Gold, notes: Notes) -> bytes:
 def _identity(shape: Shape, notes: Notes, item: Item) -> str:
     if shape.group == 0:
         notes.add("the group 0 stands for no group, and its shapes lose it", item.name)
-    return markup.attributes(label=shape.label, source="manual", group_id=shape.group or None)
+    return markup.attributes(label=shape.label or UNLABELLED, source="manual", group_id=shape.group or None)
 
 
 def _write_video(gold: Gold, notes: Notes) -> bytes:

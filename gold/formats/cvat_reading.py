@@ -10,6 +10,7 @@ from collections import Counter
 from typing import Any
 
 from goldseed.gold import geometry as geo
+from goldseed.gold.cvat.labels import UNLABELLED, UNSET
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats import limits, markup, runs
 from goldseed.gold.formats.cvat_labels import read_labels
@@ -122,8 +123,11 @@ def _read_shape(
     element: Element, label: str, fields: dict[str, Any], kinds: _Kinds, sheets: Sheets, joints: _Joints
 ) -> None:
     sheets.place = markup.place_of(element)
+    label = "" if label == UNLABELLED else label
     given = ((one.get("name", ""), one.text or "") for one in element.iterchildren("attribute"))
-    fields["attributes"] = {name: typed(text, kinds.get((label, name), "text")) for name, text in given}
+    fields["attributes"] = {
+        name: typed(text, kinds.get((label, name), "text")) for name, text in given if text not in ("", UNSET)
+    }
     fields["occluded"] = _flag(element, "occluded")
     angle = number(element.get("rotation") or "0", "a rotation") % 360
     match element.tag:

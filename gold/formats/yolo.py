@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from goldseed.gold import geometry as geo
+from goldseed.gold.cvat.labels import UNLABELLED
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats import rows
 from goldseed.gold.formats.documents import Document, located
@@ -102,6 +103,7 @@ def _read(document: Document, sheets: Sheets) -> None:
     sheets.start(item)
     listed = data_set.names
     names = listed if isinstance(listed, dict) else dict(enumerate(listed))
+    names = {id: "" if name == UNLABELLED else name for id, name in names.items()}
     sheets.labels += (Label(names[id]) for id in sorted(names))
     for place, row in rows.numbered_rows(document.text):
         sheets.place = place
@@ -181,13 +183,14 @@ def _write(gold: Gold, notes: Notes) -> bytes:
 def _layout(gold: Gold, notes: Notes) -> dict[str, bytes]:
     fitted = _of_one_kind(gold, notes)
     classes, names = _classes(fitted), stems(fitted.items)
-    listed = b"".join(b"  %d: %s\n" % (id, to_json(name)) for id, name in enumerate(classes))
+    shown = [name or UNLABELLED for name in classes]
+    listed = b"".join(b"  %d: %s\n" % (id, to_json(name)) for id, name in enumerate(shown))
     files = {
         f"labels/{names[item.name]}.txt": _text(item, shapes, classes, notes)
         for item, shapes in fitted.sheets()
     }
     data_set = b"train: images\nval: images\nnames:" + (b"\n" + listed if classes else b" []\n")
-    return files | {"classes.txt": rows.write_names(classes), "data.yaml": data_set}
+    return files | {"classes.txt": rows.write_names(shown), "data.yaml": data_set}
 
 
 FORMAT = Format(
