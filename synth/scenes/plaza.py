@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from goldseed.synth.scenes.cast import OUTFITS, pedestrian
 from goldseed.synth.scenes.chance import either_way, persist, pick
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import sunshine
-from goldseed.synth.scenes.engine.mesh import Thing, shift
+from goldseed.synth.scenes.engine.mesh import Mesh, Thing, shift
 from goldseed.synth.scenes.engine.solids import patches
 from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.models import town
@@ -28,7 +29,13 @@ SIZE = (960, 640)
 _OUTFITS = tuple(replace(outfit, sides=14) for outfit in OUTFITS)
 _PASSERS_BY, _CROWD = 5, 10
 _SMALLEST, _REACH = 70, 40
-_FURNITURE = (town.litter_bin, town.bench, lambda: town.hedge(1.8, 0.95), lambda: town.hoarding(1.3, 1.1))
+_FURNITURE: tuple[Callable[[], Mesh], ...] = (
+    town.litter_bin,
+    town.bench,
+    partial(town.hedge, 1.8, 0.95),
+    partial(town.hedge, 2.6, 0.85),
+    partial(town.hoarding, 1.3, 1.1),
+)
 
 
 def passers_by(rng: np.random.Generator, names: Sequence[str]) -> Source:
@@ -44,7 +51,7 @@ def _passers_by(rng: np.random.Generator) -> Shot | None:
     stage, hidden = _square(rng, height=rng.uniform(2, 2.8), pitch=7), pick(rng, (2, 3))
 
     def anywhere() -> Floats:
-        y = rng.uniform(7.5, 14)
+        y = rng.uniform(7, 12)
         return shift(y * rng.uniform(-0.36, 0.36), y)
 
     def joins(occluded: bool) -> bool:
@@ -53,7 +60,8 @@ def _passers_by(rng: np.random.Generator) -> Shot | None:
     for _ in range(hidden + 2):
         furniture = Thing(pick(rng, _FURNITURE)(), anywhere() @ shift(heading=rng.uniform(-115, -65)))
         stage.admit_scenery(furniture)
-    if not all(map(joins, [False] * (_PASSERS_BY - hidden) + [True] * hidden)):
+    # The first to arrive has only furniture to hide behind.
+    if not all(map(joins, [True] * 2 + [False] * (_PASSERS_BY - hidden) + [True] * (hidden - 2))):
         return None
     shapes = [shape.but(attributes={OCCLUDED.name: shape.occluded}) for shape in stage.shapes()]
     return shoot(rng, stage, sunshine(rng), _REACH, shapes)

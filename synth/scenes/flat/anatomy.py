@@ -26,6 +26,7 @@ SIZE = (640, 640)
 ORGAN = Label("organ", type=ShapeType.POLYGON)
 NEIGHBOURS = tuple(lookalike(name, ShapeType.POLYGON) for name in ("spleen", "kidney", "stomach"))
 
+_MIDDLE = SIZE[0] / 2, SIZE[1] / 2
 _SKIN = (
     (0, -73), (52, -66), (90, -34), (100, 10), (84, 53), (42, 72),
     (0, 71), (-42, 72), (-84, 53), (-100, 10), (-90, -34), (-52, -66),
@@ -55,7 +56,8 @@ Tissues = Sequence[tuple[str, Geometry]]
 def organs(rng: np.random.Generator, names: Sequence[str]) -> Source:
     """One "organ" outline a picture: the liver, with the vessels in it, at levels from high to low.
 
-    It lies against muscle of nearly its own grey. The spleen, kidneys and stomach are lookalikes.
+    Only a thin line of fat parts it from muscle of nearly its own grey. The spleen, kidneys and stomach are
+    lookalikes.
     """
     levels = np.linspace(0, 1, len(names)).tolist()
     return album(names, SIZE, (_shot(rng, level) for level in levels), (ORGAN, *NEIGHBOURS))
@@ -66,7 +68,7 @@ def _shot(rng: np.random.Generator, level: float) -> Shot:
     scale, angle = rng.uniform((2.75, 2.8), (3, 3.15)), rng.uniform(-4, 4)
 
     def in_this_patient(points: geo.Floats) -> geo.Floats:
-        return geo.turn(ripple(rng, points, 95, 0.9) * scale, angle, (0, 0)) + np.divide(SIZE, 2)
+        return geo.turn(ripple(rng, points, 95, 0.9) * scale + _MIDDLE, angle, _MIDDLE)
 
     tissues = list(
         zip(kinds, shapely.transform(shapely.segmentize(outlines, 3), in_this_patient), strict=True)
@@ -82,7 +84,7 @@ def _template(rng: np.random.Generator, level: float) -> Tissues:
     back = shapely.union_all([oval((x, 55), (20, 12)) for x in (-19, 19)])
     cavity = eased(wall.buffer(-6).difference(back.union(spine.buffer(3))), 3)
     vessels = [oval((7, 10), 6), oval((-12, 10), (6, 4.5), -25)]
-    viscera = _viscera(rng, level, cavity.difference(shapely.union_all(vessels).buffer(1.5)))
+    viscera = _viscera(rng, level, cavity.buffer(-0.6).difference(shapely.union_all(vessels).buffer(1.5)))
     return [
         ("muscle", skin), ("fat", skin.buffer(-0.8)), ("muscle", wall), ("fat", cavity),
         *viscera, *(("vessel", one) for one in vessels), *_skeleton(rng, wall, spine),

@@ -91,7 +91,7 @@ def _leaf(rng: np.random.Generator, centre: Floats) -> Leaf:
         bent = np.column_stack([x - length / 2, y + bend * (x / length - 0.5) ** 2])
         return np.asarray(geo.turn(bent, angle, (0, 0)) + centre)
 
-    left, right = (_toothed(rng, margin(np.linspace(0, 1, 200), side), side) for side in (-1, 1))
+    left, right = (_toothed(rng, margin(np.linspace(0, 1, 200, dtype=float), side), side) for side in (-1, 1))
     veins = [
         laid(curve([(start * length, 0), (start * length + 45, 0.5 * end[1]), end], 4))
         for side in (-1, 1)
@@ -99,7 +99,7 @@ def _leaf(rng: np.random.Generator, centre: Floats) -> Leaf:
         for end in margin(np.array([start + 0.19]), side)
     ]
     blade = largest(geo.repair(shapely.Polygon(laid(np.vstack([left, right[-2:0:-1]])))))
-    return Leaf(blade, laid(np.linspace((0, 0), (length, 0), 24)), veins)
+    return Leaf(blade, laid(np.linspace((0, 0), (length, 0), 24, dtype=float)), veins)
 
 
 def _toothed(rng: np.random.Generator, margin: Floats, side: int) -> Floats:

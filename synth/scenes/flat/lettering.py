@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from importlib import resources
+from io import BytesIO
 from typing import Literal, NamedTuple, TypeAlias
 
 import cv2
@@ -20,8 +21,8 @@ Face: TypeAlias = Literal["Vera", "VeraBd", "VeraIt"]
 
 @cache
 def _font(face: Face, pixels: int) -> ImageFont.FreeTypeFont:
-    with (resources.files("reportlab") / "fonts" / f"{face}.ttf").open("rb") as file:
-        return ImageFont.truetype(file, pixels, layout_engine=ImageFont.Layout.BASIC)
+    file = resources.files("reportlab") / "fonts" / f"{face}.ttf"
+    return ImageFont.truetype(BytesIO(file.read_bytes()), pixels, layout_engine=ImageFont.Layout.BASIC)
 
 
 class Line(NamedTuple):

@@ -64,9 +64,9 @@ def blob(
     rng: np.random.Generator, centre: ArrayLike, radii: ArrayLike, roughness: float = 0.15, lobes: int = 9
 ) -> Geometry:
     """An oval at any angle, whose radius strays by up to `roughness` of itself at each of its lobes."""
-    rim = np.array([towards(360 * lobe / lobes) for lobe in range(lobes)]) * radii
+    rim = np.array([towards(360 * lobe / lobes) for lobe in range(lobes)]) * np.asarray(radii)
     rim *= 1 + rng.uniform(-roughness, roughness, (lobes, 1))
-    return largest(loop(geo.turn(rim, rng.uniform(0, 360), (0, 0)) + centre))
+    return largest(loop(geo.turn(rim, rng.uniform(0, 360), (0, 0)) + np.asarray(centre)))
 
 
 def meander(rng: np.random.Generator, start: ArrayLike, angle: float, length: float, wander: float) -> Floats:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import shapely
@@ -42,6 +42,7 @@ _PROP_OUTLINES = {
 """In metres, from the foot."""
 _LITTER = ("#7a5c38", "#5c452c", "#96784a", "#3e3222", "#6a6a3a", "#a08a5c")
 _GREENS = ("#4a6630", "#35502a", "#6c8440", "#26381f", "#8a9c52")
+_Rows = TypeVar("_Rows", float, Floats)
 
 
 class Event(NamedTuple):
@@ -80,7 +81,7 @@ def camera_traps(rng: np.random.Generator, names: Sequence[str]) -> Source:
     )
 
 
-def _pixels_per_metre(row: float) -> float:
+def _pixels_per_metre(row: _Rows) -> _Rows:
     return (row - _HORIZON) / _CAMERA_HEIGHT
 
 
@@ -91,11 +92,7 @@ def _shot(rng: np.random.Generator, event: Event) -> Shot | None:
         if not is_apart(animal.outline.envelope, (other.outline.envelope for other in animals), 6):
             return None
         animals.append(animal)
-    props: list[Prop] = []
-    for label in (ROCK.name, STUMP.name, ROCK.name) * 4:
-        prop, taken = _prop(rng, label), [one.outline.envelope for one in (*animals, *props)]
-        if len(props) < 3 and is_apart(prop.outline, taken, 10):
-            props.append(prop)
+    props = _props(rng, [animal.outline.envelope for animal in animals])
     shapes = [_animal_box(one, event.blurred and one is animals[0]) for one in animals]
     shapes += [_box(prop.outline, prop.label) for prop in props]
     return painted(rng, SIZE, partial(_paint, event, animals, props), shapes)
@@ -122,6 +119,16 @@ def _animal(rng: np.random.Generator, event: Event, *, first: bool) -> Animal | 
     return animal if _CUT[0] <= in_frame <= _CUT[1] else None
 
 
+def _props(rng: np.random.Generator, boxes: Sequence[Geometry]) -> list[Prop]:
+    """Up to three, clear of each other and of some boxes."""
+    props: list[Prop] = []
+    for label in (ROCK.name, STUMP.name, ROCK.name) * 4:
+        prop = _prop(rng, label)
+        if len(props) < 3 and is_apart(prop.outline, [*boxes, *(one.outline for one in props)], 10):
+            props.append(prop)
+    return props
+
+
 def _prop(rng: np.random.Generator, label: str) -> Prop:
     foot = rng.uniform((40, _TREE_LINE + 10), (SIZE[0] - 40, 550))
     corners = _PROP_OUTLINES[label] + rng.uniform(-0.025, 0.025, (len(_PROP_OUTLINES[label]), 2))
@@ -142,7 +149,7 @@ def _paint(event: Event, animals: Sequence[Animal], props: Sequence[Prop], view:
     if event.night:
         view.fill(1.45 * (view.pixels @ np.array([0.5, 0.4, 0.1], np.float32))[..., None]).vignette(0.65)
     else:
-        view.light(0.1 + 0.2 * np.tanh(2 * view.noise(60, stretch=2.5))).vignette(0.25)
+        view.light(0.22 + 0.2 * np.tanh(2 * view.noise(60, stretch=2.5))).vignette(0.25)
     view.soften(0.7).grain(0.028 if event.night else 0.012)
     _paint_caption(view, event.night)
 

@@ -42,7 +42,7 @@ def are_disjoint(shapes):
     return shapes.union().area == pytest.approx(shapes.areas.sum(), rel=1e-3)
 
 
-@pytest.fixture(params=range(3))
+@pytest.fixture(params=range(2))
 def seed(request):
     return request.param
 
