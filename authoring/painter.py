@@ -142,8 +142,8 @@ class _Picture:
 
     def _fill(self, regions: Geometries, color: Color) -> None:
         tint = [channel * FILL_OPACITY for channel in (*color, 255)]
-        near = np.where(shapely.is_valid(regions), regions, None)
-        near = np.where(shapely.is_missing(near), regions, shapely.clip_by_rect(near, *self._viewport.bounds))
+        near, valid = regions.copy(), shapely.is_valid(regions)
+        near[valid] = shapely.clip_by_rect(regions[valid], *self._viewport.bounds)
         rings, owners = shapely.get_rings(shapely.get_parts(near), return_index=True)
         paths = self._paths(rings, 0.5)
         # OpenCV fills all that it is given even-odd, which is right only within one polygon.
