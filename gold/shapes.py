@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +20,7 @@ from goldseed.gold.geometry import Bounds, Floats, Geometries, Geometry
 
 Value: TypeAlias = str | bool | int | float
 
-_ID_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "goldseed:shape")
+_ID_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "goldseed:shape").bytes
 _TRUE_ELLIPSE_AREA = math.tau / (geo.ELLIPSE_VERTICES * math.sin(math.tau / geo.ELLIPSE_VERTICES))
 
 
@@ -251,7 +252,9 @@ NO_SHAPES = Shapes()
 
 def stable_id(*parts: object) -> str:
     """The same UUID for the same parts. QuPath accepts no other form of id."""
-    return str(uuid.uuid5(_ID_NAMESPACE, "/".join(map(str, parts))))
+    # This is uuid.uuid5 without the UUID object, which would take an eighth of the time to read a large file.
+    h = hashlib.sha1(_ID_NAMESPACE + "/".join(map(str, parts)).encode()).hexdigest()
+    return f"{h[:8]}-{h[8:12]}-5{h[13:16]}-{int(h[16], 16) & 3 | 8:x}{h[17:20]}-{h[20:32]}"
 
 
 def random_id(rng: np.random.Generator) -> str:

@@ -1,3 +1,5 @@
+import uuid
+
 import numpy as np
 import pytest
 import shapely
@@ -8,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 from goldseed.gold import Shape, Shapes
 from goldseed.gold import geometry as geo
 from goldseed.gold.masks import rasterise, trace
+from goldseed.gold.shapes import stable_id
 
 edges = st.floats(-1e5, 1e5)
 sides = st.floats(0.5, 1e4)
@@ -77,3 +80,8 @@ def test_ids_are_stable_and_never_shared():
     assert ids[0] == "a"
     assert len(set(ids)) == 3
     assert ids == [shape.id for shape in shapes.identified("one.png")]
+
+
+@given(st.text())
+def test_a_stable_id_is_a_version_5_uuid(name):
+    assert stable_id(name) == str(uuid.uuid5(uuid.uuid5(uuid.NAMESPACE_URL, "goldseed:shape"), name))
