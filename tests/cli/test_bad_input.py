@@ -82,6 +82,12 @@ def test_a_task_file_saved_on_windows(seed, mine, encoding):
     assert seed.json("build --task mine")[0]["flaws"] == 3
 
 
+def test_gold_that_is_still_in_dispute(seed, mine):
+    shapes = [Shape.box((10, 10, 90, 90), "cell", attributes={"disputed": "class"})]
+    formats.write(Gold.of([(Item("field 0.jpg"), shapes)]), "consensus.geojson", "geojson")
+    refused(seed, f"{NEW} consensus.geojson", "consensus.geojson still has shapes marked disputed")
+
+
 def test_an_image_that_has_gone_since(seed, mine):
     Path("data/images").rename("data/moved")
     refused(seed, "asap --task mine", "data/images: there is no such image")
