@@ -11,6 +11,7 @@ A seeder supplies the steps; `goldseed.workflows.pushing` runs them, alike for a
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -43,6 +44,8 @@ class Target:
     """The solver's folder. It holds a fresh copy of `public` when `push` is called."""
     options: Options = Options()
     progress: Progress = silent
+    start: Callable[[], State] = State
+    """The start state as built, for the steps that are given none. Empty if there is no build."""
 
 
 class Mark(Record, frozen=True):
