@@ -46,6 +46,10 @@ class Pixels(Media):
         As in OpenSlide, the corner is in full-resolution pixels and the size is that of the result.
         """
 
+    def as_saved(self, window: Rgb) -> Rgb:
+        """A window as it will read from the saved file, which differs if saving compresses it."""
+        return window
+
     def overview(self, longest: int = 1024) -> Rgb:
         """The whole image, at most `longest` pixels a side."""
         downsample = max(1.0, max(self.width, self.height) / longest)

@@ -13,6 +13,8 @@ DEFAULT_H_DAB = Stains(
     "H-DAB default",
     (Stain("Hematoxylin", (0.65111, 0.70119, 0.29049)), Stain("DAB", (0.26917, 0.56824, 0.77759))),
 )
+PIXEL_NOISE = 0.06
+"""Three standard deviations of a faint pixel's colour, on a generated slide."""
 
 _FAINTEST, _DARKEST = 0.05, 1.0
 """Optical densities: the least in each channel, and the most in all three together."""
@@ -29,6 +31,17 @@ def vectors_of(stains: Stains) -> Floats:
 def stain_distance(first: Stains, second: Stains) -> float:
     """The largest difference in any component of their two vectors."""
     return float(np.abs(vectors_of(first) - vectors_of(second)).max())
+
+
+def estimate_error(estimate: Stains, reference: Stains) -> float:
+    """As `stain_distance`, but forgiving the noise of the one pixel that QuPath takes each vector from.
+
+    That pixel is chosen by its hue within the plane of the two stains, so its noise lies across that plane.
+    """
+    found, right = vectors_of(estimate), vectors_of(reference)
+    normal = _unit(np.cross(right[:1], right[1:]).astype(float))
+    noise = np.clip(found @ normal.T, -PIXEL_NOISE, PIXEL_NOISE)
+    return float(np.abs(_unit(found - noise * normal) - right).max())
 
 
 def optical_density(picture: Rgb | Floats, background: tuple[float, float, float]) -> Floats:

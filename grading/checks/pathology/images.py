@@ -11,7 +11,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.settings.qupath import ImageType, QuPathImage, QuPathProject, Stains
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.pathology.stains import DEFAULT_H_DAB, stain_distance
+from goldseed.grading.pathology.stains import DEFAULT_H_DAB, estimate_error, stain_distance
 
 _ROUNDING = 0.002
 """QuPath's dialogs show a vector to three decimals."""
@@ -128,7 +128,7 @@ class SlidesTyped(NewProjectCheck, frozen=True, kw_only=True):
 
 
 class SlidesStained(NewProjectCheck, frozen=True, kw_only=True):
-    """Each has the first slide's vectors, within `tolerance` of the reference in every component."""
+    """Each has the first slide's vectors, whose `estimate_error` is within `tolerance`."""
 
     reference: Stains
     tolerance: float
@@ -137,7 +137,7 @@ class SlidesStained(NewProjectCheck, frozen=True, kw_only=True):
         first = self.images(evidence).get(self.slides[0], QuPathImage()).stains
         if not first:
             return Finding.whether(False, f"{self.slides[0]} has no stain vectors")
-        if (off := stain_distance(first, self.reference)) > self.tolerance:
+        if (off := estimate_error(first, self.reference)) > self.tolerance:
             reason = f"the vectors of {self.slides[0]} are {off:.3f} from the reference"
             return Finding.whether(False, f"{reason}; a pass needs {self.tolerance:g} at most")
 

@@ -3,10 +3,17 @@ import pytest
 import shapely
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.settings.qupath import Stain, Stains
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.grading.pathology import measures
 from goldseed.grading.pathology.measures import Gleason
-from goldseed.grading.pathology.stains import DEFAULT_H_DAB, estimate_h_dab, stain_distance, vectors_of
+from goldseed.grading.pathology.stains import (
+    DEFAULT_H_DAB,
+    estimate_error,
+    estimate_h_dab,
+    stain_distance,
+    vectors_of,
+)
 
 
 def test_points_count_alike_alone_and_in_sets():
@@ -84,3 +91,12 @@ def test_stain_vectors_are_recovered_from_patches_of_pure_and_mixed_stain():
     assert stain_distance(stains, DEFAULT_H_DAB) > 0.1
     with pytest.raises(InputError, match="too little stain"):
         estimate_h_dab(np.full((64, 64, 3), 250, np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("dab", "error"),
+    [((0, 1, 0.05), 0), ((0, 1, -0.1), 0.04), ((0.03, 1, 0), 0.03), ((0.03, 1, 0.05), 0.03)],
+)
+def test_only_a_little_noise_across_the_plane_of_the_stains_is_forgiven(dab, error):
+    reference, found = (Stains("s", (Stain("H", (1, 0, 0)), Stain("DAB", one))) for one in ((0, 1, 0), dab))
+    assert estimate_error(found, reference) == pytest.approx(error, abs=0.001)
