@@ -83,7 +83,7 @@ Call the project `{project}`. It has these labels and no others.
 |---|---|---|
 {labels}
 
-These are all the attributes. None is mutable.
+These are all the attributes.
 
 | Label | Attribute | Type | Values | Default |
 |---|---|---|---|---|

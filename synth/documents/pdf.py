@@ -48,7 +48,8 @@ def _parts(block: Node, pictures: Mapping[str, bytes]) -> Iterator[Flowable]:
     elif images := [node for node in block.walk() if node.type == "image"]:
         yield _row_of(images, pictures)
     else:
-        yield _paragraph(_markup(block))
+        introduces_table = block.next_sibling is not None and block.next_sibling.type == "table"
+        yield _paragraph(_markup(block), keepWithNext=introduces_table)
 
 
 def _markup(node: Node) -> str:
