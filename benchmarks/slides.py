@@ -1,6 +1,7 @@
 """How fast slides are made, beside the floor: JPEG encoding of the same tissue, and nothing else.
 
     python benchmarks/slides.py [lymph_node lung ovary prostate]
+    python benchmarks/slides.py --all      the slides of all twenty tasks, one after another
 
 Each slide is written by a process of its own. Times are CPU seconds over all its threads, and leave out
 imports and the compiling of kernels. Only full-resolution tiles that show tissue count as pixels made.
@@ -30,6 +31,9 @@ from goldseed.synth.slides.pyramid import BLOCK, TILE
 from goldseed.synth.slides.writers import QUALITY
 
 SPECIMENS = ("lymph_node", "lung", "ovary", "prostate")
+
+REPEATS = {"lymph_node": 2, "prostate": 2, "colon": 3, "her2": 8}
+"""How many slides the tasks need of the specimens that they need more than once."""
 
 
 class Run(NamedTuple):
@@ -87,6 +91,10 @@ def tissue_tiles(path: Path) -> tuple[int, int]:
     return len(contents), len(contents) - len(set(contents))
 
 
+def peak_memory() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
 def measure(specimen: str, workers: int) -> Run:
     floor = Floor(make(specimen))
     with tempfile.TemporaryDirectory() as folder:
@@ -95,9 +103,7 @@ def measure(specimen: str, workers: int) -> Run:
         path = Path(folder, slide.item.name)
         slide.write(path, floor.sample, workers=workers)
         seconds, wall = time.process_time() - start - floor.seconds, time.perf_counter() - clock
-        memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            1e6 if sys.platform == "darwin" else 1e3
-        )
+        memory = peak_memory()
         tiles, repeats = tissue_tiles(path)
         sizes = slide.width * slide.height / 1e6, tiles * TILE**2 / 1e6
         rate = floor.megapixels / floor.seconds
@@ -133,6 +139,21 @@ def figures(one: Run, two: Run) -> dict[str, str]:
     }
 
 
+def write_all() -> None:
+    """Unlike the figures for single slides, these count imports, and compiling if nothing is cached."""
+    specimens = [name for name in slides.__all__ if name.islower() for _ in range(REPEATS.get(name, 1))]
+    clock, disk = time.perf_counter(), 0
+    with tempfile.TemporaryDirectory() as folder:
+        for slide in map(make, specimens):
+            path = Path(folder, slide.item.name)
+            slide.save(path)
+            disk += path.stat().st_size
+    print(
+        f"{len(specimens)} slides: {time.process_time():.0f} CPU s, {time.perf_counter() - clock:.0f} s wall"
+    )
+    print(f"{peak_memory():.0f} MB of memory, {disk / 1e6:.0f} MB of disk")
+
+
 def main(specimens: list[str]) -> None:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         columns = [figures(*pool.map(measure, [specimen] * 2, (1, 2))) for specimen in specimens]
@@ -143,4 +164,7 @@ def main(specimens: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(SPECIMENS))
+    if sys.argv[1:] == ["--all"]:
+        write_all()
+    else:
+        main(sys.argv[1:] or list(SPECIMENS))

@@ -16,7 +16,7 @@ from goldseed.synth.slides.stains import GLASS, Vector
 REACH = 30.0
 """How far, in microns, an artefact looks from the pixel that it changes."""
 _FEATHER = 4.0
-_DEFOCUS = 6.0
+_DEFOCUS = 4.5
 _SLIP = 22.0
 """How far the layers of a fold lie out of register."""
 
@@ -56,7 +56,7 @@ class Fold(Artefact):
     """Three layers of tissue, of which only one is in focus."""
 
     def spoilt(self, picture: NDArray[np.float32], step: float) -> NDArray[np.float32]:
-        layer, slip = _blurred(picture / GLASS, 1.5 / step), round(_SLIP / step)
+        layer, slip = _blurred(picture, 1.5 / step) / GLASS, round(_SLIP / step)
         return np.asarray(picture * (np.roll(layer, slip, axis=0) * np.roll(layer, -slip, axis=1)) ** 0.75)
 
 

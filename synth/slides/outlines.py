@@ -119,9 +119,9 @@ def spaced(
 ) -> Floats:
     """Random points in a region, `apart` from each other and from `others`: as many as fit, up to `most`."""
     corners = np.reshape(region.bounds, (2, 2))
-    darts = rng.uniform(*corners, (2000 + 30 * most, 2))
+    darts = rng.uniform(corners[0], corners[1], (2000 + 30 * most, 2))
     shapely.prepare(region)
-    taken = np.reshape(others, (-1, 2))
+    taken: Floats = np.asarray(others, dtype=float).reshape(-1, 2)
     start = len(taken)
     for dart in darts[shapely.contains_xy(region, darts)]:
         if len(taken) - start == most:

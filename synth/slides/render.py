@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -47,6 +48,8 @@ class Renderer:
         )
         self._grain, self._mottle = _tiled(0.3 / mpp), _tiled(0.7 / mpp, 2 / mpp)
         self._populated = np.array([bool(one.cells or one.infiltrate) for one in self.anatomy.tissues])
+        # An artefact needs the eight blocks about its own; this holds three rows of a biopsy's.
+        self._recent = lru_cache(maxsize=96)(self._clean)
 
     def block(self, column: int, row: int) -> Picture:
         """One block of the full-resolution image."""
@@ -56,8 +59,8 @@ class Renderer:
             one for one in self._section.artefacts if one.outline.intersects(shapely.box(*wide.bounds))
         ]
         if not present:
-            return self._clean(block)
-        around = [[self._clean(self._window(column + x, row + y)) for x in (-1, 0, 1)] for y in (-1, 0, 1)]
+            return self._recent(block) if self._section.artefacts else self._clean(block)
+        around = [[self._recent(self._window(column + x, row + y)) for x in (-1, 0, 1)] for y in (-1, 0, 1)]
         picture = _trimmed(np.vstack([np.hstack(pictures) for pictures in around]), BLOCK - border)
         for artefact in present:
             picture = artefact.applied(picture, *wide.bounds[:2], self._mpp)
@@ -91,7 +94,7 @@ class Renderer:
         """The slide from afar, in each tissue's mean colour, without drawing a cell."""
         colours = np.array([mean_colour(tissue, self._stain) for tissue in self.anatomy.tissues])
         colours = colours.astype(np.uint8)
-        picture = np.empty((height + BLOCK, width + BLOCK, colours.shape[1]), colours.dtype)
+        picture: Picture = np.empty((height + BLOCK, width + BLOCK, colours.shape[1]), colours.dtype)
         for top in range(0, height, BLOCK):
             for left in range(0, width, BLOCK):
                 window = Window(2 * left, 2 * top, 2 * BLOCK, self._mpp * downsample / 2)

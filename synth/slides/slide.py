@@ -26,7 +26,7 @@ from goldseed.synth.slides.anatomy import joined
 from goldseed.synth.slides.pyramid import BLOCK, Picture, Pyramid, halved, in_order
 from goldseed.synth.slides.section import OVERHANG, Section
 from goldseed.synth.slides.stains import H_AND_E, Stain
-from goldseed.synth.slides.writers import Scan, format_of
+from goldseed.synth.slides.writers import Scan, encoder, format_of, through_jpeg
 
 if TYPE_CHECKING:
     from goldseed.synth.slides.render import Renderer
@@ -108,6 +108,9 @@ class SyntheticSlide(Pixels):
         method = Image.Resampling.BOX if downsample >= 1 else Image.Resampling.BICUBIC
         return np.asarray(window.resize((width, height), method, box=wanted))
 
+    def as_saved(self, window: Rgb) -> Rgb:
+        return window if self.stain.channels else through_jpeg(window, self.stain)
+
     def overview(self, longest: int = 1024) -> Rgb:
         """The whole slide in the mean colours of its tissues. No cell is drawn, so it is quick."""
         downsample = max(1.0, max(self.width, self.height) / longest)
@@ -156,7 +159,7 @@ class SyntheticSlide(Pixels):
         """
         with atomic_path(path) as partial, tempfile.TemporaryFile(dir=path.parent) as scratch:
             progress(f"Preparing {self.item.name}", 0, 0)
-            pyramid = Pyramid(scratch, self.downsamples, self.stain.background, self._format.encode)
+            pyramid = Pyramid(scratch, self.downsamples, self.stain.background, encoder(self.stain))
             blocks = self.blocks()
             for done in pyramid.fill(self._renderer.block, blocks, workers or _cores()):
                 progress(f"Rendering {self.item.name}", done, len(blocks))

@@ -14,12 +14,11 @@ from PIL import Image, ImageDraw, ImageFont
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import stable_id
 from goldseed.synth.slides.pyramid import TILE, Address, Encoder, Picture, Pyramid
-from goldseed.synth.slides.stains import Stain
+from goldseed.synth.slides.stains import HaematoxylinDab, Stain
 
 QUALITY = 80
 NOTICE = "Synthetic slide, not for diagnosis"
 _APERIO = "Aperio Image Library v12.0.15 \r\n"
-_JPEG = {"compression": "jpeg", "photometric": "ycbcr", "subsampling": (2, 2), "metadata": None}
 _REDUCED, _MACRO = 1, 9
 """Values of the NewSubfileType tag."""
 
@@ -66,6 +65,10 @@ class Scan:
             "resolutionunit": "centimeter",
         }
 
+    def jpeg_level(self, downsample: int) -> dict[str, Any]:
+        codec = {"compression": "jpeg", "subsampling": Jpeg.suiting(self.stain).subsampling}
+        return {**self.level(downsample), **codec, "photometric": "ycbcr", "metadata": None}
+
     def thumbnail(self) -> Image.Image:
         """The last level, made smaller still: Bio-Formats mistakes a thumbnail that is larger for a level."""
         import imagecodecs
@@ -78,10 +81,27 @@ class Scan:
         return picture
 
 
-def _jpeg(tile: Picture) -> list[bytes]:
+class Jpeg(NamedTuple):
+    quality: int
+    subsampling: tuple[int, int]
+    """How many pixels, across and down, share one sample of colour."""
+
+    @classmethod
+    def suiting(cls, stain: Stain) -> Jpeg:
+        # DAB is measured by its colour, which subsampling smears off anything as thin as a membrane.
+        return cls(95, (1, 1)) if isinstance(stain, HaematoxylinDab) else cls(QUALITY, (2, 2))
+
+    def encode(self, tile: Picture) -> list[bytes]:
+        import imagecodecs
+
+        return [bytes(imagecodecs.jpeg8_encode(tile, level=self.quality, subsampling=self.subsampling))]
+
+
+def through_jpeg(picture: Picture, stain: Stain) -> Picture:
+    """A picture as it reads back from a bright-field slide's file."""
     import imagecodecs
 
-    return [bytes(imagecodecs.jpeg8_encode(tile, level=QUALITY, subsampling="420"))]
+    return np.asarray(imagecodecs.jpeg8_decode(Jpeg.suiting(stain).encode(picture)[0]))
 
 
 def _deflate(tile: Picture) -> list[bytes]:
@@ -93,7 +113,7 @@ def _deflate(tile: Picture) -> list[bytes]:
 
 def _write_svs(tiff: Any, scan: Scan) -> None:
     size, tiling = f"{scan.width}x{scan.height}", f"({TILE}x{TILE})"
-    codec = f"JPEG/RGB Q={QUALITY}"
+    codec = f"JPEG/RGB Q={Jpeg.suiting(scan.stain).quality}"
     facts = f"|AppMag = {10 / scan.mpp:.0f}|MPP = {scan.mpp:.4f}|Title = {NOTICE}"
     thumbnail, label = scan.thumbnail(), _label(scan)
 
@@ -101,12 +121,12 @@ def _write_svs(tiff: Any, scan: Scan) -> None:
         text = _APERIO + description.format(f"{picture.width}x{picture.height}")
         tiff.write(np.asarray(picture), description=text, metadata=None, rowsperstrip=16, **options)
 
-    tiff.write(**scan.level(1), **_JPEG, description=f"{_APERIO}{size} [0,0 {size}] {tiling} {codec}{facts}")
+    tiff.write(**scan.jpeg_level(1), description=f"{_APERIO}{size} [0,0 {size}] {tiling} {codec}{facts}")
     write_picture(thumbnail, f"{size} -> {{}} - {facts}", compression="jpeg")
     for downsample in scan.downsamples[1:]:
         width, height = scan.size(downsample)
         description = f"{_APERIO}{size} [0,0 {size}] {tiling} -> {width}x{height} {codec}"
-        tiff.write(**scan.level(downsample), **_JPEG, description=description)
+        tiff.write(**scan.jpeg_level(downsample), description=description)
     write_picture(label, "label {}", compression="lzw", predictor=True, subfiletype=_REDUCED)
     write_picture(_macro(scan, thumbnail, label), "macro {}", compression="jpeg", subfiletype=_MACRO)
 
@@ -137,9 +157,7 @@ def _macro(scan: Scan, thumbnail: Image.Image, label: Image.Image) -> Image.Imag
 def _write_tif(tiff: Any, scan: Scan) -> None:
     # ASAP takes each page for a level, so there is no thumbnail.
     for downsample in scan.downsamples:
-        tiff.write(
-            **scan.level(downsample), **_JPEG, description=NOTICE, subfiletype=_REDUCED * (downsample > 1)
-        )
+        tiff.write(**scan.jpeg_level(downsample), description=NOTICE, subfiletype=_REDUCED * (downsample > 1))
 
 
 def _write_ome(tiff: Any, scan: Scan) -> None:
@@ -173,8 +191,11 @@ def _point_at_glass(path: Path, scan: Scan) -> None:
             page.tags["TileByteCounts"].overwrite(counts.tolist())
 
 
+def encoder(stain: Stain) -> Encoder:
+    return _deflate if stain.channels else Jpeg.suiting(stain).encode
+
+
 class Format(NamedTuple):
-    encode: Encoder
     write_pages: Callable[[Any, Scan], None]
 
     def write(self, path: Path, scan: Scan) -> None:
@@ -189,7 +210,7 @@ class Format(NamedTuple):
             _point_at_glass(path, scan)
 
 
-_SVS, _TIF, _OME = Format(_jpeg, _write_svs), Format(_jpeg, _write_tif), Format(_deflate, _write_ome)
+_SVS, _TIF, _OME = Format(_write_svs), Format(_write_tif), Format(_write_ome)
 _ENDINGS = {".ome.tif": _OME, ".ome.tiff": _OME, ".svs": _SVS, ".tif": _TIF, ".tiff": _TIF}
 
 

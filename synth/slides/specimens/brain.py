@@ -30,8 +30,7 @@ _ANAPLASTIC = Cell(
 _NEUROPIL = Tissue(
     Ground(Tone(0.04, 0.25), gaps=0.03, contrast=0.1, grain=0.14),
     spacing=22,
-    cells={_GLIAL: 0.4},
-    infiltrate={_NEURON: 0.14},
+    cells={_GLIAL: 0.4, _NEURON: 0.05},
     structures=[tissues.CAPILLARIES],
 )
 _FIBRILLARY = Ground(

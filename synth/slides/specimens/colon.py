@@ -95,7 +95,7 @@ def _paint_wall(
     rng: np.random.Generator, section: Section, middle: float, radius: float
 ) -> tuple[Geometry, Geometry, list[Geometry]]:
     """Paint the wall, and a tumour that grows down from it. Returns tissue, tumour and pieces of mucosa."""
-    x = np.linspace(500, _WIDTH - 500, 400)
+    x = np.linspace(500, _WIDTH - 500, 400, dtype=float)
     surface = _SURFACE + 260 * undulation(rng, x, 3_800)
 
     def layer(top: float, bottom: float) -> Geometry:

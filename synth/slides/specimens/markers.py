@@ -35,8 +35,8 @@ _EVEN = Chromatin(clumping=0.14, rim=0.2, nucleolus=0.14, irregularity=0.05)
 _RESTING = Cell(
     NEGATIVE.name, (9, 7.4), Tone(chromatin=0.72), _EVEN, Body((24, 22), Tone(0.06, 0.22)), pleomorphism=0.55
 )
-_CYCLING = _RESTING.but(name=POSITIVE.name, tone=Tone(chromatin=0.3, markers=(0.55, 0, 0)))
-_INTENSE = _CYCLING.but(tone=Tone(chromatin=0.25, markers=(0.85, 0, 0)))
+_CYCLING = _RESTING.but(name=POSITIVE.name, tone=Tone(chromatin=0.2, markers=(0.75, 0, 0)))
+_INTENSE = _CYCLING.but(tone=Tone(chromatin=0.15, markers=(1.05, 0, 0)))
 _SEPTA = Tissue(tissues.COLLAGEN, 18, {cells.FIBROBLAST: 0.2})
 _SHEETS = Tissue(
     Ground(Tone(0.05, 0.2)), 14, {_RESTING: 0.96}, structures=[(Branching(200, 0.16, channels=True), _SEPTA)]

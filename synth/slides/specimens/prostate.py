@@ -77,10 +77,13 @@ _WIDTH, _HEIGHT = 44_000, 21_500
 _CORE_LENGTH, _CORE_WIDTH = 6_000, 830
 _GRADES = ((3,), (), (3, 4), (4, 5), (), (3, 4))
 """The patterns in each core."""
-_CANCERS: tuple[dict[int, int], ...] = (
-    {}, {3: 1800}, {4: 2400, 3: 1000}, {3: 1700, 4: 700}, {4: 2700, 5: 1100}, {4: 2150, 5: 850},
-)  # fmt: skip
-"""For grading: the length of each pattern in each core. No share lies near a boundary between grades."""
+_CASES: tuple[tuple[dict[int, int], ...], ...] = (
+    ({}, {3: 1800}, {3: 2400, 4: 1000}, {3: 1700, 4: 700}, {3: 2700, 4: 1100}, {4: 1450, 3: 600}),
+    ({}, {3: 1000}, {4: 2400, 3: 1000}, {3: 1300, 4: 540}, {4: 2700, 3: 1100}, {4: 2500, 3: 1000}),
+    ({}, {3: 1800}, {4: 2400, 3: 1000}, {3: 1700, 4: 700}, {4: 2700, 5: 1100}, {4: 2150, 5: 850}),
+)
+"""For grading: the length of each pattern in each core, for cases that score 3+4, 4+3 and 4+5 overall.
+No share lies near a boundary between grades."""
 
 
 def prostate(
@@ -102,13 +105,14 @@ def prostate(
 
 
 def prostate_cores(rng: np.random.Generator, name: str = "PBX_06.svs") -> Source:
-    """Six cores in H&E at 20x, one above another. One is benign; the others have four different scores."""
+    """Six cores in H&E at 20x, one above another. One is benign; the others have three or four scores."""
     section = Section.blank(rng, 9_000, 11_500)
     gold: dict[Label, list[Geometry]] = {label: [] for label in (*GLEASON.values(), TISSUE)}
-    for row, index in enumerate(rng.permutation(len(_CANCERS))):
+    case = _CASES[rng.integers(len(_CASES))]
+    for row, index in enumerate(rng.permutation(len(case))):
         middle = np.array([4_500 + rng.uniform(-400, 400), 1_400 + 1_750 * row])
         axis = _axis(rng, middle, rng.uniform(-2, 2), 0.5)
-        _paint_core(rng, section, gold, axis, _stretches(rng, axis, _CANCERS[index]))
+        _paint_core(rng, section, gold, axis, _stretches(rng, axis, case[index]))
     section.cut = shapely.MultiPolygon(gold[TISSUE])
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 

@@ -82,7 +82,7 @@ _PALISADED = Tissue(
 _INK = Tissue(Ground(Tone(blue=1.0, pigment=1.2), gaps=0.05, contrast=0.3))
 
 _WIDTH, _HEIGHT, _SURFACE = 9_500, 6_000, 1_000
-_X = np.linspace(500, _WIDTH - 500, 1_400)
+_X = np.linspace(500, _WIDTH - 500, 1_400, dtype=float)
 _CORNEUM_DEPTH, _GRANULAR_DEPTH = 185, 26
 
 
@@ -143,16 +143,18 @@ def melanoma(rng: np.random.Generator, name: str = "MEL_21.svs") -> Source:
 
 
 def basal_cell(rng: np.random.Generator, name: str = "BCC_30.svs") -> Source:
-    """Palisaded nests. One's tip comes within 0.7 to 1 mm of the ink; the others stay 0.45 mm further off."""
-    skin, gap = _Skin(rng, depth=3_500), rng.uniform(700, 1_000)
+    """Palisaded nests. One's tip is 0.5 to 1.7 mm from the ink; the others stay 0.45 mm further off."""
+    skin, gap = _Skin(rng, depth=3_500), rng.uniform(500, 1_700)
     margin = shapely.line_merge(skin.bowl.exterior.intersection(skin.tissue.buffer(0.01)))
     margin = max(shapely.get_parts(margin), key=lambda part: part.length)
     allowed = without(skin.dermis, [margin.simplify(5).buffer(gap + 480)])
     room = Room(rng, allowed, gap=55)
     deep = allowed.intersection(margin.simplify(5).buffer(gap + 1_050))
-    nests = [room.blob(430, 1.4, 0.3, near=deep)]
+    scale = 1.2 - gap / 2_500  # a wide margin leaves less room
+    nests = [room.blob(430 * scale, 1.4, 0.3, near=deep)]
     nests += [
-        room.blob(radius, 1.5, 0.3, near=nests[0].buffer(1_300)) for radius in (400, 330, 270, 210, 160, 120)
+        room.blob(radius * scale, 1.5, 0.3, near=nests[0].buffer(1_300))
+        for radius in (400, 330, 270, 210, 160, 120)
     ]
     path = shapely.shortest_line(nests[0], margin)
     tip = path.interpolate(path.length - gap - 45)
