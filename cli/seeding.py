@@ -130,20 +130,6 @@ def _print_grade(graded: Graded) -> None:
         say(f"  Not checked: {condition}")
 
 
-def act(
-    task: o.Task, platform: o.Platform = None, url: o.Url = None, out: o.Out = o.OUT, json: o.Json = False
-) -> None:
-    """Play the other accounts in mid-task, such as those that must accept an invitation.
-
-    Example: `seed act --task qa-T13`
-    """
-    with running(json) as run:
-        from goldseed import workflows
-
-        done = workflows.act(task, o.folders(out), platform=platform, options=o.placing(url))
-        run.show({"task": task, "done": done}, lambda _: say("\n".join(done) or "Nothing to do."))
-
-
 def status(out: o.Out = o.OUT, json: o.Json = False) -> None:
     """Show what is seeded where, and whether somebody has worked on it.
 
@@ -207,5 +193,5 @@ def stop(json: o.Json = False) -> None:
 
 COMMANDS: dict[str, Callable[..., None]] = {
     **{platform: _push_command(platform) for platform in PUSHES},
-    **{command.__name__: command for command in (grade, act, status, clean, stop)},
+    **{command.__name__: command for command in (grade, status, clean, stop)},
 }

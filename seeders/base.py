@@ -159,8 +159,17 @@ class Seeder(ABC):
         """How a pulled state falls short of the one that was pushed. Empty if it does not."""
         return state_differences(wanted, found, self.tolerance)
 
+    def serve(self) -> dict[str, str]:
+        """Start any services that the solver is to connect to. Returns where each listens, by its name."""
+        return {}
+
     def act(self) -> list[str]:
         """Do what the other accounts owe the solver in mid-task, and say what that was."""
+        return []
+
+    @classmethod
+    def draft(cls, start: State, solved: Callable[[], State], public: Path, folder: Path) -> list[str]:
+        """For a dry run: write what would be sent into a private folder, and return notes that say so."""
         return []
 
     @classmethod

@@ -88,6 +88,10 @@ class LocalServer(ABC):
     def running(self) -> Server | None:
         return _alive(self.home)
 
+    def last(self) -> Server | None:
+        """The record of its last start, whether or not it still runs."""
+        return _recorded(self.home)
+
     def ensure(self, port: int | None = None) -> Server:
         """The running server, started if need be: on `port` or else its last one, unless that is taken."""
         with locked(self.home / "lock", partial(self.progress, f"Waiting for {self.title}", 0, 0)):

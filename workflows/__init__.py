@@ -9,9 +9,10 @@ from goldseed.workflows.preview import preview
 from goldseed.workflows.proving import prove
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
-from goldseed.workflows.upkeep import act, clean, status
+from goldseed.workflows.serving import act, serve
+from goldseed.workflows.upkeep import clean, status
 
 __all__ = [
     "Folders", "Options", "act", "build", "clean", "convert", "describe", "grade", "inspect", "list_tasks",
-    "new_task", "preview", "prove", "push", "status",
+    "new_task", "preview", "prove", "push", "serve", "status",
 ]  # fmt: skip

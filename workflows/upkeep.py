@@ -5,7 +5,7 @@ from __future__ import annotations
 from goldseed.fixtures.build import Build
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
-from goldseed.gold.errors import GoldseedError, InputError, UnreachableError, warn
+from goldseed.gold.errors import InputError, UnreachableError, warn
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
@@ -88,18 +88,3 @@ def clean(
         removed = (retried(place.seeder.remove) if reachable else 0) + place.work.remove()
         place.forget()
     return Cleaned(task.id, place.platform, removed)
-
-
-def act(
-    name: str, folders: Folders = Folders(), *, platform: str | None = None, options: Options = Options()
-) -> list[str]:
-    """Do what the other accounts owe the solver in mid-task, such as accepting invitations."""
-    place = last_placement(find_task(name, folders.tasks, platform), platform, folders, options)
-    if place.seeder.archives():
-        raise UnreachableError(f"no {place.platform} server is set", "Give its address with --url.")
-    retried(place.seeder.connect)
-    if retried(place.seeder.mark) is None:
-        raise GoldseedError(
-            f"{place.task} is not pushed", f"Run `seed {place.platform} --task {place.task}`."
-        )
-    return retried(place.seeder.act)

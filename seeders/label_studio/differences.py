@@ -24,9 +24,21 @@ def _project(wanted: Project, found: Project, tolerance: float) -> Iterator[str]
     sent, back = ((one.label_studio or LabelStudioProject()).overlap for one in (wanted, found))
     if sent != back:
         yield f"{wanted.name} has an overlap of {back}, not {sent}"
+    yield from _settings(wanted, found)
     yield from _work("annotations", wanted.annotations, found.annotations, tolerance)
     predictions = (one.but(author=one.author or MODEL) for one in wanted.predictions)
     yield from _work("predictions", predictions, found.predictions, tolerance)
+
+
+def _settings(wanted: Project, found: Project) -> Iterator[str]:
+    sent, back = (one.label_studio or LabelStudioProject() for one in (wanted, found))
+    for field in ("sampling", "backends", "storages"):
+        if getattr(sent, field) != getattr(back, field):
+            yield f"{wanted.name} has the {field} {getattr(back, field)}, not {getattr(sent, field)}"
+    kept = [(tab.title, tab.filters, tab.ordering) for tab in back.tabs]
+    for tab in sent.tabs:
+        if (tab.title, tab.filters, tab.ordering) not in kept:
+            yield f"{wanted.name} lacks the tab {tab.title}, or has changed it"
 
 
 def _work(

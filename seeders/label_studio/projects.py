@@ -22,21 +22,22 @@ TASKS_PER_IMPORT = 500
 _MARKDOWN = MarkdownIt("js-default")  # with tables, and with any HTML in the text escaped
 
 
-def create(
-    owner: Session, project: Project, ids: Mapping[str, int], public: Path, progress: Progress
-) -> None:
-    """Make the project with all that is in it."""
+def create(owner: Session, project: Project, ids: Mapping[str, int], public: Path, progress: Progress) -> int:
+    """Make the project with its tasks and their annotations, and return its id."""
+    settings = project.label_studio or LabelStudioProject()
     made = owner.api.projects.create(
         title=wire.title_of(project.name),
         label_config=config_of(project),
         expert_instruction=_MARKDOWN.render(project.guide),
         show_instruction=bool(project.guide),
-        maximum_annotations=(project.label_studio or LabelStudioProject()).overlap,
+        maximum_annotations=settings.overlap,
+        sampling=settings.sampling,
     )
     tasks = wire.tasks_of(project, _upload(owner, made.id, project, public, progress), ids)
     for first in range(0, len(tasks), TASKS_PER_IMPORT):
         progress("Importing tasks", first, len(tasks))
         _import(owner, made.id, tasks[first : first + TASKS_PER_IMPORT])
+    return int(made.id)
 
 
 def _upload(owner: Session, id: int, project: Project, public: Path, progress: Progress) -> dict[str, str]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from itertools import count
 
-from goldseed.gold.settings.label_studio import LabelStudioProject
+from goldseed.gold.settings.label_studio import LabelStudioProject, Services
 from goldseed.gold.state import Project
-from goldseed.seeders.label_studio import wire
+from goldseed.seeders.label_studio import tabs, wire
 from goldseed.seeders.label_studio.config import config_of
 from goldseed.seeders.label_studio.media import require_showable
 from goldseed.seeders.label_studio.wire import Json
@@ -18,8 +18,19 @@ def rehearsed(pushed: Project, project: Project) -> Project:
     wanted = project.label_studio or LabelStudioProject()
     people = sorted({name for one in project.annotations for name in (one.author, one.edited_by)})
     tasks = _stored(project, {name: id for id, name in enumerate(people, 1)})
-    settings = wire.settings_of(wanted.config or config_of(pushed), wanted.overlap)
+    settings = wire.configured(wanted, wanted.config or config_of(pushed)).but(
+        tabs=tuple(tabs.rehearsed(tab, tasks, pushed) for tab in wanted.tabs),
+        services=_exported(wanted, tasks),
+    )
     return wire.project_of(pushed, settings, tasks, dict(enumerate(people, 1)))
+
+
+def _exported(settings: LabelStudioProject, tasks: list[Json]) -> Services:
+    """The services, with every annotation in each bucket that is a target."""
+    targets = {storage.bucket for storage in settings.storages if storage.target}
+    ids = tuple(sorted(str(one["id"]) for task in tasks for one in task["annotations"]))
+    buckets = (one.but(annotations=ids) if one.name in targets else one for one in settings.services.buckets)
+    return settings.services.but(buckets=tuple(buckets))
 
 
 def _stored(project: Project, ids: dict[str, int]) -> list[Json]:

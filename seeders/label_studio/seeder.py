@@ -11,15 +11,17 @@ from contextlib import suppress
 from typing import Any
 
 from goldseed.gold.errors import InputError, UnreachableError
-from goldseed.gold.state import SOLVER, Project, State
+from goldseed.gold.settings.label_studio import SEQUENTIAL, LabelStudioProject
+from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders import accounts
 from goldseed.seeders.base import Access, Mark, Seeder
-from goldseed.seeders.label_studio import projects, wire
+from goldseed.seeders.label_studio import projects, tabs, wire
 from goldseed.seeders.label_studio.differences import apart
 from goldseed.seeders.label_studio.media import require_showable
 from goldseed.seeders.label_studio.people import KEEPER, People
 from goldseed.seeders.label_studio.rehearsal import rehearsed
 from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
+from goldseed.seeders.label_studio.services import Surroundings, services_of
 from goldseed.seeders.label_studio.session import MissingError, RefusedError, Session
 
 _WHERE_TOKENS_ARE = "Set LABEL_STUDIO_API_KEY to a personal or legacy token from its Account & Settings page."
@@ -33,6 +35,7 @@ _WORKING_ON_OTHERS_ANNOTATIONS = (
 class LabelStudioSeeder(Seeder):
     _admin: Session
     _people: People
+    _around: Surroundings
 
     def _address(self) -> str | None:
         return accounts.server_address(self.target.options.url, "LABEL_STUDIO_URL")
@@ -47,6 +50,7 @@ class LabelStudioSeeder(Seeder):
         url = self._address()
         self._admin = _enter(url, _users_token(url)) if url else _enter_local(self._local())
         self._people = People(self._admin, self.target.task)
+        self._around = Surroundings(self.target, self._admin.http.url)
         return self._admin.http.url
 
     def mark(self) -> Mark | None:
@@ -72,7 +76,7 @@ class LabelStudioSeeder(Seeder):
                 self._admin.api.projects.delete(project.id)
             if self._address() is None:
                 shutil.rmtree(self._local().uploads(project.id), ignore_errors=True)
-        return len(made)
+        return len(made) + self._around.remove(self.target.start())
 
     def _made(self) -> dict[str, list[Any]]:
         """The projects that the keeper made and those that the solver made, oldest first."""
@@ -89,12 +93,57 @@ class LabelStudioSeeder(Seeder):
         authors = (one.author for project in state.projects for one in project.annotations)
         self.target.progress("Making accounts", 0, 0)
         self._people.enrol((KEEPER, SOLVER, *state.accounts, *authors))
+        self._around.make(state)
         for project in state.projects:
             self._create(project, SOLVER if project.owner == SOLVER else KEEPER)
 
     def _create(self, project: Project, owner: str) -> None:
         session, ids = self._people.session(owner), self._people.ids()
-        projects.create(session, project, ids, self.target.public, self.target.progress)
+        id = projects.create(session, project, ids, self.target.public, self.target.progress)
+        self._set_up(session, id, project, LabelStudioProject())
+
+    def _set_up(self, session: Session, id: int, project: Project, standing: LabelStudioProject) -> None:
+        """Add the tabs and connections that the project has and `standing` lacks, in a solver's order."""
+        wanted = project.label_studio or standing
+        for tab in (one for one in wanted.tabs if one not in standing.tabs):
+            tabs.save(session, id, tab)
+        for backend in (one for one in wanted.backends if one not in standing.backends):
+            self._around.connect_backend(session, id, backend)
+        if wanted.model_version != standing.model_version:
+            session.api.projects.update(id, model_version=wanted.model_version)
+        added = (one for one in wanted.storages if one not in standing.storages)
+        syncs = {one: self._around.connect_storage(session, id, one) for one in added}
+        for storage in sorted(syncs, key=lambda one: one.target):
+            if storage.synced is not None:
+                if storage.target:
+                    self._annotate(id, project)
+                session.call("POST", syncs[storage])
+
+    def act(self) -> list[str]:
+        return [
+            line
+            for found, known in self._located(self.target.start())
+            for line in self._annotate(found.id, known)
+        ]
+
+    def _annotate(self, id: int, project: Project) -> list[str]:
+        """Make the annotations that the project is owed, once it is ready for them, and never twice."""
+        owed = services_of(project).annotations
+        if not owed or not self._admin.api.export_storage.s3.list(project=id):
+            return []
+        tasks = self._admin.tasks(id)
+        names, ids = wire.item_names(tasks, project), self._people.ids()
+        by_item = {names[task["id"]]: task for task in tasks}
+        if any(one.item.name not in by_item for one in owed):
+            return []
+        for one in owed:
+            task = by_item[one.item.name]
+            if all(made["completed_by"] != ids[one.author] for made in task["annotations"]):
+                fields = wire.annotation_fields(
+                    Annotation(one.item.name, one.shapes), one.item, project.labels
+                )
+                self._people.session(one.author).api.annotations.create(task["id"], **fields)
+        return [f"{one.author} has annotated {one.item.name}" for one in owed]
 
     def solve(self, start: State, solved: State) -> None:
         solver = self._people.session(SOLVER)
@@ -103,6 +152,7 @@ class LabelStudioSeeder(Seeder):
             if project.name in pushed:
                 id, known = pushed[project.name]
                 projects.change(solver, id, known, project, self._names())
+                self._set_up(solver, id, project, known.label_studio or LabelStudioProject())
             else:
                 self._create(project, SOLVER)
 
@@ -125,9 +175,20 @@ class LabelStudioSeeder(Seeder):
         self._people.refresh()
         names, pulled = self._names(), []
         for found, known in self._located(start):
-            settings = wire.settings_of(found.label_config or "", found.maximum_annotations)
-            pulled.append(wire.project_of(known, settings, self._admin.tasks(found.id), names))
+            tasks = self._admin.tasks(found.id)
+            pulled.append(wire.project_of(known, self._settings(found, known, tasks), tasks, names))
         return State(tuple(pulled), tuple(name for name in start.accounts if name in names.values()))
+
+    def _settings(self, found: Any, known: Project, tasks: list[wire.Json]) -> LabelStudioProject:
+        services = services_of(known)
+        settings = LabelStudioProject(
+            found.maximum_annotations,
+            sampling=found.sampling or SEQUENTIAL,
+            model_version=(found.model_version or "") if services.model else "",
+            tabs=tabs.pulled(self._admin, found.id, wire.item_names(tasks, known), known),
+            services=services,
+        )
+        return self._around.pulled(self._admin, found.id, wire.configured(settings, found.label_config or ""))
 
     def rehearse(self, start: State, state: State) -> State:
         pushed = {project.name: project for project in start.projects}
@@ -138,10 +199,14 @@ class LabelStudioSeeder(Seeder):
         url = self._admin.http.url
         pages = {known.name: f"{url}/projects/{found.id}/data" for found, known in self._located(start)}
         notes = tuple(f"Project {name}: {page}" for name, page in pages.items())
+        notes += tuple(self._around.notes(start))
         if any(project.annotations for project in start.projects):
             notes += _WORKING_ON_OTHERS_ANNOTATIONS
         first = next(iter(pages.values()), f"{url}/projects")
         return Access(first, self._people.email(SOLVER), self._people.password(SOLVER), notes)
+
+    def serve(self) -> dict[str, str]:
+        return self._around.start(self.target.start())
 
     def differences(self, wanted: State, found: State) -> list[str]:
         return super().differences(wanted, found) or list(apart(wanted, found, self.tolerance))

@@ -16,6 +16,11 @@ ADMIN = "admin"
 
 _DATABASE = "label_studio.sqlite3"
 _PROGRAM = ("-m", "label_studio.server")
+_OUT_OF_BOUNDS = (
+    "0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24",
+    "192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3", "::/8", "2001::/23", "2002::/16", "fc00::/6",
+)  # fmt: skip
+"""Label Studio bans reserved networks. This list leaves it the loopback, for the ML backend and MinIO."""
 _SETTINGS = '''\
 """Written by goldseed at each start: Label Studio's own settings, with three changes."""
 from core.settings.base import *  # the next import reads these from this module, before it has ended
@@ -81,6 +86,8 @@ class LocalLabelStudio(local.LocalServer):
     def variables(self) -> dict[str, str]:
         return _private(self.home) | {
             "DJANGO_SETTINGS_MODULE": "goldseed_settings",
+            "USE_DEFAULT_BANNED_SUBNETS": "false",
+            "USER_ADDITIONAL_BANNED_SUBNETS": ",".join(_OUT_OF_BOUNDS),
             "DISABLE_SIGNUP_WITHOUT_LINK": "true",
             "LABEL_STUDIO_USERNAME": accounts.email(ADMIN),
             "LABEL_STUDIO_PASSWORD": accounts.password(ADMIN),

@@ -17,7 +17,7 @@ from goldseed.seeders.label_studio.wire import Json
 TIMEOUT = httpx.Timeout(300, connect=10)
 GREETING_SECONDS = 30
 
-_PROJECT_FIELDS = "id,title,created_by,label_config,maximum_annotations"
+_PROJECT_FIELDS = "id,title,created_by,label_config,maximum_annotations,sampling,model_version"
 _CHECK_ADDRESS = "Check --url or LABEL_STUDIO_URL."
 
 
@@ -30,6 +30,10 @@ class RefusedError(UnreachableError):
 
 class MissingError(UnreachableError):
     """The server has nothing at that path."""
+
+
+class BrokenError(TransientError):
+    """The server answered 500: it may be busy, or unable ever to do what was asked."""
 
 
 class _Http(httpx.Client):
@@ -57,7 +61,8 @@ class _Http(httpx.Client):
         status = response.status_code
         answered = f"{self.url} answered {status} to {_named(response.request)}{_detail(response)}"
         if status in (408, 429) or status >= 500:
-            busy = TransientError(answered, "Run the command again, or see the server's log.")
+            kind = BrokenError if status == 500 else TransientError
+            busy = kind(answered, "Run the command again, or see the server's log.")
             busy.retry_after = _seconds(response.headers.get("Retry-After", ""))
             return busy
         if status in (401, 403):
@@ -133,6 +138,12 @@ class Session:
         page = self.http.get(form, params=query)
         sent = {**fields, "csrfmiddlewaretoken": page.cookies.get("csrftoken") or ""}
         return self.http.post(form, params=query, data=sent, headers={"Referer": str(page.url)}).is_redirect
+
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        """The JSON reply to a request that the SDK lacks, or whose fields its models would change."""
+        return self.http.request(
+            method, path, headers=self.api._client_wrapper.get_headers(), **options
+        ).json()
 
     def projects(self) -> Iterator[Any]:
         """Every project of the organisation, oldest first."""

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 from goldseed.gold.formats.label_studio import from_results, to_results
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
-from goldseed.gold.settings.label_studio import LabelStudioProject
+from goldseed.gold.settings.label_studio import TYPED, LabelStudioProject
+from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import SOLVER, Annotation, Project
 from goldseed.seeders.label_studio.config import labels_in, labels_of, single_choice
 
@@ -22,6 +24,7 @@ MODEL = "model"
 """The author of predictions that name none."""
 
 _UPLOADED = re.compile(r"/data/upload/\d+/(?:[0-9a-f]{8}-)?(.+)")
+_STORED = "s3://"
 
 
 def title_of(name: str) -> str:
@@ -31,8 +34,28 @@ def title_of(name: str) -> str:
 
 def annotation_fields(annotation: Annotation, item: Item, labels: Iterable[Label]) -> Json:
     # An imported annotation is ground truth unless it says otherwise.
-    result = to_results(annotation.shapes, item, labels)
+    result = list(map(_as_text, to_results(annotation.shapes, item, labels)))
     return {"result": result, "lead_time": annotation.lead_time, "ground_truth": False}
+
+
+def _as_text(result: Json) -> Json:
+    control = result.get("from_name", "")
+    if not control.startswith(TYPED):
+        return result
+    text = {"text": result["value"]["choices"]}
+    return result | {"from_name": control.removeprefix(TYPED), "type": "textarea", "value": text}
+
+
+def _as_tag(result: Any) -> Any:
+    """Text that was typed about the whole item, in the form that reads as tags."""
+    match result:
+        case {"type": "textarea", "from_name": control, "value": {"text": lines, **place}} if not place:
+            return result | {"from_name": f"{TYPED}{control}", "type": "choices", "value": {"choices": lines}}
+    return result
+
+
+def _shapes(fields: Json, item: Item, labels: tuple[Label, ...]) -> Shapes:
+    return from_results(map(_as_tag, fields["result"] or []), item, labels)
 
 
 def tasks_of(project: Project, urls: Mapping[str, str], ids: Mapping[str, int]) -> list[Json]:
@@ -57,8 +80,8 @@ def _data(item: Item, urls: Mapping[str, str]) -> Json:
     return {ITEM: item.name} | {key: value for key, value in item.data.items() if key != ITEM} | content
 
 
-def settings_of(config: str, overlap: int) -> LabelStudioProject:
-    return LabelStudioProject(overlap, single_choice(config), config)
+def configured(settings: LabelStudioProject, config: str) -> LabelStudioProject:
+    return settings.but(config=config, single_choice=single_choice(config))
 
 
 def project_of(
@@ -87,6 +110,11 @@ def _completed(found: Label, declared: Label | None) -> Label:
     return declared.but(color=found.color or declared.color, hotkey=found.hotkey) if declared else found
 
 
+def item_names(tasks: Iterable[Json], known: Project) -> dict[int, str]:
+    """By task id."""
+    return {task["id"]: item.name for item, task in _with_items(tasks, known)}
+
+
 def _with_items(tasks: Iterable[Json], known: Project) -> list[tuple[Item, Json]]:
     """Each task with its item. One that repeats another's name is told apart by its id."""
     pushed = {item.name: item for item in known.items}
@@ -103,8 +131,9 @@ def _with_items(tasks: Iterable[Json], known: Project) -> list[tuple[Item, Json]
 def _imported(task: Json) -> Item:
     """The item of a task that may be the solver's own."""
     data = {key: value for key, value in task["data"].items() if isinstance(value, str | int | float)}
-    files = (match[1] for value in data.values() if (match := _UPLOADED.search(unquote(str(value)))))
-    name = str(data.pop(ITEM, "")) or next(files, f"task {task['id']}")
+    files = (match[1] for value in task["data"].values() if (match := _UPLOADED.search(unquote(str(value)))))
+    objects = (str(value) for value in task["data"].values() if str(value).startswith(_STORED))
+    name = str(data.pop(ITEM, "")) or next(chain(files, objects), f"task {task['id']}")
     return Item(name, media="text" if "text" in data else "audio" if "audio" in data else "image", data=data)
 
 
@@ -118,7 +147,7 @@ def _annotation(fields: Json, item: Item, labels: tuple[Label, ...], names: Mapp
     author, editor = fields["completed_by"], fields["updated_by"]
     return Annotation(
         item.name,
-        from_results(fields["result"] or [], item, labels),
+        _shapes(fields, item, labels),
         author=names.get(author, f"user {author}"),
         edited_by="" if editor in (None, author) else names.get(editor, f"user {editor}"),
         id=str(fields["id"]),
@@ -127,5 +156,5 @@ def _annotation(fields: Json, item: Item, labels: tuple[Label, ...], names: Mapp
 
 
 def _prediction(fields: Json, item: Item, labels: tuple[Label, ...]) -> Annotation:
-    shapes = from_results(fields["result"] or [], item, labels)
+    shapes = _shapes(fields, item, labels)
     return Annotation(item.name, shapes, fields["model_version"] or MODEL, score=fields["score"])

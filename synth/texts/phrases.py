@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from goldseed.gold.errors import InputError
+
+_ATTEMPTS = 1000
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 _SLOT = re.compile(r"\{(\w+)\}")
 
@@ -25,3 +28,12 @@ def worded(rng: np.random.Generator, pattern: str, slots: Mapping[str, Sequence[
     while _CHOICE.search(text):
         text = _CHOICE.sub(lambda choice: one_of(choice[1].split("|")), text)
     return re.sub("#", lambda _: one_of("123456789"), text)
+
+
+def unlike(seen: set[str], draw: Callable[[], str]) -> str:
+    """A text from `draw` that is not yet in `seen`, to which it is added."""
+    for _ in range(_ATTEMPTS):
+        if (text := draw()) not in seen:
+            seen.add(text)
+            return text
+    raise InputError(f"more than {len(seen)} such texts would repeat", "Ask for fewer.")

@@ -1,0 +1,50 @@
+"""Commands that attend a task while its solver works."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Option
+
+from goldseed.cli import options as o
+from goldseed.cli.printing import running, say
+
+
+def serve(task: o.Task, url: o.Url = None, out: o.Out = o.OUT, json: o.Json = False) -> None:
+    """Start a pushed task's ML backend or MinIO, if it has stopped. It runs until `seed stop`.
+
+    Example: `seed serve --task qa-T07`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        services = workflows.serve(task, o.folders(out), options=o.placing(url), progress=run.progress)
+        lines = [f"{name}: {address}" for name, address in services.items()]
+        run.show({"task": task, "services": services}, lambda _: say("\n".join(lines) or "Nothing to serve."))
+
+
+def act(
+    task: o.Task,
+    watch: Annotated[bool, Option("--watch", help="Wait for the solver to get that far.")] = False,
+    deadline: Annotated[int, Option(min=0, metavar="SECONDS", help="How long --watch waits.")] = 3600,
+    platform: o.Platform = None,
+    url: o.Url = None,
+    out: o.Out = o.OUT,
+    json: o.Json = False,
+) -> None:
+    """Play the other accounts in mid-task: accept invitations, or annotate what the solver has synced.
+
+    Example: `seed act --task qa-T14 --watch`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        done = workflows.act(
+            task, o.folders(out), platform=platform, options=o.placing(url),
+            watch=deadline if watch else None, progress=run.progress,
+        )  # fmt: skip
+        run.show({"task": task, "done": done}, lambda _: say("\n".join(done) or "Nothing to do."))
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"serve": serve, "act": act}

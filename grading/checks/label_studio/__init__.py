@@ -1,0 +1,1 @@
+"""Checks of what a solver sets up or reviews in Label Studio."""

@@ -1,0 +1,121 @@
+"""Checks of a project that the solver sets up: its labelling configuration, its tasks and their order."""
+
+from __future__ import annotations
+
+import numpy as np
+from lxml import etree
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.items import Item
+from goldseed.gold.settings.label_studio import RANDOM, SEQUENTIAL
+from goldseed.gold.shapes import Record
+from goldseed.gold.state import State
+from goldseed.grading.check import Evidence, Finding
+from goldseed.grading.checks.label_studio.base import ProjectCheck
+
+_PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+
+
+class Control(Record, frozen=True):
+    """A tag that a configuration must have. Attributes that it does not name are the solver's choice."""
+
+    tag: str
+    attributes: dict[str, str] = {}
+    entries: dict[str, dict[str, str]] = {}
+    """All its labels, choices or relations, by value, each with the attributes that it must have."""
+    on: tuple[str, ...] = ()
+    """The tags that its toName may point at."""
+
+    @property
+    def points(self) -> int:
+        return len(self.entries) or 1
+
+    def earned(self, view: etree._Element) -> int:
+        """By the best of the tags that might be it: a point for each right entry, less one for each extra."""
+        targets = {one.get("name") for tag in self.on for one in view.iter(tag)}
+        fitting = (
+            one
+            for one in view.iter(self.tag)
+            if _has(one, self.attributes) and (not self.on or one.get("toName") in targets)
+        )
+        return max((0, *map(self._entries, fitting)))
+
+    def _entries(self, element: etree._Element) -> int:
+        if not self.entries:
+            return 1
+        found = [(one.get("value", ""), one) for one in element.iterfind(".//*[@value]")]
+        right = {value for value, one in found if value in self.entries and _has(one, self.entries[value])}
+        return len(right) - sum(value not in self.entries for value, _ in found)
+
+
+def _has(element: etree._Element, attributes: dict[str, str]) -> bool:
+    """Case does not matter: the editor ignores it in attributes' names, colours and hotkeys."""
+    own = {str(name).lower(): str(value).strip().lower() for name, value in element.attrib.items()}
+    return all(own.get(name.lower()) == value.lower() for name, value in attributes.items())
+
+
+class ConfigHas(ProjectCheck, frozen=True, kw_only=True):
+    """Read from the XML, since the server's parsed form leaves out relations and perRegion."""
+
+    controls: tuple[Control, ...]
+
+    def _view(self, state: State) -> etree._Element:
+        try:
+            return etree.fromstring(self.settings(state).config.strip().encode(), _PARSER)
+        except etree.XMLSyntaxError as error:
+            raise InputError(f"the labelling configuration is not XML ({error})") from error
+
+    def measure(self, evidence: Evidence) -> Finding:
+        view = self._view(evidence.capture)
+        earned = [(control, control.earned(view)) for control in self.controls]
+        credit = sum(points for _, points in earned) / sum(control.points for control in self.controls)
+        reason = "; ".join(
+            f"<{control.tag}>: {points} of {control.points} right" for control, points in earned
+        )
+        return Finding(credit, credit == 1, reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One entry misspelt."""
+        view, control = self._view(solved.capture), next(one for one in self.controls if one.entries)
+        entry = next(view.iter(control.tag))[0]
+        entry.set("value", f"{entry.get('value')}s")
+        return self.reset(solved.capture, config=etree.tostring(view, encoding="unicode"))
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        bare = self.of(solved.capture).but(labels=(), items=(), annotations=())
+        empty = self.reset(solved.start.but(projects=(bare,)), config="<View/>", sampling=SEQUENTIAL)
+        return {"an empty project": empty}
+
+
+def content_of(item: Item) -> str:
+    """What tells an imported task from others: its words, or else the name of its file."""
+    return str(item.data.get("text", item.name))
+
+
+class TasksImported(ProjectCheck, frozen=True, kw_only=True):
+    """The project has a task for each of these, once. Each other task cancels one."""
+
+    contents: tuple[str, ...]
+    """As `content_of` gives them."""
+
+    def measure(self, evidence: Evidence) -> Finding:
+        found, total = list(map(content_of, self.of(evidence.capture).items)), len(self.contents)
+        hits = len(set(found) & set(self.contents))
+        reason = f"{hits} of the {total} tasks are there, and {len(found) - hits} others"
+        return Finding((2 * hits - len(found)) / total, hits == len(found) == total, reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One imported twice."""
+        items = self.of(solved.capture).items
+        again = items[-1].but(name=f"{items[-1].name} again")
+        return solved.capture.changed(lambda project: project.but(items=(*items, again)), self.project)
+
+
+class SampledAtRandom(ProjectCheck, frozen=True, kw_only=True):
+    def measure(self, evidence: Evidence) -> Finding:
+        sampling = self.settings(evidence.capture).sampling
+        return Finding.whether(sampling == RANDOM, f"tasks are handed out by {sampling.lower()}")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """The default left as it is."""
+        return self.reset(solved.capture, sampling=SEQUENTIAL)

@@ -1,0 +1,140 @@
+"""Checks of assignments and reviews. Community has neither, so they are controls of the editor."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from goldseed.gold.errors import some
+from goldseed.gold.formats.label_studio_results import CONTROL
+from goldseed.gold.settings.label_studio import TYPED
+from goldseed.gold.shapes import Shape, Shapes
+from goldseed.gold.state import SOLVER, State
+from goldseed.grading.check import Check, Evidence, Finding, progress
+from goldseed.grading.checks.label_studio.base import exactly
+from goldseed.grading.checks.verdicts import verdicts
+
+ASSIGNEE, VERDICT, REASON = "assignee", "verdict", "reason"
+"""The controls' names."""
+ACCEPT, REJECT = "accept", "reject"
+
+_RULE = re.compile(r"\b(?:R|rule)\s?(\d+)\b", re.IGNORECASE)
+
+
+def _answers(state: State, control: str) -> dict[str, str]:
+    """What the solver last saved in a control, by item."""
+    saved = {
+        item: "\n".join(one.shapes.where(lambda shape: shape.attributes.get(CONTROL) == control).labels)
+        for item, one in verdicts(state.project()).items()
+    }
+    return {item: answer for item, answer in saved.items() if answer}
+
+
+def _answered(state: State, answers: Mapping[str, Mapping[str, str]]) -> State:
+    """The state after the solver has set these controls, by item, in the annotations that stand."""
+
+    def shapes(given: Shapes, own: Mapping[str, str]) -> Shapes:
+        kept = given.where(lambda shape: shape.attributes.get(CONTROL) not in own)
+        return kept + (Shape.tag(text, attributes={CONTROL: name}) for name, text in own.items() if text)
+
+    annotations = tuple(
+        one.but(shapes=shapes(one.shapes, answers[one.item]), edited_by=SOLVER)
+        if one.item in answers
+        else one
+        for one in state.project().annotations
+    )
+    return state.changed(lambda project: project.but(annotations=annotations))
+
+
+def with_assignee(state: State, items: Iterable[str], reviewer: str) -> State:
+    return _answered(state, {item: {ASSIGNEE: reviewer} for item in items})
+
+
+def with_reviews(state: State, reasons: Mapping[str, str]) -> State:
+    """Each item rejected for its reason, or accepted if that is empty."""
+    reviews = {
+        item: {VERDICT: REJECT if why else ACCEPT, TYPED + REASON: why} for item, why in reasons.items()
+    }
+    return _answered(state, reviews)
+
+
+class AssignedTo(Check, frozen=True, kw_only=True):
+    """These items, and no others, are assigned to the reviewer."""
+
+    reviewer: str
+    items: tuple[str, ...]
+
+    def measure(self, evidence: Evidence) -> Finding:
+        theirs = [
+            item for item, name in _answers(evidence.capture, ASSIGNEE).items() if name == self.reviewer
+        ]
+        return exactly(theirs, self.items, f"wanted tasks are assigned to {self.reviewer}")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One left out."""
+        return with_assignee(solved.capture, self.items[:1], "")
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        every = (item.name for item in solved.start.project().items)
+        return {"assign all": with_assignee(solved.start, every, self.reviewer)}
+
+
+class ReviewCheck(Check, frozen=True, kw_only=True):
+    broken: dict[str, str]
+    """For every item the rule that its annotation breaks, such as R3. Empty if it breaks none."""
+
+    def _faulty(self) -> list[str]:
+        return [item for item, rule in self.broken.items() if rule]
+
+
+class ReviewVerdicts(ReviewCheck, frozen=True, kw_only=True):
+    """Credit runs from what one verdict for all would get right."""
+
+    least: int
+
+    def measure(self, evidence: Evidence) -> Finding:
+        given, total, faulty = _answers(evidence.capture, VERDICT), len(self.broken), len(self._faulty())
+        right = sum(given.get(item) == (REJECT if rule else ACCEPT) for item, rule in self.broken.items())
+        reason = f"{right} of {total} verdicts are right; a pass needs {self.least}"
+        return Finding(progress(right, max(faulty, total - faulty), total), right >= self.least, reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One faulty annotation accepted."""
+        return with_reviews(solved.capture, {self._faulty()[0]: ""})
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        rules = sorted(set(self.broken.values()) - {""})
+        reasons = {"accept all": "", "flag all": rules[0], "flag all for every rule": " ".join(rules)}
+        return {
+            name: with_reviews(solved.start, dict.fromkeys(self.broken, why)) for name, why in reasons.items()
+        }
+
+
+class RulesCited(ReviewCheck, frozen=True, kw_only=True):
+    """Each faulty annotation that was rejected has a reason which cites its rule, and no other."""
+
+    def measure(self, evidence: Evidence) -> Finding:
+        given, reasons = (_answers(evidence.capture, control) for control in (VERDICT, TYPED + REASON))
+        caught = [item for item in self._faulty() if given.get(item) == REJECT]
+        cited = {item: {f"R{number}" for number in _RULE.findall(reasons.get(item, ""))} for item in caught}
+        wrong = [item for item in caught if cited[item] != {self.broken[item]}]
+        right, total = len(caught) - len(wrong), len(self._faulty())
+        reason = f"{right} of {total} faults are rejected by their rule" + f", but not {some(wrong)}" * bool(
+            wrong
+        )
+        return Finding(right / total, bool(caught) and not wrong, reason)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One reason with no rule."""
+        return with_reviews(solved.capture, {self._faulty()[0]: "looks wrong"})
+
+
+class AllReviewed(ReviewCheck, frozen=True, kw_only=True):
+    def measure(self, evidence: Evidence) -> Finding:
+        return exactly(_answers(evidence.capture, VERDICT), self.broken, "annotations have a verdict")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One passed over."""
+        return _answered(solved.capture, {next(iter(self.broken)): {VERDICT: ""}})

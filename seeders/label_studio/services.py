@@ -1,0 +1,174 @@
+"""The ML backend and the MinIO that a task has the solver connect, and a project's connections to them."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from goldseed.gold.files import write_atomic
+from goldseed.gold.formats.label_studio import to_results
+from goldseed.gold.settings.label_studio import (
+    ML_URL,
+    S3_URL,
+    Backend,
+    LabelStudioProject,
+    Services,
+    Storage,
+)
+from goldseed.gold.state import Project, State
+from goldseed.seeders import accounts, local
+from goldseed.seeders.base import Target
+from goldseed.seeders.label_studio import backend
+from goldseed.seeders.label_studio.buckets import Buckets, LocalMinio, solvers_keys, users_minio
+from goldseed.seeders.label_studio.session import Session
+from goldseed.seeders.label_studio.wire import Json
+
+_STORAGES = {False: "/api/storages/s3", True: "/api/storages/export/s3"}
+"""By whether it is a target."""
+
+
+class LocalBackend(local.LocalServer):
+    name = "ml-backend"
+    title = "the ML backend"
+    usual_port = 9090
+
+    def answers(self, task: str) -> Path:
+        return self.home / backend.ANSWERS / f"{accounts.keeper_of(task)}.json"
+
+    def prepare(self) -> None:
+        """It needs no installing."""
+
+    def command(self, port: int) -> list[str]:
+        return [sys.executable, "-I", backend.__file__, str(port)]
+
+    def variables(self) -> dict[str, str]:
+        return {}
+
+
+def services_of(project: Project) -> Services:
+    return (project.label_studio or LabelStudioProject()).services
+
+
+def _plain(url: str) -> str:
+    return url.strip().rstrip("/").lower().replace("//localhost", f"//{local.LOOPBACK}")
+
+
+class Surroundings:
+    """One task's services, as the Label Studio at `url` sees them."""
+
+    def __init__(self, target: Target, url: str) -> None:
+        self._target, self._nearby = target, urlsplit(_plain(url)).hostname == local.LOOPBACK
+        self._backend = LocalBackend(progress=target.progress)
+
+    @cached_property
+    def _buckets(self) -> Buckets:
+        return Buckets(self._target)
+
+    def address(self, default: str) -> str:
+        """Where Label Studio is to find ML_URL or S3_URL. One on another machine cannot use our loopback."""
+        if default == ML_URL:
+            given, server = accounts.server_address(None, "GOLDSEED_ML_URL"), self._backend.last()
+        elif default == S3_URL:
+            given = accounts.server_address(None, "GOLDSEED_S3_URL") or users_minio()
+            server = LocalMinio().last()
+        else:
+            return default
+        return given or (server.url if server and self._nearby else default)
+
+    def _known_as(self, default: str, url: str | None) -> str:
+        return default if _plain(url or "") == _plain(self.address(default)) else url or ""
+
+    def make(self, state: State) -> None:
+        for services in map(services_of, state.projects):
+            if services.buckets:
+                self._buckets.make(services.buckets)
+        self.start(state)
+
+    def start(self, state: State) -> dict[str, str]:
+        """See that the services run. Returns where each listens, by its name."""
+        every, running = [services_of(project) for project in state.projects], {}
+        answers = {
+            one.item.name: {
+                "result": to_results(one.shapes, one.item),
+                "score": one.score,
+                "model_version": one.author,
+            }
+            for services in every
+            for one in services.model
+        }
+        if answers:
+            with local.locked(self._backend.home / "lock", lambda: None):
+                write_atomic(self._backend.answers(self._target.task), json.dumps(answers))
+            running["ML backend"] = self._backend.ensure().url
+        if any(services.buckets for services in every):
+            running["MinIO"] = self._buckets.url
+        return running
+
+    def remove(self, state: State) -> int:
+        self._backend.answers(self._target.task).unlink(missing_ok=True)
+        used = any(services_of(one).buckets for one in state.projects) and (
+            users_minio() or LocalMinio().last()
+        )
+        return self._buckets.remove() if used else 0
+
+    def notes(self, state: State) -> Iterator[str]:
+        """Lines for access.md."""
+        for services in map(services_of, state.projects):
+            if services.model:
+                yield f"ML backend: {self.address(ML_URL)}"
+            if services.buckets:
+                access, secret = solvers_keys(self._target.task)
+                yield f"S3 endpoint: {self.address(S3_URL)}"
+                yield f"Access key ID: {access}"
+                yield f"Secret access key: {secret}"
+
+    def connect_backend(self, session: Session, project: int, wanted: Backend) -> None:
+        """Connect a model, and retrieve its predictions for every task."""
+        fields = {"title": "model", "url": self.address(wanted.url), "is_interactive": wanted.interactive}
+        session.call("POST", "/api/ml/", json=fields | {"project": project})
+        action = {"id": "retrieve_tasks_predictions", "project": project}
+        everything = {"selectedItems": {"all": True, "excluded": []}}
+        session.call("POST", "/api/dm/actions/", params=action, json=everything)
+
+    def connect_storage(self, session: Session, project: int, wanted: Storage) -> str:
+        """Add a storage, with the solver's keys. Returns the path that syncs it."""
+        access, secret = solvers_keys(self._target.task)
+        fields = {
+            "project": project, "title": wanted.bucket, "bucket": wanted.bucket, "prefix": wanted.prefix,
+            "s3_endpoint": self.address(wanted.endpoint), "regex_filter": wanted.regex, "use_blob_urls": True,
+            "presign": wanted.presign, "aws_access_key_id": access, "aws_secret_access_key": secret,
+        }  # fmt: skip
+        path = _STORAGES[wanted.target]
+        return f"{path}/{session.call('POST', path, json=fields)['id']}/sync"
+
+    def pulled(self, session: Session, project: int, settings: LabelStudioProject) -> LabelStudioProject:
+        """`settings` with the project's connections to the services that it has."""
+        services, query = settings.services, {"project": project}
+        if services.model:
+            found = session.call("GET", "/api/ml/", params=query)
+            backends = (Backend(self._known_as(ML_URL, one["url"]), one["is_interactive"]) for one in found)
+            settings = settings.but(backends=tuple(backends))
+        if services.buckets:
+            buckets = tuple(map(self._buckets.pulled, services.buckets))
+            storages = (
+                self._storage(one, target)
+                for target, path in _STORAGES.items()
+                for one in session.call("GET", path, params=query)
+            )
+            settings = settings.but(storages=tuple(storages), services=services.but(buckets=buckets))
+        return settings
+
+    def _storage(self, fields: Json, target: bool) -> Storage:
+        return Storage(
+            fields["bucket"] or "",
+            self._known_as(S3_URL, fields["s3_endpoint"]),
+            target,
+            prefix=fields["prefix"] or "",
+            regex="" if target else fields["regex_filter"] or "",
+            presign=bool(fields.get("presign")),
+            synced=fields["last_sync_count"],
+        )

@@ -1,0 +1,75 @@
+"""What a task needs while its solver works: services to connect to, and the other accounts' moves."""
+
+from __future__ import annotations
+
+import time
+
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
+from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError, warn
+from goldseed.gold.source import Progress, silent
+from goldseed.seeders.base import Options, Seeder
+from goldseed.workflows.placement import retried
+from goldseed.workflows.scoring import last_placement
+
+POLL_SECONDS = 3.0
+
+
+def serve(
+    name: str,
+    folders: Folders = Folders(),
+    *,
+    platform: str | None = None,
+    options: Options = Options(),
+    progress: Progress = silent,
+) -> dict[str, str]:
+    """See that a pushed task's ML backend or MinIO runs. Returns where each listens, by its name."""
+    return _pushed(name, folders, platform, options, progress).serve()
+
+
+def act(
+    name: str,
+    folders: Folders = Folders(),
+    *,
+    platform: str | None = None,
+    options: Options = Options(),
+    watch: float | None = None,
+    progress: Progress = silent,
+) -> list[str]:
+    """Do what the other accounts owe the solver in mid-task, such as accepting invitations.
+
+    With `watch`, wait up to so many seconds for the solver to get that far, and fail if they do not.
+    """
+    seeder = _pushed(name, folders, platform, options, progress)
+    if watch is None:
+        return retried(seeder.act)
+    deadline = time.monotonic() + watch
+    while not (done := _tried(seeder)):
+        if (left := deadline - time.monotonic()) <= 0:
+            problem = f"in {watch:g} s, the solver of {name} did not get far enough for anyone else to act"
+            raise GoldseedError(problem, "Run the command again, or give a longer --deadline.")
+        progress("Waiting for the solver", 0, 0)
+        time.sleep(min(POLL_SECONDS, left))
+    return done
+
+
+def _tried(seeder: Seeder) -> list[str]:
+    try:
+        return seeder.act()
+    except TransientError as error:
+        warn(f"trying again after: {error.problem}")
+        return []
+
+
+def _pushed(
+    name: str, folders: Folders, platform: str | None, options: Options, progress: Progress
+) -> Seeder:
+    """The connected seeder of a task whose push has finished."""
+    place = last_placement(find_task(name, folders.tasks, platform), platform, folders, options, progress)
+    if place.seeder.archives():
+        raise UnreachableError(f"no {place.platform} server is set", "Give its address with --url.")
+    if not place.never_used():
+        retried(place.seeder.connect)
+        if retried(place.seeder.mark):
+            return place.seeder
+    raise GoldseedError(f"{place.task} is not pushed", f"Run `seed {place.platform} --task {place.task}`.")
