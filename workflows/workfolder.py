@@ -43,7 +43,7 @@ class WorkFolder:
 
     def require_free(self) -> None:
         """Refuse a folder that holds anything but this task's exercise, since a push replaces all of it."""
-        if self.path.exists() and not self.ours and (not self.path.is_dir() or files_under(self.path)):
+        if self.path.exists() and not self.ours and (not self.path.is_dir() or self._entries()):
             problem = f"it holds files that are not from a push of {self.task}"
             raise InputError(problem, "Move them away, or choose another folder with --work.", path=self.path)
 
@@ -72,10 +72,12 @@ class WorkFolder:
             self._empty()
             shutil.copytree(public, self.path, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
+    def _entries(self) -> list[Path]:
+        """What a push replaces: everything but the folder's own hidden files."""
+        return list(self.path.glob("[!.]*"))
+
     def _empty(self) -> None:
-        for path in self.path.iterdir():
-            if path.name.startswith("."):
-                continue
+        for path in self._entries():
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
     def write(self, files: dict[str, bytes]) -> None:

@@ -141,6 +141,8 @@ def test_builds_follow_their_inputs(seed, mine):
 
 def test_the_solvers_folder_can_lie_elsewhere_but_not_on_a_strangers_files(seed, mine):
     assert "not from a push of mine" in seed("asap --task mine --work data", status=2).stderr
+    Path("home/project/.git").mkdir(parents=True)
+    seed("asap --task mine --work home", status=2)
     seed("clean --task mine --work data")
     assert Path("data/gold").is_dir()
     seed("asap --task mine --work desk --state solved")
