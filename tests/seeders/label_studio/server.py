@@ -3,9 +3,14 @@
 The program is the one in the user's cache, installed on first use. The data and the port are the tests' own.
 """
 
+import os
+import shutil
+
 import pytest
 
+from goldseed.seeders.label_studio.buckets import LocalMinio
 from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
+from goldseed.seeders.label_studio.services import LocalBackend
 
 SERVER = pytest.StashKey[LocalLabelStudio]()
 
@@ -41,3 +46,21 @@ def local_label_studio(label_studio_server, monkeypatch):
     monkeypatch.delenv("LABEL_STUDIO_API_KEY", raising=False)
     yield label_studio_server
     label_studio_server.ensure()
+
+
+@pytest.fixture
+def with_services(local_label_studio, monkeypatch):
+    """The local server, with an ML backend and a MinIO of the tests' own for any task that needs them."""
+    for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "GOLDSEED_ML_URL", "GOLDSEED_S3_URL"):
+        monkeypatch.delenv(name, raising=False)
+    services = LocalBackend(), LocalMinio()
+    yield local_label_studio
+    for service in services:
+        service.stop()
+
+
+def require_minio():
+    """Without MinIO, or a client to fetch it with, a test is skipped, or under CI=true fails."""
+    if not (LocalMinio().program.exists() or any(map(shutil.which, ("micromamba", "mamba", "conda")))):
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("MinIO is missing: put minio or micromamba on PATH")
