@@ -24,7 +24,8 @@ def build(tasks, folder):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     command = [sys.executable, "-m", "goldseed.cli", "build"]
     running = [subprocess.Popen(command + share, cwd=folder, **quiet) for share in shares]
-    if any([process.wait() for process in running]):
+    statuses = [process.wait() for process in running]
+    if any(statuses):
         sys.exit("a build failed")
     return time.perf_counter() - began
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from goldseed.gold.errors import InputError, some
-from goldseed.gold.shapes import Shape, Shapes
-from goldseed.grading.matching import Pairs
+from goldseed.gold.shapes import Shape
 
 _PAIRED = {
     "eye": 0.025, "ear": 0.035, "shoulder": 0.079, "elbow": 0.072,
@@ -38,12 +37,3 @@ def oks(found: Shape, gold: Shape, area: float | None = None) -> float:
     spreads = 2 * np.array([SIGMAS[joint.name] for joint in wanted])
     errors = (slips**2).sum(axis=1) / (2 * spreads**2 * (area + np.spacing(1)))
     return float(np.exp(-errors).mean())
-
-
-def match_poses(found: Shapes, gold: Shapes, mark: float = 0.0) -> Pairs:
-    """Pair skeletons one to one: as many pairs as can reach an OKS of `mark`, and then the best."""
-    from scipy.optimize import linear_sum_assignment
-
-    table = np.array([[oks(one, pose) for pose in gold] for one in found]).reshape(len(found), len(gold))
-    rows, columns = linear_sum_assignment(table + len(gold) * (table >= mark), maximize=True)
-    return Pairs(rows, columns, table[rows, columns])

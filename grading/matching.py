@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from goldseed.gold.geometry import Floats, Geometries, boxes
 from goldseed.gold.shapes import AREAS, SPANS, Record, Shapes, ShapeType
+from goldseed.grading.keypoints import oks
 
 Indices: TypeAlias = NDArray[np.intp]
 
@@ -20,8 +21,8 @@ _LARGEST_DENSE = 4_000_000
 class Criterion(Record, frozen=True):
     """When two shapes are the same object.
 
-    Areas and spans are compared by IoU. Points are put on the same scale: 1 where they coincide,
-    falling in a straight line to `iou` at a distance of `radius` pixels.
+    Areas and spans are compared by IoU, and skeletons by OKS. Points are put on the same scale: 1 where they
+    coincide, falling in a straight line to `iou` at a distance of `radius` pixels.
     """
 
     iou: float = 0.5
@@ -76,10 +77,10 @@ def single_points(shapes: Shapes) -> Shapes:
 def candidates(found: Shapes, gold: Shapes, criterion: Criterion, floor: float | None = None) -> Pairs:
     """Every pair that meets the criterion or, given a `floor` above 0, reaches that quality."""
     floor = criterion.iou if floor is None else floor
-    areas = _overlapping(_extents(found), _extents(gold), floor)
-    points = _near(_points(found), _points(gold), criterion, floor)
-    pairs = Pairs(
-        np.r_[areas.found, points.found], np.r_[areas.gold, points.gold], np.r_[areas.quality, points.quality]
+    pairs = _joined(
+        _overlapping(_extents(found), _extents(gold), floor),
+        _near(_points(found), _points(gold), criterion, floor),
+        _posed(found, gold, floor),
     )
     if criterion.labels:
         pairs = pairs.take(found.labels[pairs.found] == gold.labels[pairs.gold])
@@ -88,6 +89,23 @@ def candidates(found: Shapes, gold: Shapes, criterion: Criterion, floor: float |
         agreed = [name not in theirs or ours.get(name) == theirs[name] for ours, theirs in wanted]
         pairs = pairs.take(np.array(agreed, dtype=bool))
     return pairs
+
+
+def _joined(*parts: Pairs) -> Pairs:
+    return Pairs(
+        np.concatenate([part.found for part in parts]),
+        np.concatenate([part.gold for part in parts]),
+        np.concatenate([part.quality for part in parts]),
+    )
+
+
+def _posed(found: Shapes, gold: Shapes, floor: float) -> Pairs:
+    ours, theirs = (
+        np.flatnonzero([one.type is ShapeType.SKELETON for one in side]) for side in (found, gold)
+    )
+    i, j = (grid.ravel() for grid in np.meshgrid(ours, theirs))
+    pairs = Pairs(i, j, np.array([oks(found[a], gold[b]) for a, b in zip(i, j, strict=True)], dtype=float))
+    return pairs.take(pairs.quality >= floor)
 
 
 def _extents(shapes: Shapes) -> Geometries:
@@ -178,3 +196,12 @@ def match(found: Shapes, gold: Shapes, criterion: Criterion) -> Matching:
     pairs = assign(candidates(found, gold, criterion))
     extra = np.setdiff1d(np.arange(len(found)), pairs.found, assume_unique=True)
     return Matching(pairs, extra, np.setdiff1d(np.arange(len(gold)), pairs.gold, assume_unique=True))
+
+
+def match_poses(found: Shapes, gold: Shapes, mark: float = 0.0) -> Pairs:
+    """Pair skeletons one to one: as many pairs as can reach an OKS of `mark`, and then the best."""
+    from scipy.optimize import linear_sum_assignment
+
+    table = np.array([[oks(one, pose) for pose in gold] for one in found]).reshape(len(found), len(gold))
+    rows, columns = linear_sum_assignment(table + len(gold) * (table >= mark), maximize=True)
+    return Pairs(rows, columns, table[rows, columns])

@@ -4,7 +4,11 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw
 
-from goldseed.gold import Gold, Item, Shape, formats
+from goldseed.gold import Gold, Item, Label, Shape, ShapeType, formats
+from goldseed.gold.labels import Joint
+from goldseed.gold.masks import pixel_bounds, rasterise, trace
+from goldseed.gold.shapes import Keypoint
+from goldseed.grading.keypoints import SIGMAS
 
 SIZE = (640, 480)
 
@@ -17,11 +21,20 @@ def blob(rng, x, y, radius):
     return shapely.Polygon(np.c_[x + reach * np.cos(angles), y + reach * np.sin(angles)])
 
 
+def pose(x, y):
+    """A figure that faces us, with COCO's keypoints."""
+    across = {"nose": 0, "left": 22, "right": -22}
+    return [
+        Keypoint(name, x + across[name.split("_")[0]], y - 45 + 5.5 * row) for row, name in enumerate(SIGMAS)
+    ]
+
+
 def shapes_of(type, rng, count=9, attributes=False):
     """Shapes in two classes, on a loose grid."""
     cells = rng.permutation([(80 + 120 * column, 70 + 115 * row) for column in range(5) for row in range(4)])
     for index, (x, y) in enumerate(cells[:count]):
         outline, label = blob(rng, x, y, rng.uniform(24, 38)), ("cell", "debris")[index % 2]
+        window = pixel_bounds(outline)
         extra = {"attributes": {"dividing": index % 3 == 0}} if attributes else {}
         yield {
             "polygon": Shape.polygon(outline, label, **extra),
@@ -29,6 +42,8 @@ def shapes_of(type, rng, count=9, attributes=False):
             "rotated": Shape.box(outline.bounds, label, angle=float(rng.uniform(10, 80)), **extra),
             "ellipse": Shape.ellipse(outline.bounds, label, **extra),
             "holed": Shape.polygon(outline.difference(outline.buffer(-7)), label, **extra),
+            "mask": Shape(ShapeType.MASK, trace(rasterise(outline, *window), *window[:2]), label, **extra),
+            "skeleton": Shape.skeleton(pose(x, y), "person"),
             "point": Shape.point(x + rng.uniform(-9, 9), y + rng.uniform(-9, 9), label, **extra),
         }[type]
 
@@ -46,7 +61,8 @@ def write_material(folder, type="polygon", *, images=2, count=9, seed=0, attribu
             ImageDraw.Draw(picture).ellipse(shape.geometry.buffer(3).bounds, fill=(90, 60, 140))
         picture.save(folder / "images" / f"field {index}.jpg")
         sheets.append((Item(f"field {index}.jpg", *SIZE), shapes))
-    formats.write(Gold.of(sheets), folder / "gold", "geojson")
+    person = Label("person", type=ShapeType.SKELETON, joints=tuple(map(Joint, SIGMAS)))
+    formats.write(Gold.of(sheets, [person] if type == "skeleton" else []), folder / "gold", "geojson")
     return folder / "images", folder / "gold"
 
 

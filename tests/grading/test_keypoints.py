@@ -4,7 +4,8 @@ from pycocotools.cocoeval import COCOeval
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import Keypoint, Shape, Shapes
-from goldseed.grading.keypoints import SIGMAS, match_poses, oks
+from goldseed.grading.keypoints import SIGMAS, oks
+from goldseed.grading.matching import match_poses
 
 
 def pose(xy, visibility=(2,) * 17):

@@ -11,7 +11,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence, Finding, reaches
 from goldseed.grading.checks.cvat.base import CvatProjectCheck, itemised, label_of
-from goldseed.grading.keypoints import match_poses
+from goldseed.grading.matching import match_poses
 
 
 class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):

@@ -10,7 +10,8 @@ from goldseed.gold.shapes import Keypoint, Shape, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.pictures.base import Goal
-from goldseed.grading.keypoints import match_poses, oks
+from goldseed.grading.keypoints import oks
+from goldseed.grading.matching import match_poses
 from goldseed.grading.metrics import Sheets, count
 
 AREA = "area"
