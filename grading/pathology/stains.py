@@ -14,7 +14,7 @@ DEFAULT_H_DAB = Stains(
     (Stain("Hematoxylin", (0.65111, 0.70119, 0.29049)), Stain("DAB", (0.26917, 0.56824, 0.77759))),
 )
 PIXEL_NOISE = 0.06
-"""Three standard deviations of a faint pixel's colour, on a generated slide."""
+"""Three standard deviations of a faint pixel's colour, in a JPEG of quality 80."""
 
 _FAINTEST, _DARKEST = 0.05, 1.0
 """Optical densities: the least in each channel, and the most in all three together."""
