@@ -25,6 +25,7 @@ PUSHES = {
     "files": ("Write a task as plain images and GeoJSON.", "T16"),
     "cvat": ("Push a task to CVAT or, with no server set, write a project backup.", "T08"),
     "label-studio": ("Push a task to Label Studio. With no server set, one is installed and started.", "T04"),
+    "labelbox": ("Push a task to your Labelbox sandbox. A dry run needs no key.", "T05"),
 }
 """For each platform, what its command does and a task for the example."""
 

@@ -58,6 +58,7 @@ PLATFORMS = {
             "label-studio", "Label Studio", frozenset(ShapeType) - {ShapeType.LINE, ShapeType.SKELETON},
             _PICTURES | {"text", "audio"}, rotation=True, attributes=True, annotators="apart",
         ),
+        Platform("labelbox", "Labelbox", _BASIC, _PICTURES, attributes=True, annotators="overlaid"),
     )
 }  # fmt: skip
 

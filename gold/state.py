@@ -11,6 +11,7 @@ from goldseed.gold.labels import Label
 from goldseed.gold.settings.cvat import CvatProject
 from goldseed.gold.settings.desktop import DesktopProject
 from goldseed.gold.settings.label_studio import LabelStudioProject
+from goldseed.gold.settings.labelbox import LabelboxCatalog, LabelboxProject
 from goldseed.gold.settings.qupath import QuPathProject
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 
@@ -62,6 +63,7 @@ class Project(Record, frozen=True):
     desktop: DesktopProject | None = None
     label_studio: LabelStudioProject | None = None
     qupath: QuPathProject | None = None
+    labelbox: LabelboxProject | None = None
 
     def current(self) -> dict[str, Shapes]:
         """What now stands on each item: the solver's latest work, else everyone's, else the predictions."""
@@ -91,6 +93,7 @@ class State(Record, frozen=True):
     """What the solver saved, by path in the solver's folder."""
     unavailable: tuple[str, ...] = ()
     """In a capture, the evidence that its origin cannot supply, such as "issues" in a CVAT backup."""
+    labelbox: LabelboxCatalog | None = None
 
     def project(self, name: str = "") -> Project:
         """The latest project of that name, or with no name the first."""

@@ -17,6 +17,7 @@ _SEEDERS = {
     "files": "desktop:FilesSeeder",
     "cvat": "cvat:CvatSeeder",
     "label-studio": "label_studio:LabelStudioSeeder",
+    "labelbox": "labelbox:LabelboxSeeder",
 }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Literal
 
 from goldseed.fixtures.build import INSTRUCTION, Build, build, context_as_built
@@ -13,6 +14,7 @@ from goldseed.gold.errors import GoldseedError, collect_warnings, some
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
+from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Access, Mark, Options
 from goldseed.workflows.placement import Placement, retried
 
@@ -55,7 +57,11 @@ def push(
     task.inputs()  # a missing image is reported before any server is started
     if dry_run:
         built = build(task, context, folders, progress)
-        return Pushed(task.id, platform, False, _size(built.start), str(built.public / INSTRUCTION))
+        solved = partial(store.load, built.private / "solved.json", "state", State)
+        with folders.locked(task.id):
+            notes = seeder_for(platform).draft(built.start, solved, built.public, built.private / "dry-run")
+        instruction = str(built.public / INSTRUCTION)
+        return Pushed(task.id, platform, False, _size(built.start), instruction, notes=tuple(notes))
     place = Placement(task.id, platform, folders, options, progress)
     place.work.require_free()
     archives = place.seeder.archives()

@@ -2,7 +2,7 @@
 
 from goldseed.synth.scenes.flat.anatomy import organs
 from goldseed.synth.scenes.flat.botany import leaves
-from goldseed.synth.scenes.flat.metalwork import metal_parts
+from goldseed.synth.scenes.flat.metalwork import metal_parts, small_parts
 from goldseed.synth.scenes.flat.microscopy import cells
 from goldseed.synth.scenes.flat.paperwork import documents
 from goldseed.synth.scenes.flat.satellite import lake
@@ -39,6 +39,7 @@ __all__ = [
     "packed_shelf",
     "passers_by",
     "shelves",
+    "small_parts",
     "stadium",
     "street_surfaces",
     "streets",

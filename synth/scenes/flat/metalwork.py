@@ -12,7 +12,7 @@ import shapely
 from goldseed.gold import geometry as geo
 from goldseed.gold import masks
 from goldseed.gold.geometry import Floats, Geometry
-from goldseed.gold.labels import Label
+from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.chance import persist, pick
@@ -25,6 +25,12 @@ from goldseed.synth.scenes.pictures import Shot, album, lookalike
 SIZE = (900, 700)
 DEFECT = Label("defect", type=ShapeType.MASK)
 STAIN, HOLE = (lookalike(name, ShapeType.POLYGON) for name in ("stain", "hole"))
+
+SMALL = (320, 240)
+SCRATCH = Label(
+    "scratch", type=ShapeType.BOX, attributes=(Attribute("severity", "radio", ("minor", "major")),)
+)
+DENT = Label("dent", type=ShapeType.POLYGON)
 
 _MIDDLE, _LAMP = np.divide(SIZE, 2), 240.0
 _SCRATCH_RADII = (6.0, 11.0)
@@ -52,6 +58,30 @@ def metal_parts(rng: np.random.Generator, names: Sequence[str]) -> Source:
     Oil stains and drilled holes are lookalikes.
     """
     return album(names, SIZE, (_shot(rng) for _ in names), (DEFECT, STAIN, HOLE))
+
+
+def small_parts(rng: np.random.Generator, names: Sequence[str]) -> Source:
+    """Small plates, quick by the hundred: a "scratch" box, major if it is long, and a "dent" polygon each."""
+    return album(names, SMALL, (_small_shot(rng) for _ in names), (SCRATCH, DENT))
+
+
+def _small_shot(rng: np.random.Generator) -> Shot:
+    """The scratch keeps to one half of the plate and the dent to the other, so neither needs a search."""
+    scratched, dented = rng.permutation([95.0, 225.0])
+    severity, length = pick(rng, (("minor", 45), ("major", 90)))
+    path = meander(rng, (0, 0), rng.uniform(0, 360), length, 7)
+    path += rng.uniform(-10, 10, 2) + np.array([scratched, 112]) - path.mean(axis=0)
+    scratch = Scratch(path, shapely.LineString(path).buffer(4, quad_segs=2))
+    centre = rng.uniform(-22, 22, 2) + np.array([dented, 112])
+    dent = blob(rng, centre, rng.uniform(15, 26, 2), 0.05).simplify(0.5)
+    plate = eased(geo.box((22, 22, 298, 218), rng.uniform(-3, 3)), 18)
+    number = Line(f"PN {rng.integers(1000, 10000)}-B", 14, "VeraBd", (160, 196), 0)
+    part = Part(plate, [oval((x, 192), 9) for x in (50, 270)], number, [scratch], [dent], [])
+    shapes = [
+        Shape.box(scratch.outline.bounds, SCRATCH.name, attributes={"severity": severity}),
+        Shape.polygon(dent, DENT.name),
+    ]
+    return painted(rng, SMALL, partial(_paint, part), shapes)
 
 
 def _shot(rng: np.random.Generator) -> Shot:

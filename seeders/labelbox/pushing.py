@@ -1,0 +1,115 @@
+"""The steps that write to Labelbox. A `project` is the SDK's object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from goldseed.gold.errors import GoldseedError, some, warn
+from goldseed.gold.settings.labelbox import LABELING, RELABELING, Batch, Dataset, Ontology, Step
+from goldseed.seeders.labelbox import ontologies, plans, session
+from goldseed.seeders.labelbox.ontologies import Json
+from goldseed.seeders.labelbox.session import Session
+
+_ROWS = "goldseed:rows:"
+
+
+def datasets_named(admin: Session, name: str) -> list[Any]:
+    from labelbox import Dataset as Remote
+
+    return list(admin.client.get_datasets(where=Remote.name == name))
+
+
+def stock(admin: Session, dataset: Dataset, public: Path) -> dict[str, str]:
+    """See that a dataset stands, uploading only the rows that it lacks. Returns each item's global key."""
+    identity = plans.identity(dataset, public)
+    rows, tag = plans.rows_of(dataset, identity, public), _ROWS + identity
+    keys, namesakes = plans.keys_of(rows), datasets_named(admin, dataset.name)
+    own = next((one for one in namesakes if one.description == tag), None)
+    if any(one is not own for one in namesakes):
+        warn(f"Labelbox has another dataset named {dataset.name}, which a solver may take for this one")
+    own = own or admin.client.create_dataset(name=dataset.name, description=tag, iam_integration=None)
+    if lacking := _lacking(admin, keys.values()):
+        task = own.create_data_rows([row for row in rows if row["global_key"] in lacking])
+        session.finish("take in the images", task)
+        lacking = _lacking(admin, lacking)  # a task is complete even if all its rows failed
+    if lacking:
+        names = some(name for name, key in keys.items() if key in lacking)
+        raise GoldseedError(f"Labelbox did not take {names}", "Its notifications page says why.")
+    return keys
+
+
+def _lacking(admin: Session, keys: Iterable[str]) -> set[str]:
+    return {one["global_key"] for one in admin.client.get_data_row_ids_for_global_keys(list(keys))["errors"]}
+
+
+def create_project(maker: Session, name: str, description: str, consensus: bool) -> Any:
+    from labelbox import MediaType
+    from labelbox.schema.quality_mode import QualityMode
+
+    modes = {QualityMode.Benchmark, QualityMode.Consensus} if consensus else {QualityMode.Benchmark}
+    return maker.client.create_project(name, MediaType.Image, description, quality_modes=modes)
+
+
+def attach(maker: Session, project: Any, ontology: Ontology) -> None:
+    made = maker.client.create_ontology(ontology.name, ontologies.to_wire(ontology), project.media_type)
+    project.connect_ontology(made)
+
+
+def add_batch(project: Any, batch: Batch, keys: Mapping[str, str]) -> None:
+    asked = batch.consensus
+    consensus = asked and {"number_of_labels": asked.labelers, "coverage_percentage": asked.coverage}
+    project._wait_processing_max_seconds = session.DEADLINE  # or else an hour
+    rows = [keys[item] for item in batch.items]
+    project.create_batch(batch.name, global_keys=rows, priority=batch.priority, consensus_settings=consensus)
+
+
+def import_lines(
+    author: Session, project: Any, name: str, lines: list[Json], *, predicted: bool = False
+) -> None:
+    """Import labels or pre-labels, unless the project has an import of that name, and wait for them."""
+    from labelbox import LabelImport, MALPredictionImport
+    from lbox.exceptions import ResourceNotFoundError
+
+    kind = MALPredictionImport if predicted else LabelImport
+    try:
+        job = kind.from_name(author.client, project.uid, name)
+    except ResourceNotFoundError:
+        job = kind.create_from_objects(author.client, project.uid, name, lines)
+
+    def ended() -> bool:
+        job.refresh()
+        return bool(job.state.value != "RUNNING")
+
+    session.until("import labels", ended)
+    faults = [str(one.get("errors")) for one in session.download(job.error_file_url)]
+    if faults or job.state.value != "FINISHED":
+        raise GoldseedError(f"Labelbox refused the import {name}: {some(faults, 2) or 'it failed'}")
+
+
+def send_to_review(project: Any, keys: list[str]) -> None:
+    from labelbox import GlobalKeys
+
+    queue = next((one for one in project.task_queues() if one.queue_type == "MANUAL_REVIEW_QUEUE"), None)
+    if queue is None:
+        raise GoldseedError(f"Labelbox gave the project {project.name} no review queue")
+    project.move_data_rows_to_task_queue(GlobalKeys(keys), queue.uid)
+
+
+def set_workflow(admin: Session, project: Any, steps: tuple[Step, ...]) -> None:
+    from labelbox.schema.workflow import NodeOutput, NodeType
+
+    workflow = project.get_workflow()
+    first = workflow.reset_to_initial_nodes()
+    initial = {LABELING: first.labeling, RELABELING: first.rework}
+
+    def node(step: Step) -> Any:
+        group = {"group_assignment": admin.group_of(step.reviewers)} if step.reviewers else {}
+        return initial.get(step.kind) or workflow.add_node(type=NodeType(step.kind), **group)
+
+    nodes = [node(step) for step in steps]
+    for step, source in zip(steps, nodes, strict=True):
+        for handle, to in step.routes.items():
+            workflow.add_edge(source, nodes[to], NodeOutput(handle))
+    workflow.update_config()

@@ -1,0 +1,181 @@
+"""The wall around the SDK: where it points, how long it waits, and what its errors become.
+
+Left alone, the SDK sends a mutation again after a 5xx, which makes twins, gives up at a 429, and waits
+for some things for ever.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import re
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+import httpx
+
+from goldseed.gold.errors import GoldseedError, InputError, TransientError, UnreachableError
+from goldseed.seeders import accounts
+from goldseed.seeders.labelbox.ontologies import Json
+
+T = TypeVar("T")
+
+KEY, SANDBOX = "LABELBOX_API_KEY", "LABELBOX_SANDBOX"
+DEADLINE = 600.0
+"""Seconds for one of Labelbox's jobs: an upload, an import or an export."""
+_REQUEST_SECONDS = 60.0
+_PAUSES = (0.5, 2.0, 8.0, 20.0, 40.0)
+"""Seconds before each further try. Together they outlast the rate limit's minute."""
+_UNSAFE = re.compile(rb'"query": "(?:\\n|\s)*mutation (?!UploadFile|exportDataRows)')
+
+
+def endpoints() -> dict[str, str]:
+    """The SDK's arguments for another Labelbox than the public one, or none."""
+    names = {"endpoint": "LABELBOX_ENDPOINT", "rest_endpoint": "LABELBOX_REST_ENDPOINT"}
+    given = {key: url for key, name in names.items() if (url := accounts.server_address(None, name))}
+    if len(given) == 1:
+        mend = "Set both or neither: the other would send your key to the public Labelbox."
+        raise InputError(f"only one of {' and '.join(names.values())} is set", mend)
+    if given and not given["endpoint"].endswith("/graphql"):
+        raise InputError("LABELBOX_ENDPOINT does not end in /graphql", "Give the GraphQL endpoint.")
+    return given
+
+
+def key_variable(member: str) -> str:
+    return f"{KEY}_{re.sub(r'[^A-Z0-9]', '_', member.upper())}"
+
+
+class Session:
+    """One member's client, which has proved to be in the sandbox. Use it within `translated`."""
+
+    def __init__(self, variable: str = KEY) -> None:
+        places, key, sandbox = endpoints(), accounts.setting(variable), accounts.setting(SANDBOX)
+        if key is None:
+            raise InputError(f"{variable} is not set", "Set it to an API key from the workspace's settings.")
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"{variable} has characters that no key has", "Copy it again.")
+        if sandbox is None:
+            mend = "Set it to the name or id of the one organisation that goldseed may write to."
+            raise InputError(f"{SANDBOX} is not set", mend)
+        from labelbox import Client
+
+        for name in ("labelbox", "lbox"):  # all that they log is reported here as errors, or is expected
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        self.client: Any = Client(key, **places)
+        self.client.connection.send = partial(_patiently, self.client.connection.send)
+        self.organisation = self.client.get_organization()
+        if sandbox not in (self.organisation.name, self.organisation.uid):
+            problem = f"{variable} is a key of {self.organisation.name!r}, and {SANDBOX} names {sandbox!r}"
+            raise InputError(problem, "Use a key of the sandbox organisation.")
+
+    @cached_property
+    def user(self) -> Any:
+        return self.client.get_user()
+
+    @cached_property
+    def emails(self) -> dict[str, str]:
+        """Of the organisation's members, by id, in lower case."""
+        return {user.uid: user.email.lower() for user in self.organisation.users()}
+
+    @cached_property
+    def groups(self) -> dict[str, set[str]]:
+        """The ids of each user group's members, by the group's id."""
+        from labelbox.schema.user_group import UserGroup
+
+        return {one.id: {m.user.uid for m in one.members} for one in UserGroup.get_user_groups(self.client)}
+
+    def group_of(self, size: int) -> str:
+        for id, members in self.groups.items():
+            if len(members) == size:
+                return id
+        problem = f"{self.organisation.name} has no user group whose members number exactly {size}"
+        raise GoldseedError(problem, "Make one in the workspace's settings.")
+
+
+def _patiently(send: Callable[..., Any], request: Any, **options: Any) -> Any:
+    """Send a request, and again after a 429 or, if that can make no twin, after a 5xx."""
+    options["timeout"] = options.get("timeout") or _REQUEST_SECONDS
+    safe = request.method in ("GET", "POST") and not _UNSAFE.search(request.body or b"")
+    pauses = iter(_PAUSES)
+    while True:
+        try:
+            response = send(request, **options)
+        except OSError as error:
+            problem = f"Labelbox did not answer at {request.url.partition('?')[0]} ({type(error).__name__})"
+            raise TransientError(problem, "Check the network and the endpoints.") from error
+        if response.status_code != 429 and response.status_code < 500:
+            return response
+        if not (safe or response.status_code == 429) or (pause := next(pauses, None)) is None:
+            raise TransientError(f"Labelbox answered {response.status_code}", "Try again later.")
+        asked = response.headers.get("Retry-After", "")
+        time.sleep(min(int(asked), _REQUEST_SECONDS) if asked.isdecimal() else pause)
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    """Turn the SDK's errors into ours, and keep its remarks on alpha features to itself."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)
+            yield
+    except GoldseedError:
+        raise
+    except Exception as error:
+        if (ours := _explained(error)) is None:
+            raise
+        raise ours from None
+
+
+def _explained(error: BaseException | None) -> GoldseedError | None:
+    """The SDK wraps errors in others, so the innermost one that is known speaks."""
+    if error is None or isinstance(error, GoldseedError):
+        return error
+    if inner := _explained(error.__context__):
+        return inner
+    name, package = type(error).__name__, type(error).__module__.partition(".")[0]
+    if name in ("AuthenticationError", "AuthorizationError"):
+        return UnreachableError(f"Labelbox refused a key: {error}", "Check it, and its member's role.")
+    if package == "requests" and isinstance(error, OSError) and not isinstance(error, ValueError):
+        return TransientError(f"a file could not be fetched from Labelbox ({name})")  # its address is secret
+    if package in ("lbox", "labelbox"):
+        return UnreachableError(f"Labelbox said: {str(error)[:300]}")
+    return None
+
+
+def until(what: str, outcome: Callable[[], T | None]) -> T:
+    """Ask, less and less often, until the outcome is true, or the deadline has passed."""
+    deadline, pause = time.monotonic() + DEADLINE, 0.2
+    while not (result := outcome()):
+        if time.monotonic() + pause > deadline:
+            raise UnreachableError(f"Labelbox took over {DEADLINE:g} seconds to {what}", "Try again later.")
+        time.sleep(pause)
+        pause = min(2 * pause, 10.0)
+    return result
+
+
+def finish(what: str, task: Any) -> None:
+    """Wait for one of the SDK's tasks. Its own wait ends in silence, whatever became of the task."""
+
+    def ended() -> bool:
+        if task.status == "IN_PROGRESS":
+            task.refresh()
+        return bool(task.status != "IN_PROGRESS")
+
+    until(what, ended)
+    if task.status != "COMPLETE":
+        raise UnreachableError(f"Labelbox failed to {what}", "Its notifications page says why.")
+
+
+def download(url: str | None) -> list[Json]:
+    """The lines of an NDJSON file whose address Labelbox gave. It takes no key."""
+    if not url:
+        return []
+    try:
+        reply = httpx.get(url, timeout=_REQUEST_SECONDS, follow_redirects=True).raise_for_status()
+        return [json.loads(line) for line in reply.text.split("\n") if line.strip()]
+    except (httpx.HTTPError, ValueError) as error:
+        raise TransientError(f"a file could not be fetched from Labelbox ({type(error).__name__})") from None
