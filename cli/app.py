@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goldseed.cli import curating, exercises, files, seeding, serving
+from goldseed.cli import curating, doctor, exercises, files, seeding, serving
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -33,7 +33,7 @@ def _root(
 
 _PANELS = {
     "Tasks": exercises.COMMANDS,
-    "Seeding and grading": seeding.COMMANDS | serving.COMMANDS,
+    "Seeding and grading": seeding.COMMANDS | serving.COMMANDS | doctor.COMMANDS,
     "Gold": curating.COMMANDS | files.COMMANDS,
 }
 for _panel, _commands in _PANELS.items():

@@ -1,0 +1,49 @@
+"""The command that reports what is reachable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from goldseed.cli import options as o
+from goldseed.cli.printing import running, say, table
+
+if TYPE_CHECKING:
+    from goldseed.workflows.doctor import Health
+
+
+def doctor(
+    platform: Annotated[str | None, Option(help="By default, all.")] = None,
+    trial: Annotated[
+        bool, Option("--trial", help="Labelbox: try the open points in your sandbox. It costs one data row.")
+    ] = False,
+    json: o.Json = False,
+) -> None:
+    """Report each platform's reach, version, edition and rights. No server is started or installed.
+
+    Example: `seed doctor`
+    """
+    with running(json) as run:
+        from goldseed.gold.errors import InputError
+        from goldseed.workflows.doctor import doctor as examine
+
+        if trial and platform not in (None, "labelbox"):
+            raise InputError("--trial is for Labelbox", "Leave it out, or give --platform labelbox.")
+        found = examine(platform, trial=trial, progress=run.progress)
+        run.show(found, _print_health)
+        run.fail(3 * any(one.reach == "failed" for one in found))
+        run.fail(int(any(answer != "yes" for one in found for answer in one.trial.values())))
+
+
+def _print_health(found: list[Health]) -> None:
+    def facts(one: Health) -> str:
+        return one.note or ", ".join(filter(None, (one.url, one.version, one.edition, one.rights)))
+
+    table((), ((one.platform, one.reach, facts(one)) for one in found))
+    for question, answer in (pair for one in found for pair in one.trial.items()):
+        say(f"  {question} {answer}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"doctor": doctor}

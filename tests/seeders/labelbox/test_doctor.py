@@ -1,0 +1,86 @@
+"""`seed doctor` lies here for the stand-in's sake: no test may reach the SDK's own hosts."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from typer.testing import CliRunner
+
+from goldseed.cli.app import app
+from goldseed.gold.platforms import PLATFORMS
+from tests.seeders.cvat.fixtures import stand_in as cvat_stand_in
+from tests.seeders.labelbox.test_labelbox_seeder import census
+
+
+@pytest.fixture
+def doctor(monkeypatch, tmp_path):
+    for name in ("CVAT_URL", "LABEL_STUDIO_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("GOLDSEED_CACHE", str(tmp_path))
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(app, ["doctor", "--json", *arguments], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return {one["platform"]: one for one in json.loads(result.stdout)}
+
+    return run
+
+
+def test_every_platform_is_reported_and_nothing_is_made(doctor, labelbox, tmp_path):
+    found = doctor()
+    assert list(found) == list(PLATFORMS)
+    assert [found[name]["reach"] for name in ("cvat", "label-studio")] == ["not set up"] * 2
+    assert found["labelbox"]["rights"] == "Admin of Sandbox"
+    assert not census(labelbox.workspace)
+    assert not list(tmp_path.iterdir())
+
+
+def test_cvats_version_and_rights(doctor, tmp_path):
+    with cvat_stand_in(tmp_path, "2.54.1"):
+        found = doctor("--platform", "cvat")["cvat"]
+    assert (found["reach"], found["version"], found["rights"]) == ("ready", "2.54.1", "admin")
+
+
+class Greeter(BaseHTTPRequestHandler):
+    """Answers Label Studio's two questions."""
+
+    def do_GET(self):
+        about = {"release": "1.23.2", "edition": "Community"}
+        body = json.dumps(about if self.path == "/api/version/" else {"id": 1, "email": "a@b.test"}).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+def test_label_studios_version_and_edition(doctor, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Greeter) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        monkeypatch.setenv("LABEL_STUDIO_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("LABEL_STUDIO_API_KEY", "token")
+        found = doctor("--platform", "label-studio")["label-studio"]
+        server.shutdown()
+    assert (found["version"], found["edition"]) == ("1.23.2", "Community")
+
+
+def test_a_refused_key_is_a_failure(doctor, monkeypatch):
+    monkeypatch.setenv("LABELBOX_API_KEY", "wrong")
+    assert "refused a key" in doctor("--platform", "labelbox", status=3)["labelbox"]["note"]
+
+
+def test_the_trial_leaves_one_row(doctor, labelbox):
+    answers = doctor("--platform", "labelbox", "--trial")["labelbox"]["trial"]
+    assert list(answers.values()) == ["yes"] * 5
+    assert (census(labelbox.workspace), len(labelbox.workspace.rows)) == ({"dataset": 1}, 1)
+
+
+def test_the_trial_says_what_does_not_hold(doctor, labelbox):
+    labelbox.workspace.modelAssistedLabelingPredictionImports = lambda v: []
+    answers = doctor("--platform", "labelbox", "--trial", status=1)["labelbox"]["trial"]
+    assert [question for question, answer in answers.items() if answer != "yes"] == [
+        "Do pre-labels read back?"
+    ]
