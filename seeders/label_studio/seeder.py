@@ -199,6 +199,7 @@ class LabelStudioSeeder(Seeder):
         url = self._admin.http.url
         pages = {known.name: f"{url}/projects/{found.id}/data" for found, known in self._located(start)}
         notes = tuple(f"Project {name}: {page}" for name, page in pages.items())
+        self._around.start(start)  # they may have stopped since the push, and may come back on other ports
         notes += tuple(self._around.notes(start))
         if any(project.annotations for project in start.projects):
             notes += _WORKING_ON_OTHERS_ANNOTATIONS
