@@ -101,3 +101,65 @@ def test_verdicts_and_the_export_of_qa_t04(chromium, label_studio, folders):
     _, accuracy, export = grade("qa-T04", folders).checks
     clean("qa-T04", folders)
     assert (accuracy.credit, export.credit) == pytest.approx((2 / 17, 2 / 17))
+
+
+def add_filter(page, button, column, value, operator=None):
+    page.get_by_text(button).click()
+    page.locator("[data-testid^='select-trigger-filter:']").last.click()
+    page.get_by_test_id("select-search-field").fill(column)
+    page.get_by_test_id("select-option-label").filter(has_text=column).first.click()
+    if operator:
+        page.locator("[data-testid^='select-trigger-']").last.click()
+        page.get_by_text(operator, exact=True).last.click()
+    with saving_a_tab(page, value):
+        page.locator(".lsf-filters input:visible").last.fill(value)
+
+
+def saving_a_tab(page, text):
+    return page.expect_response(
+        lambda reply: "/views" in reply.url and text in (reply.request.post_data or "")
+    )
+
+
+def test_the_tab_and_an_assignment_of_qa_t09(chromium, label_studio, folders):
+    pushed = push("qa-T09", "label-studio", folders, reset=True)
+    with solvers_page(chromium, pushed) as page:
+        with saving_a_tab(page, "New Tab"):
+            page.get_by_role("button", name="Open New Tab").click()
+        page.get_by_role("button", name="Filters").first.click()
+        add_filter(page, "Add Filter", "Annotation results", "negative")
+        add_filter(page, "Add Another Filter", "Lead Time", "5", "<")
+        page.get_by_role("button", name="Filters").first.click()
+        page.get_by_text("Columns", exact=True).click()
+        for column in ("Completed", "Annotations", "Cancelled", "Predictions", "Lead Time", "item"):
+            page.locator("li:visible").get_by_text(column, exact=True).last.click()
+        page.get_by_text("Columns", exact=True).click()
+        page.get_by_text("Order by", exact=True).click()
+        page.locator("li:visible").get_by_text("Lead Time", exact=True).last.click()
+        page.get_by_role("button", name="Tab options").last.click()
+        page.get_by_text("Rename", exact=True).click()
+        page.locator(".lsf-tabs-dm input").fill("Fast negatives")
+        with saving_a_tab(page, "Fast negatives"):
+            page.keyboard.press("Enter")
+        page.locator(".lsf-table-row").first.click(position={"x": 100, "y": 20})
+        page.get_by_role("checkbox", name="rita").click()
+        save(page, "Update")
+    credits = [line.credit for line in grade("qa-T09", folders).checks]
+    clean("qa-T09", folders)
+    assert credits == pytest.approx([1, 1, 1 / 23])
+
+
+def test_a_rejection_of_qa_t20(chromium, label_studio, folders):
+    pushed = push("qa-T20", "label-studio", folders, reset=True)
+    broken = Key.load(folders.private("qa-T20") / "key.json").rubric.checks[0].broken
+    row, rule = next((row, rule) for row, rule in enumerate(broken.values()) if rule)
+    with solvers_page(chromium, pushed) as page:
+        open_task(page, row)
+        Picture(page, (760, 600))
+        page.get_by_role("radio", name="reject").click()
+        page.locator(".lsf-main-view [name=reason]").fill(f"{rule}: see the rubric")
+        page.keyboard.press("Enter")
+        save(page, "Update")
+    credits = [line.credit for line in grade("qa-T20", folders).checks]
+    clean("qa-T20", folders)
+    assert credits == pytest.approx([0, 1 / 12, 1 / 30])
