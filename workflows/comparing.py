@@ -140,7 +140,7 @@ def _report(result: Agreement, images: Mapping[str, ImageFile], tolerance: Toler
     template = (files("goldseed.workflows") / "comparison.html").read_text(encoding="utf-8")
     ordered = sorted(result.disagreements, key=lambda finding: finding.decided)
     colors = [CURATOR_COLORS[index % len(CURATOR_COLORS)] for index in range(len(result.curators))]
-    return jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
+    page: str = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         result=result,
         tolerance=tolerance,
         colors=colors,
@@ -148,6 +148,7 @@ def _report(result: Agreement, images: Mapping[str, ImageFile], tolerance: Toler
         cards=[_card(finding, images.get(finding.item)) for finding in ordered[:MOST_PICTURES]],
         rest=ordered[MOST_PICTURES:],
     )
+    return page
 
 
 def _card(finding: Finding, image: ImageFile | None) -> dict[str, Any]:

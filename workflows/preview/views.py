@@ -40,7 +40,9 @@ class Views:
         return {"gold": gold, "given": self.given.get(item, NO_SHAPES), "flaws": wrong}
 
     def flaw_figures(self) -> Iterator[Figure]:
-        for flaw in self.flaws[:MOST_FLAWS]:
+        """A flaw in a video is shown on its frame instead."""
+        videos = {item.name for item in self.source.gold.items if item.media == "video"}
+        for flaw in [flaw for flaw in self.flaws if flaw.item not in videos][:MOST_FLAWS]:
             pixels, bounds = self.source.media.get(flaw.item), (flaw.right + flaw.wrong).bounds
             if isinstance(pixels, Pixels) and bounds:
                 caption = f"{flaw.place}; margin {flaw.margin:.2f}"
@@ -55,10 +57,10 @@ class Views:
         chosen = {item.name: item for item in (*(one for one in items if one.name in flawed), *spread)}
         for item in list(chosen.values())[:MOST_ITEMS]:
             media = self.source.media.get(item.name)
-            if isinstance(media, Pixels):
-                yield self._painter.whole(item.name, media, self._layers(item.name), 1400)
-            elif media and item.media == "video":
+            if item.media == "video":
                 yield from self._frames(item)
+            elif isinstance(media, Pixels):
+                yield self._painter.whole(item.name, media, self._layers(item.name), 1400)
 
     def power_figures(self) -> Iterator[Figure]:
         """Each label of the first slides, at low and high power."""
@@ -75,12 +77,14 @@ class Views:
     def _frames(self, item: Item) -> Iterator[Figure]:
         import av
 
-        layers = {name: by_frame(shapes, item.frames) for name, shapes in self._layers(item.name).items()}
+        *tracked, (_, wrong) = self._layers(item.name).items()
+        layers = {name: by_frame(shapes, item.frames) for name, shapes in tracked}
+        layers["flaws"] = by_frame(wrong.but(track=None))
         with tempfile.TemporaryDirectory() as folder:
             self.source.media[item.name].save(path := Path(folder, Path(item.name).name))
             with av.open(str(path)) as video:
                 for number, frame in enumerate(video.decode(video=0)):
-                    if number % max(1, item.frames // MOST_ITEMS) == 0:
+                    if number % max(1, item.frames // MOST_ITEMS) == 0 or number in layers["flaws"]:
                         shown = {name: frames.get(number, NO_SHAPES) for name, frames in layers.items()}
                         picture = frame.to_ndarray(format="rgb24").astype("uint8")
                         yield self._painter.over(f"{item.name}, frame {number}", picture, shown)
