@@ -51,11 +51,11 @@ def _desktop(name: str) -> Health:
 
 
 def _cvat() -> Health:
-    from goldseed.seeders.cvat.seeder import _admin
+    from goldseed.seeders.cvat.seeder import admin_session
 
     if (url := accounts.server_address(None, "CVAT_URL")) is None:
         return Health("cvat", "not set up", note="With no CVAT_URL, a push writes a project backup.")
-    admin = _admin(url)  # refuses any account but an administrator's
+    admin = admin_session(url)  # refuses any account but an administrator's
     rights = "admin" if admin.signed_in else "admin's token: can grade, cannot push"
     return Health("cvat", "ready", url, admin.get("server/about")["version"], rights=rights)
 
@@ -65,9 +65,9 @@ def _label_studio() -> Health:
     from goldseed.seeders.label_studio.server import VERSION, LocalLabelStudio, admin_token
 
     if url := accounts.server_address(None, "LABEL_STUDIO_URL"):
-        admin = seeder._enter(url, seeder._users_token(url))
+        admin = seeder.enter(url, seeder.users_token(url))
     elif running := LocalLabelStudio().running():
-        admin = seeder._enter(running.url, admin_token())
+        admin = seeder.enter(running.url, admin_token())
     else:
         note = f"With no LABEL_STUDIO_URL, a push starts {VERSION} here, and installs it if need be."
         return Health("label-studio", "not set up", note=note)

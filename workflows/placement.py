@@ -78,7 +78,9 @@ class Placement:
         self.options = options
         self.work = WorkFolder(folders.work(task), task)
         self.seeder = seeder_for(platform)(
-            Target(task, folders.public(task), self.work.path, options, progress, lambda: _start(task, folders))
+            Target(
+                task, folders.public(task), self.work.path, options, progress, lambda: _start(task, folders)
+            )
         )
         self._receipt_path = self.private / "receipts" / f"{platform}.json"
 

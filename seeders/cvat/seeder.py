@@ -55,7 +55,7 @@ class CvatSeeder(Seeder):
     def _people(self) -> People:
         if self._url is None:
             raise UnreachableError("no CVAT server is set", _SET_A_SERVER)
-        return People(_admin(self._url), self.target.task)
+        return People(admin_session(self._url), self.target.task)
 
     @cached_property
     def _version(self) -> tuple[int, ...]:
@@ -203,7 +203,7 @@ class CvatSeeder(Seeder):
                         yield what, f"/tasks/{task['id']}/jobs/{job['id']}", True
 
 
-def _admin(url: str) -> Session:
+def admin_session(url: str) -> Session:
     username, secret = setting("CVAT_USERNAME"), setting("CVAT_PASSWORD")
     token = None if username and secret else setting("CVAT_ACCESS_TOKEN")
     if not token and not (username and secret):

@@ -48,7 +48,7 @@ class LabelStudioSeeder(Seeder):
 
     def connect(self) -> str:
         url = self._address()
-        self._admin = _enter(url, _users_token(url)) if url else _enter_local(self._local())
+        self._admin = enter(url, users_token(url)) if url else _enter_local(self._local())
         self._people = People(self._admin, self.target.task)
         self._around = Surroundings(self.target, self._admin.http.url)
         return self._admin.http.url
@@ -213,7 +213,7 @@ class LabelStudioSeeder(Seeder):
         return super().differences(wanted, found) or list(apart(wanted, found, self.tolerance))
 
 
-def _users_token(url: str) -> str:
+def users_token(url: str) -> str:
     token = accounts.setting("LABEL_STUDIO_API_KEY")
     if token is None:
         raise InputError(f"there is no token for the Label Studio at {url}", _WHERE_TOKENS_ARE)
@@ -222,7 +222,7 @@ def _users_token(url: str) -> str:
     return token
 
 
-def _enter(url: str, token: str, mend: str = _WHERE_TOKENS_ARE) -> Session:
+def enter(url: str, token: str, mend: str = _WHERE_TOKENS_ARE) -> Session:
     try:
         session = Session(url, token)
         session.whoami()
@@ -235,4 +235,4 @@ def _enter_local(server: LocalLabelStudio) -> Session:
     mend = (
         f"It was set up with another GOLDSEED_SECRET. Restore that, or `seed stop` and delete {server.home}."
     )
-    return _enter(server.ensure().url, admin_token(), mend)
+    return enter(server.ensure().url, admin_token(), mend)
