@@ -85,7 +85,8 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     islands = Branching(520, 0.66).drawn(rng, room.free)
     grown = islands.union(necrotic).buffer(25).buffer(-25)
     cuffs = [roughened(rng, one.buffer(45), 220, 0.35) for one in aggregates]
-    tumours = polygons_of(rounded(without(grown, [*others.values(), *cuffs]), 30).simplify(0.5))
+    pieces = polygons_of(rounded(without(grown, [*others.values(), *cuffs]), 30).simplify(0.5))
+    tumours = [piece for piece in pieces if piece.buffer(-60).area]  # a sliver could hold no nest of cells
     stroma = rounded(without(mass, [*tumours, *cuffs, *others.values()]), 30)
 
     section.paint(tissues.FIBROUS, tissue)
