@@ -30,6 +30,12 @@ def annotation_jobs(jobs: Sequence[Json]) -> list[Json]:
     return sorted(plain, key=lambda job: job["start_frame"])
 
 
+def shapes_path(task: int, jobs: Sequence[Json]) -> str:
+    """Where a task's shapes are read and written. A lone job spares the server slicing and merging them."""
+    plain = annotation_jobs(jobs)
+    return f"jobs/{plain[0]['id']}/annotations/" if len(plain) == 1 else f"tasks/{task}/annotations/"
+
+
 def truth_job(jobs: Sequence[Json]) -> Json | None:
     return next((job for job in jobs if job["type"] == "ground_truth"), None)
 
@@ -82,8 +88,8 @@ class Puller:
         )
         if not jobs:  # it has no data yet
             return TaskContent(task, [], {})
-        path = f"tasks/{found['id']}"
-        meta, wire = together(self.admin.get, [f"{path}/data/meta", f"{path}/annotations/"])
+        paths = f"tasks/{found['id']}/data/meta", shapes_path(found["id"], jobs)
+        meta, wire = together(self.admin.get, paths)
         items = items_for(_frames(meta, found["mode"]), self.start)
         shown = set(range(frame_count(items))) - set(meta["deleted_frames"])
         task = task.but(issues=tuple(self._issues(found["id"], jobs, items)))

@@ -20,7 +20,7 @@ from goldseed.gold.state import SOLVER, Project
 from goldseed.seeders.base import Target
 from goldseed.seeders.cvat.guides import write_guide
 from goldseed.seeders.cvat.people import People
-from goldseed.seeders.cvat.pulling import annotation_jobs, truth_job
+from goldseed.seeders.cvat.pulling import annotation_jobs, shapes_path, truth_job
 from goldseed.seeders.cvat.quality import make_report, write_quality
 from goldseed.seeders.cvat.scheme import Scheme, read_scheme, write_labels
 from goldseed.seeders.cvat.session import Session, together
@@ -118,7 +118,7 @@ class Pusher:
         if former:
             self._changed_shapes(plain, scheme, wire_of(before, former), wire)
         elif any(wire[kind] for kind in KINDS):
-            self.manager.put(f"tasks/{found['id']}/annotations/", scheme.with_ids(wire))
+            self.manager.put(shapes_path(found["id"], jobs), scheme.with_ids(wire))
         former = former or Task(task.name, subset=task.subset)
         for issue in task.issues:
             self._issue(issue, former, task, plain)
