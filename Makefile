@@ -18,8 +18,8 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/dev
-	@for script in benchmarks/[a-z]*.py; do echo "== $$script"; $(BIN)/python $$script || exit; done
+bench: .venv/dev  ## with no screen, run it under xvfb-run
+	@for script in benchmarks/*.py; do echo "== $$script"; $(BIN)/python $$script || exit; done
 
 constraints:  ## pin every dependency anew; needs uv
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
