@@ -41,10 +41,13 @@ class Key:
     flaws: tuple[Flaw, ...] = ()
     rulings: tuple[str, ...] = ()
     """Where the task departs from its specification."""
+    revision: int | None = None
+    """The task's revision in its lock. None if it is not locked, or its gold has been edited since."""
 
     def save(self, path: Path) -> None:
         checks = tuple(msgspec.Raw(store.encode(check)) for check in self.rubric.checks)
-        stored = _Stored(self.task, self.start, checks, self.rubric.not_checked, self.flaws, self.rulings)
+        unchecked = self.rubric.not_checked
+        stored = _Stored(self.task, self.start, checks, unchecked, self.flaws, self.rulings, self.revision)
         store.save(path, "key", stored)
 
     @classmethod
@@ -52,7 +55,7 @@ class Key:
         stored, types = store.load(path, "key", _Stored), check_types()
         checks = (_decoded(check, types, path) for check in stored.checks)
         rubric = Rubric(*checks, not_checked=stored.not_checked)
-        return cls(stored.task, stored.start, rubric, stored.flaws, stored.rulings)
+        return cls(stored.task, stored.start, rubric, stored.flaws, stored.rulings, stored.revision)
 
 
 class _Stored(Record, frozen=True):
@@ -62,6 +65,7 @@ class _Stored(Record, frozen=True):
     not_checked: tuple[str, ...]
     flaws: tuple[Flaw, ...]
     rulings: tuple[str, ...]
+    revision: int | None = None
 
 
 class _Tagged(Record, frozen=True):

@@ -46,6 +46,7 @@ class Capture(Record, frozen=True):
     start: str
     """The digest of the start state that the solver was given."""
     state: State
+    instance: str = ""
 
 
 def receipts(task: str, folders: Folders) -> list[Receipt]:
@@ -75,7 +76,7 @@ class Placement:
         self, task: str, platform: str, folders: Folders, options: Options, progress: Progress = silent
     ) -> None:
         self.task, self.platform, self.private = task, platform, folders.private(task)
-        self.options = options
+        self.options, self.instance = options, folders.instance
         self.work = WorkFolder(folders.work(task), task)
         self.seeder = seeder_for(platform)(
             Target(
@@ -130,7 +131,10 @@ class Placement:
     def keep_work(self, work: State, start: str) -> None:
         warn(f"the work that stood there is kept in {self.save_capture(work, start)}")
 
+    def captured(self, state: State, start: str) -> Capture:
+        return Capture(self.task, self.platform, start, state, self.instance)
+
     def save_capture(self, state: State, start: str) -> Path:
         path = self.private / "captures" / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{self.platform}.json"
-        store.save(path, "capture", Capture(self.task, self.platform, start, state))
+        store.save(path, "capture", self.captured(state, start))
         return path

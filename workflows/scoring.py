@@ -13,7 +13,6 @@ from goldseed.gold.errors import CannotGradeError, InputError, warn
 from goldseed.gold.files import explained
 from goldseed.gold.images import open_image
 from goldseed.gold.source import Pixels, Progress, silent
-from goldseed.gold.state import State
 from goldseed.grading.check import Evidence
 from goldseed.grading.key import Key
 from goldseed.grading.rubric import Grade
@@ -26,6 +25,9 @@ class Graded(Grade, frozen=True, omit_defaults=False):
     adapted: tuple[str, ...] = ()
     """Where the task departs from its specification."""
     capture: str | None = None
+    revision: int | None = None
+    """The task's revision in its lock. Compare only grades of one revision."""
+    instance: str | None = None
 
 
 def last_placement(
@@ -51,14 +53,16 @@ def grade(
     place = last_placement(task, platform, folders, options, progress)
     built = Build.find(task.id, folders) or build(task, context_for(task, place.platform), folders, progress)
     with folders.locked(task.id):
-        key, state, path = _saved(capture, place, built) if capture else _pulled(place, built)
+        key, found, path = _saved(capture, place, built) if capture else _pulled(place, built)
+    state, instance = found.state, found.instance
     result = key.rubric.grade(Evidence(state, key.start, lambda item: _public_image(item, key, built)))
     return Graded(
-        result.outcome, result.score, result.checks, result.not_checked, task.id, key.rulings, str(path)
-    )
+        result.outcome, result.score, result.checks, result.not_checked, task.id, key.rulings, str(path),
+        key.revision, instance or None,
+    )  # fmt: skip
 
 
-def _pulled(place: Placement, built: Build) -> tuple[Key, State, Path]:
+def _pulled(place: Placement, built: Build) -> tuple[Key, Capture, Path]:
     seeder = place.seeder
     if seeder.archives():
         mend = "Give its address with --url, or grade a backup with --from FILE."
@@ -74,19 +78,20 @@ def _pulled(place: Placement, built: Build) -> tuple[Key, State, Path]:
     start = mark.start if mark else built.manifest.start
     key = _key_for(start, place, built)
     state = place.capture(key.start)
-    return key, state, place.save_capture(state, start)
+    return key, place.captured(state, start), place.save_capture(state, start)
 
 
-def _saved(path: Path, place: Placement, built: Build) -> tuple[Key, State, Path]:
+def _saved(path: Path, place: Placement, built: Build) -> tuple[Key, Capture, Path]:
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
     if not is_ours:
         key = Key.load(built.key_path)
-        return key, place.seeder.read_archive(path, key.start).with_files(place.work.outputs()), path
+        state = place.seeder.read_archive(path, key.start).with_files(place.work.outputs())
+        return key, place.captured(state, built.manifest.start), path
     capture = store.load(path, "capture", Capture)
     if capture.task != place.task:
         raise InputError(f"it is a capture of {capture.task}", f"Use --task {capture.task}.", path=path)
-    return _key_for(capture.start, place, built), capture.state, path
+    return _key_for(capture.start, place, built), capture, path
 
 
 def _key_for(start: str, place: Placement, built: Build) -> Key:
