@@ -45,6 +45,7 @@ def grade(
     *,
     platform: str | None = None,
     capture: Path | None = None,
+    access_log: Path | None = None,
     options: Options = Options(),
     progress: Progress = silent,
 ) -> Graded:
