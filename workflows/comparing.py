@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-import base64
-import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import shapely
-from PIL import Image
-
 from goldseed.fixtures.material import open_images
-from goldseed.gold import formats
+from goldseed.gold import display, formats
 from goldseed.gold.errors import InputError, some, warn
+from goldseed.gold.figures import Backdrop, Figure, Painter, Pen, window_round
 from goldseed.gold.files import write_atomic
-from goldseed.gold.geometry import Bounds
 from goldseed.gold.images import ImageFile
 from goldseed.gold.items import Gold, Item
-from goldseed.gold.shapes import AREAS, SPANS, Shape, ShapeType
+from goldseed.gold.shapes import Shapes
 from goldseed.grading.agreement import Agreement, Finding, Tolerance, agreement
 
 CURATOR_COLORS = ("#00c2ff", "#ff9500", "#5ee000", "#ff4fd8", "#ffe600", "#b18cff")
 MOST_PICTURES = 300
+_IN_A_NOTEBOOK = 8
 _PICTURE = 240
 """The side of each picture in the report, in its own pixels."""
 
@@ -34,6 +30,7 @@ class Comparison:
     agreement: Agreement
     report: Path
     consensus: Path
+    images: Mapping[str, ImageFile] = field(default_factory=dict, repr=False)
 
     def summary(self) -> dict[str, Any]:
         """The figures and the paths, fit for JSON."""
@@ -48,6 +45,26 @@ class Comparison:
             "report": str(self.report),
             "consensus": str(self.consensus),
         }
+
+    def _repr_html_(self) -> str:
+        result = self.agreement
+        rows = (
+            (
+                name,
+                *row.counts,
+                *("–" if one is None else f"{one:.3f}" for one in (row.dice, row.point_f1, row.kappa)),
+            )
+            for name, row in result.classes.items()
+        )
+        keys = (display.swatch(pen.color, f"{name}\u2003") for name, pen in _pens(result).items())
+        figures = (_figure(result, one, self.images) for one in _open_first(result)[:_IN_A_NOTEBOOK])
+        return display.joined(
+            display.table(("Class", *result.curators, "Dice", "Point F1", "Kappa"), rows),
+            display.tag(
+                "p", *keys, f"They disagree on {len(result.disagreements)} of {result.objects} objects."
+            ),
+            display.gallery(filter(None, figures)),
+        )
 
 
 def compare(
@@ -73,7 +90,7 @@ def compare(
     elif formats.read(consensus).all_shapes() != result.consensus.all_shapes():
         warn(f"{consensus} differs from the new consensus and was kept. Give --replace to start it afresh.")
     write_atomic(report, _report(result, opened, tolerance))
-    return Comparison(result, report, consensus)
+    return Comparison(result, report, consensus, opened)
 
 
 def read_agreement(
@@ -138,45 +155,40 @@ def _report(result: Agreement, images: Mapping[str, ImageFile], tolerance: Toler
     import jinja2
 
     template = (files("goldseed.workflows") / "comparison.html").read_text(encoding="utf-8")
-    ordered = sorted(result.disagreements, key=lambda finding: finding.decided)
-    colors = [CURATOR_COLORS[index % len(CURATOR_COLORS)] for index in range(len(result.curators))]
+    ordered = _open_first(result)
     page: str = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         result=result,
         tolerance=tolerance,
-        colors=colors,
+        colors=[pen.color for pen in _pens(result).values()],
         side=_PICTURE,
-        cards=[_card(finding, images.get(finding.item)) for finding in ordered[:MOST_PICTURES]],
+        cards=[(finding, _figure(result, finding, images)) for finding in ordered[:MOST_PICTURES]],
         rest=ordered[MOST_PICTURES:],
     )
     return page
 
 
-def _card(finding: Finding, image: ImageFile | None) -> dict[str, Any]:
+def _open_first(result: Agreement) -> list[Finding]:
+    return sorted(result.disagreements, key=lambda finding: finding.decided)
+
+
+def _pens(result: Agreement) -> dict[str, Pen]:
+    return {
+        name: Pen(CURATOR_COLORS[index % len(CURATOR_COLORS)], dash=f"{8 - index % 6} 4" if index else "none")
+        for index, name in enumerate(result.curators)
+    }
+
+
+def _figure(result: Agreement, finding: Finding, images: Mapping[str, ImageFile]) -> Figure | None:
+    """Each curator's version of an object, if it has a place in the image."""
     if finding.bounds is None:
-        return {"finding": finding, "paths": []}
-    left, top, step = _window(finding.bounds)
-    paths = [_svg_path(shape, left, top, step) if shape else "" for shape in finding.versions]
-    return {"finding": finding, "paths": paths, "picture": image and _jpeg(image, left, top, step)}
-
-
-def _window(bounds: Bounds) -> tuple[int, int, float]:
-    """The corner of a square with some room around the bounds, and its image pixels to one of its own."""
-    x0, y0, x1, y1 = bounds
-    side = max(1.5 * max(x1 - x0, y1 - y0), _PICTURE / 2)
-    return round((x0 + x1 - side) / 2), round((y0 + y1 - side) / 2), side / _PICTURE
-
-
-def _jpeg(image: ImageFile, left: int, top: int, step: float) -> str:
-    stream = io.BytesIO()
-    Image.fromarray(image.region(left, top, _PICTURE, _PICTURE, step)).save(stream, "JPEG", quality=80)
-    return base64.b64encode(stream.getvalue()).decode()
-
-
-def _svg_path(shape: Shape, left: int, top: int, step: float) -> str:
-    if shape.type in SPANS or shape.geometry.is_empty:
-        return ""
-    drawn = shapely.transform(shape.geometry, lambda xy: (xy - (left, top)) / step)
-    if shape.type is not ShapeType.LINE:
-        drawn = (drawn if shape.type in AREAS else drawn.buffer(6)).boundary
-    lines = (shapely.get_coordinates(line) for line in shapely.get_parts(drawn.simplify(0.2)))
-    return "".join("M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in line) for line in lines)
+        return None
+    versions = {name: one for name, one in zip(result.curators, finding.versions, strict=True) if one}
+    said = ", ".join(f"{name} has {shape.label or 'no class'}" for name, shape in versions.items())
+    image = images.get(finding.item)
+    return Painter(result.consensus.labels, _pens(result), display.QUALITY).close_up(
+        f"{finding.difference}: {said}",
+        image or Backdrop(_PICTURE, _PICTURE),
+        {name: Shapes([shape]) for name, shape in versions.items()},
+        window_round(finding.bounds, _PICTURE / 2, image),
+        _PICTURE,
+    )

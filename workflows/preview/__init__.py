@@ -10,12 +10,12 @@ from pathlib import Path, PurePosixPath
 from goldseed.fixtures.build import context_as_built, key_of
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
+from goldseed.gold.figures import data_uri
 from goldseed.gold.files import write_atomic
 from goldseed.gold.source import Progress, silent
-from goldseed.workflows.preview.figures import data_uri
 from goldseed.workflows.preview.views import Views
 
-__all__ = ["preview"]
+__all__ = ["markdown_html", "preview"]
 
 _MOST_CHARACTERS = 6000
 
@@ -35,7 +35,7 @@ def preview(
     page = template.render(
         task=task,
         context=context,
-        instruction=_html(exercise.instruction),
+        instruction=markdown_html(exercise.instruction),
         rubric=key_of(task, exercise).rubric,
         views=Views(source, exercise),
         documents=list(_documents(documents)),
@@ -44,7 +44,7 @@ def preview(
     return path
 
 
-def _html(markdown: str) -> str:
+def markdown_html(markdown: str) -> str:
     from markdown_it import MarkdownIt
 
     return str(MarkdownIt("js-default").disable("image").render(markdown))  # raw HTML stays text
@@ -56,7 +56,7 @@ def _documents(documents: Mapping[str, bytes]) -> Iterator[tuple[str, str, str]]
         media_type = mimetypes.guess_type(place)[0] or "application/octet-stream"
         ending = PurePosixPath(place).suffix
         if ending == ".md":
-            yield place, "html", _html(content.decode(errors="replace"))
+            yield place, "html", markdown_html(content.decode(errors="replace"))
         elif ending in (".txt", ".csv", ".json", ".xml"):
             yield place, "text", content.decode(errors="replace")[:_MOST_CHARACTERS]
         else:

@@ -9,19 +9,22 @@ from pathlib import Path
 import shapely
 
 from goldseed.fixtures.task import Exercise
+from goldseed.gold.display import written_out
+from goldseed.gold.figures import Figure, Painter, Pen, window_round
 from goldseed.gold.geometry import point_inside
 from goldseed.gold.items import Item
 from goldseed.gold.labels import scheme
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.source import Pixels, Source
 from goldseed.gold.tracks import by_frame
-from goldseed.workflows.preview.figures import Figure, Painter, window_round
+from goldseed.workflows.preview.frames import frames_of
 
 MOST_FLAWS = 24
 MOST_ITEMS = 8
 _CLOSE_UP = 360
 _POWERS = {"5x": 2.0, "20x": 0.5}
 """Microns per pixel."""
+_PENS = {"gold": Pen(), "given": Pen(dash="5 4"), "flaws": Pen("#fff200", 3, "7 4")}
 
 
 class Views:
@@ -32,7 +35,7 @@ class Views:
         self.labels = scheme(
             [*source.gold.labels, *(label for project in projects for label in project.labels)]
         )
-        self._painter = Painter(self.labels)
+        self._painter = Painter(self.labels, _PENS)
 
     def _layers(self, item: str) -> dict[str, Shapes]:
         wrong = Shapes(shape for flaw in self.flaws if flaw.item == item for shape in flaw.wrong)
@@ -47,7 +50,9 @@ class Views:
             if isinstance(pixels, Pixels) and bounds:
                 caption = f"{flaw.place}; margin {flaw.margin:.2f}"
                 layers = {"gold": flaw.right, "flaws": flaw.wrong}
-                yield self._painter.close_up(caption, pixels, layers, window_round(bounds, 90), _CLOSE_UP)
+                yield self._painter.close_up(
+                    caption, pixels, layers, window_round(bounds, 90, pixels), _CLOSE_UP
+                )
 
     def item_figures(self) -> Iterator[Figure]:
         """Flawed items first, then others from all through the set."""
@@ -75,23 +80,19 @@ class Views:
                         yield self._painter.close_up(caption, pixels, layers, window, _CLOSE_UP)
 
     def _frames(self, item: Item) -> Iterator[Figure]:
-        import av
-
         *tracked, (_, wrong) = self._layers(item.name).items()
         layers = {name: by_frame(shapes, item.frames) for name, shapes in tracked}
         layers["flaws"] = by_frame(wrong.but(track=None))
         with tempfile.TemporaryDirectory() as folder:
             self.source.media[item.name].save(path := Path(folder, Path(item.name).name))
-            with av.open(str(path)) as video:
-                for number, frame in enumerate(video.decode(video=0)):
-                    if number % max(1, item.frames // MOST_ITEMS) == 0 or number in layers["flaws"]:
-                        shown = {name: frames.get(number, NO_SHAPES) for name, frames in layers.items()}
-                        picture = frame.to_ndarray(format="rgb24").astype("uint8")
-                        yield self._painter.over(f"{item.name}, frame {number}", picture, shown)
+            numbers = {*range(0, item.frames, max(1, item.frames // MOST_ITEMS)), *layers["flaws"]}
+            for number, picture in frames_of(path, numbers):
+                shown = {name: frames.get(number, NO_SHAPES) for name, frames in layers.items()}
+                yield self._painter.over(f"{item.name}, frame {number}", picture, shown)
 
     def texts(self) -> Iterator[tuple[str, str, str]]:
         """Each text with its gold labels and those that the solver is given."""
         for item, gold in self.source.gold.sheets():
             if item.media == "text":
                 given = self.given.get(item.name, NO_SHAPES)
-                yield str(item.data.get("text", "")), ", ".join(gold.labels), ", ".join(given.labels)
+                yield str(item.data.get("text", "")), written_out(item, gold), written_out(item, given)

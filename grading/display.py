@@ -1,0 +1,48 @@
+"""A grade in a notebook."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from goldseed.gold.display import Html, joined, judged, table, tag
+
+if TYPE_CHECKING:
+    from goldseed.grading.rubric import Grade
+
+_CELLS = 10
+
+
+def figure(value: float | None) -> str:
+    """A score or a credit to two places. Only the whole of it reads as 1.00.
+
+    >>> figure(0.998), figure(1), figure(None)
+    ('0.99', '1.00', '–')
+    """
+    return "–" if value is None else f"{value if value == 1 else min(value, 0.99):.2f}"
+
+
+def meter(value: float | None) -> Html:
+    full = round(_CELLS * (value or 0))
+    cells = (
+        tag("span", "█" * full, style="color: #1f6feb"),
+        tag("span", "█" * (_CELLS - full), style="color: #d0d7de"),
+    )
+    return tag("span", tag("small", *cells), "\u00a0", figure(value), style="white-space: nowrap")
+
+
+def grade_html(grade: Grade) -> Html:
+    rows = (
+        (
+            judged("✓" if line.met else "✗", line.met),
+            line.name,
+            f"{line.weight:.0%}",
+            meter(line.credit),
+            line.reason,
+        )
+        for line in grade.checks
+    )
+    return joined(
+        tag("p", judged(grade.outcome, grade.outcome == "pass"), f", score {figure(grade.score)}"),
+        table(("", "Check", "Weight", "Credit", "Reason"), rows),
+        tag("p", tag("small", "Not checked: ", "; ".join(grade.not_checked))) if grade.not_checked else "",
+    )
