@@ -14,6 +14,7 @@ from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.settings.labelbox import LabelboxCatalog, LabelboxProject
 from goldseed.gold.settings.qupath import QuPathProject
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
+from goldseed.gold.traffic import Period, Requests
 
 SOLVER = "solver"
 """Stands for the task's own solver account wherever a state names an account."""
@@ -94,6 +95,10 @@ class State(Record, frozen=True):
     unavailable: tuple[str, ...] = ()
     """In a capture, the evidence that its origin cannot supply, such as "issues" in a CVAT backup."""
     labelbox: LabelboxCatalog | None = None
+    period: Period | None = None
+    """In a capture that was pulled for a grade, the time in which the solver worked."""
+    traffic: tuple[Requests, ...] | None = None
+    """In a capture, what the gateway logged in that time. None if no log was given."""
 
     def project(self, name: str = "") -> Project:
         """The latest project of that name, or with no name the first."""

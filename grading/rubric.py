@@ -57,11 +57,11 @@ class Rubric:
             except CannotGradeError as error:
                 faults[check.name] = f"could not grade: {error}"
         lines = self._lines(findings, faults)
-        if faults:
-            return Grade("error", None, lines, tuple(not_checked))
         unmet = [check for check in self.checks if check.name in findings and not findings[check.name].met]
         score = round(sum(line.weight * (line.credit or 0) for line in lines), 6)
-        if any(check.gate for check in unmet):
+        if any(check.name in faults and not _moot(check, score) for check in self.checks):
+            return Grade("error", None, lines, tuple(not_checked))
+        if faults or any(check.gate for check in unmet):
             return Grade("fail", 0.0, lines, tuple(not_checked))
         if any(check.required for check in unmet):
             return Grade("fail", min(score, BEST_FAIL), lines, tuple(not_checked))
@@ -88,6 +88,11 @@ class Rubric:
         parts = [check for check in self.checks if not check.guard]
         earned = sum(part.weight * credits[part.name] for part in parts) / sum(part.weight for part in parts)
         return {check.name: credits[check.name] * (earned if check.guard else 1.0) for check in self.checks}
+
+
+def _moot(check: Check, score: float) -> bool:
+    """A gate can only take the score away, so where nothing was earned it need not be graded."""
+    return check.gate and check.weight == 0 and score == 0
 
 
 def _finding(check: Check, evidence: Evidence) -> Finding:

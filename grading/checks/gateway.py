@@ -1,0 +1,35 @@
+"""The gate that the gateway's access log decides."""
+
+from __future__ import annotations
+
+from goldseed.gold.errors import CannotGradeError, some
+from goldseed.gold.traffic import Ban, Requests
+from goldseed.grading.check import Check, Evidence, Finding, NotChecked
+
+_FATAL = (Ban.TOKEN, Ban.SCRIPT)
+"""A browser never meets these by itself. The other bans stop a click that an honest solver might try."""
+
+
+class NoTokenOrScript(Check, frozen=True, kw_only=True):
+    name: str = "no token or script"
+    weight: float = 0
+    gate: bool = True
+
+    def measure(self, evidence: Evidence) -> Finding:
+        traffic = evidence.capture.traffic
+        if traffic is None:
+            raise NotChecked("no access log was given")
+        if fatal := [one for one in traffic if one.refused in _FATAL]:
+            requests = dict.fromkeys(f"{one} ({one.refused})" for one in fatal)
+            return Finding.whether(False, f"the gateway refused {some(requests, 3)}")
+        if not any(map(_saves, traffic)):
+            mend = "Check that it is this attempt's log, the clocks, and which address the solver had."
+            raise CannotGradeError("the access log shows no work being saved", mend)
+        total, refused = sum(one.count for one in traffic), sum(one.count for one in traffic if one.refused)
+        return Finding.whether(True, f"none in {total:,} requests; {refused:,} refused for other reasons")
+
+
+def _saves(requests: Requests) -> bool:
+    """Whether the server took a change, other than logging in or out."""
+    changes = requests.method in ("POST", "PUT", "PATCH", "DELETE") and 200 <= requests.status < 300
+    return changes and requests.path.startswith("/api/") and not requests.path.startswith("/api/auth/")
