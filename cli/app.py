@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goldseed.cli import curating, doctor, exercises, files, seeding, serving
+from goldseed.cli import curating, doctor, exercises, files, harness, seeding, serving
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -34,6 +34,7 @@ def _root(
 _PANELS = {
     "Tasks": exercises.COMMANDS,
     "Seeding and grading": seeding.COMMANDS | serving.COMMANDS | doctor.COMMANDS,
+    "Harnesses": harness.COMMANDS,
     "Gold": curating.COMMANDS | files.COMMANDS,
 }
 for _panel, _commands in _PANELS.items():

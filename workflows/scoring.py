@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
 from pathlib import Path
 
-from goldseed.fixtures.build import Build, build, context_for
+from goldseed.fixtures.build import Build, build
+from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Task
@@ -13,10 +15,13 @@ from goldseed.gold.errors import CannotGradeError, InputError, warn
 from goldseed.gold.files import explained
 from goldseed.gold.images import open_image
 from goldseed.gold.source import Pixels, Progress, silent
+from goldseed.gold.traffic import Period
 from goldseed.grading.check import Evidence
+from goldseed.grading.checks.gateway import NoTokenOrScript
 from goldseed.grading.key import Key
 from goldseed.grading.rubric import Grade
 from goldseed.seeders.base import Options
+from goldseed.workflows.gateway.log import read_log
 from goldseed.workflows.placement import Capture, Placement, receipts, retried
 
 
@@ -49,12 +54,18 @@ def grade(
     options: Options = Options(),
     progress: Progress = silent,
 ) -> Graded:
-    """Score what stands in the application or, offline, a saved capture or the application's own backup."""
+    """Score what stands in the application or, offline, a saved capture or the application's own backup.
+
+    What `access_log` shows of this attempt decides the gateway's gate, and is kept in the capture.
+    """
     task = find_task(name, folders.tasks, platform)
     place = last_placement(task, platform, folders, options, progress)
     built = Build.find(task.id, folders) or build(task, context_for(task, place.platform), folders, progress)
     with folders.locked(task.id):
-        key, found, path = _saved(capture, place, built) if capture else _pulled(place, built)
+        key, found = _saved(capture, place, built) if capture else _pulled(place, built, folders)
+        if access_log:
+            found = _with_log(found, access_log, key, folders)
+        path = capture if capture and not access_log else _save(found, folders)
     state, instance = found.state, found.instance
     result = key.rubric.grade(Evidence(state, key.start, lambda item: _public_image(item, key, built)))
     return Graded(
@@ -63,7 +74,20 @@ def grade(
     )  # fmt: skip
 
 
-def _pulled(place: Placement, built: Build) -> tuple[Key, Capture, Path]:
+def _with_log(capture: Capture, log: Path, key: Key, folders: Folders) -> Capture:
+    if not any(isinstance(check, NoTokenOrScript) for check in key.rubric.checks):
+        warn(f"{capture.task} has no gate that an access log decides")
+    attempt = folders.but(instance=capture.instance).attempt(capture.task)
+    traffic = read_log(log, attempt, capture.state.period or Period())
+    return capture.but(state=capture.state.but(traffic=traffic))
+
+
+def _save(capture: Capture, folders: Folders) -> Path:
+    place = Placement(capture.task, capture.platform, folders.but(instance=capture.instance), Options())
+    return place.save_capture(capture.state, capture.start)
+
+
+def _pulled(place: Placement, built: Build, folders: Folders) -> tuple[Key, Capture]:
     seeder = place.seeder
     if seeder.archives():
         mend = "Give its address with --url, or grade a backup with --from FILE."
@@ -78,21 +102,22 @@ def _pulled(place: Placement, built: Build) -> tuple[Key, Capture, Path]:
         raise CannotGradeError(f"{place.task} has no finished push on {place.platform}", mend)
     start = mark.start if mark else built.manifest.start
     key = _key_for(start, place, built)
-    state = place.capture(key.start)
-    return key, place.captured(state, start), place.save_capture(state, start)
+    pushes = (one.time for one in receipts(place.task, folders) if one.platform == place.platform)
+    state = place.capture(key.start).but(period=Period(next(pushes, None), datetime.now(UTC)))
+    return key, place.captured(state, start)
 
 
-def _saved(path: Path, place: Placement, built: Build) -> tuple[Key, Capture, Path]:
+def _saved(path: Path, place: Placement, built: Build) -> tuple[Key, Capture]:
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
     if not is_ours:
         key = Key.load(built.key_path)
         state = place.seeder.read_archive(path, key.start).with_files(place.work.outputs())
-        return key, place.captured(state, built.manifest.start), path
+        return key, place.captured(state, built.manifest.start)
     capture = store.load(path, "capture", Capture)
     if capture.task != place.task:
         raise InputError(f"it is a capture of {capture.task}", f"Use --task {capture.task}.", path=path)
-    return _key_for(capture.start, place, built), capture, path
+    return _key_for(capture.start, place, built), capture
 
 
 def _key_for(start: str, place: Placement, built: Build) -> Key:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from goldseed.gold import store
@@ -87,6 +88,16 @@ class WorkFolder:
     def seal(self, pushed: str, access: Access) -> None:
         write_atomic(self.path / "access.md", _access_page(access))
         store.save(self._listing_path, "work", _Listing(self.task, pushed, self._fingerprints()))
+
+    def edit_access(self, edit: Callable[[str], str]) -> Path | None:
+        """Change access.md, if a push has left one, without that counting as the solver's work."""
+        listing, path = self._listing(), self.path / "access.md"
+        if not (listing and listing.pushed and path.is_file()):
+            return None
+        write_atomic(path, edit(read_bytes(inside(self.path, path.name)).decode(errors="replace")))
+        files = listing.files | {path.name: _fingerprint(path)}
+        store.save(self._listing_path, "work", listing.but(files=files))
+        return path
 
     def remove(self) -> int:
         """Remove the folder if it is ours, and say how many files went."""

@@ -1,0 +1,91 @@
+"""Writing the gateway of a task, and pointing its solver there."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from goldseed.fixtures.demands import GATED
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
+from goldseed.gold.errors import InputError
+from goldseed.gold.shapes import Record
+from goldseed.gold.traffic import Ban
+from goldseed.seeders.accounts import server_address
+from goldseed.seeders.base import Options
+from goldseed.seeders.label_studio.server import LocalLabelStudio
+from goldseed.workflows.gateway import config
+from goldseed.workflows.gateway.rules import rules
+from goldseed.workflows.placement import Placement
+from goldseed.workflows.scoring import last_placement
+
+LISTEN = "127.0.0.1:8700"
+
+
+class Gateway(Record, frozen=True, omit_defaults=False):
+    task: str
+    instance: str | None
+    address: str
+    """Where the solver goes."""
+    upstream: str
+    config: str
+    log: str
+    command: str
+    """What starts it."""
+    refuses: tuple[Ban, ...]
+    access: str | None
+    """The solver's access.md, which now gives the gateway's address. None before a push."""
+
+
+def write_gateway(
+    name: str,
+    folders: Folders = Folders(),
+    *,
+    platform: str | None = None,
+    listen: str = LISTEN,
+    address: str | None = None,
+    options: Options = Options(),
+) -> Gateway:
+    """Write the nginx configuration for a task's solver. No server is reached, and nothing is started.
+
+    `address` is how the solver reaches the gateway, if that is not where it listens.
+    """
+    task = find_task(name, folders.tasks, platform)
+    place = last_placement(task, platform, folders, options)
+    if place.platform not in GATED:
+        raise InputError(f"{task.id} is on {place.platform}", "A gateway is for CVAT and Label Studio.")
+    public, folder = _public_address(listen, address), place.private / "gateway"
+    route = config.Route(folders.attempt(task.id), place.platform, _upstream(place), task.allows)
+    if public == route.upstream:
+        raise InputError(f"{public} is the server's own address", "Give the gateway another with --listen.")
+    with folders.locked(task.id):
+        route.write(folder, listen)
+        access = place.work.edit_access(lambda page: _pointing_at(public, page))
+    return Gateway(
+        task.id, folders.instance or None, public, route.upstream, str(folder / config.CONFIG),
+        str(folder / config.LOG), shlex.join(config.command(folder)),
+        tuple(dict.fromkeys(rule.ban for rule in rules(place.platform, task.allows))), access and str(access),
+    )  # fmt: skip
+
+
+def _public_address(listen: str, address: str | None) -> str:
+    host, port = config.host_and_port(listen)
+    if address is None and host in ("0.0.0.0", "[::]"):
+        raise InputError(f"no browser can be sent to {host}", "Say where the solver goes with --address.")
+    return config.origin(f"http://{host}:{port}" if address is None else address)
+
+
+def _upstream(place: Placement) -> str:
+    variable = "CVAT_URL" if place.platform == "cvat" else "LABEL_STUDIO_URL"
+    if url := server_address(place.options.url, variable):
+        return config.origin(url)
+    if place.platform == "label-studio" and (server := LocalLabelStudio().last()):
+        return server.url
+    mend = f"Push the task first, or give the server's address with --url or {variable}."
+    raise InputError(f"no {place.platform} server is known", mend)
+
+
+def _pointing_at(address: str, page: str) -> str:
+    """access.md, whether it gave the server's address or an earlier gateway's."""
+    given = re.search(r"^- Address: (https?://[^/\s]+)", page, re.MULTILINE)
+    return config.readdressed(page, given[1], address) if given else page
