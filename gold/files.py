@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import os
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from goldseed.gold import staging
 from goldseed.gold.errors import InputError
 
 
@@ -34,63 +33,74 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _beside(path: Path) -> Path:
-    # The ending stays, because many writers choose their format by it.
-    return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
-
-
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. It becomes `path` only if the block ends well."""
-    partial = _beside(path)
-    with explained(path, "write"):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with explained(path, "write"), staging.held(path.parent):
+        partial = staging.beside(path)
         try:
             yield partial
             partial.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            staging.discard(partial)
 
 
 def write_atomic(path: Path, content: bytes | str, *, private: bool = False) -> None:
     """Replace `path` with `content` (text as UTF-8). Only its owner can read a private file."""
-    with atomic_path(path) as partial, partial.open("xb") as stream:
-        if private:
-            partial.chmod(0o600)
+    write_together(path.parent, {path: content}, private=private)
+
+
+def write_together(folder: Path, files: Mapping[Path, bytes | str], *, private: bool = False) -> None:
+    """Replace some files below a folder, but none until all are on the disk: a full one changes nothing."""
+    partials = {path: staging.beside(folder / path.name) for path in files}
+    with explained(folder, "write"), staging.held(folder, synced=True), ExitStack() as stack:
+        for path, content in files.items():
+            stack.callback(staging.discard, partials[path])
+            with explained(path, "write"):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                _write_through(partials[path], content, 0o600 if private else 0o666)
+        for path, partial in partials.items():
+            with explained(path, "write"):
+                partial.replace(path)
+
+
+def _write_through(path: Path, content: bytes | str, mode: int) -> None:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
         stream.write(content.encode() if isinstance(content, str) else content)
         stream.flush()
         os.fsync(stream.fileno())
 
 
 @contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield an empty folder to fill. It replaces the folder `path` only if the block ends well."""
-    partial, previous = _beside(path), _beside(path)
-    with explained(path, "write"):
-        partial.mkdir(parents=True)
+def atomic_folder(path: Path, *, replace: bool = True) -> Iterator[Path]:
+    """Yield an empty folder to fill. It becomes `path` only if the block ends well.
+
+    Without `replace`, it is an error if another process has filled `path` meanwhile.
+    """
+    with explained(path, "write"), staging.held(path.parent, synced=True):
+        partial = staging.beside(path)
         try:
+            partial.mkdir()
             yield partial
-            if path.exists():
-                path.rename(previous)
-            partial.rename(path)
+            staging.move_in(partial, path) if replace else partial.rename(path)
         finally:
-            shutil.rmtree(partial, ignore_errors=True)
-        shutil.rmtree(previous, ignore_errors=True)
+            staging.discard(partial)
 
 
 def inside(folder: Path, relative: str) -> Path:
     """`folder / relative`, refused if it leads out of the folder by `..` or by a link."""
     path = folder / relative
-    if not path.resolve().is_relative_to(folder.resolve()):
+    if "\0" in relative or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
         raise InputError(f"it leads out of {folder}", "Put the file itself inside that folder.", path=path)
     return path
 
 
 def files_under(folder: Path) -> list[Path]:
     """Every file below `folder` that is not hidden, in a stable order. Links to folders are not followed."""
-    found = (Path(root, name) for root, _, names in os.walk(folder) for name in names)
-    return sorted(path for path in found if not _hidden(path.relative_to(folder)))
-
-
-def _hidden(path: Path) -> bool:
-    return any(part.startswith(".") for part in path.parts)
+    found, waiting = [], [folder]
+    while waiting:  # os.walk recurses, and fails on a deep enough tree
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if not entry.name.startswith(".") and not (entry.is_symlink() and os.path.isdir(entry)):
+                    (waiting if entry.is_dir(follow_symlinks=False) else found).append(Path(entry))
+    return sorted(found)

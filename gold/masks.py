@@ -8,18 +8,50 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from goldseed.gold.geometry import Geometry, areal
+from goldseed.gold.geometry import Floats, Geometries, Geometry
 
 Mask = NDArray[np.bool_]
+Ints = NDArray[np.int64]
 
 
 def trace(mask: Mask, left: int = 0, top: int = 0) -> Geometry:
     """The outline of the true pixels, along pixel edges. The mask's corner lies at (left, top)."""
-    steps = np.diff(np.pad(mask.astype(np.int8), ((0, 0), (1, 1))), axis=1)
-    rows, starts = np.nonzero(steps == 1)
-    stops = np.nonzero(steps == -1)[1]
-    runs = shapely.box(starts + left, rows + top, stops + left, rows + top + 1)
-    return areal(shapely.simplify(shapely.union_all(runs), 0))
+    rows, columns = flips(mask)
+    return outline(rows[::2] + top, columns[::2] + left, columns[1::2] + left)
+
+
+def flips(mask: Mask) -> tuple[Ints, Ints]:
+    """The row and column at which each stretch of true pixels starts, and after it those of its stop."""
+    rows, columns = np.nonzero(np.diff(np.asarray(mask, dtype=bool), axis=1, prepend=False, append=False))
+    return rows, columns
+
+
+def outline(rows: Ints, starts: Ints, stops: Ints) -> Geometry:
+    """The outline of stretches of pixels along rows. Those of one row must not touch."""
+    if not len(rows):
+        return shapely.Polygon()
+    lefts, rights = _sides(starts, rows), _sides(stops, rows)
+    ends = np.concatenate([lefts, rights]).reshape(-1, 2)
+    # Along any row, the ends of the upright sides pair off into the level ones.
+    level = ends[np.lexsort(ends.T)].reshape(-1, 2, 2)
+    faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(np.concatenate([lefts, rights, level]))))
+    # A face is painted, and not a hole, if a left side runs down from its top-left corner.
+    tops = set(map(tuple, lefts[:, 0].tolist()))
+    painted = faces[[corner in tops for corner in map(tuple, _top_left_corners(faces).tolist())]]
+    return painted[0] if len(painted) == 1 else shapely.multipolygons(painted)
+
+
+def _sides(columns: Ints, rows: Ints) -> Ints:
+    """The upright edges of pixels, joined where one runs on into the next, as (n, 2) pairs of x and y."""
+    order = np.lexsort((rows, columns))
+    x, y = columns[order], rows[order]
+    apart = (np.diff(x) != 0) | (np.diff(y) != 1)
+    return np.stack([np.c_[x, y][np.r_[True, apart]], np.c_[x, y + 1][np.r_[apart, True]]], axis=1)
+
+
+def _top_left_corners(faces: Geometries) -> Floats:
+    xy, face = shapely.get_coordinates(shapely.get_exterior_ring(faces), return_index=True)
+    return np.asarray(xy[np.lexsort((*xy.T, face))][np.r_[True, np.diff(face) != 0]], dtype=float)
 
 
 def pixel_bounds(geometry: Geometry) -> tuple[int, int, int, int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from goldseed.fixtures import catalogue, material
-from goldseed.fixtures.build import context_for
+from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import GOLD_FOLDER, task_of
 from goldseed.fixtures.taskfile import VERSION, TaskFile
@@ -69,7 +69,7 @@ def new_task(
     context = context_for(task, platform or None)
     exercise = task.recipe(source, context)
 
-    with atomic_folder(folder) as fresh:
+    with atomic_folder(folder, replace=False) as fresh:
         (fresh / GOLD_FOLDER).mkdir()
         formats.write(drawn, fresh / GOLD_FOLDER, "geojson")
         if guide:

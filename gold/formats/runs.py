@@ -1,19 +1,16 @@
-"""Masks as run lengths. Only the box around a mask is ever held as pixels, however large its image."""
+"""Masks as run lengths. At most the box around a mask is held as pixels, however large its image."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from goldseed.gold import masks
 from goldseed.gold.formats import limits
 from goldseed.gold.geometry import Geometry
-
-Ints: TypeAlias = NDArray[np.int64]
+from goldseed.gold.masks import Ints
 
 
 def transposed(geometry: Geometry) -> Geometry:
@@ -41,12 +38,8 @@ def from_stretches(starts: Ints, stops: Ints, width: int) -> Geometry:
     owner = np.repeat(np.arange(len(counts)), counts)
     rows = starts[owner] // width + np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
     x0, x1 = (np.clip(edge[owner] - rows * width, 0, width) for edge in (starts, stops))
-    left, top = int(x0.min()), int(rows.min())
-    size = int(rows.max()) + 1 - top, int(x1.max()) + 1 - left
-    limits.check(size[0] * size[1], limits.MASK_PIXELS, "pixels in a mask")
-    flips = np.zeros(size, dtype=np.bool_)
-    flips[rows - top, x0 - left] = flips[rows - top, x1 - left] = True
-    return masks.trace(np.logical_xor.accumulate(flips, axis=1), left, top)
+    limits.check(int(np.ptp(rows) + 1) * int(x1.max() - x0.min()), limits.MASK_PIXELS, "pixels in a mask")
+    return masks.outline(rows, x0, x1)
 
 
 def from_pixels(mask: masks.Mask, left: int, top: int) -> Geometry:
@@ -67,7 +60,7 @@ def to_runs(geometry: Geometry, left: int, top: int, width: int, height: int) ->
     mask, x, y = pixels(geometry)
     x, y = x - left, y - top
     mask = mask[max(0, -y) : max(0, height - y), max(0, -x) : max(0, width - x)]
-    rows, columns = np.nonzero(np.diff(np.pad(mask, ((0, 0), (1, 1))), axis=1))
+    rows, columns = masks.flips(mask)
     flips, counts = np.unique((rows + max(0, y)) * width + columns + max(0, x), return_counts=True)
     # A stretch that ends a row and one that starts the next are a single run.
     flips = flips[(counts == 1) & (flips < width * height)]

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.files import atomic_folder, inside, write_atomic
+from goldseed.gold.files import atomic_folder, inside, write_atomic, write_together
 from goldseed.gold.formats.fitting import check_writable, fit
 from goldseed.gold.formats.format import Format, stems
 from goldseed.gold.formats.notes import Notes
@@ -86,12 +86,11 @@ def _report(notes: Notes, format: Format, strict: bool) -> None:
 
 def _write_folder(path: Path, files: dict[str, bytes]) -> None:
     if path.is_dir():
-        for target, content in [(inside(path, name), content) for name, content in files.items()]:
-            write_atomic(target, content)
+        write_together(path, {inside(path, name): content for name, content in files.items()})
     elif path.exists():
         raise InputError("it is a file, and a folder is needed", "Choose another path.", path=path)
     else:
-        with atomic_folder(path) as partial:
+        with atomic_folder(path, replace=False) as partial:
             _write_folder(partial, files)
 
 

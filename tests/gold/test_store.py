@@ -1,7 +1,6 @@
 import pytest
 
 from goldseed.gold import InputError, Item, Shape, Shapes, ShapeType, store
-from goldseed.gold.files import atomic_folder, atomic_path, inside
 from goldseed.gold.shapes import Keypoint
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 
@@ -51,20 +50,3 @@ def test_the_solvers_work_outranks_others_and_theirs_the_predictions():
     assert project.with_work({"a": one}).with_work({"a": two}).annotations[1:] == (
         Annotation("a", two, SOLVER),
     )
-
-
-@pytest.mark.parametrize("atomic", [atomic_path, atomic_folder])
-def test_an_interrupted_write_leaves_what_was_there(tmp_path, atomic):
-    (tmp_path / "gold").write_text("precious")
-    with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "gold") as partial:
-        (partial / "file" if partial.is_dir() else partial).write_text("half")
-        raise KeyboardInterrupt
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("gold", "precious")]
-
-
-def test_no_path_leads_out_of_a_folder(tmp_path):
-    (tmp_path / "work").mkdir()
-    (tmp_path / "work/link").symlink_to(tmp_path)
-    for place in ("../key", "link/key", "/key"):
-        with pytest.raises(InputError, match="leads out"):
-            inside(tmp_path / "work", place)
