@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goldseed.cli import curating, doctor, exercises, files, harness, seeding, serving
+from goldseed.cli import building, curating, doctor, exercises, files, grading, harness, seeding, serving
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -32,8 +32,8 @@ def _root(
 
 
 _PANELS = {
-    "Tasks": exercises.COMMANDS,
-    "Seeding and grading": seeding.COMMANDS | serving.COMMANDS | doctor.COMMANDS,
+    "Tasks": exercises.COMMANDS | building.COMMANDS,
+    "Seeding and grading": seeding.COMMANDS | grading.COMMANDS | serving.COMMANDS | doctor.COMMANDS,
     "Harnesses": harness.COMMANDS,
     "Gold": curating.COMMANDS | files.COMMANDS,
 }

@@ -1,4 +1,4 @@
-"""Commands that list, make, build and prove tasks."""
+"""Commands that list, show and make tasks."""
 
 from __future__ import annotations
 
@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from goldseed.cli import options as o
-from goldseed.cli.printing import figure, running, say, table
+from goldseed.cli.printing import running, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows.creating import Created
-    from goldseed.workflows.describing import Built, Description
-    from goldseed.workflows.proving import Proof
+    from goldseed.workflows.describing import Description
 
 
 def every_task(platform: str | None = None) -> list[str]:
@@ -115,26 +114,6 @@ def _print_created(task: Created) -> None:
     say(f"Next: seed {task.platform} --task {task.task}")
 
 
-def build(
-    task: o.Tasks = None, all: o.All = False, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json = False
-) -> None:
-    """Write a task's public files and its private key, without pushing.
-
-    Example: `seed build --task qa-T04 --seed 7`
-    """
-    with running(json) as run:
-        from goldseed import workflows
-
-        def job(name: str) -> Built:
-            return workflows.build(name, o.folders(out), seed=seed, progress=run.progress)
-
-        run.each(o.chosen(task, all, every_task), job, _print_built, as_list=True)
-
-
-def _print_built(built: Built) -> None:
-    say(f"{built.task}: {'built' if built.built else 'up to date'} in {Path(built.public).parent}")
-
-
 def preview(task: o.Task, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json = False) -> None:
     """Write an HTML page with a task's images, gold, flaws and rubric.
 
@@ -147,56 +126,4 @@ def preview(task: o.Task, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json 
         run.show({"task": page.parents[1].name, "page": str(page)}, lambda _: say(f"Wrote {page}"))
 
 
-def prove(
-    task: o.Tasks = None,
-    all: o.All = False,
-    live: Annotated[bool, Option("--live", help="Also push solved and start, and grade them.")] = False,
-    platform: o.Platform = None,
-    seed: o.Seed = None,
-    url: o.Url = None,
-    share: o.Share = None,
-    out: o.Out = o.OUT,
-    work: o.Work = None,
-    json: o.Json = False,
-) -> None:
-    """Prove that a task can be solved, and that slips and lazy tricks lose marks.
-
-    Example: `seed prove --task qa-T04 --live`
-    """
-    with running(json) as run:
-        from goldseed import workflows
-
-        def job(name: str) -> Proof:
-            return workflows.prove(
-                name, o.folders(out, work), platform=platform, seed=seed, live=live,
-                options=o.placing(url, share), progress=run.progress,
-            )  # fmt: skip
-
-        names = o.chosen(task, all, lambda: every_task(platform), work)
-        failed: dict[str, object] = {"ok": False, "solved": None, "start": None, "trials": []}
-        for proof in run.each(names, job, lambda one: _print_proof(one, all), as_list=True, failed=failed):
-            run.fail(0 if proof.ok else 1)
-
-
-def _print_proof(proof: Proof, brief: bool) -> None:
-    verdict = "proven" if proof.ok else "NOT PROVEN"
-    say(f"{proof.task} on {proof.platform}: {verdict}, {len(proof.trials)} trials")
-    shown = [trial for trial in proof.trials if not (brief and trial.ok)]
-    rows = (
-        ("ok" if one.ok else "WRONG", one.name, one.outcome, figure(one.score), f"(expected: {one.expected})")
-        for one in shown
-    )
-    table((), rows, "  ")
-    for trial in shown:
-        for reason in trial.reasons:
-            say(f"  {trial.name} - {reason}")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "list": list_,
-    "show": show,
-    "new": new,
-    "build": build,
-    "preview": preview,
-    "prove": prove,
-}
+COMMANDS: dict[str, Callable[..., None]] = {"list": list_, "show": show, "new": new, "preview": preview}

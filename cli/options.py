@@ -16,9 +16,12 @@ Task = Annotated[str, Option("--task", "-t", help="A task's id, such as qa-T04, 
 Tasks = Annotated[list[str] | None, Option("--task", "-t", help="A task's id or name. May be repeated.")]
 All = Annotated[bool, Option("--all", help="Every task that the command applies to.")]
 Platform = Annotated[str | None, Option(help="By default, that of the last push.")]
-Seed = Annotated[int | None, Option(min=0, help="Gives other images and flaws.")]
+Seed = Annotated[
+    int | None, Option(min=0, help="Gives other images and flaws. For a secret one, set GOLDSEED_SEED.")
+]
 Url = Annotated[str | None, Option(help="The server. By default CVAT_URL or LABEL_STUDIO_URL.")]
 Share = Annotated[Path | None, Option(help="CVAT: the local path of the server's share.")]
+Instance = Annotated[str, Option(metavar="NAME", help="One of several attempts that stand side by side.")]
 Out = Annotated[Path, Option(help="Where builds go.")]
 Work = Annotated[Path | None, Option(help="The solver's folder. By default OUT/TASK/work.")]
 Images = Annotated[list[Path] | None, Option(help="The images, for formats that lack sizes or origins.")]
@@ -27,10 +30,10 @@ CutOut = Annotated[str, Option(metavar="LABEL", help="Cut one label's regions ou
 OUT = Path("out")
 
 
-def folders(out: Path, work: Path | None = None) -> Folders:
+def folders(out: Path, work: Path | None = None, instance: str = "") -> Folders:
     from goldseed.workflows import Folders
 
-    return Folders(out=out, solver=work)
+    return Folders(out=out, solver=work, instance=instance)
 
 
 def placing(url: str | None, share: Path | None = None, root: str | None = None) -> Options:
@@ -50,3 +53,13 @@ def chosen(
     if work and (everything or len(tasks or ()) > 1):
         raise InputError("--work is the folder of one task", "Give one --task with it.")
     return tasks or every()
+
+
+def attempts(
+    tasks: list[str] | None, everything: bool, folders: Folders, platform: str | None
+) -> list[tuple[str, Folders]]:
+    """Tasks with their folders. `--all` means all that are pushed, and every instance unless one is named."""
+    from goldseed.workflows.upkeep import pushed_tasks
+
+    names = chosen(tasks, everything, list, folders.solver)
+    return pushed_tasks(folders, platform) if everything else [(name, folders) for name in names]

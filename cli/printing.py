@@ -7,12 +7,13 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import typer
 
 if TYPE_CHECKING:
     from goldseed.gold.errors import GoldseedError
+    from goldseed.workflows.batch import Failed
 
 T = TypeVar("T")
 
@@ -37,6 +38,17 @@ def figure(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 
+class _Attempt(Protocol):
+    @property
+    def task(self) -> str: ...
+    @property
+    def instance(self) -> str | None: ...
+
+
+def named(result: _Attempt) -> str:
+    return f"{result.task}@{result.instance}" if result.instance else result.task
+
+
 class Run(logging.Handler):
     """One command's output. It shows each warning once."""
 
@@ -50,9 +62,9 @@ class Run(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self._warned:
             self._warned.add(message)
-            self._aside(f"warning: {message}")
+            self.aside(f"warning: {message}")
 
-    def _aside(self, text: str) -> None:
+    def aside(self, text: str) -> None:
         self.end_progress()
         typer.echo(_plain(text), err=True)
 
@@ -60,7 +72,7 @@ class Run(logging.Handler):
         """A bar on a terminal, and elsewhere a line for each new step."""
         if not sys.stderr.isatty():
             if what != self._doing:
-                self._aside(f"{what} ...")
+                self.aside(f"{what} ...")
             self._doing = what
             return
         if self._bar is None:
@@ -86,7 +98,7 @@ class Run(logging.Handler):
         self.status = max(self.status, status)
 
     def complain(self, error: GoldseedError) -> None:
-        self._aside(f"error: {error}")
+        self.aside(f"error: {error}")
         self.fail(error.exit_status)
 
     def show(self, result: T, render: Callable[[T], None]) -> None:
@@ -95,7 +107,9 @@ class Run(logging.Handler):
         if self.as_json:
             import msgspec
 
-            typer.echo(msgspec.json.format(msgspec.json.encode(result)))
+            from goldseed.gold import store
+
+            typer.echo(msgspec.json.format(store.encode(result)))
         else:
             render(result)
 
@@ -108,22 +122,40 @@ class Run(logging.Handler):
         as_list: bool,
         failed: dict[str, object] | None = None,
     ) -> list[T]:
-        """Do a job for each task, going on past errors. In JSON, a task that met one has `failed`'s keys."""
+        """Do a job for each task, going on past errors."""
         from goldseed.gold.errors import GoldseedError
+        from goldseed.workflows.batch import Failed
+
+        def outcome(task: str) -> T | Failed:
+            try:
+                return job(task)
+            except GoldseedError as error:
+                return Failed(task, error)
+
+        return self.report(map(outcome, tasks), render, as_list=as_list, failed=failed)
+
+    def report(
+        self,
+        outcomes: Iterable[T | Failed],
+        render: Callable[[T], None],
+        *,
+        as_list: bool,
+        failed: dict[str, object] | None = None,
+    ) -> list[T]:
+        """Print each outcome as it comes. In JSON, a task that met an error has `failed`'s keys."""
+        from goldseed.workflows.batch import Failed
 
         results: list[T] = []
         document: list[object] = []
-        for task in tasks:
-            try:
-                result = job(task)
-            except GoldseedError as error:
-                self.complain(error)
-                document.append({"task": task, **(failed or {}), "error": str(error)})
+        for outcome in outcomes:
+            if isinstance(outcome, Failed):
+                self.complain(outcome.error)
+                document.append({"task": outcome.task, **(failed or {}), "error": str(outcome.error)})
                 continue
-            results.append(result)
-            document.append(result)
+            results.append(outcome)
+            document.append(outcome)
             if not self.as_json:
-                self.show(result, render)
+                self.show(outcome, render)
         self.show(document if as_list else document[0], lambda _: None)
         return results
 

@@ -1,20 +1,19 @@
-"""Commands that push tasks into applications, grade them there, and clear up."""
+"""Commands that push tasks into applications, and clear up."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
+from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from goldseed.cli import options as o
 from goldseed.cli.exercises import every_task
-from goldseed.cli.printing import figure, running, say, table
+from goldseed.cli.printing import named, running, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows.pushing import Pushed
-    from goldseed.workflows.scoring import Graded
     from goldseed.workflows.upkeep import Cleaned, Standing
 
 PUSHES = {
@@ -30,7 +29,13 @@ PUSHES = {
 """For each platform, what its command does and a task for the example."""
 
 
-def _push_command(platform: str) -> Callable[..., None]:
+def _push_commands() -> dict[str, Callable[..., None]]:
+    names = sorted(entry_points(group="goldseed.platforms").names)  # not `gold.extensions`, which loads numpy
+    added = {name: (f"Push a task to {name}.", "NAME") for name in names}
+    return {name: _push_command(name, *PUSHES.get(name) or added[name]) for name in PUSHES | added}
+
+
+def _push_command(platform: str, summary: str, example: str) -> Callable[..., None]:
     def command(
         task: o.Tasks = None,
         all: o.All = False,
@@ -41,6 +46,7 @@ def _push_command(platform: str) -> Callable[..., None]:
         url: o.Url = None,
         share: o.Share = None,
         root: Annotated[str | None, Option(help="QuPath: the solver's folder on their machine.")] = None,
+        instance: o.Instance = "",
         out: o.Out = o.OUT,
         work: o.Work = None,
         json: o.Json = False,
@@ -50,8 +56,8 @@ def _push_command(platform: str) -> Callable[..., None]:
 
             def job(name: str) -> Pushed:
                 return push(
-                    name, platform, o.folders(out, work), state=state, reset=reset, dry_run=dry_run,
-                    seed=seed, options=o.placing(url, share, root), progress=run.progress,
+                    name, platform, o.folders(out, work, instance), state=state, reset=reset,
+                    dry_run=dry_run, seed=seed, options=o.placing(url, share, root), progress=run.progress,
                 )  # fmt: skip
 
             names = o.chosen(task, all, lambda: every_task(platform), work)
@@ -59,18 +65,17 @@ def _push_command(platform: str) -> Callable[..., None]:
             failed: dict[str, object] = {"pushed": False, "changes": 0, **nothing}
             run.each(names, job, _print_pushed, as_list=all or len(names) > 1, failed=failed)
 
-    summary, example = PUSHES[platform]
     command.__doc__ = f"{summary}\n\nExample: `seed {platform} --task {example}`"
     return command
 
 
 def _print_pushed(result: Pushed) -> None:
     if result.pushed:
-        say(f"{result.task} stands in {result.platform}: {result.changes:,} changes.")
+        say(f"{named(result)} stands in {result.platform}: {result.changes:,} changes.")
     elif result.work:
-        say(f"{result.task}: nothing was pushed.")
+        say(f"{named(result)}: nothing was pushed.")
     else:
-        say(f"{result.task}: a dry run. A push would make up to {result.changes:,} changes.")
+        say(f"{named(result)}: a dry run. A push would make up to {result.changes:,} changes.")
     facts = {
         "Address": result.url, "Login": result.login, "Password": result.password, "Backup": result.archive,
         "Instruction": result.instruction, "Folder": result.work,
@@ -78,57 +83,6 @@ def _print_pushed(result: Pushed) -> None:
     table((), (fact for fact in facts.items() if fact[1]), "  ")
     for note in result.notes:
         say(f"  {note}")
-
-
-def _pushed(out: Path, platform: str | None) -> Callable[[], list[str]]:
-    from goldseed.workflows.upkeep import pushed_tasks
-
-    return lambda: pushed_tasks(o.folders(out), platform)
-
-
-def grade(
-    task: o.Tasks = None,
-    all: o.All = False,
-    capture: Annotated[Path | None, Option("--from", help="A saved capture, or a CVAT backup.")] = None,
-    platform: o.Platform = None,
-    url: o.Url = None,
-    out: o.Out = o.OUT,
-    work: o.Work = None,
-    json: o.Json = False,
-) -> None:
-    """Pull what the solver did, save it as a capture, and score it.
-
-    Example: `seed grade --task qa-T04`
-    """
-    with running(json) as run:
-        from goldseed import workflows
-
-        def job(name: str) -> Graded:
-            return workflows.grade(
-                name, o.folders(out, work), platform=platform, capture=capture, options=o.placing(url),
-                progress=run.progress,
-            )  # fmt: skip
-
-        names = o.chosen(task, all, _pushed(out, platform), work)
-        failed: dict[str, object] = {"outcome": "error", "score": None, "checks": []}
-        for graded in run.each(names, job, _print_grade, as_list=all or len(names) > 1, failed=failed):
-            run.fail({"pass": 0, "fail": 1, "error": 3}[graded.outcome])
-
-
-def _print_grade(graded: Graded) -> None:
-    score = "could not grade" if graded.score is None else f"{graded.score:.2f}"
-    say(f"{graded.task}: {graded.outcome}, {score}" + " (adapted)" * bool(graded.adapted))
-    rows = (
-        (
-            "ok" if line.met else "--",
-            f"{figure(line.credit)} of {line.weight:4.0%}",
-            f"{line.name}: {line.reason}",
-        )
-        for line in graded.checks
-    )
-    table((), rows, "  ")
-    for condition in graded.not_checked:
-        say(f"  Not checked: {condition}")
 
 
 def status(out: o.Out = o.OUT, json: o.Json = False) -> None:
@@ -145,7 +99,7 @@ def status(out: o.Out = o.OUT, json: o.Json = False) -> None:
 def _print_status(standings: list[Standing]) -> None:
     if not standings:
         return say("Nothing is seeded.")
-    rows = ((one.task, one.platform, one.state, one.condition, one.url or one.work) for one in standings)
+    rows = ((named(one), one.platform, one.state, one.condition, one.url or one.work) for one in standings)
     return table(("TASK", "PLATFORM", "PUSHED", "NOW", "WHERE"), rows)
 
 
@@ -154,6 +108,7 @@ def clean(
     all: o.All = False,
     platform: o.Platform = None,
     url: o.Url = None,
+    instance: o.Instance = "",
     out: o.Out = o.OUT,
     work: o.Work = None,
     json: o.Json = False,
@@ -166,16 +121,18 @@ def clean(
         from goldseed import workflows
 
         def job(name: str) -> Cleaned:
+            own = attempts[name]
             return workflows.clean(
-                name, o.folders(out, work), platform=platform, options=o.placing(url), progress=run.progress
+                name.partition("@")[0], own, platform=platform, options=o.placing(url), progress=run.progress
             )
 
-        names = o.chosen(task, all, _pushed(out, platform), work)
-        run.each(names, job, _print_cleaned, as_list=all or len(names) > 1)
+        pushed = o.attempts(task, all, o.folders(out, work, instance), platform)
+        attempts = {own.attempt(name): own for name, own in pushed}
+        run.each(list(attempts), job, _print_cleaned, as_list=all or len(attempts) > 1)
 
 
 def _print_cleaned(cleaned: Cleaned) -> None:
-    say(f"{cleaned.task} on {cleaned.platform}: {cleaned.removed:,} things removed.")
+    say(f"{named(cleaned)} on {cleaned.platform}: {cleaned.removed:,} things removed.")
 
 
 def stop(json: o.Json = False) -> None:
@@ -193,6 +150,6 @@ def stop(json: o.Json = False) -> None:
 
 
 COMMANDS: dict[str, Callable[..., None]] = {
-    **{platform: _push_command(platform) for platform in PUSHES},
-    **{command.__name__: command for command in (grade, status, clean, stop)},
+    **_push_commands(),
+    **{command.__name__: command for command in (status, clean, stop)},
 }

@@ -30,6 +30,7 @@ def act(
     deadline: Annotated[int, Option(min=0, metavar="SECONDS", help="How long --watch waits.")] = 3600,
     platform: o.Platform = None,
     url: o.Url = None,
+    instance: o.Instance = "",
     out: o.Out = o.OUT,
     json: o.Json = False,
 ) -> None:
@@ -41,7 +42,7 @@ def act(
         from goldseed import workflows
 
         done = workflows.act(
-            task, o.folders(out), platform=platform, options=o.placing(url),
+            task, o.folders(out, instance=instance), platform=platform, options=o.placing(url),
             watch=deadline if watch else None, progress=run.progress,
         )  # fmt: skip
         run.show({"task": task, "done": done}, lambda _: say("\n".join(done) or "Nothing to do."))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from goldseed.gold import extensions
 from goldseed.gold.errors import unknown
 from goldseed.gold.shapes import ShapeType
 
@@ -64,6 +65,12 @@ PLATFORMS = {
 
 
 def platform_named(name: str) -> Platform:
-    if name not in PLATFORMS:
-        raise unknown("platform", name, PLATFORMS)
-    return PLATFORMS[name]
+    """A built-in platform, or one that another package adds: the `platform` of its seeder."""
+    if name in PLATFORMS:
+        return PLATFORMS[name]
+    if name not in extensions.names("platforms"):
+        raise unknown("platform", name, [*PLATFORMS, *extensions.names("platforms")])
+    platform = getattr(extensions.load("platforms", name, type), "platform", None)
+    if not isinstance(platform, Platform) or platform.name != name:
+        raise extensions.refusal("platforms", name, f"its `platform` must be a Platform named {name!r}")
+    return platform

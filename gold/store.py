@@ -17,7 +17,17 @@ from goldseed.gold.shapes import Shape, Shapes
 
 T = TypeVar("T")
 
-VERSIONS = {"state": 1, "capture": 1, "key": 1, "manifest": 1, "receipt": 1, "work": 1, "server": 1}
+VERSIONS = {
+    "state": 1,
+    "capture": 1,
+    "key": 1,
+    "manifest": 1,
+    "receipt": 1,
+    "work": 1,
+    "server": 1,
+    "lock": 1,
+    "inventory": 1,
+}
 """The version in which each kind of record is written. Raising one calls for a migration in `load`."""
 
 
@@ -60,9 +70,10 @@ def digest(record: object) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def save(path: Path, name: str, record: object, *, private: bool = False) -> None:
+def save(path: Path, name: str, record: object, *, private: bool = False, indent: int = -1) -> None:
     envelope = _Envelope(f"goldseed.{name}", VERSIONS[name], msgspec.Raw(encode(record)))
-    write_atomic(path, encode(envelope) + b"\n", private=private)
+    content = encode(envelope) if indent < 0 else msgspec.json.format(encode(envelope), indent=indent)
+    write_atomic(path, content + b"\n", private=private)
 
 
 def load(path: Path, name: str, kind: type[T]) -> T:

@@ -42,7 +42,7 @@ class Key:
     rulings: tuple[str, ...] = ()
     """Where the task departs from its specification."""
     revision: int | None = None
-    """The task's revision in its lock. None if it is not locked, or its gold has been edited since."""
+    """The task's revision in its lock. None if it is not locked."""
 
     def save(self, path: Path) -> None:
         checks = tuple(msgspec.Raw(store.encode(check)) for check in self.rubric.checks)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from pkgutil import resolve_name
+from typing import cast
 
-from goldseed.gold.errors import unknown
+from goldseed.gold import extensions
+from goldseed.gold.platforms import platform_named
 from goldseed.seeders.base import Seeder
 
 __all__ = ["Seeder", "seeder_for"]
@@ -22,7 +24,10 @@ _SEEDERS = {
 
 
 def seeder_for(platform: str) -> type[Seeder]:
-    if platform not in _SEEDERS:
-        raise unknown("platform", platform, _SEEDERS)
-    seeder: type[Seeder] = resolve_name(f"{__name__}.{_SEEDERS[platform]}")
-    return seeder
+    if platform_named(platform).name in _SEEDERS:
+        seeder = resolve_name(f"{__name__}.{_SEEDERS[platform]}")
+    else:
+        seeder = extensions.load("platforms", platform, type)
+    if not issubclass(seeder, Seeder):
+        raise extensions.refusal("platforms", platform, "it is not a subclass of Seeder")
+    return cast(type[Seeder], seeder)

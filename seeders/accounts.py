@@ -1,4 +1,4 @@
-"""Names and passwords of the accounts that goldseed makes, and settings from the environment.
+"""Names and passwords of the accounts that goldseed makes, and where servers are.
 
 Passwords derive from one secret, so any machine that has it can take over a push without its receipt.
 """
@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import hashlib
 import hmac
-import os
 import re
 import secrets
 from pathlib import Path
@@ -16,19 +15,12 @@ from urllib.parse import urlsplit
 import platformdirs
 from filelock import FileLock
 
+from goldseed.gold.environment import setting as setting
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import explained, read_bytes, write_atomic
 
 DOMAIN = "goldseed.invalid"
 """Reserved, so an address in it marks an account as goldseed's and reaches nobody."""
-
-
-def setting(name: str) -> str | None:
-    """An environment variable. One that is set but empty is an error, never a fall-back to a default."""
-    value = os.environ.get(name)
-    if value is not None and not value.strip():
-        raise InputError(f"{name} is set but empty", "Give it a value, or unset it.")
-    return value and value.strip()
 
 
 def server_address(given: str | None, variable: str) -> str | None:

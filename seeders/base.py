@@ -38,6 +38,7 @@ class Target:
     """Which task a seeder acts for, and where that task's files lie."""
 
     task: str
+    """Its id or, for one of several instances, `ID@INSTANCE`. Accounts and marks are named after it."""
     public: Path
     """The files as built. An item's path is relative to it."""
     work: Path
@@ -95,6 +96,10 @@ class Seeder(ABC):
 
     def __init__(self, target: Target) -> None:
         self.target = target
+
+    def shared(self, start: State, solved: Callable[[], State]) -> str:
+        """What two instances of the task would share, to their harm. Empty if they can stand side by side."""
+        return "" if self.in_work_folder else "the application cannot keep two solvers' work apart"
 
     def archives(self) -> bool:
         """Whether no server is set and a file is to stand in for one."""

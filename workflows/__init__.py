@@ -2,9 +2,13 @@
 
 from goldseed.fixtures.folders import Folders
 from goldseed.seeders.base import Options
+from goldseed.workflows.batch_grading import grade_captures, write_csv
+from goldseed.workflows.building import build
+from goldseed.workflows.comparing import compare
 from goldseed.workflows.converting import convert, inspect
 from goldseed.workflows.creating import new_task
-from goldseed.workflows.describing import build, describe, list_tasks
+from goldseed.workflows.describing import describe, list_tasks
+from goldseed.workflows.doctor import doctor
 from goldseed.workflows.gateway.writing import write_gateway
 from goldseed.workflows.preview import preview
 from goldseed.workflows.proving import prove
@@ -14,6 +18,25 @@ from goldseed.workflows.serving import act, serve
 from goldseed.workflows.upkeep import clean, status
 
 __all__ = [
-    "Folders", "Options", "act", "build", "clean", "convert", "describe", "grade", "inspect", "list_tasks",
-    "new_task", "preview", "prove", "push", "serve", "status", "write_gateway",
-]  # fmt: skip
+    "Folders",
+    "Options",
+    "act",
+    "build",
+    "clean",
+    "compare",
+    "convert",
+    "describe",
+    "doctor",
+    "grade",
+    "grade_captures",
+    "inspect",
+    "list_tasks",
+    "new_task",
+    "preview",
+    "prove",
+    "push",
+    "serve",
+    "status",
+    "write_csv",
+    "write_gateway",
+]

@@ -1,4 +1,4 @@
-"""The catalogue, one task's description, and building without pushing."""
+"""The catalogue, and one task's description."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import all_ids, find_task
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.shapes import Record
-from goldseed.gold.source import Progress, silent
 
 
 class Listed(Record, frozen=True):
@@ -31,15 +30,6 @@ class Description(Listed, frozen=True):
     rubric: tuple[Part, ...]
     rulings: tuple[str, ...]
     demands: tuple[str, ...]
-
-
-class Built(Record, frozen=True):
-    task: str
-    built: bool
-    """False if the last build was up to date."""
-    public: str
-    private: str
-    flaws: int
 
 
 def list_tasks(folders: Folders = Folders()) -> list[Listed]:
@@ -73,17 +63,3 @@ def describe(name: str, folders: Folders = Folders(), *, platform: str | None = 
         task.id, context.platform.name, task.title, task.platforms, exercise.instruction.strip(),
         tuple(map(str, task.needs)), parts, task.rulings, rubric.not_checked,
     )  # fmt: skip
-
-
-def build(
-    name: str,
-    folders: Folders = Folders(),
-    *,
-    platform: str | None = None,
-    seed: int | None = None,
-    progress: Progress = silent,
-) -> Built:
-    """Write the task's `public/` and `private/`, unless they are up to date."""
-    task = find_task(name, folders.tasks, platform)
-    result = building.build(task, building.context_for(task, platform, seed), folders, progress)
-    return Built(task.id, result.fresh, str(result.public), str(result.private), result.manifest.flaws)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -77,12 +78,10 @@ class Placement:
     ) -> None:
         self.task, self.platform, self.private = task, platform, folders.private(task)
         self.options, self.instance = options, folders.instance
-        self.work = WorkFolder(folders.work(task), task)
-        self.seeder = seeder_for(platform)(
-            Target(
-                task, folders.public(task), self.work.path, options, progress, lambda: _start(task, folders)
-            )
-        )
+        attempt, start = folders.attempt(task), partial(_start, task, folders)
+        self.work = WorkFolder(folders.work(task), attempt)
+        target = Target(attempt, folders.public(task), self.work.path, options, progress, start)
+        self.seeder = seeder_for(platform)(target)
         self._receipt_path = self.private / "receipts" / f"{platform}.json"
 
     @classmethod
@@ -93,7 +92,7 @@ class Placement:
         if receipt := next((one for one in receipts(task, folders) if one.platform == platform), None):
             given = {name: value for name in options.__struct_fields__ if (value := getattr(options, name))}
             options = receipt.options.but(**given)
-            folders = Folders(folders.tasks, folders.out, folders.solver or Path(receipt.work))
+            folders = folders.but(solver=folders.solver or Path(receipt.work))
         return cls(task, platform, folders, options, progress)
 
     def record(self, state: str, archive: str | None = None) -> None:

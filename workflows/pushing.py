@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Literal
 
 from goldseed.fixtures.build import INSTRUCTION, Build, build, context_as_built
@@ -10,7 +9,7 @@ from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Exercise
 from goldseed.gold import store
-from goldseed.gold.errors import GoldseedError, collect_warnings, some
+from goldseed.gold.errors import GoldseedError, InputError, collect_warnings, some
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
@@ -33,6 +32,7 @@ class Pushed(Record, frozen=True, omit_defaults=False):
     password: str | None = None
     archive: str | None = None
     notes: tuple[str, ...] = ()
+    instance: str | None = None
 
 
 def push(
@@ -57,13 +57,15 @@ def push(
     task.inputs()  # a missing image is reported before any server is started
     if dry_run:
         built = build(task, context, folders, progress)
-        solved = partial(store.load, built.private / "solved.json", "state", State)
         with folders.locked(task.id):
-            notes = seeder_for(platform).draft(built.start, solved, built.public, built.private / "dry-run")
+            drafts = built.private / "dry-run"
+            notes = seeder_for(platform).draft(built.start, built.solved, built.public, drafts)
         instruction = str(built.public / INSTRUCTION)
         return Pushed(task.id, platform, False, _size(built.start), instruction, notes=tuple(notes))
     place = Placement(task.id, platform, folders, options, progress)
     place.work.require_free()
+    if folders.instance:
+        _require_apart(place, build(task, context, folders, progress))
     archives = place.seeder.archives()
     url = None if archives else retried(place.seeder.connect)
     context = context_as_built(task, folders, platform, seed, "" if archives else place.seeder.profile())
@@ -75,6 +77,12 @@ def push(
     with folders.locked(task.id):
         job = _Push(place, built, solution, url, reset)
         return job.archive() if archives else job.run()
+
+
+def _require_apart(place: Placement, built: Build) -> None:
+    if shared := place.seeder.shared(built.start, built.solved):
+        mend = "Leave out --instance, and give each attempt a server and an --out of its own."
+        raise InputError(f"{place.task} cannot have instances on {place.platform}: {shared}", mend)
 
 
 def _size(state: State) -> int:
@@ -163,4 +171,5 @@ class _Push:
         return Pushed(
             self.place.task, self.place.platform, pushed, changes, str(self.work.path / INSTRUCTION),
             str(self.work.path), access.url, access.login, access.password, notes=access.notes,
+            instance=self.place.instance or None,
         )  # fmt: skip

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from goldseed.fixtures.build import Build
-from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.folders import AT, Folders
 from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import InputError, UnreachableError, warn
 from goldseed.gold.shapes import Record
@@ -23,28 +23,32 @@ class Standing(Record, frozen=True, omit_defaults=False):
     """In a word or two: untouched, touched, archive, gone, server stopped or unreachable."""
     touched: bool | None = None
     url: str | None = None
+    instance: str | None = None
 
 
 class Cleaned(Record, frozen=True):
     task: str
     platform: str
     removed: int
+    instance: str | None = None
 
 
-def pushed_tasks(folders: Folders, platform: str | None = None) -> list[str]:
-    """The tasks that have a receipt."""
+def pushed_tasks(folders: Folders, platform: str | None = None) -> list[tuple[str, Folders]]:
+    """The tasks that have a receipt, each with its folders: of one instance if it is named, else of all."""
     paths = folders.out.glob("*/private/receipts/[!.]*.json")
-    return sorted({path.parents[2].name for path in paths if platform in (None, path.stem)})
+    names = sorted({path.parents[2].name.partition(AT) for path in paths if platform in (None, path.stem)})
+    return [(task, folders.but(instance=name)) for task, _, name in names if folders.instance in ("", name)]
 
 
 def status(folders: Folders = Folders()) -> list[Standing]:
     """Every push that has a receipt, and whether somebody has worked on it. No server is started."""
-    return [_standing(one, folders) for task in pushed_tasks(folders) for one in receipts(task, folders)]
+    return [_standing(one, own) for task, own in pushed_tasks(folders) for one in receipts(task, own)]
 
 
 def _standing(receipt: Receipt, folders: Folders) -> Standing:
     place = Placement.as_pushed(receipt.task, receipt.platform, folders, Options())
     standing = Standing(receipt.task, receipt.platform, receipt.state, receipt.work, "archive")
+    standing = standing.but(instance=folders.instance or None)
     if receipt.archive:
         return standing
     try:
@@ -87,4 +91,4 @@ def clean(
             place.keep_work(work, mark.start)
         removed = (retried(place.seeder.remove) if reachable else 0) + place.work.remove()
         place.forget()
-    return Cleaned(task.id, place.platform, removed)
+    return Cleaned(task.id, place.platform, removed, folders.instance or None)

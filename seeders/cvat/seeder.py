@@ -6,7 +6,7 @@ A keeper account owns all that a task's push makes, from its birth, and bears th
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -60,6 +60,15 @@ class CvatSeeder(Seeder):
     @cached_property
     def _version(self) -> tuple[int, ...]:
         return _release(self._people.admin.get("server/about")["version"])
+
+    def shared(self, start: State, solved: Callable[[], State]) -> str:
+        if self.archives():
+            return ""
+        if slugs := [one.slug for one in solved().organisations]:
+            return f"a server can have only one organisation named {slugs[0]}"
+        if self._share and (self.target.public / SHARE).is_dir():
+            return "every account sees the server's whole file share"
+        return ""
 
     def archives(self) -> bool:
         return self._url is None

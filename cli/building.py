@@ -1,0 +1,128 @@
+"""Commands that build and prove tasks, one at a time or in CI."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from goldseed.cli import options as o
+from goldseed.cli.exercises import every_task
+from goldseed.cli.printing import figure, running, say, table
+
+if TYPE_CHECKING:
+    from goldseed.workflows.batch import Shard
+    from goldseed.workflows.building import Built, Locking
+    from goldseed.workflows.proving import Proof
+
+Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, help="How many at once. By default, one a core.")]
+Shards = Annotated[str, Option(metavar="I/N", help="Do only the I-th of N shares, for a CI matrix.")]
+
+
+def build(
+    task: o.Tasks = None,
+    all: o.All = False,
+    seed: o.Seed = None,
+    check: Annotated[
+        bool, Option("--check", help="Exit with 1 if a task has drifted from its lock.")
+    ] = False,
+    update: Annotated[bool, Option("--update", help="Accept drift, as each task's next revision.")] = False,
+    jobs: Jobs = None,
+    shard: Shards = "1/1",
+    variants: Annotated[int, Option(min=0, help="Build so many further seeds, in OUT/variant-K.")] = 0,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Build on this Dask cluster.")] = None,
+    instance: o.Instance = "",
+    out: o.Out = o.OUT,
+    json: o.Json = False,
+) -> None:
+    """Write tasks' public files and private keys, without pushing. What is up to date is left alone.
+
+    Example: `seed build --task qa-T04 --seed 7`
+    """
+    with running(json) as run:
+        from goldseed.workflows.building import build_many
+
+        lock: Locking = "update" if update else "check" if check else None
+        outcomes = build_many(
+            o.chosen(task, all, every_task), o.folders(out, instance=instance), seed=seed, variants=variants,
+            lock=lock, prune=all, jobs=jobs, shard=_shard(shard), scheduler=scheduler, progress=run.progress,
+        )  # fmt: skip
+        results = run.report(outcomes, lambda built: _print_built(built, lock), as_list=True)
+        if lock == "check" and (drifted := sum(bool(built.drift) for built in results)):
+            run.aside(
+                f"{drifted} of {len(results)} tasks drifted. If that was meant, accept it with --update."
+            )
+            run.fail(1)
+
+
+def _shard(text: str) -> Shard:
+    from goldseed.gold.errors import InputError
+
+    parts = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise InputError(f"--shard {text} is no share", "Write it like 2/4, counting from 1.")
+    return int(parts[1]), int(parts[2])
+
+
+def _print_built(built: Built, lock: Locking) -> None:
+    if not lock:
+        say(f"{built.task}: {'built' if built.built else 'up to date'} in {Path(built.public).parent}")
+    elif not built.drift:
+        say(f"{built.task}: as locked, revision {built.revision}")
+    else:
+        accepted = f"now revision {built.revision}" if built.revision else "taken out of the lock"
+        say(f"{built.task}: {'DRIFTED' if lock == 'check' else accepted}")
+        say("\n".join(f"  {line}" for line in built.drift))
+
+
+def prove(
+    task: o.Tasks = None,
+    all: o.All = False,
+    live: Annotated[bool, Option("--live", help="Also push solved and start, and grade them.")] = False,
+    platform: o.Platform = None,
+    seed: o.Seed = None,
+    jobs: Jobs = None,
+    shard: Shards = "1/1",
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the trials as JUnit XML.")] = None,
+    url: o.Url = None,
+    share: o.Share = None,
+    instance: o.Instance = "",
+    out: o.Out = o.OUT,
+    work: o.Work = None,
+    json: o.Json = False,
+) -> None:
+    """Prove that a task can be solved, that slips and lazy tricks lose marks, and that nothing leaks.
+
+    Example: `seed prove --task qa-T04 --live`
+    """
+    with running(json) as run:
+        from goldseed.workflows.batch_proving import prove_many
+
+        outcomes = prove_many(
+            o.chosen(task, all, lambda: every_task(platform), work), o.folders(out, work, instance),
+            platform=platform, seed=seed, live=live, options=o.placing(url, share), jobs=jobs,
+            shard=_shard(shard), junit=junit, progress=run.progress,
+        )  # fmt: skip
+        failed: dict[str, object] = {"ok": False, "solved": None, "start": None, "trials": []}
+        for proof in run.report(outcomes, lambda one: _print_proof(one, all), as_list=True, failed=failed):
+            run.fail(0 if proof.ok else 1)
+
+
+def _print_proof(proof: Proof, brief: bool) -> None:
+    verdict = "proven" if proof.ok else "NOT PROVEN"
+    say(f"{proof.task} on {proof.platform}: {verdict}, {len(proof.trials)} trials")
+    shown = [trial for trial in proof.trials if not (brief and trial.ok)]
+    rows = (
+        ("ok" if one.ok else "WRONG", one.name, one.outcome, figure(one.score), f"(expected: {one.expected})")
+        for one in shown
+    )
+    table((), rows, "  ")
+    for trial in shown:
+        for reason in trial.reasons:
+            say(f"  {trial.name} - {reason}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"build": build, "prove": prove}

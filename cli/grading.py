@@ -1,0 +1,85 @@
+"""The command that grades: what stands in an application, one saved capture, or many."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from goldseed.cli import options as o
+from goldseed.cli.printing import figure, named, running, say, table
+
+if TYPE_CHECKING:
+    from goldseed.workflows.scoring import Graded
+
+_STATUS = {"pass": 0, "fail": 1, "error": 3}
+
+
+def grade(
+    more: Annotated[list[Path] | None, Argument(metavar="[CAPTURE]...", help="As for --from.")] = None,
+    task: o.Tasks = None,
+    all: o.All = False,
+    captures: Annotated[
+        list[Path] | None, Option("--from", help="A saved capture, a folder of them, or a CVAT backup.")
+    ] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each grade.")] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a page that explains each miss.")
+    ] = None,
+    access_log: Annotated[
+        Path | None, Option(metavar="FILE", help="The gateway's log, for the gates that score 0.")
+    ] = None,
+    platform: o.Platform = None,
+    url: o.Url = None,
+    instance: o.Instance = "",
+    out: o.Out = o.OUT,
+    work: o.Work = None,
+    json: o.Json = False,
+) -> None:
+    """Pull what the solver did, save it as a capture, and score it. Or score saved captures, offline.
+
+    Example: `seed grade --task qa-T04 --report feedback.html`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+        from goldseed.gold.errors import InputError
+        from goldseed.workflows import batch_grading
+
+        folders, saved = o.folders(out, work, instance), [*(captures or ()), *(more or ())]
+        if saved:
+            attempts = batch_grading.saved_attempts(saved, folders, task or (), platform)
+        else:
+            pushed = o.attempts(task, all, folders, platform)
+            attempts = [batch_grading.Attempt(name, own, platform) for name, own in pushed]
+        if report and len(attempts) != 1:
+            raise InputError("a report is of one attempt", "Give one --task, or one capture.")
+        outcomes = batch_grading.grade_many(
+            attempts, access_log=access_log, options=o.placing(url), csv=csv, progress=run.progress
+        )
+        as_list = all or len(attempts) != 1 or any(path.is_dir() for path in saved)
+        failed: dict[str, object] = {"outcome": "error", "score": None, "checks": []}
+        brief = bool(csv) and as_list
+        for graded in run.report(outcomes, lambda one: _print(one, brief), as_list=as_list, failed=failed):
+            run.fail(_STATUS[graded.outcome])
+            if report:
+                run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders)}")
+
+
+def _print(graded: Graded, brief: bool) -> None:
+    score = "could not grade" if graded.score is None else f"{graded.score:.2f}"
+    notes = [f"revision {graded.revision}"] * bool(graded.revision) + ["adapted"] * bool(graded.adapted)
+    say(f"{named(graded)}: {graded.outcome}, {score}" + f" ({', '.join(notes)})" * bool(notes))
+    if brief:
+        return
+    rows = (
+        ("ok" if one.met else "--", f"{figure(one.credit)} of {one.weight:4.0%}", f"{one.name}: {one.reason}")
+        for one in graded.checks
+    )
+    table((), rows, "  ")
+    for condition in graded.not_checked:
+        say(f"  Not checked: {condition}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"grade": grade}

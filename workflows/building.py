@@ -1,0 +1,125 @@
+"""Building without pushing: one task or thousands of variants, and holding them against their locks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Literal, TypeAlias
+
+from goldseed.fixtures import build as building
+from goldseed.fixtures import lock as locks
+from goldseed.fixtures.contexts import SECRET_SEED, chosen_seed, context_for, usual_seed
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.inventory import drift, inventory
+from goldseed.fixtures.own import all_ids, find_task
+from goldseed.fixtures.task import Task
+from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
+from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
+from goldseed.workflows.batch import Failed, Shard, share_of, spread
+
+Locking: TypeAlias = Literal["check", "update"] | None
+
+
+class Built(Record, frozen=True, omit_defaults=False):
+    task: str
+    built: bool
+    """False if the last build was up to date."""
+    public: str
+    private: str
+    flaws: int
+    revision: int | None = None
+    drift: tuple[str, ...] = ()
+    """How it differed from its lock, if that was checked or updated."""
+
+
+def build(
+    name: str,
+    folders: Folders = Folders(),
+    *,
+    platform: str | None = None,
+    seed: int | None = None,
+    lock: Locking = None,
+    progress: Progress = silent,
+) -> Built:
+    """Write the task's `public/` and `private/`, unless they are up to date.
+
+    `lock="check"` says how it has drifted from its lock. `"update"` accepts that too, as a new revision.
+    """
+    task = find_task(name, folders.tasks, platform)
+    context = context_for(task, platform, seed)
+    if lock and (context.seed, context.platform.name) != (usual_seed(task), task.platforms[0]):
+        mend = f"Leave out --seed and --variants, and unset {SECRET_SEED}."
+        raise InputError(f"{task.id} is locked as built with its usual seed and platform", mend)
+    with folders.locked(task.id):
+        result = building.build(task, context, folders, progress)
+        changes = _against_lock(task, result, folders, lock, progress) if lock else []
+        manifest = (building.build(task, context, folders) if changes else result).manifest
+    places = str(result.public), str(result.private)
+    return Built(task.id, result.fresh, *places, manifest.flaws, manifest.revision, tuple(changes))
+
+
+def _against_lock(
+    task: Task, built: building.Build, folders: Folders, lock: Locking, progress: Progress
+) -> list[str]:
+    if built.fresh:
+        progress(f"Fingerprinting {task.id}", 0, 0)
+    entry, parts = locks.entry_of(task, folders), inventory(built)
+    changes = drift(entry.parts, parts) if entry else ["not in the lock"]
+    if changes and lock == "update":
+        locks.accept(task, parts, folders)
+    return changes
+
+
+def build_many(
+    names: Sequence[str],
+    folders: Folders = Folders(),
+    *,
+    seed: int | None = None,
+    variants: int = 0,
+    lock: Locking = None,
+    prune: bool = False,
+    jobs: int | None = 1,
+    shard: Shard = (1, 1),
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Iterator[Built | Failed]:
+    """Build tasks in `jobs` processes, or on the Dask cluster at `scheduler`, yielding each as it is done.
+
+    Variant K of a task has the seed plus K, from 1 up, and lies in `out/variant-K/`. A cluster's workers must
+    see `folders` at the same paths. With `prune`, a locked task that no longer exists counts as drift.
+    """
+    folders, seed = folders.but(tasks=folders.tasks.absolute(), out=folders.out.absolute()), chosen_seed(seed)
+    if lock and (variants or scheduler):
+        raise InputError("a lock is checked on this machine, with no variants", "Leave out one or the other.")
+    rounds: list[tuple[Folders, int | None]]
+    rounds = [(folders.variant(number), (seed or 0) + number) for number in range(1, variants + 1)]
+    orders = share_of([(name, *one) for name in names for one in rounds or [(folders, seed)]], shard)
+    errands = [partial(_build_with, name, there, seed=number, lock=lock) for name, there, number in orders]
+    outcomes = spread(errands, "Building", jobs, scheduler, progress)
+    for (name, there, number), outcome in zip(orders, outcomes, strict=True):
+        if scheduler and isinstance(outcome, Built) and not _is_here(outcome.task, there, number):
+            mend = f"Give the workers this goldseed, its libraries, and {folders.out} at that path."
+            raise UnreachableError(f"a worker's build of {name} is not here, or not as ours would be", mend)
+        yield Failed(name, outcome) if isinstance(outcome, GoldseedError) else outcome
+    if lock and prune and shard[0] == 1:
+        yield from _departed(folders, lock)
+
+
+def _build_with(name: str, folders: Folders, *, seed: int | None, lock: Locking, progress: Progress) -> Built:
+    """`build`, where a worker's own environment has no say in the seed."""
+    seed = usual_seed(find_task(name, folders.tasks)) if seed is None else seed
+    return build(name, folders, seed=seed, lock=lock, progress=progress)
+
+
+def _is_here(name: str, folders: Folders, seed: int | None) -> bool:
+    task = find_task(name, folders.tasks)
+    return building.up_to_date(task, context_for(task, seed=seed), folders) is not None
+
+
+def _departed(folders: Folders, lock: Locking) -> list[Built]:
+    """The tasks that are in the user's lock and no longer exist. An update takes them out."""
+    names = locks.departed(all_ids(folders.tasks), folders)
+    for name in names if lock == "update" else ():
+        locks.forget(name, folders)
+    return [Built(name, False, "", "", 0, drift=("the task is gone",)) for name in names]
