@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
-from goldseed.gold import formats
+from goldseed.gold import formats, store
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
@@ -28,8 +29,7 @@ class Answer(Record, frozen=True):
             if faults := [annotation.fault for annotation in project.annotations if annotation.fault]:
                 raise InputError(faults[0])
             return project.current()
-        with collect_warnings():  # a solver's outlines cross themselves as often as anyone's
-            gold = formats.loads(evidence.file(self.file), self.file, self._frame(evidence).items)
+        gold = _loaded(evidence.file(self.file), self.file, store.encode(self._frame(evidence).items))
         return {item.name: shapes for item, shapes in gold.sheets()}
 
     def _frame(self, evidence: Evidence) -> Project:
@@ -69,6 +69,13 @@ class Answer(Record, frozen=True):
             "one huge shape": self.lazily(solved, lambda item, given: [_huge(item, label, right)]),
             TWICE: self.written(solved, twice, solved.capture),
         }
+
+
+@lru_cache(maxsize=2)
+def _loaded(content: bytes, file: str, items: bytes) -> Gold:
+    """Every check of a rubric reads the same export. The items are encoded, since they cannot be hashed."""
+    with collect_warnings():  # a solver's outlines cross themselves as often as anyone's
+        return formats.loads(content, file, store.decode(items, tuple[Item, ...]))
 
 
 def _huge(item: Item, label: str, right: Sheets) -> Shape:

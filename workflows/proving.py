@@ -19,6 +19,8 @@ from goldseed.grading.check import TWICE, Evidence
 from goldseed.grading.rubric import Grade, Rubric
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Options, Target
+from goldseed.workflows import audit as leaks
+from goldseed.workflows.placement import Capture
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade, last_placement
 
@@ -32,7 +34,7 @@ class Trial(Record, frozen=True, omit_defaults=False):
     score: float | None
     ok: bool
     reasons: tuple[str, ...] = ()
-    """For a trial that went wrong, what each check said."""
+    """For a trial that went wrong, what each check said, or where the leaks are."""
 
 
 class Proof(Record, frozen=True):
@@ -51,21 +53,28 @@ def prove(
     platform: str | None = None,
     seed: int | None = None,
     live: bool = False,
+    audit: bool = True,
     options: Options = Options(),
     progress: Progress = silent,
 ) -> Proof:
     """Run every trial offline and, if `live`, the solved and start states through the application too.
 
     A live proof refuses to push over a solver's work, and leaves the start state standing.
+    The leak `audit` plants the flaws many times over, which can take longer than all the rest.
     """
     task = find_task(name, folders.tasks, platform)
     place = last_placement(task, platform, folders, options)
     context = context_as_built(task, folders, place.platform, seed)
     progress(f"Proving {task.id}", 0, 0)
-    trials = list(Rehearsal(task, context).trials())
+    rehearsal = Rehearsal(task, context)
+    variant = leaks.Variant(context, rehearsal.source, rehearsal.exercise)
+    trials = list(rehearsal.trials())
+    if audit:
+        progress(f"Auditing {task.id}", 0, 0)
+        trials += map(_audit_trial, leaks.audit(task, variant, folders))
     if live:
-        there = Folders(folders.tasks, folders.out, place.work.path)
-        trials += _live_trials(context, there, place.options, progress)
+        there = folders.but(solver=place.work.path)
+        trials += _live_trials(variant, there, place.options, progress, audit=audit)
     ok = all(trial.ok for trial in trials)
     return Proof(task.id, place.platform, ok, trials[0].score, trials[1].score, tuple(trials))
 
@@ -84,13 +93,23 @@ def _failing_trial(name: str, result: Grade, ceiling: float) -> Trial:
     return _trial(name, expected, result, result.outcome == "fail" and (result.score or 0) <= ceiling)
 
 
-def _live_trials(context: Context, folders: Folders, options: Options, progress: Progress) -> Iterator[Trial]:
-    task, platform = context.task, context.platform.name
+def _audit_trial(result: leaks.Result) -> Trial:
+    outcome = "fail" if result.leaks else "pass"
+    return Trial(result.name, result.expected, outcome, result.auc, not result.leaks, result.leaks)
+
+
+def _live_trials(
+    variant: leaks.Variant, folders: Folders, options: Options, progress: Progress, *, audit: bool
+) -> Iterator[Trial]:
+    task, platform, seed = variant.context.task, variant.context.platform.name, variant.context.seed
     for state in ("solved", "start"):
-        push(task, platform, folders, state=state, seed=context.seed, options=options, progress=progress)
+        push(task, platform, folders, state=state, seed=seed, options=options, progress=progress)
         result = grade(task, folders, platform=platform, options=options, progress=progress)
         name = f"live: {state}"
         yield _solved_trial(name, result) if state == "solved" else _failing_trial(name, result, 0)
+    if audit and result.capture:
+        pulled = store.load(Path(result.capture), "capture", Capture).state
+        yield _audit_trial(leaks.audit_pushed(variant, pulled, folders))
 
 
 class Rehearsal:
@@ -104,12 +123,21 @@ class Rehearsal:
         checks = (store.decode(store.encode(check), type(check)) for check in key.rubric.checks)
         self.rubric = Rubric(*checks)
         self.seeder = seeder_for(context.platform.name)(Target(task.id, Path(), Path()))
+        self._rehearsed: list[tuple[State, State]] = []
         self._right = self.capture(self.exercise.solved)
+
+    def _pulled(self, state: State) -> State:
+        """Many trials differ in their files alone, and share one trip through the application's format."""
+        for known, pulled in self._rehearsed:
+            if known == state:
+                return pulled
+        self._rehearsed.append((state, self.seeder.rehearse(self.exercise.start, state)))
+        return self._rehearsed[-1][1]
 
     def capture(self, state: State, *, answered: bool = True) -> State:
         """What a pull would find after a solver had left `state` and, unless lazy, worked out its answers."""
         with collect_warnings():
-            pulled = self.seeder.rehearse(self.exercise.start, state.but(files={})).with_files(state.files)
+            pulled = self._pulled(state.but(files={})).with_files(state.files)
             made = self.exercise.outputs(pulled) if answered else self.exercise.saves(pulled)
         return pulled.with_files(made).with_files(state.files)
 
@@ -131,8 +159,8 @@ class Rehearsal:
 
     def trials(self) -> Iterator[Trial]:
         exercise = self.exercise
-        untouched = self.seeder.rehearse(exercise.start, exercise.start)
-        yield (solved := _solved_trial("solved", self.grade(self._right)))
+        untouched, best = self._pulled(exercise.start), self.grade(self._right)
+        yield (solved := _solved_trial("solved", best))
         yield _failing_trial("start", self.grade(untouched), 0)
         if not solved.ok:
             return  # the other trials are variations on a solution
@@ -145,11 +173,10 @@ class Rehearsal:
         result = self.grade(self.capture(honest))
         yield _trial("honest but imperfect", "pass", result, result.outcome == "pass")
         evidence = self._evidence(exercise.solved.with_files(self._right.files))
-        yield from self._near_misses(evidence)
+        yield from self._near_misses(evidence, {line.name for line in best.checks})
         yield from self._tricks(evidence)
 
-    def _near_misses(self, solved: Evidence) -> Iterator[Trial]:
-        checked = {line.name for line in self.grade(self._right).checks}
+    def _near_misses(self, solved: Evidence, checked: set[str]) -> Iterator[Trial]:
         for check in (check for check in self.rubric.checks if check.name in checked):
             result = self._altered(check.near_miss(solved, self.context.rng(check.name)), answered=True)
             line = next(line for line in result.checks if line.name == check.name)

@@ -153,7 +153,7 @@ def _waiting_traffic(rng: np.random.Generator) -> Iterator[Thing]:
 def _walks(rng: np.random.Generator, window: tuple[int, int], meetings: int) -> list[_Walk]:
     """Pairs that walk towards each other, and meet where nobody else is."""
     for _ in range(_TRIES):
-        moments = np.linspace(*window, meetings + 2)[1:-1] + rng.uniform(-0.03, 0.03, meetings) * np.ptp(
+        moments = np.linspace(*window, meetings + 2)[1:-1] + rng.uniform(-0.06, 0.06, meetings) * np.ptp(
             window
         )
         paths = _CROSSING_Y + _PATH_SPACING * (rng.permutation(meetings) - (meetings - 1) / 2)
@@ -169,7 +169,8 @@ def _walks(rng: np.random.Generator, window: tuple[int, int], meetings: int) -> 
 
 
 def _dressed(rng: np.random.Generator, walks: Sequence[_Walk]) -> Iterator[_Pedestrian]:
-    for walk, top, outfit in zip(walks, _TOPS, rng.permutation(len(OUTFITS)), strict=False):
+    tops = rng.permutation(_TOPS[: len(walks)]).tolist()  # so that the colours do not say who meets whom
+    for walk, top, outfit in zip(walks, tops, rng.permutation(len(OUTFITS)), strict=False):
         colours = complexion_and_clothes(rng) | {"top": top, "extra": top}
         yield _Pedestrian(walk, OUTFITS[outfit], colours, rng.uniform(0.94, 1.05), rng.random())
 

@@ -8,7 +8,7 @@ from goldseed.synth.slides.specimens.colon import colon, tumour_buds
 from goldseed.synth.slides.specimens.liver import liver
 from goldseed.synth.slides.specimens.lung import lung
 from goldseed.synth.slides.specimens.lymph_node import lymph_node
-from goldseed.synth.slides.specimens.markers import her2, ki67, multiplex
+from goldseed.synth.slides.specimens.markers import h_dab_batch, her2, ki67, multiplex
 from goldseed.synth.slides.specimens.microarray import microarray
 from goldseed.synth.slides.specimens.ovary import ovary
 from goldseed.synth.slides.specimens.prostate import prostate, prostate_cores
@@ -21,6 +21,7 @@ __all__ = [
     "breast_tils",
     "colon",
     "glioblastoma",
+    "h_dab_batch",
     "her2",
     "ki67",
     "liver",

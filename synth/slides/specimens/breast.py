@@ -64,7 +64,7 @@ def _paint_bed(rng: np.random.Generator, section: Section, mass: Geometry, borde
 
 
 def breast_mitoses(rng: np.random.Generator, name: str = "BRCA_112.svs") -> Source:
-    """About 30 mitoses lie in 2.37 mm² at the tumour's edge, and few elsewhere, among many look-alikes."""
+    """18 to 55 mitoses lie in 2.37 mm² at the tumour's edge, and few elsewhere, among many look-alikes."""
     section = Section.blank(rng, 9_000, 7_500)
     mass = blob(rng, (4_500, 3_750), 2_300, 1.35, rng.uniform(-0.4, 0.4), 0.15)
     tissue = _paint_bed(rng, section, mass, 450)
@@ -75,7 +75,7 @@ def breast_mitoses(rng: np.random.Generator, name: str = "BRCA_112.svs") -> Sour
     centre = largest(mass.buffer(-_TEN_FIELDS)).exterior.interpolate(rng.random(), normalized=True)
     epithelium = nests.buffer(-12, quad_segs=1)
     hot = spaced(
-        rng, epithelium.intersection(centre.buffer(0.9 * _TEN_FIELDS)), int(rng.integers(27, 34)), 70
+        rng, epithelium.intersection(centre.buffer(0.9 * _TEN_FIELDS)), int(rng.integers(18, 56)), 70
     )
     mitoses = np.r_[hot, spaced(rng, epithelium.difference(centre.buffer(1.3 * _TEN_FIELDS)), 16, 720)]
     apoptoses = spaced(rng, epithelium, 170, 60, mitoses)

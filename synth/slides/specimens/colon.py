@@ -89,6 +89,8 @@ _HUDDLE = 12 * np.array(
     ]
 )
 """Where the first few cells of a cluster lie."""
+_BUDDING_GRADES = (((3,), 1_020), ((7,), 600), (range(13, 23), 520))
+"""For Bd1, Bd2 and Bd3: the hotspot's buds, clear of the grade's limits, and how far apart the rest lie."""
 
 
 def _paint_wall(
@@ -142,7 +144,7 @@ def colon(rng: np.random.Generator, name: str = "CRC_01.tif") -> Source:
 
 
 def tumour_buds(rng: np.random.Generator, name: str = "CRC_BUD_04.svs") -> Source:
-    """Buds of one to four cells, about 16 of them in one hotspot, and clusters of six to nine."""
+    """Buds of one to four cells, with 3, 7 or 13 to 22 in one hotspot, and clusters of six to nine."""
     section = Section.blank(rng, _WIDTH, _HEIGHT)
     tissue, tumour, _ = _paint_wall(rng, section, _WIDTH / 2, 1_800)
     deep = shapely.box(0, _SURFACE + 1_000, _WIDTH, _HEIGHT).intersection(tissue.buffer(-100))
@@ -151,10 +153,10 @@ def tumour_buds(rng: np.random.Generator, name: str = "CRC_BUD_04.svs") -> Sourc
     centre = shapely.Point(
         spaced(rng, without(front, [tumour.buffer(180)]).intersection(deep.buffer(-300)), 1, 0)[0]
     )
-    hot, cold = beyond.intersection(centre.buffer(330)), front.difference(centre.buffer(800))
+    hot, cold = beyond.intersection(centre.buffer(330)), front.difference(centre.buffer(1_350))
 
-    buds = spaced(rng, hot, int(rng.integers(15, 18)), 62)
-    buds = np.r_[buds, spaced(rng, cold, 9, 520)]
+    counts, apart = _BUDDING_GRADES[rng.integers(len(_BUDDING_GRADES))]
+    buds = np.r_[spaced(rng, hot, int(rng.choice(counts)), 62), spaced(rng, cold, 9, apart)]
     clusters = spaced(rng, hot, 7, 66, buds)
     clusters = np.r_[clusters, spaced(rng, cold, 14, 110, buds)]
     reaction = roughened(rng, tumour.buffer(590), 700, 0.14)

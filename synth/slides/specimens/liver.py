@@ -43,10 +43,11 @@ _SEPTA = Tissue(
 
 
 def liver(rng: np.random.Generator, name: str = "HCC_02.svs") -> Source:
-    """Tumour and stroma share the tissue about equally, and interleave within a millimetre."""
+    """Tumour is 30 to 70% of the tissue. It and the stroma interleave within a millimetre."""
     section = Section.blank(rng, 7_000, 6_000)
     tissue = blob(rng, (3_500, 3_000), 2_150, 1.35, rng.uniform(-0.4, 0.4), 0.12)
-    nodules = Packed(950, wall=(90, 230), rounding=0.15, wobble=0.35).outlines(rng, tissue, as_array([]))
+    wall = rng.uniform(45, 155)
+    nodules = Packed(950, (wall, 2.5 * wall), rounding=0.15, wobble=0.35).outlines(rng, tissue, as_array([]))
     tumour = areal(roughened(rng, shapely.union_all(nodules), 260, 0.16).intersection(tissue))
     section.paint(_SEPTA, tissue)
     section.paint(TRABECULAE, *polygons_of(tumour))

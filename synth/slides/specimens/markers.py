@@ -17,7 +17,7 @@ from goldseed.synth.slides.outlines import (
 from goldseed.synth.slides.patterns import Branching, Packed
 from goldseed.synth.slides.section import Hotspot, Section, Swap
 from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide
-from goldseed.synth.slides.stains import H_DAB, Fluorescence, Tone
+from goldseed.synth.slides.stains import H_DAB, Fluorescence, HaematoxylinDab, Tone
 
 POSITIVE = Label("Positive", "#c80000")
 NEGATIVE = Label("Negative", "#1f6feb")
@@ -29,6 +29,7 @@ PHENOTYPES = (
     Label("Double positive", "#d6d600"),
     NEGATIVE,
 )
+_QUPATHS = np.array([(0.651, 0.701, 0.29), (0.269, 0.568, 0.778)])
 
 # Nuclei that are to be detected and counted are plain, even and well apart.
 _EVEN = Chromatin(clumping=0.14, rim=0.2, nucleolus=0.14, irregularity=0.05)
@@ -44,21 +45,32 @@ _SHEETS = Tissue(
 
 
 def ki67(rng: np.random.Generator, name: str = "KI67_09.svs") -> Source:
-    """About half the tumour's nuclei are brown in one hotspot, and an eighth elsewhere. Gold has them all."""
+    """25 to 75% of the nuclei are brown in one hotspot, and far fewer elsewhere. Gold has them all."""
     section = Section.blank(rng, 5_500, 4_800)
     tumour = blob(rng, (2_750, 2_400), 1_380, 1.3, roughness=0.14)
     tissue = largest(roughened(rng, tumour.buffer(260), 900, 0.2).union(tumour.buffer(40)))
     section.paint(tissues.STROMA, tissue)
     section.paint(_SHEETS, tumour)
     centre = largest(tumour.buffer(-780)).exterior.interpolate(rng.random(), normalized=True)
-    hotspot = Hotspot(centre.x, centre.y, radius=740, share=0.52)
-    section.swaps += [Swap(_RESTING, _CYCLING, 0.115, [hotspot]), Swap(_CYCLING, _INTENSE, 0.4)]
+    hotspot = Hotspot(centre.x, centre.y, radius=740, share=rng.uniform(0.27, 0.78))
+    section.swaps += [
+        Swap(_RESTING, _CYCLING, 0.22 * hotspot.share, [hotspot]),
+        Swap(_CYCLING, _INTENSE, 0.4),
+    ]
     slide = SyntheticSlide(name, section, H_DAB, downsamples=(1, 4, 16))
     nuclei = {label: [slide.nuclei(label.name)] for label in (POSITIVE, NEGATIVE)}
     return slide.source({TUMOR: [tumour], **nuclei, TISSUE: [tissue]})
 
 
-def her2(rng: np.random.Generator, name: str = "HER2_01.svs") -> Source:
+def h_dab_batch(rng: np.random.Generator) -> HaematoxylinDab:
+    """One batch's stains: a blue that is well off QuPath's default, and a brown from golden to greyish."""
+    ours = np.array([H_DAB.haematoxylin, H_DAB.second])
+    reach = rng.uniform((0.75, -1.1), (1.7, 1.6))[:, None]
+    blue, brown = (_QUPATHS + reach * (ours - _QUPATHS)).round(3).tolist()
+    return HaematoxylinDab(H_DAB.name, tuple(blue), tuple(brown))
+
+
+def her2(rng: np.random.Generator, name: str = "HER2_01.svs", stain: HaematoxylinDab = H_DAB) -> Source:
     """A small piece with brown membranes. The stain region holds those, blue nuclei and some glass."""
     section = Section.blank(rng, 2_600, 2_200)
     tissue = blob(rng, (1_300, 1_100), rng.uniform(520, 680), rng.uniform(1.1, 1.7), roughness=0.16)
@@ -70,7 +82,7 @@ def her2(rng: np.random.Generator, name: str = "HER2_01.svs") -> Source:
     section.paint(tissues.DESMOPLASIA.but(structures=[(nests, sheet)]), tissue)
     centre = largest(tissue.buffer(-150)).exterior.interpolate(rng.random(), normalized=True)
     region = Shape.box(centre.buffer(250).bounds)
-    return SyntheticSlide(name, section, H_DAB, downsamples=(1, 4)).source(
+    return SyntheticSlide(name, section, stain, downsamples=(1, 4)).source(
         {STAIN_REGION: [region], TISSUE: [tissue]}
     )
 
@@ -85,18 +97,25 @@ def _marked(label: Label, size: float, cd8: float = 0, pd_l1: float = 0, keratin
     return Cell(label.name, (1.08 * size, 0.92 * size), Tone(chromatin=0.9), _EVEN, body, pleomorphism=0.45)
 
 
+def _leant(shares: dict[Cell, float], leaning: dict[str, float]) -> dict[Cell, float]:
+    """The same share of cells in all, with some phenotypes commoner and some rarer."""
+    leant = {cell: share * leaning[cell.name] for cell, share in shares.items()}
+    return {cell: share * sum(shares.values()) / sum(leant.values()) for cell, share in leant.items()}
+
+
 def multiplex(rng: np.random.Generator, name: str = "MIF_12.ome.tiff") -> Source:
-    """DAPI, CD8, PD-L1 and panCK. Gold has each of about 2,200 nuclei in the tumour region, by phenotype."""
+    """DAPI, CD8, PD-L1 and panCK. Gold has each of the 1,200 to 2,800 nuclei in the region, by phenotype."""
     cd8, pd_l1, double, negative = PHENOTYPES
     killer, exhausted = _marked(cd8, 6.4, cd8=1.2), _marked(double, 6.6, cd8=1.2, pd_l1=1)
     tumour = {_marked(negative, 8.4, keratin=0.5): 0.52, _marked(pd_l1, 8.4, pd_l1=1, keratin=0.5): 0.32}
     stromal = {_marked(negative, 6.6): 0.44, _marked(pd_l1, 7.4, pd_l1=1): 0.18}
-    nest = Tissue(
-        Ground(Tone(pink=0.4, markers=(0, 0, 0.25))), 14.5, {**tumour, killer: 0.1, exhausted: 0.055}
-    )
-    stroma = Tissue(tissues.COLLAGEN, 14.5, {**stromal, killer: 0.22, exhausted: 0.1})
+    leaning = {label.name: rng.uniform(0.65, 1.35) for label in PHENOTYPES}
+    in_nests = _leant({**tumour, killer: 0.1, exhausted: 0.055}, leaning)
+    nest = Tissue(Ground(Tone(pink=0.4, markers=(0, 0, 0.25))), 14.5, in_nests)
+    stroma = Tissue(tissues.COLLAGEN, 14.5, _leant({**stromal, killer: 0.22, exhausted: 0.1}, leaning))
     section = Section.blank(rng, 3_600, 3_000)
-    tissue, region = blob(rng, (1_800, 1_500), 1_000), blob(rng, (1_800, 1_500), 390, roughness=0.1)
+    tissue = blob(rng, (1_800, 1_500), 1_000)
+    region = blob(rng, (1_800, 1_500), rng.uniform(290, 440), roughness=0.1)
     section.paint(stroma.but(structures=[(Packed(240, (25, 70), rounding=0.14, wobble=0.45), nest)]), tissue)
     slide = SyntheticSlide(name, section, Fluorescence(), downsamples=(1, 4, 16))
     nuclei = {label: [slide.nuclei(label.name, region)] for label in PHENOTYPES}

@@ -43,10 +43,13 @@ def test_the_file_is_repeatable_h264_that_shows_each_walker_in_their_box(tmp_pat
         frames = [frame.to_ndarray(format="rgb24").astype(int) for frame in container.decode(video=0)]
     assert len(frames) == source.gold.item(NAME).frames == 24
     assert np.abs(frames[20] - source.media[NAME].frame(20)).mean() < 5
+    tops = []
     for shape in source.gold.shapes[NAME].where(lambda shape: shape.frame == 0):
         left, top, right, bottom = map(round, shape.bounds)
         red, _, blue = frames[0][top:bottom, left:right].T
-        assert np.mean((red - blue if shape.track == "1" else blue - red) > 50) > 0.03
+        tops.append((np.mean(red - blue > 50), np.mean(blue - red > 50)))
+    in_blue, in_red = sorted(tops)
+    assert in_blue[1] > 0.03 and in_red[0] > 0.03
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,147 @@
+"""All that a solver can read, taken apart into words, shapes and files, each with the place that it is in."""
+
+from __future__ import annotations
+
+import mmap
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+
+from goldseed.fixtures.build import INSTRUCTION
+from goldseed.fixtures.task import Exercise
+from goldseed.gold.files import explained, files_under, read_bytes
+from goldseed.gold.shapes import Shape, Shapes
+from goldseed.gold.state import State
+
+Place: TypeAlias = tuple[str, ...]
+"""A public file's path alone, or the fields that lead to a part of a state."""
+
+FILE_NAMES: Place = ("the names of the public files",)
+_LONGEST_TEXT = 16 << 20
+
+
+def named(place: Place) -> str:
+    return ".".join(place)
+
+
+def notes_of(shape: Shape) -> str:
+    """A shape's metadata, without its label."""
+    return " ".join([shape.id, shape.name, shape.track or "", _spelt(shape.attributes)]).strip()
+
+
+def _spelt(values: Mapping[str, object]) -> str:
+    return " ".join(f"{name}: {value}" for name, value in values.items())
+
+
+def parts(value: object, place: Place = ()) -> Iterator[tuple[Place, str | Shapes]]:
+    """The words and shapes in any record. Plain values that are listed together stay together."""
+    if isinstance(value, Shapes):
+        yield place, value
+        yield from ((place, notes) for notes in map(notes_of, value) if notes)
+    elif isinstance(value, msgspec.Struct):
+        for name in value.__struct_fields__:
+            yield from parts(getattr(value, name), (*place, name))
+    elif isinstance(value, bytes):
+        yield place, value.decode(errors="ignore")
+    elif isinstance(value, dict):
+        yield from [(place, _spelt(value))] if _plain(value.values()) else parts([*value.items()], place)
+    elif isinstance(value, list | tuple):
+        if _plain(value):
+            yield place, " ".join(map(str, value))
+        else:
+            yield from (part for one in value for part in parts(one, place))
+    elif value:
+        yield place, str(value)
+
+
+def _plain(values: Iterable[object]) -> bool:
+    return all(isinstance(value, str | int | float) for value in values)
+
+
+@dataclass(frozen=True)
+class Reach:
+    texts: Mapping[Place, list[str]] = field(default_factory=dict)
+    shapes: Mapping[Place, list[Shape]] = field(default_factory=dict)
+    files: Mapping[Place, Path] = field(default_factory=dict)
+    """Those that are not read as text."""
+    state: State = field(default_factory=State)
+
+    @classmethod
+    def of_state(cls, state: State) -> Reach:
+        texts: dict[Place, list[str]] = defaultdict(list)
+        shapes: dict[Place, list[Shape]] = defaultdict(list)
+        for place, part in parts(state, ("start",)):
+            if isinstance(part, Shapes):
+                shapes[place] += part
+            elif part:
+                texts[place].append(part)
+        return cls(texts, shapes, state=state)
+
+    @classmethod
+    def of(cls, exercise: Exercise) -> Reach:
+        """What the recipe gives out. Of the documents that take rendering there are only the names."""
+        written = {path: one for path, one in exercise.documents.items() if isinstance(one, bytes)}
+        media = (item.path for project in exercise.solved.projects for item in project.items)
+        texts = {(path,): [content.decode(errors="ignore")] for path, content in written.items()}
+        more = {(INSTRUCTION,): [exercise.instruction], FILE_NAMES: [*exercise.documents, *media]}
+        return cls.of_state(exercise.start)._with(texts | more, {})
+
+    def with_folder(self, public: Path) -> Reach:
+        """With the public files as they were built."""
+        files = _listed(public)
+        texts = {place: [text] for place, path in files.items() if (text := _as_text(path)) is not None}
+        rest = {place: path for place, path in files.items() if place not in texts}
+        return self._with({**texts, FILE_NAMES: [*map(named, files)]}, rest)
+
+    def with_pushed(self, work: Path) -> Reach:
+        """With the solver's folder. The shapes in an application's own files are in the state already."""
+        files = _listed(work)
+        return self._with({("access.md",): [_as_text(work / "access.md") or ""]}, files)
+
+    def _with(self, texts: Mapping[Place, list[str]], files: Mapping[Place, Path]) -> Reach:
+        joined = {place: [*self.texts.get(place, ()), *more] for place, more in texts.items()}
+        return replace(self, texts={**self.texts, **joined}, files={**self.files, **files})
+
+    def without(self, disclosed: Collection[str]) -> Reach:
+        """Less the files of those paths, and the parts of the state under fields of those names."""
+        hidden = set(disclosed).isdisjoint
+        return replace(
+            self,
+            texts={place: texts for place, texts in self.texts.items() if hidden(place)},
+            shapes={place: shapes for place, shapes in self.shapes.items() if hidden(place)},
+        )
+
+    def saying(self, words: str) -> list[Place]:
+        return [place for place, texts in self.texts.items() if any(words in text for text in texts)]
+
+    def holding(self, words: str) -> list[Place]:
+        """As `saying`, but also in the bytes of pictures, slides and all other files."""
+        needle = words.encode(errors="surrogateescape")
+        found = [place for place, path in self.files.items() if _holds(path, needle)]
+        return list(dict.fromkeys([*self.saying(words), *found]))
+
+
+def _listed(folder: Path) -> dict[Place, Path]:
+    return {(path.relative_to(folder).as_posix(),): path for path in files_under(folder) if path.is_file()}
+
+
+def _as_text(path: Path) -> str | None:
+    with explained(path, "read"), path.open("rb") as stream:
+        if b"\0" in stream.read(1024) or path.stat().st_size > _LONGEST_TEXT:
+            return None
+    try:
+        return read_bytes(path).decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _holds(path: Path, needle: bytes) -> bool:
+    with explained(path, "read"), path.open("rb") as stream:
+        if not path.stat().st_size:
+            return False
+        with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return content.find(needle) >= 0
