@@ -18,7 +18,6 @@ from goldseed.gold.shapes import SPANS, Shapes
 from goldseed.gold.source import Pixels
 from goldseed.gold.tracks import by_frame
 
-MOST_ITEMS = 6
 QUALITY = 60
 """Of the JPEGs, which a notebook stores."""
 GOOD, BAD = "#1a7f37", "#cf222e"
@@ -129,7 +128,7 @@ def sketch(shapes: Shapes) -> Html:
     return joined(gallery([figure]), "" if lone else legend(labels, shapes))
 
 
-def show(gold: Gold, images: Mapping[str, Path] = {}, *, window: Bounds | None = None) -> Html:
+def show(gold: Gold, images: Mapping[str, Path] = {}, *, window: Bounds | None = None, most: int = 6) -> Html:
     """The first few items with their shapes, for a notebook: whole, or just a window of each.
 
     `images` gives the files by item name. An item that has none is drawn on a plain ground.
@@ -137,7 +136,7 @@ def show(gold: Gold, images: Mapping[str, Path] = {}, *, window: Bounds | None =
     from goldseed.gold.images import open_image
 
     sheets = sorted(gold.sheets(), key=lambda sheet: not sheet[1])
-    pictured = [sheet for sheet in sheets if sheet[0].media not in ("text", "audio")][:MOST_ITEMS]
+    pictured = [sheet for sheet in sheets if sheet[0].media not in ("text", "audio")][:most]
     painter, side = Painter(scheme(gold.labels, gold.all_shapes()), _PENS, QUALITY), side_for(len(pictured))
 
     def figure(item: Item, shapes: Shapes) -> Figure:
@@ -148,7 +147,7 @@ def show(gold: Gold, images: Mapping[str, Path] = {}, *, window: Bounds | None =
         caption = f"{item.name}: {tags}" if tags else item.name
         return painter.close_up(caption, pixels, layers, window or (0, 0, pixels.width, pixels.height), side)
 
-    worded = [_row(item, shapes) for item, shapes in sheets if item.media in ("text", "audio")][:MOST_ITEMS]
+    worded = [_row(item, shapes) for item, shapes in sheets if item.media in ("text", "audio")][:most]
     rest = len(sheets) - len(pictured) - len(worded)
     return joined(
         gallery(figure(*sheet) for sheet in pictured),

@@ -15,11 +15,10 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Bounds, Floats, Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, SPANS, Shape, Shapes, ShapeType
-from goldseed.gold.source import Pixels, Rgb
+from goldseed.gold.source import Pixels, Progress, Rgb, silent
 
 Layers = Mapping[str, Shapes]
 """Shapes by the name of the pen that draws them, lowest first."""
@@ -61,14 +60,30 @@ class Backdrop(Pixels):
     def region(self, left: int, top: int, width: int, height: int, downsample: float = 1.0) -> Rgb:
         return np.full((height, width, 3), (48, 54, 61), dtype=np.uint8)
 
-    def save(self, path: Path, progress: object = None) -> None:
-        raise InputError("there is no image to save", path=path)
+    def save(self, path: Path, progress: Progress = silent) -> None:
+        Still(self.region(0, 0, self.width, self.height)).save(path)
 
     @classmethod
     def behind(cls, shapes: Shapes) -> Backdrop:
         """One that is large enough for some shapes."""
         *_, right, bottom = shapes.bounds or (0, 0, 0, 0)
         return cls(max(math.ceil(1.05 * right), 16), max(math.ceil(1.05 * bottom), 16))
+
+
+class Still(Pixels):
+    """A picture in memory, such as a video's frame."""
+
+    def __init__(self, picture: Rgb) -> None:
+        self._image = Image.fromarray(picture)
+        self.width, self.height = self._image.size
+
+    def region(self, left: int, top: int, width: int, height: int, downsample: float = 1.0) -> Rgb:
+        window = left, top, left + width * downsample, top + height * downsample
+        extent, method = Image.Transform.EXTENT, Image.Resampling.BICUBIC
+        return np.asarray(self._image.transform((width, height), extent, window, method, fillcolor="white"))
+
+    def save(self, path: Path, progress: Progress = silent) -> None:
+        self._image.save(path)
 
 
 def as_text(text: object) -> str:

@@ -78,3 +78,8 @@ class Gold(Record, frozen=True):
         roles = {label.name: label.role for label in self.labels}
         kept = self.mapped(lambda shapes: shapes.where(lambda shape: roles.get(shape.label, "class") == role))
         return kept.but(labels=tuple(label for label in self.labels if label.role == role))
+
+    def _repr_html_(self) -> str:
+        from goldseed.gold.display import show
+
+        return show(self)

@@ -141,6 +141,11 @@ class Shape(Record, frozen=True):
         joints = tuple(joint.but(x=joint.x + dx, y=joint.y + dy) for joint in self.keypoints)
         return self.but(geometry=geo.shifted(self.geometry, dx, dy), keypoints=joints)
 
+    def _repr_html_(self) -> str:
+        from goldseed.gold.display import sketch
+
+        return sketch(Shapes([self]))
+
 
 class Shapes:
     """An immutable sequence of shapes, whose columns are arrays for vectorised work.
@@ -179,6 +184,11 @@ class Shapes:
 
     def __repr__(self) -> str:
         return f"<{len(self)} shapes: {', '.join(sorted(set(self.labels)))}>"
+
+    def _repr_html_(self) -> str:
+        from goldseed.gold.display import sketch
+
+        return sketch(self)
 
     @cached_property
     def geometry(self) -> Geometries:

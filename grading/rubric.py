@@ -29,6 +29,11 @@ class Grade(Record, frozen=True):
     checks: tuple[Line, ...]
     not_checked: tuple[str, ...]
 
+    def _repr_html_(self) -> str:
+        from goldseed.grading.display import grade_html
+
+        return grade_html(self)
+
 
 class Rubric:
     """Weights are relative, so a part that drops out leaves the others reweighted."""

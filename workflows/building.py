@@ -32,6 +32,11 @@ class Built(Record, frozen=True, omit_defaults=False):
     drift: tuple[str, ...] = ()
     """How it differed from its lock, if that was checked or updated."""
 
+    def _repr_html_(self) -> str:
+        from goldseed.workflows.display import built_html
+
+        return built_html(self)
+
 
 def build(
     name: str,

@@ -13,6 +13,7 @@ from goldseed.fixtures.material import boxed
 from goldseed.fixtures.own import GOLD_FOLDER, drawn_source, find_task
 from goldseed.fixtures.task import Context, Task
 from goldseed.fixtures.taskfile import VERSION, TaskFile
+from goldseed.gold.display import show
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.files import atomic_path, write_atomic
 from goldseed.gold.images import ImageFile
@@ -34,6 +35,9 @@ class Curation:
     @property
     def gold(self) -> Gold:
         return self.source.gold
+
+    def _repr_html_(self) -> str:
+        return show(self.gold, self.images)
 
     def saved(self) -> None:
         """Pin an edit of a built-in task to the seed whose images it was drawn on."""

@@ -45,6 +45,11 @@ class Proof(Record, frozen=True):
     start: float | None
     trials: tuple[Trial, ...]
 
+    def _repr_html_(self) -> str:
+        from goldseed.workflows.display import proof_html
+
+        return proof_html(self)
+
 
 def prove(
     name: str,

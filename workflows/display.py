@@ -1,0 +1,79 @@
+"""Builds and proofs in a notebook."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from goldseed.fixtures.build import INSTRUCTION
+from goldseed.gold import display
+from goldseed.gold.display import Html, gallery, joined, judged, swatch, table, tag
+from goldseed.gold.figures import Figure, Painter, Pen, window_round
+from goldseed.gold.images import open_image
+from goldseed.gold.items import Gold
+from goldseed.grading.display import meter
+from goldseed.grading.key import Key
+from goldseed.workflows.preview import markdown_html
+
+if TYPE_CHECKING:
+    from goldseed.workflows.building import Built
+    from goldseed.workflows.proving import Proof
+
+_MOST_ITEMS = 2
+_MOST_FLAWS = 8
+_CLOSE_UP = 200
+_PENS = {"right": Pen("#35e05c"), "planted": Pen("#ff3b30", dash="7 4")}
+
+
+def built_html(built: Built) -> Html:
+    """What the solver is told and given, and the flaws that are planted in it."""
+    public, key_path = Path(built.public), Path(built.private, "key.json")
+    if not built.public or not key_path.exists():
+        return tag("p", f"{built.task} is not built.")
+    key, (heading, _, instruction) = (
+        Key.load(key_path),
+        (public / INSTRUCTION).read_text("utf-8").partition("\n"),
+    )
+    given = key.start.projects[0].as_gold() if key.start.projects else Gold()
+    paths = {item.name: public / item.path for item in given.items if item.path}
+    counts = Counter(flaw.type for flaw in key.flaws)
+    flaws = tag(
+        "p", tag("b", f"{len(key.flaws)} planted flaws: "), ", ".join(f"{n} {name}" for name, n in counts.items()),
+        ".\u2003", *(swatch(pen.color, f"{name}\u2003") for name, pen in _PENS.items()),
+    )  # fmt: skip
+    return joined(
+        tag("h4", f"{built.task}: {heading.removeprefix('# ')}"),
+        tag("details", tag("summary", "The instruction"), Html(markdown_html(instruction))),
+        display.show(given, paths, most=_MOST_ITEMS) if given.items else "",
+        joined(flaws, gallery(_flaws(key, given, paths))) if key.flaws else "",
+    )
+
+
+def _flaws(key: Key, given: Gold, paths: dict[str, Path]) -> Iterator[Figure]:
+    """The first of each type, close up."""
+    painter = Painter(given.labels, _PENS, display.QUALITY)
+    stills = {item.name for item in given.items if item.media in ("image", "slide")} & paths.keys()
+    firsts = {flaw.type: flaw for flaw in reversed(key.flaws) if flaw.item in stills}
+    for name, flaw in sorted(firsts.items())[:_MOST_FLAWS]:
+        if bounds := (flaw.right + flaw.wrong).bounds:
+            pixels, layers = open_image(paths[flaw.item]), {"right": flaw.right, "planted": flaw.wrong}
+            yield painter.close_up(name, pixels, layers, window_round(bounds, 90, pixels), _CLOSE_UP)
+
+
+def proof_html(proof: Proof) -> Html:
+    rows = (
+        (judged("✓" if one.ok else "✗", one.ok), one.name, one.expected, one.outcome, meter(one.score))
+        for one in proof.trials
+    )
+    faults = (tag("li", f"{one.name}: {reason}") for one in proof.trials for reason in one.reasons)
+    return joined(
+        tag(
+            "p",
+            f"{proof.task} on {proof.platform}: ",
+            judged("proven" if proof.ok else "not proven", proof.ok),
+        ),
+        table(("", "Trial", "Expected", "Outcome", "Score"), rows),
+        tag("ul", *faults) if not proof.ok else "",
+    )
