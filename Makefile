@@ -1,9 +1,10 @@
 # Each target does its own set-up, in .venv. Choose the interpreter with PYTHON=python3.12.
 PYTHON ?= python3
+OUT ?= out
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint bench constraints
+.PHONY: demo test fixtures lint docs bench constraints
 
 demo: .venv/base  ## seed qa-T04 into a local Label Studio, and say where to log in
 	$(BIN)/seed label-studio --task qa-T04
@@ -12,11 +13,19 @@ test: .venv/dev
 	@.ci/system-packages
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
+fixtures: .venv/base  ## build all 60 tasks in OUT, check them against the lock, and prove them on two seeds
+	$(BIN)/seed build --all --check --out $(OUT)
+	$(BIN)/seed prove --all --out $(OUT)
+	$(BIN)/seed prove --all --out $(OUT) --seed 21
+
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/base  ## write the task catalogue and the command reference
+	$(BIN)/python docs/generate.py
 
 bench: .venv/dev  ## with no screen, run it under xvfb-run
 	@for script in benchmarks/*.py; do echo "== $$script"; $(BIN)/python $$script || exit; done

@@ -3,16 +3,12 @@
 from goldseed.gold.errors import GoldseedError, InputError
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Attribute, Label
+from goldseed.gold.platforms import Platform
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
+from goldseed.gold.source import Source
+from goldseed.gold.state import Annotation, Project, State
 
 __all__ = [
-    "Attribute",
-    "Gold",
-    "GoldseedError",
-    "InputError",
-    "Item",
-    "Label",
-    "Shape",
-    "ShapeType",
-    "Shapes",
-]
+    "Annotation", "Attribute", "Gold", "GoldseedError", "InputError", "Item", "Label", "Platform", "Project",
+    "Shape", "ShapeType", "Shapes", "Source", "State",
+]  # fmt: skip

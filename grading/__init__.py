@@ -1,7 +1,8 @@
 """Matching, metrics, checks and rubrics. Grading is a pure function of a capture and a key."""
 
 from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.shapes import Drawn, Kept, Mended
 from goldseed.grading.matching import Criterion, match
 from goldseed.grading.rubric import Grade, Rubric
 
-__all__ = ["Check", "Criterion", "Evidence", "Finding", "Grade", "Rubric", "match"]
+__all__ = ["Check", "Criterion", "Drawn", "Evidence", "Finding", "Grade", "Kept", "Mended", "Rubric", "match"]

@@ -7,9 +7,9 @@ from typing import cast
 
 from goldseed.gold import extensions
 from goldseed.gold.platforms import platform_named
-from goldseed.seeders.base import Seeder
+from goldseed.seeders.base import Access, Mark, Seeder, Target
 
-__all__ = ["Seeder", "seeder_for"]
+__all__ = ["Access", "Mark", "Seeder", "Target", "seeder_for"]
 
 _SEEDERS = {
     "qupath": "qupath:QuPathSeeder",

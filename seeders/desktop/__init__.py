@@ -18,7 +18,7 @@ from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders.base import Access
 from goldseed.seeders.folder import FolderSeeder
 
-__all__ = ["AsapSeeder", "FilesSeeder", "ImageScopeSeeder", "LabelmeSeeder"]
+__all__ = ["AsapSeeder", "DesktopSeeder", "FilesSeeder", "ImageScopeSeeder", "LabelmeSeeder"]
 
 _Reader = Callable[[str], bytes | None]
 """The content of the file at a path in the solver's folder, if there is one."""
