@@ -24,8 +24,8 @@ def table(header, rows):
 def catalogue():
     yield "# Tasks"
     yield (
-        "`seed show TASK` prints a task's instruction and rubric. One that lists the gold it needs also runs on "
-        "[your own images](your-own-tasks.md), with `seed new --like`."
+        "`seed show TASK` prints a task's instruction and rubric. One that lists the gold it needs also "
+        "runs on [your own images](your-own-tasks.md), with `seed new --like`."
     )
     tasks = [built_in(name) for name in built_in_ids()]
     for family, title in FAMILIES.items():
