@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from goldseed.cli import options as o
+from goldseed.cli.exercises import every_task
 from goldseed.cli.printing import running, say, table
 
 if TYPE_CHECKING:
+    from goldseed.workflows.exporting.writing import Exported
     from goldseed.workflows.gateway.writing import Gateway
 
 
 def gateway(
     task: o.Task,
     listen: Annotated[str, Option(metavar="HOST:PORT", help="Where nginx listens.")] = "127.0.0.1:8700",
-    address: Annotated[
-        str | None, Option(metavar="URL", help="How the solver reaches it, if not so.")
-    ] = None,
-    instance: Annotated[str, Option(metavar="NAME", help="One of several attempts at the task.")] = "",
+    address: Annotated[str | None, Option(metavar="URL", help="Where the solver goes, if elsewhere.")] = None,
+    instance: o.Instance = "",
     platform: o.Platform = None,
     url: o.Url = None,
     out: o.Out = o.OUT,
@@ -52,4 +53,40 @@ def _print_gateway(written: Gateway) -> None:
     table((), facts.items(), "  ")
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"gateway": gateway}
+def export(
+    to: Annotated[Literal["harbor", "osworld-science"], Option(help="The harness.")],
+    task: o.Tasks = None,
+    all: o.All = False,
+    into: Annotated[Path | None, Option(help="Where the export goes. By default exports/HARNESS.")] = None,
+    image: Annotated[str | None, Option(help="Harbor: your name for the image with goldseed.")] = None,
+    solver_image: Annotated[str | None, Option(help="Harbor: the agent's image, with its desktop.")] = None,
+    platform: o.Platform = None,
+    seed: o.Seed = None,
+    url: o.Url = None,
+    out: o.Out = o.OUT,
+    json: o.Json = False,
+) -> None:
+    """Write tasks in a harness's own format, with what stages and grades them there.
+
+    Example: `seed export --to harbor --task img-T03`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        def job(name: str) -> Exported:
+            return workflows.export(
+                name, to, o.folders(out), into=into, platform=platform, seed=seed, image=image,
+                solver_image=solver_image, options=o.placing(url), progress=run.progress,
+            )  # fmt: skip
+
+        names = o.chosen(task, all, lambda: every_task(platform))
+        exported = run.each(names, job, _print_exported, as_list=all or len(names) > 1)
+        if exported and not json:
+            say(f"The export holds answer keys: keep it from solvers. Run once: {exported[-1].setup}")
+
+
+def _print_exported(exported: Exported) -> None:
+    say(f"{exported.task}: {exported.path}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"gateway": gateway, "export": export}

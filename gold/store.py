@@ -27,6 +27,8 @@ VERSIONS = {
     "server": 1,
     "lock": 1,
     "inventory": 1,
+    "kit": 1,
+    "attempt": 1,
 }
 """The version in which each kind of record is written. Raising one calls for a migration in `load`."""
 

@@ -9,6 +9,7 @@ from goldseed.workflows.converting import convert, inspect
 from goldseed.workflows.creating import new_task
 from goldseed.workflows.describing import describe, list_tasks
 from goldseed.workflows.doctor import doctor
+from goldseed.workflows.exporting.writing import export
 from goldseed.workflows.gateway.writing import write_gateway
 from goldseed.workflows.preview import preview
 from goldseed.workflows.proving import prove
@@ -27,6 +28,7 @@ __all__ = [
     "convert",
     "describe",
     "doctor",
+    "export",
     "grade",
     "grade_captures",
     "inspect",

@@ -62,15 +62,21 @@ def grade(
     place = last_placement(task, platform, folders, options, progress)
     built = Build.find(task.id, folders) or build(task, context_for(task, place.platform), folders, progress)
     with folders.locked(task.id):
-        key, found = _saved(capture, place, built) if capture else _pulled(place, built, folders)
+        key, found = read_capture(capture, place, built) if capture else _pulled(place, built, folders)
         if access_log:
             found = _with_log(found, access_log, key, folders)
         path = capture if capture and not access_log else _save(found, folders)
-    state, instance = found.state, found.instance
-    result = key.rubric.grade(Evidence(state, key.start, lambda item: _public_image(item, key, built)))
+    return score(key, found, built.public).but(capture=str(path))
+
+
+def score(key: Key, capture: Capture, public: Path) -> Graded:
+    """The pure part of a grade. `public` holds the images as they were built."""
+    result = key.rubric.grade(
+        Evidence(capture.state, key.start, lambda item: _public_image(item, key, public))
+    )
     return Graded(
-        result.outcome, result.score, result.checks, result.not_checked, task.id, key.rulings, str(path),
-        key.revision, instance or None,
+        result.outcome, result.score, result.checks, result.not_checked, capture.task, key.rulings,
+        revision=key.revision, instance=capture.instance or None,
     )  # fmt: skip
 
 
@@ -107,7 +113,8 @@ def _pulled(place: Placement, built: Build, folders: Folders) -> tuple[Key, Capt
     return key, place.captured(state, start)
 
 
-def _saved(path: Path, place: Placement, built: Build) -> tuple[Key, Capture]:
+def read_capture(path: Path, place: Placement, built: Build) -> tuple[Key, Capture]:
+    """A saved capture or an application's backup, with the key that grades it."""
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
     if not is_ours:
@@ -130,10 +137,10 @@ def _key_for(start: str, place: Placement, built: Build) -> Key:
     raise CannotGradeError(f"the solver was given another build of {place.task} than the one here", mend)
 
 
-def _public_image(name: str, key: Key, built: Build) -> Pixels:
+def _public_image(name: str, key: Key, public: Path) -> Pixels:
     """The image as built, not the solver's copy of it."""
     paths = [item.path for project in key.start.projects for item in project.items if item.name == name]
     try:
-        return open_image(built.public / next(iter(paths), name))
+        return open_image(public / next(iter(paths), name))
     except InputError as error:
         raise CannotGradeError(error.problem, "Build the task again.", path=error.path) from error

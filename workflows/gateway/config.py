@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import ssl
 from collections.abc import Collection
 from dataclasses import dataclass
 from importlib.resources import files
@@ -18,6 +17,7 @@ from goldseed.workflows.gateway.rules import rules
 CONFIG, LOG = "nginx.conf", "access.log"
 LOG_OPENING = '{"format":"goldseed.access",'
 LOG_VERSION = 1
+PORT = 8700
 
 _AUTHORITIES = "authorities.pem"
 _HOST = r"(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9._-]*)"
@@ -83,6 +83,8 @@ def command(folder: Path) -> list[str]:
 
 def _authorities() -> bytes:
     """The certificates that this machine trusts, or that SSL_CERT_FILE names."""
+    import ssl
+
     import certifi
 
     return read_bytes(Path(ssl.get_default_verify_paths().cafile or certifi.where()))

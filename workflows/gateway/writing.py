@@ -13,13 +13,12 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.traffic import Ban
 from goldseed.seeders.accounts import server_address
 from goldseed.seeders.base import Options
-from goldseed.seeders.label_studio.server import LocalLabelStudio
 from goldseed.workflows.gateway import config
 from goldseed.workflows.gateway.rules import rules
 from goldseed.workflows.placement import Placement
 from goldseed.workflows.scoring import last_placement
 
-LISTEN = "127.0.0.1:8700"
+LISTEN = f"127.0.0.1:{config.PORT}"
 
 
 class Gateway(Record, frozen=True, omit_defaults=False):
@@ -76,6 +75,8 @@ def _public_address(listen: str, address: str | None) -> str:
 
 
 def _upstream(place: Placement) -> str:
+    from goldseed.seeders.label_studio.server import LocalLabelStudio
+
     variable = "CVAT_URL" if place.platform == "cvat" else "LABEL_STUDIO_URL"
     if url := server_address(place.options.url, variable):
         return config.origin(url)

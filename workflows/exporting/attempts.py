@@ -1,0 +1,182 @@
+"""One attempt at an exported task that needs a server: staged, attended, captured and cleared away.
+
+Each step is a process of its own, so all that they share is in the attempt's home folder.
+"""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from goldseed.fixtures.demands import GATED
+from goldseed.fixtures.folders import AT
+from goldseed.gold import store
+from goldseed.gold.errors import CannotGradeError, GoldseedError, UnreachableError, warn
+from goldseed.gold.shapes import Record
+from goldseed.gold.traffic import Period
+from goldseed.seeders import accounts, local
+from goldseed.seeders.base import Access, Mark, Seeder
+from goldseed.workflows.exporting.kit import Kit, pushed
+from goldseed.workflows.gateway import config
+from goldseed.workflows.gateway.log import read_log
+from goldseed.workflows.placement import Capture, retried
+from goldseed.workflows.serving import POLL_SECONDS
+from goldseed.workflows.workfolder import WorkFolder
+
+_LONGEST_ATTEMPT = 24 * 3600
+
+
+class _Begun(Record, frozen=True):
+    kit: str
+    name: str
+    """What its accounts and its log go by."""
+    id: str
+    time: datetime
+
+
+class _Gateway(local.LocalServer):
+    name = "gateway"
+    title = "the gateway"
+    usual_port = config.PORT
+
+    def __init__(self, home: Path, configure: Callable[[int], None] = lambda port: None) -> None:
+        super().__init__(home)
+        self._configure = configure
+
+    def prepare(self) -> None:
+        if not shutil.which("nginx"):
+            raise UnreachableError("the gateway needs nginx", "Install it, and put it on PATH.")
+        (self.home / config.LOG).unlink(missing_ok=True)
+
+    def command(self, port: int) -> list[str]:
+        self._configure(port)
+        return config.command(self.home)
+
+    def variables(self) -> dict[str, str]:
+        return {}
+
+
+class Slot:
+    """A place for one attempt at a time, such as one virtual machine."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.home = name, accounts.cache_folder().absolute() / "servers" / f"attempt-{name}"
+        self._record = self.home / "attempt.json"
+
+    def begin(self, kit: Kit, work: Path, host: str) -> None:
+        """Push the task, start its gateway on `host`, and lay out the solver's folder with access.md."""
+        folder = WorkFolder(work, kit.terms.task)
+        folder.require_free()
+        self._clear()
+        id = secrets.token_hex(4)
+        name = f"{kit.terms.task}{AT}{id}" if kit.terms.apart else kit.terms.task
+        begun = _Begun(str(kit.folder.absolute()), name, id, datetime.now(UTC))
+        seeder = kit.seeder(work, name)
+        url = _connect(seeder, kit)
+        store.save(self._record, "attempt", begun)
+        folder.lay(kit.public)
+        found = retried(lambda: pushed(seeder, kit.start))
+        retried(lambda: seeder.seal(Mark(kit.terms.start, id, store.digest(found))))
+        access = retried(lambda: seeder.access(kit.start))
+        if url and kit.terms.platform in GATED:
+            route = config.Route(name, kit.terms.platform, url, kit.terms.allows)
+            access = self._behind_gateway(route, host, access)
+        folder.seal(id, access)
+        if kit.terms.attended:
+            self._start_attending()
+
+    def _behind_gateway(self, route: config.Route, host: str, access: Access) -> Access:
+        gateway = _Gateway(self.home, lambda port: route.write(self.home, f"{host}:{port}")).ensure()
+        address, lines = f"http://{host}:{gateway.port}", (access.url or "", *access.notes)
+        url, *notes = (config.readdressed(line, route.upstream, address) for line in lines)
+        return access.but(url=url, notes=tuple(notes))
+
+    def _start_attending(self) -> None:
+        with (self.home / "attending.log").open("wb") as log:
+            command = [sys.executable, "-m", __package__, "attend", self.name]
+            subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
+
+    def attend(self) -> None:
+        """Do the work of `seed serve` and `seed act --watch`, again and again until the attempt ends."""
+        if (begun := self._begun()) is None:
+            return
+        seeder = self._seeder(begun)
+        while (datetime.now(UTC) - begun.time).total_seconds() < _LONGEST_ATTEMPT:
+            with self._turn():
+                if self._begun() != begun:
+                    return
+                try:
+                    seeder.serve()
+                    seeder.act()
+                except GoldseedError as error:  # the solver may be half-way through a step
+                    warn(f"trying again after: {error.problem}")
+            time.sleep(POLL_SECONDS)
+
+    def capture(self, kit: Kit, ended: datetime | None = None) -> Capture:
+        """Close the gateway and pull the work. An attempt that began after `ended` is somebody else's."""
+        begun, terms = self._begun(), kit.terms
+        if begun is None or Kit(Path(begun.kit)).terms != terms or (ended and begun.time > ended):
+            raise CannotGradeError(f"this attempt at {terms.task} no longer stands", "Run the task again.")
+        _Gateway(self.home).stop()
+        with self._turn():
+            seeder = self._seeder(begun)
+            if not _stands(seeder, begun):
+                mend = "Run one attempt at this task at a time on each server."
+                raise CannotGradeError(f"another push of {terms.task} has replaced this attempt", mend)
+            if terms.attended:
+                retried(seeder.act)  # what the solver did last may not have been answered yet
+            state = retried(lambda: seeder.pull(kit.start)).but(period=Period(begun.time, datetime.now(UTC)))
+        if terms.platform in GATED:
+            state = state.but(traffic=read_log(self.home / config.LOG, begun.name, Period()))
+        return Capture(terms.task, terms.platform, terms.start, state)
+
+    def end(self) -> None:
+        """Stop the gateway, and remove from the server all that the attempt made."""
+        _Gateway(self.home).stop()
+        with self._turn():
+            if begun := self._begun():
+                self._record.unlink()
+                seeder = self._seeder(begun)
+                if retried(seeder.mark) is None or _stands(seeder, begun):
+                    retried(seeder.remove)
+
+    def _clear(self) -> None:
+        try:
+            self.end()
+        except GoldseedError as error:
+            warn(f"the last attempt in this slot may be left on its server: {error}")
+
+    def _begun(self) -> _Begun | None:
+        return store.load(self._record, "attempt", _Begun) if self._record.exists() else None
+
+    def _seeder(self, begun: _Begun) -> Seeder:
+        seeder = Kit(Path(begun.kit)).seeder(self.home, begun.name)
+        retried(seeder.connect)
+        return seeder
+
+    def _turn(self) -> AbstractContextManager[None]:
+        return local.locked(self.home / "turn", lambda: None)
+
+
+def _connect(seeder: Seeder, kit: Kit) -> str | None:
+    if seeder.archives():
+        raise UnreachableError(f"no {kit.terms.platform} server is set", "Name it in the environment.")
+    url = retried(seeder.connect)
+    if kit.terms.profile not in (None, seeder.profile()):
+        mend = "Export it again, with this server named in the environment."
+        raise UnreachableError(f"{kit.terms.task} was built for another kind of server", mend, path=url)
+    return url
+
+
+def _stands(seeder: Seeder, begun: _Begun) -> bool:
+    mark = retried(seeder.mark)
+    return mark is not None and mark.pushed == begun.id

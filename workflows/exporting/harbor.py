@@ -1,0 +1,145 @@
+"""Harbor's task folders (schema 1.4), and the image that their verifiers and hosts are built on."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import sys
+from importlib.metadata import requires, version
+from pathlib import Path
+
+from goldseed.gold import store
+from goldseed.gold.errors import InputError
+from goldseed.gold.files import atomic_folder, file_digest, files_under, write_atomic
+from goldseed.gold.settings.cvat import WITH_SHARE
+from goldseed.gold.state import SOLVER
+from goldseed.workflows.exporting.kit import TERMS, WORK
+from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
+
+SOLVER_IMAGE = "debian:bookworm"
+IMAGE_FOLDER = "goldseed-image"
+
+_HOST = "goldseed"
+"""The service beside the solver's, which holds the admin's login and runs the gateway."""
+_CAPTURE, _READY = "/goldseed/capture.json", "/goldseed/ready"
+_PACKAGES = ("gold", "grading", "synth", "fixtures", "seeders", "workflows")
+_VARIABLES = {
+    "cvat": ("CVAT_URL", "CVAT_USERNAME", "CVAT_PASSWORD", "GOLDSEED_SECRET"),
+    "labelbox": (
+        "LABELBOX_API_KEY", "LABELBOX_SANDBOX", "LABELBOX_SOLVER", "LABELBOX_ENDPOINT",
+        "LABELBOX_REST_ENDPOINT", "LABELBOX_APP_URL",
+    ),
+}  # fmt: skip
+_IMAGE_NAME = re.compile(r"[A-Za-z0-9][\w./:@-]*", re.ASCII)
+
+
+def export(packer: Packer, into: Path, image: str | None, solver_image: str | None) -> tuple[Path, str]:
+    """Returns the task's folder, and the name under which the image folder is to be built."""
+    if WITH_SHARE in (packer.terms.profile or ""):
+        raise InputError("Harbor's containers cannot reach CVAT's share", "Export with CVAT_SHARE unset.")
+    for name in filter(None, (image, solver_image)):
+        if not _IMAGE_NAME.fullmatch(name):
+            raise InputError(f"{name!r} is not an image's name", "Write it like registry/name:tag.")
+    path = into / packer.task.id
+    require_ours(path, f"tests/kit/{TERMS}")
+    tag = _write_image(into / IMAGE_FOLDER)
+    with atomic_folder(path) as folder:
+        _write_task(packer, folder, image or tag, solver_image or SOLVER_IMAGE)
+    return path, image or tag
+
+
+def _write_task(packer: Packer, folder: Path, image: str, solver_image: str) -> None:
+    import tomli_w
+
+    environment, tests, on_server = folder / "environment", folder / "tests", packer.on_server
+    write_atomic(folder / "instruction.md", packer.instruction())
+    write_atomic(folder / "task.toml", tomli_w.dumps(_settings(packer)))
+    write_template(environment / "Dockerfile", "solver.Dockerfile", image=solver_image, on_server=on_server)
+    write_template(tests / "Dockerfile", "verifier.Dockerfile", image=image)
+    write_template(tests / "test.sh", "test.sh", capture=_CAPTURE if on_server else None)
+    kit = packer.write_kit(tests / "kit", key=True)
+    if on_server:
+        _write_host(packer, environment, image)
+    else:
+        packer.write_work(kit, environment / "work")
+        packer.write_solution(kit, environment / "work", folder / "solution" / "files")
+        write_template(folder / "solution" / "solve.sh", "solve.sh")
+
+
+def _settings(packer: Packer) -> dict[str, object]:
+    artifacts: list[dict[str, object]] = [{"source": WORK, "exclude": packer.exclusions()}]
+    # A solver who has deleted the folder is graded like any other, and not taken for a fault of the harness.
+    hooks: list[dict[str, object]] = [{"command": f"mkdir -p {WORK}"}]
+    if packer.on_server:
+        artifacts.append({"source": _CAPTURE, "service": _HOST})
+        hooks.append({"command": "/goldseed/host.sh finish", "service": _HOST, "timeout_sec": 900.0})
+    name = re.sub(r"[^\w-]", "-", packer.task.id, flags=re.ASCII).lower()
+    return {
+        "schema_version": "1.4",
+        "artifacts": artifacts,
+        "task": {"name": f"goldseed/{name}", "description": packer.task.title},
+        "metadata": packer.facts(),
+        "agent": {"timeout_sec": 3600.0},
+        "environment": {"cpus": 2, "memory_mb": 8192, "build_timeout_sec": 1800.0},
+        "verifier": {"timeout_sec": 900.0, "environment_mode": "separate", "collect": hooks},
+    }
+
+
+def _write_host(packer: Packer, environment: Path, image: str) -> None:
+    import yaml
+
+    host, projects = environment / "host", packer.built.start.projects
+    packer.write_kit(host / "kit", key=False)
+    write_template(
+        host / "Dockerfile", "host.Dockerfile", image=image, platform=packer.terms.platform,
+        minio=any(one.label_studio and one.label_studio.services.buckets for one in projects),
+    )  # fmt: skip
+    write_template(host / "host.sh", "host.sh", host=_HOST, capture=_CAPTURE, ready=_READY)
+    write_atomic(environment / ".dockerignore", "host\n")
+    write_atomic(environment / "docker-compose.yaml", yaml.safe_dump(_compose(packer), sort_keys=False))
+
+
+def _compose(packer: Packer) -> dict[str, object]:
+    work = f"work:{WORK}"
+    host = {
+        "build": {"context": "host"},
+        "init": True,
+        "environment": _variables(packer),
+        "volumes": [work],
+        "networks": ["default"],  # so that Harbor never puts the solver on this service's loopback
+        "healthcheck": {"test": ["CMD", "test", "-f", _READY], "interval": "2s", "retries": 900},
+        "stop_grace_period": "2m",
+    }
+    main = {"depends_on": {_HOST: {"condition": "service_healthy"}}, "volumes": [work]}
+    return {"services": {"main": main, _HOST: host}, "volumes": {"work": {}}}
+
+
+def _variables(packer: Packer) -> list[str]:
+    """The names of those that the host takes from whoever runs Harbor. No value is ever written."""
+    names = list(_VARIABLES.get(packer.terms.platform, ()))
+    if packer.terms.platform == "labelbox":
+        from goldseed.seeders.labelbox.session import key_variable
+
+        projects = packer.built.start.projects
+        authors = {one.author for project in projects for one in project.annotations}
+        labelers = {name for project in projects if project.labelbox for name in project.labelbox.owed}
+        names += map(key_variable, sorted((authors | labelers) - {"", SOLVER}))
+    return names
+
+
+def _write_image(path: Path) -> str:
+    """This very goldseed, with the libraries that it has here. Returns a tag that changes when they do."""
+    require_ours(path, "goldseed/gold/store.py")
+    root = Path(__file__).parents[2]
+    with atomic_folder(path) as folder:
+        for name in _PACKAGES:
+            ignored = shutil.ignore_patterns("__pycache__", ".*")
+            shutil.copytree(root / name, folder / "goldseed" / name, ignore=ignored)
+        write_atomic(folder / "requirements.txt", _requirements())
+        write_template(folder / "Dockerfile", "goldseed.Dockerfile", python="{}.{}".format(*sys.version_info))
+        return f"goldseed:{store.digest([file_digest(file) for file in files_under(folder)])[:12]}"
+
+
+def _requirements() -> str:
+    needed = (re.split(r"[^\w.-]", one)[0] for one in requires("goldseed") or () if ";" not in one)
+    return "".join(f"{name}=={version(name)}\n" for name in needed)

@@ -1,0 +1,131 @@
+"""The parts that every harness's export is put together from."""
+
+from __future__ import annotations
+
+import filecmp
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+
+from goldseed.fixtures.build import INSTRUCTION, Build
+from goldseed.fixtures.task import Context, Task
+from goldseed.gold import store
+from goldseed.gold.errors import InputError, collect_warnings
+from goldseed.gold.files import files_under, write_atomic
+from goldseed.gold.state import State
+from goldseed.grading.checks.gateway import NoTokenOrScript
+from goldseed.grading.key import Key
+from goldseed.seeders import seeder_for
+from goldseed.seeders.base import Options, Target
+from goldseed.workflows.exporting import kit
+from goldseed.workflows.exporting.kit import WORK, Kit, Terms
+from goldseed.workflows.workfolder import WorkFolder
+
+RUNNER = "goldseed.workflows.exporting"
+"""The module that an export's scripts run."""
+
+_WHERE = f"Your files are in `{WORK}`, and the paths above count from there. Begin with `access.md` there."
+_GATE = "Work in the browser alone. A request with an API token or from a script scores 0."
+
+
+@dataclass(frozen=True)
+class Packer:
+    task: Task
+    context: Context
+    built: Build
+
+    @cached_property
+    def key(self) -> Key:
+        return Key.load(self.built.key_path)
+
+    @property
+    def on_server(self) -> bool:
+        return not seeder_for(self.context.platform.name).in_work_folder
+
+    @cached_property
+    def terms(self) -> Terms:
+        profile = self.context.profile if self.task.profiled else None
+        return Terms(
+            self.task.id, self.context.platform.name, self.built.manifest.start, self.task.allows, profile,
+            attended=_attended(self.built.start, self.built.solved()), apart=self._apart(),
+        )  # fmt: skip
+
+    def _apart(self) -> bool:
+        # A seeder that knows no server answers for its archives. This address is never reached.
+        target = Target(self.task.id, self.built.public, Path(), Options(url="http://server.invalid"))
+        return not seeder_for(self.context.platform.name)(target).shared(self.built.start, self.built.solved)
+
+    def instruction(self) -> str:
+        gated = any(isinstance(check, NoTokenOrScript) for check in self.key.rubric.checks)
+        text = (self.built.public / INSTRUCTION).read_text("utf-8").rstrip()
+        return "\n\n".join([text, _WHERE, *([_GATE] if gated else [])]) + "\n"
+
+    def facts(self) -> dict[str, object]:
+        """For the harness's record of the task. The seed is not among them, since it may be secret."""
+        revision = {} if self.key.revision is None else {"revision": self.key.revision}
+        demands = {"demands": list(self.task.demands), "adapted": list(self.task.rulings)}
+        return {"platform": self.terms.platform, **revision, **demands}
+
+    def exclusions(self) -> list[str]:
+        """For tar: the solver's large files, which need not travel back to the grader."""
+        large = filter(kit.is_large, files_under(self.built.public))
+        return [f"./{path.relative_to(self.built.public).as_posix()}" for path in large]
+
+    def write_kit(self, folder: Path, *, key: bool) -> Kit:
+        kit.copy_tree(self.built.public, folder / kit.PUBLIC)
+        store.save(folder / kit.TERMS, "kit", self.terms)
+        for name in (kit.START, kit.KEY) if key else (kit.START,):
+            shutil.copyfile(self.built.private / name, folder / name)
+        return Kit(folder)
+
+    def write_work(self, source: Kit, folder: Path) -> None:
+        """The solver's folder. Where there is a server, access.md waits until an attempt begins."""
+        kit.copy_tree(source.public, folder)
+        if not self.on_server:
+            seeder = source.seeder(folder)
+            kit.pushed(seeder, source.start)
+            WorkFolder(folder, self.task.id).seal("an export", seeder.access(source.start))
+
+    def write_solution(self, source: Kit, work: Path, folder: Path) -> None:
+        """The files in which a solved folder differs from `work`, for a task with no server."""
+        kit.copy_tree(work, folder)
+        with collect_warnings():  # the build gave them
+            exercise = self.task.compose(self.context)[1]
+        seeder, solved = source.seeder(folder), WorkFolder(folder, self.task.id)
+        seeder.solve(source.start, exercise.solved)
+        solved.write(exercise.solved.files)
+        solved.write(exercise.outputs(seeder.pull(source.start).with_files(solved.outputs())))
+        for path in files_under(folder):
+            given = work / path.relative_to(folder)
+            if given.is_file() and (given.samefile(path) or filecmp.cmp(given, path, shallow=False)):
+                path.unlink()
+
+
+def _attended(start: State, solved: State) -> bool:
+    services = (one.label_studio.services for one in start.projects if one.label_studio)
+    founded = {one.slug for one in solved.organisations} - {one.slug for one in start.organisations}
+    return bool(
+        any(one.model or one.buckets or one.annotations for one in services)
+        or any(one.labelbox and one.labelbox.owed for one in start.projects)
+        or founded
+    )
+
+
+def write_template(path: Path, name: str, **values: object) -> None:
+    import jinja2
+
+    source = files(__package__).joinpath("templates", f"{name}.j2").read_text("utf-8")
+    template = jinja2.Template(
+        source, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    write_atomic(path, template.render(work=WORK, runner=RUNNER, **values))
+    if source.startswith("#!"):
+        path.chmod(0o755)
+
+
+def require_ours(folder: Path, sign: str) -> None:
+    """Refuse to replace a folder that no export wrote."""
+    if folder.exists() and not (folder / sign).is_file():
+        raise InputError("it is not from an export", "Move it away, or export into another.", path=folder)

@@ -1,0 +1,59 @@
+"""Grading what a harness brought back from the solver's machine."""
+
+from __future__ import annotations
+
+import tarfile
+import tempfile
+from pathlib import Path
+
+from goldseed.gold import store
+from goldseed.gold.errors import CannotGradeError, InputError, warn
+from goldseed.gold.files import explained, files_under, inside, write_atomic
+from goldseed.gold.state import State
+from goldseed.grading.key import Key
+from goldseed.workflows.exporting.kit import KEY, Kit
+from goldseed.workflows.placement import Capture
+from goldseed.workflows.scoring import Graded, score
+from goldseed.workflows.workfolder import MOST_OUTPUT_BYTES, WorkFolder
+
+
+def verify(kit: Kit, work: Path, capture: Path | None = None) -> Graded:
+    """`work` is the solver's folder, or a tar of it. A task on a server needs that server's capture too."""
+    if work.is_file():
+        with tempfile.TemporaryDirectory() as folder:
+            given = sum(path.stat().st_size for path in files_under(kit.public))
+            _unpack(work, Path(folder), room=given + 2 * MOST_OUTPUT_BYTES)
+            return verify(kit, Path(folder), capture)
+    if not work.is_dir():
+        raise CannotGradeError("the solver's folder was not collected", "See the harness's log.", path=work)
+    terms = kit.terms
+    state = _captured(kit, capture) if kit.on_server else kit.seeder(work).pull(kit.start)
+    state = state.with_files(WorkFolder(work, terms.task).outputs())
+    return score(
+        Key.load(kit.folder / KEY), Capture(terms.task, terms.platform, terms.start, state), kit.public
+    )
+
+
+def _captured(kit: Kit, path: Path | None) -> State:
+    if path is None or not path.is_file():
+        raise CannotGradeError("the server's state was not collected", "See the harness's log.", path=path)
+    capture = store.load(path, "capture", Capture)
+    if (capture.task, capture.start) != (kit.terms.task, kit.terms.start):
+        raise CannotGradeError("it is a capture of another build", "Build the images again.", path=path)
+    return capture.state
+
+
+def _unpack(archive: Path, folder: Path, room: int) -> None:
+    """Plain files only, and only so many bytes: the archive was made on the solver's machine."""
+    try:
+        with explained(archive, "read"), tarfile.open(archive, "r:") as tar:
+            for member in sorted(tar, key=lambda member: member.size):
+                if member.size > room:
+                    warn(f"{member.name} is left out: the solver's folder is too large")
+                elif member.isfile() and (content := tar.extractfile(member)):
+                    room -= member.size
+                    write_atomic(inside(folder, member.name), content.read())
+    except (tarfile.TarError, InputError) as error:
+        raise CannotGradeError(
+            f"it cannot be unpacked ({error})", "Collect it again.", path=archive
+        ) from error

@@ -1,0 +1,76 @@
+"""Exporting a task to a harness."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+
+from goldseed.fixtures.build import build, context_as_built
+from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
+from goldseed.fixtures.task import Task
+from goldseed.gold.errors import InputError, unknown
+from goldseed.gold.files import explained
+from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
+from goldseed.seeders.base import Options
+from goldseed.workflows.exporting import harbor, osworld
+from goldseed.workflows.exporting.packing import Packer
+from goldseed.workflows.placement import Placement, retried
+
+HARNESSES = ("harbor", "osworld-science")
+
+
+class Exported(Record, frozen=True, omit_defaults=False):
+    task: str
+    harness: str
+    platform: str
+    path: str
+    setup: str
+    """The command to run once, before the harness can grade."""
+    attended: bool
+    """Whether each attempt keeps services up, or plays other accounts."""
+
+
+def export(
+    name: str,
+    harness: str,
+    folders: Folders = Folders(),
+    *,
+    into: Path | None = None,
+    platform: str | None = None,
+    seed: int | None = None,
+    image: str | None = None,
+    solver_image: str | None = None,
+    options: Options = Options(),
+    progress: Progress = silent,
+) -> Exported:
+    """Build a task if need be, and write it as a harness wants it, by default under `exports/HARNESS/`.
+
+    For Harbor, `image` names the one that holds goldseed, and `solver_image` the one that the agent gets.
+    """
+    if harness not in HARNESSES:
+        raise unknown("harness", harness, HARNESSES)
+    if harness != "harbor" and (image or solver_image):
+        raise InputError(f"{harness} has virtual machines, not images", "Leave out the image's option.")
+    task, into = find_task(name, folders.tasks, platform), Path(into or Path("exports", harness)).absolute()
+    platform = context_as_built(task, folders, platform, seed).platform.name
+    context = context_as_built(task, folders, platform, seed, _profile(task, platform, folders, options))
+    with folders.locked(task.id), explained(into, "write"):
+        packer = Packer(task, context, build(task, context, folders, progress))
+        progress(f"Exporting {task.id}", 0, 0)
+        if harness == "harbor":
+            path, tag = harbor.export(packer, into, image, solver_image)
+            setup = ["docker", "build", "--tag", tag, str(into / harbor.IMAGE_FOLDER)]
+        else:
+            path, setup = osworld.export(packer, into), ["uv", "pip", "install", str(into / osworld.PLUGIN)]
+    return Exported(task.id, harness, platform, str(path), shlex.join(setup), packer.terms.attended)
+
+
+def _profile(task: Task, platform: str, folders: Folders, options: Options) -> str:
+    """That of the server, if one is named and the task depends on which it is."""
+    seeder = Placement(task.id, platform, folders, options).seeder
+    if not task.profiled or seeder.archives() or seeder.asleep():
+        return ""
+    retried(seeder.connect)
+    return seeder.profile()
