@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from goldseed.gold import staging
@@ -99,8 +99,16 @@ def files_under(folder: Path) -> list[Path]:
     """Every file below `folder` that is not hidden, in a stable order. Links to folders are not followed."""
     found, waiting = [], [folder]
     while waiting:  # os.walk recurses, and fails on a deep enough tree
-        with suppress(OSError), os.scandir(waiting.pop()) as entries:
-            for entry in entries:
-                if not entry.name.startswith(".") and not (entry.is_symlink() and os.path.isdir(entry)):
-                    (waiting if entry.is_dir(follow_symlinks=False) else found).append(Path(entry))
+        for entry in _visible(waiting.pop()):
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(Path(entry))
+            elif not (entry.is_symlink() and os.path.isdir(entry)):  # noqa: PTH112 (it never raises)
+                found.append(Path(entry))
     return sorted(found)
+
+
+def _visible(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        return [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
+    except OSError:
+        return []

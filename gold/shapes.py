@@ -13,6 +13,7 @@ from typing import Any, Self, TypeAlias
 import msgspec
 import numpy as np
 import shapely
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from goldseed.gold import geometry as geo
@@ -21,6 +22,7 @@ from goldseed.gold.geometry import Bounds, Floats, Geometries, Geometry
 Value: TypeAlias = str | bool | int | float
 
 _ID_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "goldseed:shape").bytes
+_VARIANTS = dict(zip("0123456789abcdef", "89ab" * 4, strict=True))
 _TRUE_ELLIPSE_AREA = math.tau / (geo.ELLIPSE_VERTICES * math.sin(math.tau / geo.ELLIPSE_VERTICES))
 
 
@@ -29,7 +31,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults
 
     def but(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        return msgspec.structs.replace(self, **changes)
+        return replace(self, **changes)
 
 
 class ShapeType(StrEnum):
@@ -241,7 +243,7 @@ class Shapes:
         shapes = []
         for index, shape in enumerate(self):
             while not shape.id or shape.id in taken:
-                shape = shape.but(id=stable_id(scope, index, shape.id))
+                shape = replace(shape, id=_named_id(f"{scope}/{index}/{shape.id}"))
             taken.add(shape.id)
             shapes.append(shape)
         return Shapes(shapes)
@@ -262,9 +264,13 @@ NO_SHAPES = Shapes()
 
 def stable_id(*parts: object) -> str:
     """The same UUID for the same parts. QuPath accepts no other form of id."""
+    return _named_id("/".join(map(str, parts)))
+
+
+def _named_id(name: str) -> str:
     # This is uuid.uuid5 without the UUID object, which would take an eighth of the time to read a large file.
-    h = hashlib.sha1(_ID_NAMESPACE + "/".join(map(str, parts)).encode()).hexdigest()
-    return f"{h[:8]}-{h[8:12]}-5{h[13:16]}-{int(h[16], 16) & 3 | 8:x}{h[17:20]}-{h[20:32]}"
+    h = hashlib.sha1(_ID_NAMESPACE + name.encode()).hexdigest()
+    return f"{h[:8]}-{h[8:12]}-5{h[13:16]}-{_VARIANTS[h[16]]}{h[17:20]}-{h[20:32]}"
 
 
 def random_id(rng: np.random.Generator) -> str:

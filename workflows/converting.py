@@ -68,9 +68,9 @@ def convert(
 ) -> Summary:
     """Write annotations in another format. What it cannot hold is a warning or, if `strict`, an error."""
     if target.exists() and source.exists() and target.samefile(source):
-        raise InputError("the output would overwrite the input", "Give it another name.", path=target)
+        raise InputError("the output would overwrite the input", "Give it another place.", path=target)
     with collect_warnings() as warnings:
         gold = _read(source, images)
         gold = formats.cut_out(gold, cut_out) if cut_out else gold
-        formats.write(gold, target, format, strict=strict)
+        formats.write(gold, target, format, strict=strict, source=source)
     return _summary(format, gold, warnings)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import shutil
+import stat
 from collections.abc import Callable
 from pathlib import Path
 
 from goldseed.gold import store
-from goldseed.gold.errors import InputError, warn
+from goldseed.gold.errors import InputError, some, warn
 from goldseed.gold.files import explained, file_digest, files_under, inside, read_bytes, write_atomic
 from goldseed.gold.shapes import Record
 from goldseed.seeders.base import Access
 
 OUTPUT_FOLDERS = ("output", "out")
-MOST_OUTPUT_BYTES = 512 << 20
+MOST_OUTPUT_BYTES = 128 << 20
 """For all of a solver's output files together."""
+MOST_OUTPUT_FILES = 20_000
 _HASHED_UP_TO = 16 << 20
 """Larger files are slides, which nobody edits. Their size stands for their content."""
 
@@ -32,6 +35,8 @@ class WorkFolder:
         self._listing_path = path / ".goldseed"
 
     def _listing(self) -> _Listing | None:
+        if (size := _plain_size(self._listing_path)) is None or size > MOST_OUTPUT_BYTES:
+            return None
         try:
             listing = store.load(self._listing_path, "work", _Listing)
         except InputError:
@@ -64,7 +69,7 @@ class WorkFolder:
         return listing is not None and all((self.path / name).exists() for name in listing.files)
 
     def _fingerprints(self) -> dict[str, str]:
-        return {path.relative_to(self.path).as_posix(): _fingerprint(path) for path in files_under(self.path)}
+        return {self._place(path): _fingerprint(path) for path in files_under(self.path)}
 
     def lay(self, public: Path) -> None:
         """Replace the folder's content with a copy of the public files. The folder itself may be a mount."""
@@ -114,23 +119,44 @@ class WorkFolder:
 
     def outputs(self) -> dict[str, bytes]:
         """What the solver saved. Anything but a plain file within the folder and the limit is left out."""
-        files, room = {}, MOST_OUTPUT_BYTES
-        for path in (path for folder in OUTPUT_FOLDERS for path in files_under(self.path / folder)):
-            place = path.relative_to(self.path).as_posix()
-            if not path.resolve().is_relative_to(self.path.resolve()) or not path.is_file():
-                warn(f"{path} is left out: it is not a plain file inside the solver's folder")
-            elif path.stat().st_size > room:
-                warn(f"{path} is left out: a solver's files may come to {MOST_OUTPUT_BYTES >> 20} MB")
-            else:
-                files[place] = read_bytes(path)
-                room -= len(files[place])
-        return files
+        paths = [path for folder in OUTPUT_FOLDERS for path in files_under(self.path / folder)]
+        sizes = {path: size for path in paths if (size := self._size_within(path)) is not None}
+        if strange := [path for path in paths if path not in sizes]:
+            warn(f"left out, as they are not plain files inside the solver's folder: {some(strange)}")
+        files, room, excess = {}, MOST_OUTPUT_BYTES, []
+        # The smallest come first, so that a huge stray file cannot crowd out an answer.
+        for path in sorted(sizes, key=sizes.__getitem__):
+            if sizes[path] > room or len(files) == MOST_OUTPUT_FILES:
+                excess.append(path)
+                continue
+            files[self._place(path)] = read_bytes(path)
+            room -= sizes[path]
+        if excess:
+            limit = f"{MOST_OUTPUT_FILES:,} files and {MOST_OUTPUT_BYTES >> 20} MiB"
+            warn(f"left out, as a solver's output may come to {limit}: {some(excess)}")
+        return dict(sorted(files.items()))
+
+    def _size_within(self, path: Path) -> int | None:
+        real = Path(os.path.realpath(path))
+        return _plain_size(real) if real.is_relative_to(os.path.realpath(self.path)) else None
+
+    def _place(self, path: Path) -> str:
+        """A file's name within the folder. Bytes that are not UTF-8 are spelled out."""
+        return os.fsencode(path.relative_to(self.path).as_posix()).decode(errors="backslashreplace")
+
+
+def _plain_size(path: Path) -> int | None:
+    """None for a link, a pipe or a device, and for a file that cannot be read."""
+    try:
+        facts = path.lstat()
+    except OSError:
+        return None
+    return facts.st_size if stat.S_ISREG(facts.st_mode) and os.access(path, os.R_OK) else None
 
 
 def _fingerprint(path: Path) -> str:
-    if path.is_symlink() or not path.is_file():
+    if (size := _plain_size(path)) is None:
         return "special"
-    size = path.stat().st_size
     return file_digest(path)[:16] if size <= _HASHED_UP_TO else str(size)
 
 

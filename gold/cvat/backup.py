@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-import json
+import posixpath
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from goldseed.gold import store, tracks
 from goldseed.gold.cvat.annotations import is_video, on_frames, shapes_on
+from goldseed.gold.cvat.backup_json import Head, JobContent, ManifestRow, TaskHead
 from goldseed.gold.cvat.hosting import block_of, items_of, job_frames, relinked, wire_of
 from goldseed.gold.cvat.labels import Json, label_from_wire, label_to_wire
 from goldseed.gold.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_path, explained, inside, read_bytes
+from goldseed.gold.formats.documents import Folder, ZipFolder, located
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, CvatProject, GroundTruth, Job, Task
@@ -25,7 +30,6 @@ from goldseed.gold.state import Project, State
 _VERSION = "1.0"
 _GUIDE = "annotation_guide.md"
 _ASSETS = "assets/"
-_LARGEST_MEMBER = 1 << 30
 IMAGE_QUALITY = 95
 """Of the JPEG that the editor shows. CVAT's usual 70 blurs the edges that a solver must find."""
 
@@ -68,59 +72,76 @@ def _manifest(task: Task) -> Json:
 
 def read_backup(path: Path, start: State) -> State:
     """The capture that a project backup stands for. Items that `start` has are given as it has them."""
-    try:
-        with explained(path, "read"), zipfile.ZipFile(path) as archive:
-            project = _project(archive, start)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        AttributeError,
-        LookupError,
-        TypeError,
-        ValueError,
-    ) as error:
-        problem = f"it is not a whole CVAT project backup ({type(error).__name__}: {error})"
-        mend = "Give the file from the project's menu, Backup project. A dataset export will not do."
-        raise InputError(problem, mend, path=path) from error
+    with explained(path, "read"), path.open("rb") as stream, located(str(path)), _whole():
+        project = _project(_Backup(ZipFolder(stream, str(path)), ""), start)
     return State((project,), unavailable=LOST_IN_BACKUPS)
 
 
-def read_gold(path: Path, items: Sequence[Item]) -> Gold:
-    """A backup's labels and shapes, without its ground-truth jobs."""
-    return read_backup(path, State((Project("", items=tuple(items)),))).project().as_gold()
+def read_gold(folder: Folder, head: str, items: Sequence[Item]) -> Gold:
+    """The labels and shapes in a project's or a task's backup, packed or not, without ground-truth jobs."""
+    top, start = posixpath.join(posixpath.dirname(head), ""), State((Project("", items=tuple(items)),))
+    backup = _Backup(folder, top)
+    with _whole():
+        if head.endswith("project.json"):
+            return _project(backup, start).as_gold()
+        labels = _labels(backup.json("task.json", Head))
+        return assembled(
+            Project("", labels, cvat=CvatProject()), [_task(backup, "", labels, start)]
+        ).as_gold()
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> bytes:
-    if archive.getinfo(name).file_size > _LARGEST_MEMBER:
-        raise ValueError(f"{name} is over 1 GiB")
-    return archive.read(name)
+@contextmanager
+def _whole() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, ValueError, msgspec.DecodeError) as error:
+        problem = f"it is not a whole CVAT project backup ({type(error).__name__}: {error})"
+        mend = "Give the file from the project's menu, Backup project. A dataset export will not do."
+        raise InputError(problem, mend) from error
 
 
-def _project(archive: zipfile.ZipFile, start: State) -> Project:
-    head, names = json.loads(_read(archive, "project.json")), archive.namelist()
-    if head["version"] != _VERSION:
-        raise ValueError(f"its version is {head['version']}, not {_VERSION}")
-    labels = tuple(label_from_wire(label) for label in head["labels"])
+class _Backup:
+    """A backup's files, by their names below its top."""
+
+    def __init__(self, folder: Folder, top: str) -> None:
+        self._folder, self._top = folder, top
+        self.names = [name.removeprefix(top) for name in folder.names()]
+
+    def read(self, name: str) -> bytes:
+        return self._folder.read(self._top + name)
+
+    def json(self, name: str, kind: Any) -> Any:
+        return msgspec.json.decode(self.read(name), type=kind)
+
+
+def _labels(head: Json) -> tuple[Label, ...]:
+    return tuple(label_from_wire(label) for label in head["labels"])
+
+
+def _project(backup: _Backup, start: State) -> Project:
+    head, names = backup.json("project.json", Head), backup.names
+    labels = _labels(head)
     numbers = sorted(
         int(found[1]) for name in names if (found := re.fullmatch(r"task_(\d+)/task\.json", name))
     )
-    tasks = [_task(archive, f"task_{number}/", labels, start) for number in numbers]
-    pictures = [name for name in names if name.startswith(_ASSETS) and not name.endswith("/")]
-    assets = {name.removeprefix(_ASSETS): _read(archive, name) for name in pictures}
-    guide = _read(archive, _GUIDE).decode() if _GUIDE in names else ""
+    tasks = [_task(backup, f"task_{number}/", labels, start) for number in numbers]
+    pictures = [name for name in names if name.startswith(_ASSETS)]
+    assets = {name.removeprefix(_ASSETS): backup.read(name) for name in pictures}
+    guide = backup.read(_GUIDE).decode() if _GUIDE in names else ""
     guide = relinked(guide, lambda link: link.removeprefix(_ASSETS) if link in pictures else link)
     return assembled(Project(head["name"], labels, guide=guide, cvat=CvatProject(assets=assets)), tasks)
 
 
-def _task(archive: zipfile.ZipFile, folder: str, labels: tuple[Label, ...], start: State) -> TaskContent:
-    head = json.loads(_read(archive, folder + "task.json"))
+def _task(backup: _Backup, folder: str, labels: tuple[Label, ...], start: State) -> TaskContent:
+    head = backup.json(folder + "task.json", TaskHead)
     size = max(job["stop_frame"] for job in head["jobs"]) + 1
-    items = items_for(_frames(archive, folder + "data/", size), start)
+    items = items_for(_frames(backup, folder + "data/", size), start)
     deleted = head["data"].get("deleted_frames", ())
     jobs: list[Job] = []
     shapes, truth, first = dict.fromkeys((item.name for item in items), NO_SHAPES), None, 0
-    for job, wire in zip(head["jobs"], json.loads(_read(archive, folder + "annotations.json")), strict=True):
+    for job, wire in zip(
+        head["jobs"], backup.json(folder + "annotations.json", list[JobContent]), strict=True
+    ):
         if job.get("type") == "ground_truth":
             own = shapes_on(job["frames"], wire, items, labels)
             truth = GroundTruth(tuple(sorted(job["frames"])), own)
@@ -140,12 +161,11 @@ def _cut(shapes: Shapes, frames: range, size: int) -> Shapes:
     return tracks.closed((one.but(track=one.track and f"{frames.start}-{one.track}") for one in shown), size)
 
 
-def _frames(archive: zipfile.ZipFile, folder: str, size: int) -> list[Item]:
-    if folder + "manifest.jsonl" not in archive.namelist():
-        files = (name for name in archive.namelist() if name.startswith(folder) and not name.endswith("/"))
-        names = sorted(name.removeprefix(folder) for name in files)
+def _frames(backup: _Backup, folder: str, size: int) -> list[Item]:
+    if folder + "manifest.jsonl" not in backup.names:
+        names = sorted(name.removeprefix(folder) for name in backup.names if name.startswith(folder))
         return [Item(names[0], media="video", frames=size)] if len(names) < size else [*map(Item, names)]
-    _, kind, *rows = (json.loads(line) for line in _read(archive, folder + "manifest.jsonl").splitlines())
+    _, kind, *rows = msgspec.json.Decoder(ManifestRow).decode_lines(backup.read(folder + "manifest.jsonl"))
     if kind["type"] == "video":
         video = rows[0]["properties"]
         width, height = video["resolution"]

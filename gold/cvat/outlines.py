@@ -10,7 +10,9 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold import masks
+from goldseed.gold.errors import InputError, warn
 from goldseed.gold.formats import runs
+from goldseed.gold.formats.tangles import untangled
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import Shape, ShapeType
 
@@ -63,7 +65,17 @@ def from_points(type: str, points: Sequence[float], rotation: float) -> Shape:
     if type == "polyline":
         return Shape.line(xy)
     # A cuboid, which goldseed has no type for, counts as its silhouette.
-    return Shape.polygon(geo.areal(shapely.MultiPoint(xy).convex_hull) if type == "cuboid" else xy)
+    if type == "cuboid":
+        return Shape.polygon(geo.areal(shapely.MultiPoint(xy).convex_hull))
+    return Shape(ShapeType.POLYGON, _region(xy))
+
+
+def _region(ring: geo.Floats) -> Geometry:
+    try:
+        return untangled(shapely.polygons(ring), "in CVAT")
+    except InputError as error:  # the server takes any scribble, and the rest of the work is still graded
+        warn(f"in CVAT: a polygon of {len(ring):,} points is taken to be empty, since {error.problem}")
+        return shapely.Polygon()
 
 
 def _runs(geometry: Geometry) -> list[float]:

@@ -41,7 +41,7 @@ def _colors(content: bytes) -> NDArray[np.uint32]:
     from PIL import Image
 
     width, height = photo_size(content)
-    limits.check(width * height, limits.MASK_PIXELS, "pixels in a mask")
+    limits.check(width * height, limits.PNG_MASK_PIXELS, "pixels in a mask")
     try:
         with Image.open(io.BytesIO(content)) as image:
             return np.frombuffer(image.convert("RGB").tobytes("raw", "BGRX"), "<u4").reshape(height, width)
@@ -59,9 +59,17 @@ def _read(document: Document, sheets: Sheets) -> None:
         if name.startswith(folder) and name.endswith(".png"):
             sheets.place, colors = name, _colors(document.folder.read(name)) & 0xFFFFFF
             sheets.start(Item(name.removeprefix(folder), colors.shape[1], colors.shape[0]))
-            for label in sheets.labels:
-                if (mask := colors == int(label.color[1:], 16)).any():
-                    sheets.add(Shape(ShapeType.MASK, runs.from_pixels(mask, 0, 0), label.name))
+            _read_image(colors, sheets)
+
+
+def _read_image(colors: NDArray[np.uint32], sheets: Sheets) -> None:
+    unclaimed = np.count_nonzero(colors)
+    for label in sheets.labels:
+        if (mask := colors == (color := int(label.color[1:], 16))).any():
+            sheets.add(Shape(ShapeType.MASK, runs.from_pixels(mask, 0, 0), label.name))
+            unclaimed -= np.count_nonzero(mask) if color else 0
+    if unclaimed:
+        sheets.note("pixels of colours that labelmap.txt does not list were left out")
 
 
 def _write(gold: Gold, notes: Notes) -> bytes:

@@ -8,25 +8,29 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, TypeVar
 
 import msgspec
+from shapely.errors import GEOSException
 
 from goldseed.gold.errors import GoldseedError, InputError
 from goldseed.gold.files import explained, files_under, inside
 from goldseed.gold.formats import limits
 from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.text import as_utf8, posix, standard_json
+from goldseed.gold.formats.text import as_utf8, posix, standard_json, unfenced
 
 T = TypeVar("T")
 
-_FIRST_CHARACTER = re.compile(rb"\s*(.?)", re.DOTALL)
+_FIRST_CHARACTER = re.compile(rb"(?:\s+|//[^\r\n]*|/\*.*?\*/)*+(.?)", re.DOTALL)
 _OUTLINE = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
 _DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+_LIST_BYTES = 32 << 20
+"""How much of a zip's end is searched for the entries of its list of files."""
+_UTF8_NAME = 1 << 11
 
 
 class Folder:
@@ -55,11 +59,14 @@ class Folder:
             self._found[folder, pattern] = min(paths, default=None)
         return self._found[folder, pattern]
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
         raise KeyError(name)
 
+    def check_size(self, names: Iterable[str]) -> None:
+        """Refuse, before any is read, files that would together unpack to too much."""
+
     def image_size(self, name: str) -> tuple[int, int]:
-        return photo_size(self.read(name))
+        raise KeyError(name)
 
     def where(self, name: str) -> str:
         """A file's name for a message."""
@@ -79,11 +86,10 @@ class DiskFolder(Folder):
             self._listings[folder] = {path.name for path in (self._root / folder).glob("*")}
         return self._listings[folder]
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
         path = self._root / name
-        return read_limited(
-            inside(path.parent, path.name) if name.startswith("../") else inside(self._root, name)
-        )
+        within = inside(path.parent, path.name) if name.startswith("../") else inside(self._root, name)
+        return read_limited(within, limit)
 
     def image_size(self, name: str) -> tuple[int, int]:
         from goldseed.gold.images import open_image
@@ -98,13 +104,18 @@ class ZipFolder(Folder):
     def __init__(self, stream: IO[bytes], title: str) -> None:
         super().__init__(title)
         self._allowance = limits.unpacked_bytes(stream.seek(0, io.SEEK_END))
+        self._counted: set[str] = set()
+        self._unpacked = 0
         with _unpacking():
+            # Parsing a list of millions of files would take a minute.
+            stream.seek(max(0, stream.tell() - _LIST_BYTES))
+            limits.check(stream.read().count(b"PK\1\2"), limits.ARCHIVE_MEMBERS, "files in an archive")
             self._zip = zipfile.ZipFile(stream)
         limits.check(len(self._zip.infolist()), limits.ARCHIVE_MEMBERS, "files in an archive")
         members = (info for info in self._zip.infolist() if not info.filename.endswith(("/", "\\")))
         self._members: dict[str, zipfile.ZipInfo] = {}
         for info in members:
-            name = posix(info.filename)
+            name = posix(_name_of(info))
             if self._members.setdefault(name, info) is not info:
                 raise InputError(f"it holds {name} twice", "Make the archive again.")
             self._listings.setdefault(posixpath.dirname(name) or ".", set()).add(posixpath.basename(name))
@@ -112,13 +123,25 @@ class ZipFolder(Folder):
     def names(self) -> list[str]:
         return sorted(name for name in self._members if not re.search(r"(^|/)(\.|__MACOSX/)", name))
 
-    def check_size(self, names: list[str]) -> None:
-        """Refuse to unpack these files if together they are too large."""
-        size = sum(self._members[name].file_size for name in names)
+    def check_size(self, names: Iterable[str]) -> None:
+        new = set(names) - self._counted
+        self._check_unpacked(size := self._unpacked + sum(self._members[name].file_size for name in new))
+        self._counted |= new
+        self._unpacked = size
+
+    def _check_unpacked(self, size: int) -> None:
         limits.check(size, self._allowance, "bytes unpacked from an archive of this size")
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
         self.check_size([name])
+        return self._unpack(name)
+
+    def image_size(self, name: str) -> tuple[int, int]:
+        # A data set's photographs may come to any size, since each is let go at once.
+        self._check_unpacked(self._members[name].file_size)
+        return photo_size(self._unpack(name))
+
+    def _unpack(self, name: str) -> bytes:
         info = self._members[name]
         # Python bounds the output of neither bzip2 nor LZMA.
         if info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -127,6 +150,14 @@ class ZipFolder(Folder):
             )
         with _unpacking(), self._zip.open(info) as stream:
             return stream.read(info.file_size + 1)
+
+
+def _name_of(info: zipfile.ZipInfo) -> str:
+    """macOS and `zip` write names in UTF-8 without saying so."""
+    if not info.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return info.filename.encode("cp437").decode()
+    return info.filename
 
 
 @contextmanager
@@ -150,7 +181,7 @@ def located(where: str, place: Callable[[], str] = str) -> Iterator[None]:
         raise InputError("it does not fit in memory", "Split it, or free some memory.", path=where) from error
     except RecursionError as error:
         raise InputError("it is nested too deeply", "Check that it is the right file.", path=where) from error
-    except (ValueError, OverflowError, msgspec.DecodeError) as error:
+    except (ValueError, OverflowError, msgspec.DecodeError, GEOSException) as error:
         mend = "Mend it there, or export it again."
         raise InputError(str(error), mend, path=where, place=place()) from error
 
@@ -196,7 +227,7 @@ class Document:
             limits.check(len(data), limits.FILE_BYTES, "bytes in a file")
             if data.startswith(b"\x1f\x8b"):
                 data, self.name = _gunzipped(data), name.removesuffix(".gz")
-            self.data = as_utf8(data, lambda what: notes.add(what, name))
+            self.data = unfenced(as_utf8(data, lambda what: notes.add(what, name)))
 
     @property
     def stem(self) -> str:
@@ -208,7 +239,7 @@ class Document:
 
     @property
     def opening(self) -> bytes:
-        """The first character that is not a space."""
+        """The first character that is neither a space nor in a comment."""
         found = _FIRST_CHARACTER.match(self.data)
         return found[1] if found else b""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -57,6 +57,8 @@ class _Result(msgspec.Struct):
     type: str = ""
     id: str | int | None = None
     from_name: str = ""
+    to_name: str = ""
+    item_index: int | None = None
     value: dict[str, Any] = {}
     original_width: float | None = None
     original_height: float | None = None
@@ -94,6 +96,9 @@ def read_results(
                 key = _region_key(result, regions, index)
                 regions.setdefault(key, []).append(result)
                 places.setdefault(key, sheets.place)
+    if not lenient:
+        sheets.place = outer
+        _require_one_image(row for rows in regions.values() for row in rows)
     kinds = {one.name: str(one.type) for label in labels for one in label.attributes}
     for key, rows in regions.items():
         sheets.place = places[key]
@@ -101,6 +106,13 @@ def read_results(
             _read_region(rows, item, kinds, links, attributes or {}, sheets)
             if lenient:
                 sheets.flush()
+
+
+def _require_one_image(results: Iterable[_Result]) -> None:
+    images = {(one.to_name, one.item_index or 0) for one in results if one.original_width}
+    if len(images) > 1 or any(index for _, index in images):
+        problem = "its regions lie on several images of one task, or on a later one of a list"
+        raise InputError(problem, "Export a project that has one image in each task.")
 
 
 @contextmanager
@@ -197,7 +209,7 @@ def _read_place(row: _Result, item: Item, label: str, fields: dict[str, Any], sh
     at = msgspec.convert(row.value, _Place, strict=False)
     own_size = round(row.original_width or 0), round(row.original_height or 0)
     size = (item.width, item.height) if item.width and item.height else own_size
-    type = _type_of(at)
+    type = None if row.type == "timeserieslabels" else _type_of(at)
     if type is ShapeType.TEXT_SPAN:
         _read_span(at, item, label, fields, sheets)
     elif type is None:

@@ -81,7 +81,7 @@ def _read_shape(shape: _Shape, sheets: Sheets) -> None:
     fields: dict[str, Any] = {"name": shape.description or "", "group": shape.group_id, "score": shape.score}
     fields["attributes"] = attributes
     match shape.shape_type or "polygon", len(shape.points):
-        case "polygon", _:
+        case "polygon" | "quadrilateral", _:
             sheets.outline(run, label, **fields)
         case "rectangle", 2:
             sheets.box((run[0], run[1], run[2], run[3]), label, **fields)
@@ -118,7 +118,7 @@ def _pixels(png: str) -> np.typing.NDArray[np.bool_]:
 
     try:
         image = Image.open(io.BytesIO(base64.b64decode(png)), formats=["PNG"])
-        limits.check(image.width * image.height, limits.MASK_PIXELS // 2, "pixels in a mask")
+        limits.check(image.width * image.height, limits.PNG_MASK_PIXELS, "pixels in a mask")
         return np.asarray(image if len(image.getbands()) == 1 else image.convert("L")) > 0
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise ValueError("its mask is not a whole PNG of a usable size") from error

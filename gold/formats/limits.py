@@ -8,7 +8,11 @@ from goldseed.gold.errors import InputError
 
 FILE_BYTES = 512 << 20
 """An annotation file, or all those in one archive once they are unpacked."""
+QUPATH_BYTES = 2 << 30
+"""A .qpdata file on disk, which may hold a whole slide's cells."""
 ANSWER_BYTES = 32 << 20
+TABLE_LINES = 500_000
+TABLE_CELLS = 5_000_000
 EXPANSION = 200
 """How many times its own size an archive may unpack to, once that passes `FREE_EXPANSION_BYTES`."""
 FREE_EXPANSION_BYTES = 32 << 20
@@ -28,6 +32,7 @@ NEAR_EDGES = 200_000
 """Pairs of edges whose boxes meet, in one outline that needs repair."""
 MASK_PIXELS = 150_000_000
 """In the box around one mask."""
+PNG_MASK_PIXELS = 75_000_000
 MASK_STRETCHES = 100_000
 """Unbroken stretches of pixels along the rows of one mask."""
 BRUSH_BYTES = 4 << 20

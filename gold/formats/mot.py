@@ -43,7 +43,7 @@ def _recognises(document: Document) -> bool:
     cells = _cells(row)
     if _is_header(cells):
         return [cell.lower().removeprefix("bb_")[:1] for cell in cells[2:6]] in (list("xywh"), list("ltwh"))
-    values = [float(cell.replace(",", ".")) for cell in cells if re.fullmatch(rows.NUMBER, cell)]
+    values = [number(cell) for cell in cells if re.fullmatch(rows.NUMBER, cell)]
     # One bad cell is let through, for the reader to name. YOLO's numbers after its first are shares.
     if len(cells) not in _COLUMNS or len(values) < len(cells) - 1:
         return False
@@ -59,6 +59,8 @@ def _read(document: Document, sheets: Sheets) -> None:
     shown = {(row[1], row[0]) for _, row in table}
     item = _item(document, sheets, int(max((frame for _, frame in shown), default=0)))
     sheets.start(item)
+    if any(value != -1 for _, row in table if len(row) == 10 for value in row[7:]):
+        sheets.note("the last three of ten columns, MOT's place in the world, were left out", placed=False)
     for place, row in table:
         sheets.place = place
         frame, id, left, top, width, height = row[:6]

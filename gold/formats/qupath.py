@@ -112,7 +112,9 @@ def _label(properties: dict[str, Any], known: dict[str, str], sheets: Sheets) ->
     if isinstance(given, str):
         return given
     if (key := repr(given)) not in known:
-        found = msgspec.convert({"names": given} if isinstance(given, list) else given, Classification)
+        found = msgspec.convert(
+            {"names": given} if isinstance(given, list) else given, Classification, strict=False
+        )
         known[key] = found.label
         sheets.labels.append(Label(found.label, found.hex))
     return known[key]

@@ -10,13 +10,15 @@ from pathlib import Path
 import msgspec
 
 from goldseed.gold.errors import InputError, warn
+from goldseed.gold.formats import limits
 from goldseed.gold.formats.binding import Catalogue
+from goldseed.gold.formats.documents import Folder
 from goldseed.gold.formats.qupath import OBJECT_TYPE
 from goldseed.gold.images import SLIDE_ENDINGS, open_image
 from goldseed.gold.items import Gold, Item
-from goldseed.gold.qupath import PROJECT_FILE, load_project, load_qpdata, read_files
+from goldseed.gold.qupath import load_project, load_qpdata
 from goldseed.gold.qupath.objects import CASE_KEY
-from goldseed.gold.qupath.project import Server, from_server, labels_of, read_limited
+from goldseed.gold.qupath.project import Server, files_in, from_server, labels_of
 from goldseed.gold.settings.qupath import Core, QuPathImage, QuPathProject
 from goldseed.gold.shapes import Shape, Shapes, Value
 
@@ -24,27 +26,14 @@ _OFFSET_ENDINGS = (".mrxs", ".scn")
 """Slides whose scanned area begins away from their corner."""
 
 
-def is_project(path: Path) -> bool:
-    return any(path.glob("*.qpproj")) if path.is_dir() else path.suffix.lower() == ".qpproj"
-
-
-def is_qpdata(path: Path) -> bool:
-    return path.suffix.lower() == ".qpdata"
-
-
-def read_project(path: Path, items: Sequence[Item]) -> Gold:
-    """Every object of every image, from a project's folder or its .qpproj file."""
-    index = (
-        max(sorted(path.glob("*.qpproj")), key=lambda one: one.name == PROJECT_FILE)
-        if path.is_dir()
-        else path
-    )
-    catalogue = Catalogue(items)
+def read_project(folder: Folder, index: str, items: Sequence[Item]) -> Gold:
+    """Every object of every image."""
+    catalogue, home = Catalogue(items), Path(folder.where(index)).parent
 
     def identify(name: str, server: Server, relative: str) -> Item:
-        return _item(name, server, catalogue, index.parent / relative)
+        return _item(name, server, catalogue, home / relative)
 
-    project = load_project(read_files(index), index.parent.as_posix(), identify)
+    project = load_project(files_in(folder, index), home.as_posix(), identify)
     settings = project.qupath or QuPathProject()
     sheets = project.as_gold().sheets()
     return Gold.of(
@@ -52,15 +41,18 @@ def read_project(path: Path, items: Sequence[Item]) -> Gold:
     )
 
 
-def read_qpdata(path: Path, items: Sequence[Item]) -> Gold:
-    data = load_qpdata(read_limited(path), str(path))
+def read_qpdata(folder: Folder, name: str, items: Sequence[Item]) -> Gold:
+    path = Path(folder.where(name))
+    data = load_qpdata(folder.read(name, limits.QUPATH_BYTES), str(path))
     try:
         server = msgspec.json.decode(data.server, type=Server)
     except msgspec.DecodeError as error:
         raise InputError(f"it does not say which image it is of ({error})", path=path) from error
     file = posixpath.basename(server.path)
-    catalogue = Catalogue(items)
-    item = items[0] if len(items) == 1 and not file else _item(file, server, catalogue, path.parent / file)
+    if file:
+        item = _item(file, server, Catalogue(items), path.parent / file)
+    else:  # before 0.3
+        item = items[0] if len(items) == 1 else _item(path.stem, server, Catalogue(items), path)
     return Gold.of([(item, _objects(item, *from_server(item, data, server)))], labels_of(data.colors))
 
 

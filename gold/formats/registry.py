@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import posixpath
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from pkgutil import resolve_name
 
 from goldseed.gold.errors import unknown
@@ -13,15 +14,14 @@ from goldseed.gold.formats import (
     asap,
     coco,
     cvat,
-    cvat_backup,
     geojson,
     label_studio_tasks,
     labelme,
     mot,
     qupath,
-    qupath_project,
     yolo,
 )
+from goldseed.gold.formats.documents import Folder
 from goldseed.gold.formats.format import Format
 from goldseed.gold.items import Gold, Item
 
@@ -45,26 +45,42 @@ FORMATS = {
 
 
 @dataclass(frozen=True)
-class PathReader:
-    """Reads what is not a text file: an application's project folder, binary file or backup."""
+class Native:
+    """An application's own storage: a project, a binary file or a backup. It is read, but not written."""
 
     name: str
-    recognises: Callable[[Path], bool]
-    """Given any file or folder that exists. It must be quick, and must not raise."""
+    title: str
     reader: str
-    """As `module:function`, imported when needed. It takes the path and the real images, and gives Gold
-    in the frame of the whole image, which is then bound to those images like any other."""
+    """As `module:function`, imported when needed. It gives Gold in the frame of the whole image."""
 
-    def read(self, path: Path, items: Sequence[Item]) -> Gold:
-        gold: Gold = resolve_name(self.reader)(path, items)
+    def read(self, folder: Folder, name: str, items: Sequence[Item]) -> Gold:
+        """`name` is the file that marks it, and `items` are the real images."""
+        gold: Gold = resolve_name(self.reader)(folder, name, items)
         return gold
 
 
-PATH_READERS: tuple[PathReader, ...] = (
-    PathReader("qupath-project", qupath_project.is_project, f"{qupath_project.__name__}:read_project"),
-    PathReader("qpdata", qupath_project.is_qpdata, f"{qupath_project.__name__}:read_qpdata"),
-    PathReader("cvat-backup", cvat_backup.is_backup, "goldseed.gold.cvat.backup:read_gold"),
+QUPATH_PROJECT = Native(
+    "qupath-project", "a QuPath project", "goldseed.gold.formats.qupath_project:read_project"
 )
+QPDATA = Native("qpdata", "QuPath data", "goldseed.gold.formats.qupath_project:read_qpdata")
+CVAT_BACKUP = Native("cvat-backup", "a CVAT backup", "goldseed.gold.cvat.backup:read_gold")
+
+
+def natives_among(names: Sequence[str]) -> dict[str, Native]:
+    """By the file that marks it: the one project or backup that some files make up, or their .qpdata files.
+
+    A project must lie at the top, though that may be inside enclosing folders.
+    """
+    top = posixpath.join(posixpath.commonpath([posixpath.dirname(name) for name in names] or [""]), "")
+    own = {name.removeprefix(top) for name in names}
+    if indexes := sorted(name for name in own if re.fullmatch(r"(?i)[^/]+\.qpproj", name)):
+        return {top + max(indexes, key=lambda name: name == "project.qpproj"): QUPATH_PROJECT}
+    for head, witness in (("project.json", "task_0/task.json"), ("task.json", "annotations.json")):
+        if {head, witness} <= own:
+            return {top + head: CVAT_BACKUP}
+    if any(name.lower().endswith(".qpproj") for name in names):
+        return {}
+    return {name: QPDATA for name in names if name.lower().endswith(".qpdata")}
 
 
 def format_named(name: str) -> Format:

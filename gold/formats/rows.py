@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from goldseed.gold.formats.documents import Document
 from goldseed.gold.formats.text import lines
 
-NUMBER = r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
+NUMBER = r"[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
 _NOT_A_ROW = re.compile(r"[,;\s]*$|sep=.$|#(?![A-Z/0]+[!?]|N/A)")
 """Empty rows, Excel's hint at the separator, and comments, which a spreadsheet's #REF! is not."""
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from array import array
+import struct
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import shapely
+from msgspec.structs import force_setattr
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.formats import limits
 from goldseed.gold.formats.binding import Catalogue
 from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.tangles import check_winding, excess_crossings
+from goldseed.gold.formats.tangles import REPAIRED, check_winding, excess_crossings, was_keyhole
 from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
@@ -23,8 +24,8 @@ from goldseed.gold.shapes import Keypoint, Shape, ShapeType
 Run: TypeAlias = list[float]
 """Vertices as x, y, x, y and so on."""
 
-_BATCH = 1 << 17
-"""How many numbers of plain outlines wait to be turned into geometry together."""
+_BATCH = 1 << 19
+"""How many bytes of plain outlines wait to be turned into geometry together."""
 _NO_AREA = "shapes that enclose no area were left out"
 
 
@@ -59,12 +60,6 @@ def _pairs(run: Run) -> geo.Floats:
     return np.array(run, dtype=float).reshape(-1, 2)
 
 
-def _was_keyhole(ring: Geometry, repaired: Geometry) -> bool:
-    """Whether a repair did no more than open the holes that a ring took in through slits."""
-    holed = shapely.get_num_interior_rings(shapely.get_parts(repaired)).any()
-    return bool(holed) and math.isclose(repaired.area, ring.area, rel_tol=1e-6)
-
-
 class Sheets:
     """One file's images and shapes. Shapes go to the item last turned to, and notes name `place`."""
 
@@ -78,7 +73,7 @@ class Sheets:
         self._sheets: dict[str, tuple[Item, list[Shape | None]]] = {}
         self._rows: list[Shape | None] = []
         self._waiting: list[tuple[list[Shape | None], int, Shape, str]] = []
-        self._numbers, self._counts = array("d"), array("q")
+        self._packed, self._counts = bytearray(), list[int]()
         self._crossings = 0
 
     @property
@@ -150,20 +145,20 @@ class Sheets:
 
     def outline(self, ring: Run, label: str, type: ShapeType = ShapeType.POLYGON, **fields: Any) -> None:
         """One ring, open or closed."""
-        if len(ring) > 2 * limits.WINDING:  # only so many edges can be too long together
-            self._add_region([[ring]], Shape(type, None, label, **fields))
+        size, shape = len(ring), Shape(type, None, label, **fields)
+        if size > 2 * limits.WINDING:  # only so many edges can be too long together
+            self._add_region([[ring]], shape)
             return
-        if len(ring) % 2 or len(ring) < 6:
+        if size % 2 or size < 6:
             check_run(ring)
             self.note("polygons of fewer than three points were left out")
             return
-        shape = Shape(type, None, label, **fields)
         _check_fields(shape)
         self._waiting.append((self._rows, len(self._rows), shape, self.place))
-        self._rows.append(None)
-        self._numbers.fromlist(ring)
-        self._counts.append(len(ring) // 2)
-        if len(self._numbers) >= _BATCH:
+        self._rows.append(shape)
+        self._packed += struct.pack(f"{size}d", *ring)  # three times as quick as numpy or array
+        self._counts.append(size // 2)
+        if len(self._packed) >= _BATCH:
             self.flush()
 
     def polygon(
@@ -219,20 +214,22 @@ class Sheets:
 
     def flush(self) -> None:
         """Build the outlines that are waiting."""
-        waiting, numbers, counts, place = self._waiting, np.asarray(self._numbers), self._counts, self.place
-        self._waiting, self._numbers, self._counts = [], array("d"), array("q")
+        waiting, numbers, counts, place = self._waiting, np.frombuffer(self._packed), self._counts, self.place
+        self._waiting, self._packed, self._counts = [], bytearray(), []
         if not waiting:
             return
-        owners = np.repeat(np.arange(len(counts)), counts)
+        ends = np.cumsum(counts)
         if not (sound := np.abs(numbers) <= limits.COORDINATE).all():
             first = int(np.argmin(sound))
-            self.place = waiting[owners[first // 2]][3]
+            self.place = waiting[np.searchsorted(ends, first // 2, "right")][3]
             raise ValueError(f"{numbers[first]} cannot be a coordinate")
-        polygons = shapely.polygons(shapely.linearrings(numbers.reshape(-1, 2), indices=owners))
-        validity = shapely.is_valid(polygons).tolist()
-        for (rows, index, shape, at), polygon, valid in zip(waiting, polygons, validity, strict=True):
-            self.place = at
-            geometry = polygon if valid else self._mended(polygon)
+        offsets = np.r_[0, ends], np.arange(len(ends) + 1)
+        polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, numbers.reshape(-1, 2), offsets)
+        for (_, _, shape, _), polygon in zip(waiting, polygons.tolist(), strict=True):
+            force_setattr(shape, "geometry", polygon)  # nobody else has seen it yet
+        for at in np.flatnonzero(~shapely.is_valid(polygons)):
+            rows, index, shape, self.place = waiting[at]
+            geometry = self._mended(shape.geometry)
             rows[index] = None if geometry is None else shape.but(geometry=geometry)
         self.place = place
 
@@ -242,6 +239,6 @@ class Sheets:
         if repaired.is_empty:
             self.note(_NO_AREA)
             return None
-        if not _was_keyhole(geometry, repaired):
-            self.note("outlines that cross or touch themselves were repaired by even-odd fill")
+        if not was_keyhole(geometry, repaired):
+            self.note(REPAIRED)
         return repaired

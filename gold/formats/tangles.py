@@ -1,4 +1,4 @@
-"""Refusing scribbles, whose repair would take a time that grows with the square of their length."""
+"""Repairing outlines, but not scribbles, which take a time that grows with the square of their length."""
 
 from __future__ import annotations
 
@@ -7,14 +7,36 @@ import math
 import numpy as np
 import shapely
 
+from goldseed.gold.errors import warn
 from goldseed.gold.formats import limits
-from goldseed.gold.geometry import Geometry
+from goldseed.gold.geometry import Geometry, repair
 
+REPAIRED = "outlines that cross or touch themselves were repaired by even-odd fill"
 _PAIRS_AT_ONCE = 500_000
+
+
+def untangled(polygon: Geometry, subject: str) -> Geometry:
+    """One outline from an application, made valid, with a warning if that changed its meaning."""
+    if shapely.get_num_coordinates(polygon) > limits.WINDING:
+        check_winding(polygon)
+    if polygon.is_valid:
+        return polygon
+    excess_crossings(polygon, 0)
+    repaired = repair(polygon)
+    if not repaired.is_empty and not was_keyhole(polygon, repaired):
+        warn(f"{subject}: {REPAIRED}")
+    return repaired
+
+
+def was_keyhole(ring: Geometry, repaired: Geometry) -> bool:
+    """Whether a repair did no more than open the holes that a ring took in through slits."""
+    holed = shapely.get_num_interior_rings(shapely.get_parts(repaired)).any()
+    return bool(holed) and math.isclose(repaired.area, ring.area, rel_tol=1e-6)
 
 
 def check_winding(polygon: Geometry) -> None:
     """Refuse a long scribble even before its validity is tested, which is slow for one."""
+    limits.check(shapely.get_num_coordinates(polygon) - 1, limits.VERTICES, "vertices in a shape")
     if diagonal := math.dist(polygon.bounds[:2], polygon.bounds[2:]):
         limits.check(polygon.length / diagonal, limits.WINDING, "lengths of its own diagonal in an outline")
 

@@ -7,12 +7,15 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import msgspec
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import Value
+
+T = TypeVar("T")
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
@@ -23,10 +26,22 @@ _MARKS = (
 )
 _DECLARED = re.compile(rb"\s*<\?xml[^>]*encoding=[\"']([\w.-]+)")
 _END_OF_FILE = "\x1a\0"
+_NOT_TEXT = (
+    (rb"7z\xbc|Rar!\x1a|\xfd7zXZ|BZh\d1AY|.{257}ustar[\0 ]", "an archive other than a zip", "Unpack it."),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf|%PDF", "a document or a workbook", "Save it as text or CSV."),
+    (rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]", "an image", "Check that it is the right file."),
+    (rb"version https://git-lfs", "Git LFS's pointer to a file", "Run `git lfs pull`."),
+)
+_FENCED = re.compile(rb"\s*```[^\r\n]*+(.*[\r\n])```", re.DOTALL)
+_STRING = r""""(?:[^"\\]++|\\.)*+"?"""
+_LIBERTIES = (r"//[^\r\n]*|/\*.*?(?:\*/|\Z)", r",(?=\s*+[\]}])")
 
 
 def as_utf8(data: bytes, note: Callable[[str], None]) -> bytes:
     """The same text in UTF-8, without a byte-order mark. `note` is told if the encoding was a guess."""
+    for start, what, mend in _NOT_TEXT:
+        if re.match(start, data, re.DOTALL):
+            raise InputError(f"it is {what}", mend)
     if data.isascii() and b"\0" not in data and not data.endswith(b"\x1a"):
         return data
     encoding = _marked(data) or _unmarked(data, note)
@@ -55,6 +70,12 @@ def _unmarked(data: bytes, note: Callable[[str], None]) -> str:
     return "utf-8"
 
 
+def unfenced(data: bytes) -> bytes:
+    """UTF-8 text without the Markdown fence that it was copied with. Its lines keep their numbers."""
+    found = _FENCED.match(data)
+    return found[1] if found and not data[found.end() :].strip() else data
+
+
 def lines(text: str) -> list[str]:
     """Split at any system's line ends, and at nothing else."""
     return re.split(r"\r\n|\r|\n", text)
@@ -65,7 +86,7 @@ def number(text: str | None, what: str = "a number") -> float:
     if text is None:
         raise ValueError(f"{what} is missing")
     try:
-        value = float(text.replace(",", "."))
+        value = float(text.replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
@@ -105,21 +126,41 @@ def posix(name: str) -> str:
 
 def standard_json(data: bytes) -> bytes:
     """JSON that a strict parser refused, made standard: a bare NaN becomes a string, JSON Lines a list."""
+    values = leniently(_json_values, data.decode().rstrip())
+    return to_json(values[0] if len(values) == 1 else values)
+
+
+def _json_values(text: str) -> list[object]:
     decoder = json.JSONDecoder(parse_constant=str, strict=False)
-    text = data.decode().rstrip()
     values: list[object] = []
     at = 0
+    while at < len(text) or not values:
+        gap = _SPACE.match(text, at)
+        value, at = decoder.raw_decode(text, gap.end() if gap else at)
+        values.append(value)
+    return values
+
+
+def leniently(parse: Callable[[str], T], text: str) -> T:
+    """Parse JSON that may have comments and trailing commas. Any other fault is an error with its place."""
+    with suppress(json.JSONDecodeError):
+        return parse(text)
+    for liberty in _LIBERTIES:
+        if re.search(liberty, text, re.DOTALL):
+            text = re.sub(f"({_STRING})|{liberty}", _blanked, text, flags=re.DOTALL)
     try:
-        while at < len(text) or not values:
-            gap = _SPACE.match(text, at)
-            value, at = decoder.raw_decode(text, gap.end() if gap else at)
-            values.append(value)
+        return parse(text.rstrip())
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(text) or error.msg.startswith("Unterminated")
+        cut = error.pos >= len(error.doc) or error.msg.startswith("Unterminated")
         problem = "the JSON is cut short" if cut else f"it is not valid JSON ({error.msg.lower()})"
         place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(problem, "Mend it there, or export it again.", place=place) from error
-    return to_json(values[0] if len(values) == 1 else values)
+        raise InputError(
+            problem if text.strip() else "it is empty", "Mend it, or save it again.", place=place
+        ) from error
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return found[1] or re.sub(r"[^\n]", " ", found[0])
 
 
 _SPACE = re.compile(r"\s+")

@@ -29,27 +29,31 @@ def dumps(gold: Gold, format: str, *, strict: bool = False) -> bytes:
     return content
 
 
-def write(gold: Gold, path: str | os.PathLike[str], format: str, *, strict: bool = False) -> list[Path]:
+def write(
+    gold: Gold, path: str | os.PathLike[str], format: str, *, strict: bool = False, source: Path | None = None
+) -> list[Path]:
     """Write gold as `dumps` does, and return the files written. None is ever seen half-written.
 
     The result is a zip if `path` ends in .zip. It is a folder if `path` is one already, or if the format
-    needs several files. Other files in that folder are left alone.
+    needs several files. Other files in that folder are left alone. No file in `source` is overwritten.
     """
     path, target, notes = Path(path), format_named(format), Notes()
     fitted = _fitted(gold, target, notes)
-    zipped = path.suffix.lower() == ".zip"
-    if not zipped and not _needs_folder(fitted, target, path):
-        content = target.write(fitted, notes)
-        _report(notes, target, strict)
-        write_atomic(path, content)
-        return [path]
-    files = _files(fitted, target, notes)
+    if path.suffix.lower() == ".zip":
+        files = {path: _zip(_files(fitted, target, notes))}
+    elif _needs_folder(fitted, target, path):
+        files = {path / name: content for name, content in _files(fitted, target, notes).items()}
+    else:
+        files = {path: target.write(fitted, notes)}
+    for file in files:
+        if source and file.exists() and file.resolve().is_relative_to(source.resolve()):
+            raise InputError("the output would overwrite the input", "Give it another place.", path=file)
     _report(notes, target, strict)
-    if zipped:
-        write_atomic(path, _zip(files))
-        return [path]
-    _write_folder(path, files)
-    return [path / name for name in files]
+    if path in files:
+        write_atomic(path, files[path])
+    else:
+        _write_folder(path, {str(file.relative_to(path)): content for file, content in files.items()})
+    return list(files)
 
 
 def file_names(items: Iterable[Item], format: str) -> dict[str, str]:

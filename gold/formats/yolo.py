@@ -52,7 +52,11 @@ def _recognises(document: Document) -> bool:
 
 
 def _class_file(document: Document) -> Document | None:
-    return document.neighbour([_DATA_SETS, _CLASS_LISTS], _LEVELS)
+    if found := document.neighbour([_DATA_SETS, _CLASS_LISTS], _LEVELS):
+        return found
+    # Ultralytics names the file after its data set, as in coco8.yaml.
+    found = document.neighbour([r".*\.ya?ml"], _LEVELS)
+    return found if found and re.search(rb"(?m)^names\s*:", found.data) else None
 
 
 @lru_cache(maxsize=4)
@@ -121,6 +125,11 @@ def _read_row(
     if pose and pose[1] in (2, 3) and len(values) == 4 + pose[0] * pose[1] > 4:
         sheets.skeleton(_keypoints(values[4:], pose[1], item), label)
     elif len(values) in (4, 5):
+        if min(values[2:4]) < 0:
+            raise InputError("its width or height is negative", "Give a class, a centre and a size.")
+        if values[4:] and not 0 <= values[4] <= 1:
+            sheets.note("sixth numbers that are no confidence, such as a tracker's ids, were left out")
+            values = values[:4]
         x, y, width, height = _in_pixels(values[:4], item)
         bounds = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         sheets.box(bounds, label, score=values[4] if values[4:] else None)

@@ -13,6 +13,9 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, some, warn
+from goldseed.gold.formats import limits
+from goldseed.gold.formats.documents import located
+from goldseed.gold.formats.tangles import untangled
 from goldseed.gold.labels import Label
 from goldseed.gold.qupath.objects import CASE_KEY, Grid, ImageData, ObjectKind, PathObject, Roi, argb
 from goldseed.gold.settings.qupath import Core, QuPathImage, TmaGrid
@@ -24,8 +27,6 @@ _SCORE = "score"
 """The measurement that holds a shape's score."""
 _GRID = 0.01
 """From 0.6, QuPath snaps shapes with holes or parts to this many pixels as it loads them."""
-_FARTHEST = 1e9
-"""No image reaches this many pixels, and arithmetic on what lies beyond may overflow."""
 
 
 def to_image_data(
@@ -137,7 +138,7 @@ def from_image_data(name: str, data: ImageData, origin: Origin) -> tuple[Shapes,
 def _shapes(name: str, data: ImageData, origin: Origin) -> Iterator[tuple[str, Shape]]:
     empty, stacked = [], []
     for one, _ in data.walk():
-        if (shape := _shape(one.roi, origin)) is None:
+        if (shape := _shape(name, one.roi, origin)) is None:
             empty.append(one.name or one.id)
             continue
         if any(one.roi.plane[1:]):
@@ -149,7 +150,7 @@ def _shapes(name: str, data: ImageData, origin: Origin) -> Iterator[tuple[str, S
             label=one.label, id=one.id, name=one.name, locked=one.locked,
             score=score, attributes={**one.metadata, **values},
         )  # fmt: skip
-        if one.nucleus and (nucleus := _shape(one.nucleus, origin)):
+        if one.nucleus and (nucleus := _shape(name, one.nucleus, origin)):
             yield "nucleus", nucleus.but(id=one.id, label=one.label)
     if empty:
         warn(f"{name}: left out objects with no usable outline: {some(empty)}")
@@ -157,10 +158,10 @@ def _shapes(name: str, data: ImageData, origin: Origin) -> Iterator[tuple[str, S
         warn(f"{name}: objects of other z-slices or time points are read as on the first: {some(stacked)}")
 
 
-def _shape(roi: Roi, origin: Origin) -> Shape | None:
+def _shape(name: str, roi: Roi, origin: Origin) -> Shape | None:
     points = shapely.get_coordinates(roi.outline) if roi.kind == "Geometry" else roi.outline
     fewest = {"Points": 1, "Polygon": 3, "Geometry": 3}.get(roi.kind, 2)
-    if len(points) < fewest or not np.abs(points).max() < _FARTHEST:
+    if len(points) < fewest or not np.abs(points).max() <= limits.COORDINATE:
         return None
     points = points + origin
     if roi.kind in ("Rectangle", "Ellipse"):
@@ -172,13 +173,12 @@ def _shape(roi: Roi, origin: Origin) -> Shape | None:
         return Shape(
             ShapeType.POINT, shapely.multipoints(points) if len(points) > 1 else shapely.points(points[0])
         )
-    return _polygon(roi, points, origin)
-
-
-def _polygon(roi: Roi, points: geo.Floats, origin: Origin) -> Shape | None:
-    outline = geo.areal(geo.shifted(roi.outline, *origin)) if roi.kind == "Geometry" else points
-    shape = Shape.polygon(outline)
-    return None if shape.geometry.is_empty else shape
+    outline = (
+        geo.areal(geo.shifted(roi.outline, *origin)) if roi.kind == "Geometry" else shapely.polygons(points)
+    )
+    with located(name):
+        region = untangled(outline, name)
+    return None if region.is_empty else Shape(ShapeType.POLYGON, region)
 
 
 def _tma(data: ImageData, shapes: Shapes) -> TmaGrid | None:

@@ -19,8 +19,6 @@ import numpy as np
 
 MAX_DEPTH = 200
 """How deeply objects may nest."""
-MAX_VALUES = 50_000_000
-"""How many objects, strings and arrays one stream may hold: about three million cells."""
 
 HAS_WRITER, SERIALIZABLE, EXTERNALIZABLE, IN_BLOCKS, IS_ENUM = 0x01, 0x02, 0x04, 0x08, 0x10
 
@@ -121,8 +119,6 @@ class _Reader:
         return _decode(self.take(self.number(length)))
 
     def keep(self, value: Any) -> Any:
-        if len(self.handles) >= MAX_VALUES:
-            raise StreamError(f"it holds more than {MAX_VALUES:,} values")
         self.handles.append(value)
         return value
 

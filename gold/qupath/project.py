@@ -12,7 +12,9 @@ from urllib.parse import unquote
 import msgspec
 
 from goldseed.gold.errors import InputError, warn
-from goldseed.gold.files import explained, inside, read_bytes
+from goldseed.gold.formats import limits
+from goldseed.gold.formats.documents import DiskFolder, Folder
+from goldseed.gold.formats.text import as_utf8
 from goldseed.gold.images import SLIDE_ENDINGS
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label, scheme
@@ -28,8 +30,6 @@ T = TypeVar("T")
 Files: TypeAlias = Mapping[str, bytes]
 
 PROJECT_FILE = "project.qpproj"
-MAX_BYTES = 2 << 30
-"""The largest file of a project that is read."""
 
 _CLASSES, _METADATA = "classifiers/classes.json", "data/metadata.json"
 _RESOURCES = {
@@ -156,19 +156,22 @@ def _path_of(uri: str) -> str:
 
 def read_files(index: Path) -> dict[str, bytes]:
     """The files that `load_project` reads, from the folder of a .qpproj file of any name."""
-    folder = index.parent
-    patterns = [_CLASSES, _METADATA, "data/*/data.qpdata", "data/*/data.qpdata.bkp"]
-    patterns += [f"{prefix}**/*{ending}" for prefix, ending in _RESOURCES.values()]
-    found = sorted(path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
-    names = [path.relative_to(folder).as_posix() for path in found]
-    return {name: read_limited(inside(folder, name)) for name in names} | {PROJECT_FILE: read_limited(index)}
+    return files_in(DiskFolder(index.parent), index.name)
 
 
-def read_limited(path: Path) -> bytes:
-    with explained(path, "read"):
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"it is over {MAX_BYTES >> 30} GB", "Delete detections in QuPath.", path=path)
-    return read_bytes(path)
+def files_in(folder: Folder, index: str) -> dict[str, bytes]:
+    """`read_files` for a project anywhere in a folder or an archive."""
+    home = posixpath.join(posixpath.dirname(index), "")
+    names = [name for name in folder.names() if name.startswith(home) and _is_read(name.removeprefix(home))]
+    folder.check_size(names)
+    files = {name.removeprefix(home): folder.read(name, limits.QUPATH_BYTES) for name in names}
+    return files | {PROJECT_FILE: folder.read(index)}
+
+
+def _is_read(name: str) -> bool:
+    if name in (_CLASSES, _METADATA) or re.fullmatch(r"data/[^/]+/data\.qpdata(\.bkp)?", name):
+        return True
+    return any(name.startswith(folder) and name.endswith(ending) for folder, ending in _RESOURCES.values())
 
 
 def load_project(files: Files, folder: str, identify: Identify, *, forgiving: bool = False) -> Project:
@@ -209,8 +212,8 @@ def labels_of(colors: Mapping[str, int | None]) -> tuple[Label, ...]:
 
 def _parse(files: Files, folder: str, name: str, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(files.get(name, b"{}"), type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return msgspec.json.decode(as_utf8(files.get(name, b"{}"), lambda guess: None), type=kind)
+    except (msgspec.DecodeError, InputError, RecursionError) as error:
         mend = "Save the project again from QuPath."
         raise InputError(f"not as QuPath writes it ({error})", mend, path=f"{folder}/{name}") from error
 

@@ -11,7 +11,9 @@ import numpy as np
 import shapely
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Floats, repair
+from goldseed.gold.formats.documents import located
+from goldseed.gold.formats.tangles import untangled
+from goldseed.gold.geometry import Floats
 from goldseed.gold.qupath import java
 from goldseed.gold.qupath.java import Instance, StreamError
 from goldseed.gold.qupath.objects import (
@@ -42,13 +44,14 @@ _REUSE = 16
 
 def load_qpdata(data: bytes, name: str) -> ImageData:
     """What the bytes of a .qpdata file hold. `name` is for messages."""
-    try:
-        return _image_data(java.loads(data), _Hierarchy(_REUSE * len(data)))
-    except StreamError as error:
-        problem = str(error)
-    except (ValueError, LookupError, RecursionError, struct.error, shapely.errors.GEOSException) as error:
-        problem = f"its objects are not laid out as QuPath's are: {type(error).__name__} {error}"
-    raise InputError(f"not a whole .qpdata file ({problem})", "Save it again from QuPath.", path=name)
+    with located(name):
+        try:
+            return _image_data(java.loads(data), _Hierarchy(_REUSE * len(data)))
+        except StreamError as error:
+            problem = str(error)
+        except (ValueError, LookupError, RecursionError, struct.error, shapely.errors.GEOSException) as error:
+            problem = f"its objects are not laid out as QuPath's are: {type(error).__name__} {error}"
+        raise InputError(f"not a whole .qpdata file ({problem})", "Save it again from QuPath.")
 
 
 def _image_data(values: list[Any], hierarchy: _Hierarchy) -> ImageData:
@@ -230,7 +233,7 @@ class _Hierarchy:
         region = shapely.Polygon()
         for ring in map(self.points, xs, ys):
             if len(ring) >= 3:
-                region = region.symmetric_difference(repair(shapely.Polygon(ring)))
+                region = region.symmetric_difference(untangled(shapely.Polygon(ring), "in QuPath"))
         return region
 
     def grid(self, saved: Any) -> Grid | None:

@@ -20,8 +20,7 @@ _MEASURED_COLUMNS = (NAME, "Centroid X µm", "Centroid Y µm", "Missing")
 
 def read_table(data: bytes, name: str) -> list[dict[str, str]]:
     """The rows under a header, whether tabs, commas or semicolons part them. `name` is for messages."""
-    is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    text = answers.read_text(data, name).lstrip("\n")
     header = text.partition("\n")[0]
     try:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=max("\t,;", key=header.count))
@@ -56,7 +55,7 @@ def core_table(grid: TmaGrid, image: str) -> bytes:
 
 def read_cores(data: bytes, name: str, mpp: float) -> list[Core]:
     """The cores in what "Export TMA data" wrote, or in a table of measurements, which has no sizes."""
-    if _MAP_COLUMNS[0].encode() in data:
+    if _MAP_COLUMNS[0] in answers.read_text(data, name):
         return [_mapped_core(row) for row in answers.read_table(data, name, _MAP_COLUMNS)]
     rows = answers.read_table(data, name, _MEASURED_COLUMNS, {"Missing": ["Missing core"]})
     return [_measured_core(row, mpp) for row in rows]

@@ -77,5 +77,5 @@ def test_a_damaged_backup_is_refused_by_name(backup, member, content):
 
 def test_a_truncated_backup_is_refused(backup):
     backup.write_bytes(backup.read_bytes()[:-40])
-    with pytest.raises(InputError, match="not a whole CVAT project backup"):
+    with pytest.raises(InputError, match="archive is damaged"):
         read_backup(backup, State())

@@ -1,5 +1,8 @@
 """Gold with every awkward kind of shape, and ways to pass it through a format."""
 
+import io
+import zipfile
+
 import numpy as np
 import shapely
 
@@ -83,6 +86,14 @@ MOVING = Gold.of(
 
 def on_photo(*shapes, item=PHOTO):
     return Gold.of([(item, shapes)])
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
 
 
 def read(path, items=()):

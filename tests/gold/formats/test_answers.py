@@ -9,7 +9,8 @@ from goldseed.gold.formats.answers import parse_number, read_json, read_number, 
     [
         "1.25", "1,25", "1,25 mm", "1.25mm.", "Breslow = 1.250 MM\r\n", "1250 µm", "1250 μm", "1 250 microns",
         "1.250,0 um", "1,250.0 um", "0.125 cm", "MEL_21.svs: 1.25", "T04, stage 2: 1.25 millimetres",
-        "1.25 mm (1250 um)", "125e-2", "\uff11.\uff12\uff15",
+        "1.25 mm (1250 um)", "125e-2", "1\u00b725 mm", "1.25×10³ µm", "1_250 um", "depth => 1.25",
+        "\uff11.\uff12\uff15",
     ],
 )  # fmt: skip
 def test_one_length_in_many_spellings(text):
@@ -23,6 +24,11 @@ def test_one_length_in_many_spellings(text):
         ("1.2 or 1.3", "several numbers"),
         ("1.2-1.3 mm", "several numbers"),
         ("1.2 mm, 1.3 mm", "several numbers"),
+        ("1.2 x 3.4 mm", "several numbers"),
+        ("1½ mm", "several numbers"),
+        ("depth: <1 mm", "a bound"),
+        ("01. Feb", "a date"),
+        ("2³ mm", "a power"),
         ("1.2.3", "not a number"),
         ("NaN", "no number"),
         ("#DIV/0!", "no number"),
@@ -44,6 +50,15 @@ def test_counts_signs_and_areas():
         parse_number("2.5", whole=True)
 
 
+def test_a_count_with_three_noughts_after_a_point_goes_by_the_rest_of_its_table():
+    def count(rest):
+        return read_table(f"n;area\n12.000;{rest}".encode(), "a.csv", ["n"])[0].number("n", whole=True)
+
+    assert (count("1.5"), count("1,5")) == (12, 12_000)
+    with pytest.raises(InputError, match="decimal point or a thousands"):
+        count("7")
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -52,6 +67,7 @@ def test_counts_signs_and_areas():
         "sep=;\nMy results;;\n;;\nArea mm2;note;Roi\n1,5;;A\n\n1.250;x;B;;\n",
         "region\tarea_mm2\rA\t1.5\rB\t1250\r",
         "A,1.5\nB,1250\n",
+        "roi,area_mm2\n-,(mm²)\nA,1.5\nB,1250\nTotal,1251.5\n",
         "| roi | area_mm2 |\n|---|---|\n| A | 1.5 |\n| B | 1250 |\n",
     ],
 )
@@ -71,6 +87,8 @@ def test_one_table_as_people_save_it(text, encoding):
         ('roi,n\n"A,1\nB,2\n', "never closed"),
         ("", "empty"),
         ("PK\x03\x04", "workbook"),
+        pytest.param("\n" * 500_001, "lines in a table", id="lines"),
+        pytest.param(";" * 5_000_001, "cells in a table", id="cells"),
     ],
 )
 def test_bad_tables_name_their_fault(text, message):
@@ -87,6 +105,9 @@ def test_formulas_stay_text():
 
 def test_json():
     assert read_json('{"é": [1, 2.5]}'.encode("utf-16"), "a.json") == {"é": [1, 2.5]}
+    assert read_json('// mine\n{"e\u0301": ["http://a", ",]",],}'.encode(), "a.json") == {
+        "é": ["http://a", ",]"]
+    }
 
 
 @pytest.mark.parametrize(
@@ -94,6 +115,8 @@ def test_json():
     [
         ('{"a": NaN}', "finite"),
         ("[1e999]", "finite"),
+        ('["\\ud800"]', "surrogates"),
+        ("", "empty"),
         ("[1" + "0" * 400 + "]", "finite"),
         ('{"a": 1, "a": 2}', "two values"),
         ('{\n"a": 1,25}', "line 2"),

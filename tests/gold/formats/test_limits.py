@@ -1,25 +1,15 @@
 """Bad and oversized files get a clear refusal, and nothing else."""
 
 import gzip
-import io
 import json
-import zipfile
 
 import numpy as np
 import pytest
 
 from goldseed.gold import InputError, Shape, formats
 from goldseed.gold.formats import limits
-from tests.gold.formats.examples import PHOTO, dumps, on_photo
-from tests.gold.formats.fuzz import fuzz, seeds
-
-
-def zipped(files):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
+from tests.gold.formats.examples import PHOTO, dumps, on_photo, zipped
+from tests.gold.formats.fuzz import TARGETS, is_read, mutated, seeds
 
 
 def ring(points):
@@ -94,7 +84,10 @@ def test_names_in_an_archive_lead_nowhere():
     assert [item.name for item in gold.items] == ["a", "d/b"]
 
 
-@pytest.mark.parametrize("name", seeds())
-def test_mutated_files_give_sound_gold_or_a_clear_error(name):
-    read, refused = fuzz(name, np.random.default_rng(0), rounds=150)
-    assert read and refused
+@pytest.mark.parametrize("target", TARGETS)
+def test_mutated_files_give_sound_gold_or_a_clear_error(target, tmp_path):
+    rng = np.random.default_rng(0)
+    assert {is_read(target, mutated(seeds()[target], rng), tmp_path, rng) for _ in range(100)} == {
+        True,
+        False,
+    }

@@ -44,12 +44,6 @@ def test_depth_is_limited():
         java.loads(java.dumps([nested]))
 
 
-def test_the_number_of_values_is_limited(monkeypatch):
-    monkeypatch.setattr(java, "MAX_VALUES", 3)
-    with pytest.raises(StreamError, match="more than 3 values"):
-        java.loads(java.dumps(list("abcd")))
-
-
 @pytest.mark.parametrize("empty", [[], np.float32([])])
 def test_an_array_cannot_claim_more_than_the_file_holds(empty):
     with pytest.raises(StreamError, match="cut short"):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from goldseed.gold import store
 from goldseed.gold.errors import InputError, collect_warnings
+from goldseed.gold.formats.tangles import REPAIRED
 from goldseed.gold.qupath import dump_qpdata, java, load_qpdata
 from goldseed.gold.qupath.converting import from_image_data, to_image_data
 from goldseed.gold.settings.qupath import QuPathImage, Stain, TmaGrid
@@ -86,7 +87,7 @@ def test_what_cannot_be_a_shape_is_named(shared):
     with collect_warnings() as warnings:
         shapes, image = loaded((shared / "platforms/qupath/v0.7.0/rois.qpdata").read_bytes())
     assert (len(shapes), len(image.detections), len(image.tiles)) == (11, 2, 1)
-    assert [warning.rpartition(": ")[2] for warning in warnings] == ["no points", "z2t1"]
+    assert [warning.rpartition(": ")[2] for warning in warnings] == [REPAIRED, "no points", "z2t1"]
     assert shapes.labelled("Ignore*").areas.tolist() == [20_000]  # a bow-tie, as QuPath measures it
 
 

@@ -1,0 +1,120 @@
+"""Grading polygons of 32 vertices beside its floor, and how reading and grading grow with their number.
+
+    python benchmarks/grading.py [--shapes 100000]
+
+The floor is one `shapely.intersection` of the pairs that match. Figures are CPU seconds, the best of three,
+and growth in peak memory. Each size runs in a fresh process.
+"""
+
+import argparse
+import math
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from goldseed.gold import Gold, Item, Shapes, ShapeType, formats
+from goldseed.grading.matching import Criterion
+from goldseed.grading.metrics import tally
+
+VERTICES = 32
+PITCH = 24
+"""Pixels between neighbours, whose radii are 8 to 14: they are packed as nuclei are, and many overlap."""
+ROUNDS = 3
+
+
+def sheets(count: int) -> tuple[Shapes, Shapes]:
+    """Gold, and in the same order what a careful solver would draw."""
+    rng = np.random.default_rng(0)
+    steps = np.linspace(0, 2 * np.pi, VERTICES, endpoint=False)
+    circle, radii = np.c_[np.cos(steps), np.sin(steps)], rng.uniform(8, 14, (count, VERTICES, 1))
+    places = np.c_[np.divmod(np.arange(count), math.isqrt(count))]
+    centres = (PITCH * (places + 1) + rng.uniform(-3, 3, (count, 2)))[:, None]
+    labels = rng.choice(["tumor", "stroma", "immune"], count)
+    redrawn = (radii + rng.uniform(-0.5, 0.5, radii.shape)) * circle + rng.uniform(-0.5, 0.5, (count, 1, 2))
+    gold, found = (
+        Shapes.from_arrays(ShapeType.POLYGON, shapely.polygons(centres + rings), labels)
+        for rings in (radii * circle, redrawn)
+    )
+    return gold, found
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def megabytes(field: str) -> float:
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
+def peak_growth(work: Callable[[], object]) -> float:
+    """How far the memory in use rises meanwhile. NaN on a system other than Linux."""
+    try:
+        Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
+    except OSError:
+        return math.nan
+    before = megabytes("VmRSS")
+    work()
+    return megabytes("VmHWM") - before
+
+
+def grading(count: int) -> dict[str, float]:
+    gold, found = sheets(count)
+    shuffled = found.take(np.random.default_rng(1).permutation(count))
+
+    def grade() -> None:
+        result = tally({"slide": Shapes(shuffled)}, {"slide": Shapes(gold)}, Criterion(iou=0.5))
+        assert (result.hits, result.extra, result.missed) == (count, 0, 0)
+
+    def floor() -> None:
+        shapely.intersection(found.geometry, gold.geometry)
+
+    memory = peak_growth(grade)
+    ours, bare = np.min([(seconds(grade), seconds(floor)) for _ in range(ROUNDS)], axis=0)
+    return {"s": ours, "MB": memory, "floor": bare}
+
+
+def reading(path: Path) -> dict[str, float]:
+    memory = peak_growth(lambda: formats.read(path))
+    return {"s": min(seconds(lambda: formats.read(path)) for _ in range(ROUNDS)), "MB": memory}
+
+
+def afresh(measure: Callable[..., dict[str, float]], *arguments: object) -> dict[str, float]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(measure, *arguments).result()
+
+
+def print_growth(name: str, sizes: tuple[int, int], small: dict[str, float], large: dict[str, float]) -> None:
+    allowed = sizes[1] * math.log(sizes[1]) / (sizes[0] * math.log(sizes[0]))
+    steps = (f"{small[u]:.2f} to {large[u]:.2f} {u} ({large[u] / small[u]:.1f} times)" for u in ("s", "MB"))
+    print(f"{name:16} {', '.join(steps)}; n log n is {allowed:.1f} times", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--shapes", type=int, default=100_000)
+    count = parser.parse_args().shapes
+    sizes = count // 10, count
+    small, large = (afresh(grading, size) for size in sizes)
+    print(
+        f"grading {count:,} against {count:,}: {large['s']:.2f} s; bare intersection {large['floor']:.2f} s: "
+        f"{large['s'] / large['floor']:.2f} times as long (goal: under 1.5)"
+    )
+    print(f"From {sizes[0]:,} to {sizes[1]:,} shapes:")
+    print_growth("grading", sizes, small, large)
+    golds = [Gold.of([(Item("slide.svs"), sheets(size)[0])]) for size in sizes]
+    with tempfile.TemporaryDirectory() as folder:
+        for format in ("geojson", "coco", "asap"):
+            paths = (formats.write(gold, Path(folder, "slide.txt"), format)[0] for gold in golds)
+            print_growth(f"reading {format}", sizes, *(afresh(reading, path) for path in paths))
+
+
+if __name__ == "__main__":
+    main()
