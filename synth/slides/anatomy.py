@@ -32,15 +32,20 @@ Cells: TypeAlias = NDArray[Any]
 
 BARE_GLASS = Tissue()
 
+_RUN = np.dtype(
+    [("start", "u4"), ("stop", "u4"), *((side, "f8") for side in ("left", "top", "right", "bottom"))]
+)
+_RUN_EDGES = 32
+
 
 class Polygons(NamedTuple):
     """Polygons in painting order, flattened for compiled code."""
 
     points: Floats
-    ring_starts: NDArray[np.int64]
-    """Where each closed ring starts in `points`, and where the last ends."""
-    first_rings: NDArray[np.int64]
-    """Where each polygon starts in `ring_starts`, and where the last ends."""
+    runs: NDArray[Any]
+    """Stretches of a few edges along a ring, with bounds by which most of a large polygon is passed over."""
+    first_runs: NDArray[np.int64]
+    """Where each polygon starts in `runs`, and where the last ends."""
     tissues: NDArray[np.uint16]
 
 
@@ -70,7 +75,7 @@ class Anatomy:
         """The cells of rows, those under later layers too."""
         left, top, right, bottom = bounds
         band = self._lining[slice(*np.searchsorted(self._lining_y, (top, bottom)))]
-        return band[(band["x"] >= left) & (band["x"] < right)]
+        return band.compress((band["x"] >= left) & (band["x"] < right))
 
     def _paint_layers(self, section: Section) -> None:
         outlines = as_array(outline for outline, _ in section.layers)
@@ -158,6 +163,13 @@ def _walk(rng: np.random.Generator, rings: Geometries, spacing: float) -> tuple[
 
 def _flattened(outlines: Geometries, tissues: list[int]) -> Polygons:
     rings, owners = shapely.get_rings(outlines, return_index=True)
-    ring_starts = np.r_[0, np.cumsum(shapely.get_num_coordinates(rings))].astype(np.int64)
-    first_rings = np.searchsorted(owners, np.arange(len(outlines) + 1))
-    return Polygons(shapely.get_coordinates(rings), ring_starts, first_rings, np.array(tissues, np.uint16))
+    points, counts = shapely.get_coordinates(rings), shapely.get_num_coordinates(rings)
+    ends, shares = np.cumsum(counts), -((1 - counts) // _RUN_EDGES)
+    ring = np.repeat(np.arange(len(rings)), shares)
+    along = np.arange(len(ring)) - (np.cumsum(shares) - shares)[ring]
+    starts = (ends - counts)[ring] + _RUN_EDGES * along
+    stops = np.minimum(starts + _RUN_EDGES, ends[ring] - 1)
+    low, high = (pick(pick.reduceat(points, starts), points[stops]) for pick in (np.minimum, np.maximum))
+    runs = np.asarray(np.rec.fromarrays([starts, stops, *low.T, *high.T], _RUN)).view(_RUN)
+    first_runs = np.searchsorted(owners[ring], np.arange(len(outlines) + 1))
+    return Polygons(points, runs, first_runs, np.array(tissues, np.uint16))

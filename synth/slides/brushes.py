@@ -10,13 +10,15 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import uint32
+from numpy import uint8, uint16, uint32, uint64
 from numpy.typing import NDArray
 
 from goldseed.gold.geometry import Floats
+from goldseed.synth.compiling import compiled, inlined
 from goldseed.synth.slides.anatomy import Cells
-from goldseed.synth.slides.layout import TissueMap, Window, compiled
-from goldseed.synth.slides.palette import GRAINS, LEVELS, SHADE_STEP, SHADES, Colours, Palette
+from goldseed.synth.slides.layout import TissueMap, Window, span
+from goldseed.synth.slides.palette import BORDERS, GRAINS, LEVELS, SHADE_STEP, SHADES, Colours, Palette
+from goldseed.synth.slides.stains import CHANNELS
 from goldseed.synth.slides.textures import (
     MEAN,
     SPRITE_REACH,
@@ -29,6 +31,9 @@ from goldseed.synth.slides.textures import (
 _OWNER = 0xFFFF
 """The bits of a claim that hold a cell's index. Those above hold its distance, so the least claim wins."""
 _UNCLAIMED = 0xFFFFFFFF
+_LOOK = np.dtype([("tissue", "u2"), ("kind", "u2"), ("shade", "i2"), ("grain", "i2")], align=True)
+_CHORD = np.dtype([("start", "u4"), ("stop", "u4"), ("middle", "f8"), ("least", "f8")], align=True)
+"""A row of an ellipse: its columns, its middle, and the squared distance there, which is 1 on the rim."""
 _RIM = 30_000
 """A claim's squared distance at the rim of a body."""
 
@@ -53,7 +58,7 @@ class _Ellipse(NamedTuple):
     vy: float
 
 
-@compiled
+@inlined
 def _ellipse(cell: Any, length: float, width: float, window: Window) -> _Ellipse:
     scale = window.step / cell.size
     cos, sin = math.cos(cell.angle) * scale, math.sin(cell.angle) * scale
@@ -61,38 +66,27 @@ def _ellipse(cell: Any, length: float, width: float, window: Window) -> _Ellipse
     return _Ellipse(x, y, cos / length, sin / length, -sin / width, cos / width)
 
 
-@compiled
-def _span(centre: float, reach: float, side: int) -> range:
-    start, stop = max(math.ceil(centre - reach), 0), min(max(math.ceil(centre + reach), 0), side)
-    return range(uint32(start), uint32(stop))
-
-
-@compiled
-def _rows(oval: _Ellipse, side: int) -> range:
-    return _span(oval.y, math.hypot(oval.ux, oval.vx) / (oval.ux * oval.vy - oval.uy * oval.vx), side)
-
-
-@compiled
-def _chord(oval: _Ellipse, y: int) -> tuple[float, float, float]:
-    """A row's middle and half-length in an ellipse, and the squared distance at that middle."""
-    breadth = 1 / (oval.ux**2 + oval.vx**2)
+@inlined
+def _rows(oval: _Ellipse, chords: NDArray[Any]) -> range:
+    """The rows that an ellipse meets. Their chords are filled in first, since painting would wait on each."""
+    area, breadth, side = oval.ux * oval.vy - oval.uy * oval.vx, 1 / (oval.ux**2 + oval.vx**2), len(chords)
     skew = (oval.ux * oval.uy + oval.vx * oval.vy) * breadth
-    least = (oval.ux * oval.vy - oval.uy * oval.vx) ** 2 * breadth * (y - oval.y) ** 2
-    return oval.x - skew * (y - oval.y), math.sqrt(max(1 - least, 0.0) * breadth), least
+    rows = span(oval.y, 1 / (math.sqrt(breadth) * area), side)
+    for y in rows:
+        chord = chords[y]
+        chord.middle, chord.least = oval.x - skew * (y - oval.y), area**2 * breadth * (y - oval.y) ** 2
+        columns = span(chord.middle, math.sqrt(max(1 - chord.least, 0.0) * breadth), side)
+        chord.start, chord.stop = columns.start, columns.stop
+    return rows
 
 
-@compiled
+@inlined
 def _whim(luck: int, shift: int) -> float:
     """A number from -1 to 1, out of six of a cell's random bits."""
     return (luck >> shift & 63) / 31.5 - 1
 
 
-@compiled
-def _clip(value: int, count: int) -> Any:
-    return uint32(min(max(value, 0), count - 1))
-
-
-@compiled
+@inlined
 def _blend(under: np.int64, over: np.int64, cover: int) -> np.int64:
     """Mix packed colours, two channels at a time. `cover` is out of 256."""
     even = (over & 0x00FF00FF) * cover + (under & 0x00FF00FF) * (256 - cover)
@@ -101,36 +95,42 @@ def _blend(under: np.int64, over: np.int64, cover: int) -> np.int64:
 
 
 @compiled
-def paint_ground(tissues: TissueMap, palette: Palette, textures: Textures) -> Colours:
-    """A new canvas. Fibres or mottle, swelling and thinning with the broad bundles, give each level."""
+def paint_ground(
+    tissues: TissueMap, fibrous: NDArray[np.int64], palette: Palette, textures: Textures
+) -> Colours:
+    """A new canvas. Mottle, or fibres in the tissues listed, swell and thin with the broad bundles."""
     fibres, mottle, bundles, grain = textures
-    fibrous, colours, side = palette.fibrous, palette.grounds.ravel(), len(tissues)
-    canvas = np.empty((side, side), uint32)
+    colours, side = palette.grounds, len(tissues)
+    canvas, fine, shades = np.empty((side, side), uint32), np.empty(side, uint8), np.empty(side, uint32)
     for y in range(side):
         for x in range(side):
-            tissue, fibre, speck = tissues[y, x], fibres[y, x], mottle[y, x]
-            fine = np.int32(fibre if fibrous[tissue] else speck)
-            level = (5 * fine + 3 * np.int32(bundles[y, x])) * LEVELS >> 11
-            shade = np.int32(grain[y, x]) * GRAINS >> 8
-            canvas[y, x] = colours[uint32((tissue * LEVELS + level) * GRAINS + shade)]
+            fine[x] = mottle[y, x]
+        for tissue in fibrous:
+            for x in range(side):
+                fibre, other = fibres[y, x], fine[x]
+                fine[x] = fibre if tissues[y, x] == uint16(tissue) else other
+        for x in range(side):
+            level = (5 * fine[x] + 3 * bundles[y, x]) * LEVELS >> 11
+            shades[x] = (tissues[y, x] * LEVELS + level) * GRAINS + (grain[y, x] * GRAINS >> 8)
+        for x in range(side):
+            canvas[y, x] = colours[shades[x]]
     return canvas
 
 
-@compiled
+@inlined
 def _claims(window: Window, cells: Cells, kinds: Any) -> NDArray[uint32]:
     """For each pixel, the nearest of the cells whose bodies reach it."""
-    claims = np.full((window.side, window.side), _UNCLAIMED, uint32)
+    claims, chords = np.full((window.side, window.side), _UNCLAIMED, uint32), np.empty(window.side, _CHORD)
     for index in range(len(cells)):
         kind = kinds[cells[index].kind]
         if kind.body_length == 0:
             continue
         oval = _ellipse(cells[index], kind.body_length, kind.body_width, window)
         steepness = np.float32((oval.ux**2 + oval.vx**2) * _RIM)
-        for y in _rows(oval, window.side):
-            middle, half, least = _chord(oval, y)
-            centre, floor = np.float32(middle), np.float32(least * _RIM)
-            for x in _span(middle, half, window.side):
-                offset = np.float32(x) - centre
+        for y in _rows(oval, chords):
+            centre, floor = np.float32(chords[y].middle), np.float32(chords[y].least * _RIM)
+            for x in range(chords[y].start, chords[y].stop):
+                offset = np.float32(np.int32(x)) - centre
                 distance = np.int32(steepness * offset * offset + floor)
                 claims[y, x] = min(claims[y, x], uint32(distance << 16 | index))
     return claims
@@ -147,28 +147,43 @@ def paint_bodies(
     textures: Textures,
 ) -> None:
     """Paint cytoplasm within each cell's own tissue, with a membrane where it ends or meets another's."""
-    kinds, colours, mottle, grain = palette.kinds, palette.bodies, textures.mottle, textures.grain
-    claims = _claims(window, cells, kinds)
-    shades = np.empty(len(cells), np.int32)
-    for index, cell in enumerate(cells):
-        shades[index] = SHADES / 2 + (strengths[index] + 0.2 * _whim(cell.luck, 5)) / SHADE_STEP
-    gap = min(max(round(0.5 / window.step), 1), 3)
+    claims, looks = _claims(window, cells, palette.kinds), _looks(cells, strengths, palette.kinds)
+    colours, gap = palette.bodies, min(max(round(0.5 / window.step), 1), 3)
+    borders, specks = np.empty(window.side - 2 * gap, uint8), np.empty(window.side - 2 * gap, np.int16)
     for y in range(gap, window.side - gap):
-        for x in range(gap, window.side - gap):
-            row, column = uint32(y), uint32(x)
-            owner = claims[row, column] & _OWNER
-            if owner == _OWNER or cells[owner].tissue != tissues[row, column]:
-                continue
-            borders = (
-                (claims[row, uint32(x - gap)] & _OWNER != owner)
-                + (claims[row, uint32(x + gap)] & _OWNER != owner)
-                + (claims[uint32(y - gap), column] & _OWNER != owner)
-                + (claims[uint32(y + gap), column] & _OWNER != owner)
-            )
-            kind = cells[owner].kind
-            specks = np.int32(grain[row, column]) + np.int32(mottle[row, column]) - 2 * MEAN
-            shade = shades[owner] + (kinds[kind].grain * specks >> 8)
-            canvas[row, column] = colours[kind, uint32(borders), _clip(shade, SHADES)]
+        if not _count_borders(borders, claims, y, gap):
+            continue
+        grain, mottle = textures.grain[y][gap:], textures.mottle[y][gap:]
+        for x in range(len(specks)):
+            specks[x] = grain[x] + mottle[x] - 2 * MEAN
+        row, owners, tissue = canvas[y][gap:], claims[y][gap:], tissues[y][gap:]
+        for x in range(len(specks)):
+            owner = owners[x] & _OWNER
+            if owner != _OWNER and looks[owner].tissue == tissue[x]:
+                shade = min(max(looks[owner].shade + (looks[owner].grain * specks[x] >> 8), 0), SHADES - 1)
+                row[x] = colours[uint64((looks[owner].kind * BORDERS + borders[x]) * SHADES + shade)]
+
+
+@inlined
+def _looks(cells: Cells, strengths: Floats, kinds: Any) -> NDArray[Any]:
+    looks = np.empty(len(cells), _LOOK)
+    for index, cell in enumerate(cells):
+        look = looks[index]
+        look.tissue, look.kind, look.grain = cell.tissue, cell.kind, kinds[cell.kind].grain
+        look.shade = SHADES / 2 + (strengths[index] + 0.2 * _whim(cell.luck, 5)) / SHADE_STEP
+    return looks
+
+
+@inlined
+def _count_borders(borders: Texture, claims: NDArray[uint32], y: int, gap: int) -> bool:
+    """Note on how many sides each pixel of a row has another owner. Returns whether any has an owner."""
+    own, above, below = claims[y][gap:], claims[y - gap][gap:], claims[y + gap][gap:]
+    left, right, least = claims[y], claims[y][2 * gap :], uint32(_UNCLAIMED)
+    for x in range(len(borders)):
+        owner, least = uint16(own[x]), min(least, own[x])
+        across = (uint16(left[x]) != owner) + (uint16(right[x]) != owner)
+        borders[x] = across + (uint16(above[x]) != owner) + (uint16(below[x]) != owner)
+    return bool(least != _UNCLAIMED)
 
 
 @compiled
@@ -177,7 +192,7 @@ def paint_nuclei(canvas: Colours, window: Window, cells: Cells, strengths: Float
     kinds, sprites, colours = palette.kinds, palette.sprites, palette.nuclei
     # Places in a sprite are counted in 65,536ths of a texel. Rounding must not lead past its edge.
     middle = SPRITE_SIDE << 15
-    reach = middle - 256
+    reach, chords = middle - 256, np.empty(window.side, _CHORD)
     for index, cell in enumerate(cells):
         kind, ink = kinds[cell.kind], cell.kind
         stretch = 1 + 0.16 * kind.pleomorphism * _whim(cell.luck, 11)
@@ -188,12 +203,31 @@ def paint_nuclei(canvas: Colours, window: Window, cells: Cells, strengths: Float
         shade = int(256 * (1 + 0.25 * _whim(cell.luck, 16) + strengths[index]))
         first = (kind.look * SPRITE_VARIANTS + cell.luck % SPRITE_VARIANTS) * SPRITE_SIDE**2
         du, dv = round(oval.ux * reach), round(oval.vx * reach)
-        for y in _rows(oval, window.side):
-            centre, half, _ = _chord(oval, y)
-            u = middle + int(oval.uy * reach * (y - oval.y) - du * oval.x)
-            v = middle + int(oval.vy * reach * (y - oval.y) - dv * oval.x)
-            for x in _span(centre, half, window.side):
-                texel = sprites[uint32(first + ((v + dv * x) >> 16) * SPRITE_SIDE + ((u + du * x) >> 16))]
+        for y in _rows(oval, chords):
+            columns = range(chords[y].start, chords[y].stop)
+            u = middle + int(oval.uy * reach * (y - oval.y) - du * oval.x) + du * columns.start
+            v = middle + int(oval.vy * reach * (y - oval.y) - dv * oval.x) + dv * columns.start
+            for x in columns:
+                texel = sprites[uint64(first + (v >> 16) * SPRITE_SIDE + (u >> 16))]
+                u, v = u + du, v + dv
                 cover = (SPRITE_UNIT - texel.radius) * sharpness + 128
-                colour = colours[ink, uint32(texel.density * shade >> 9)]
-                canvas[y, x] = _blend(np.int64(canvas[y, x]), np.int64(colour), min(max(cover, 0), 256))
+                if cover > 0:
+                    colour = np.int64(colours[ink, uint64(texel.density * shade >> 9)])
+                    canvas[y, x] = colour if cover >= 256 else _blend(np.int64(canvas[y, x]), colour, cover)
+
+
+@compiled
+def blur(rows: Texture, apron: int, given: uint8, kept: uint8) -> Texture:
+    """Rows of pixels without their apron. Down and then across, each shares 256ths with its two neighbours.
+
+    The shares are bytes, which lets the compiler work on four times as many pixels at once.
+    """
+    side, start = len(rows) - 2 * apron, (apron - 1) * CHANNELS
+    blurred, line = np.empty((side, side * CHANNELS), uint8), np.empty((side + 2) * CHANNELS, uint8)
+    for y in range(side):
+        above, own, below = rows[apron + y - 1][start:], rows[apron + y][start:], rows[apron + y + 1][start:]
+        for x in range(len(line)):
+            line[x] = (above[x] + below[x]) * given + own[x] * kept + 128 >> 8
+        for x in range(side * CHANNELS):
+            blurred[y, x] = (line[x] + line[x + 2 * CHANNELS]) * given + line[x + CHANNELS] * kept + 128 >> 8
+    return blurred

@@ -6,30 +6,24 @@ Each is a function of slide coordinates and the seed alone, so that windows agre
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias
 
-import numba
 import numpy as np
+from numpy import uint32, uint64
 from numpy.typing import NDArray
 
 from goldseed.gold.geometry import Bounds, Floats
+from goldseed.synth.compiling import compiled, inlined
 from goldseed.synth.slides.anatomy import CELL, Cells, Polygons
 from goldseed.synth.slides.palette import Palette
-from goldseed.synth.slides.textures import FIBRE_SIDE, FIBRE_TEXEL, MEAN, PACKING_SIDE, Plane, Texture
+from goldseed.synth.slides.textures import MEAN, PACKING_SIDE, Fibres, Plane, Texture
 
 TissueMap: TypeAlias = NDArray[np.uint16]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Microns to a texel of the slow noise, as it turns fibres, gathers infiltrates and varies the stain.
 _DRIFT_SCALE, _PATCH_SCALE, _STAIN_SCALE = 42.0, 28.0, 55.0
-
-
-def compiled(function: _Function) -> _Function:
-    """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    return cast(
-        _Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function)
-    )
+_STRIDE = 2
+"""How many edges of an outline are taken as one, in turning fibres."""
 
 
 class Window(NamedTuple):
@@ -52,7 +46,7 @@ class Window(NamedTuple):
         return left * step, top * step, (left + side) * step, (top + side) * step
 
 
-@compiled
+@inlined
 def _luck(seed: int, a: int, b: int) -> int:
     """32 random bits for each three numbers."""
     bits = seed
@@ -63,7 +57,7 @@ def _luck(seed: int, a: int, b: int) -> int:
     return bits
 
 
-@compiled
+@inlined
 def _sample(noise: Plane, x: float, y: float) -> float:
     """Interpolate a square that wraps round, and whose side is a power of two."""
     column, row, wrap = math.floor(x), math.floor(y), len(noise) - 1
@@ -88,22 +82,24 @@ def sampled(noise: Plane, window: Window, scale: float, seed: int) -> Plane:
 @compiled
 def strengths(noise: Plane, cells: Cells, seed: int) -> Floats:
     """The logarithm of the stain's strength at each cell. It drifts across the slide."""
-    offset = seed % 229
-    return np.array(
-        [0.06 * _sample(noise, one.x / _STAIN_SCALE + offset, one.y / _STAIN_SCALE) for one in cells]
-    )
+    values = np.empty(len(cells))
+    for index, cell in enumerate(cells):
+        values[index] = 0.06 * _sample(noise, cell.x / _STAIN_SCALE + seed % 229, cell.y / _STAIN_SCALE)
+    return values
 
 
 @compiled
 def tissue_map(polygons: Polygons, chosen: NDArray[np.int64], window: Window) -> TissueMap:
     """The tissue at each pixel's centre: `gold.masks.rasterise` for a stack of thousands of polygons."""
-    side, points, scale = window.side, polygons.points, 1 / window.step
+    side, points, runs, scale = window.side, polygons.points, polygons.runs, 1 / window.step
     tissues = np.zeros((side, side), np.uint16)
     crossings, counts = np.empty((side, side + 1), np.int16), np.zeros(side, np.int64)
     for polygon in chosen:
         first, last, tissue = side, 0, polygons.tissues[polygon]
-        for ring in range(polygons.first_rings[polygon], polygons.first_rings[polygon + 1]):
-            for at in range(polygons.ring_starts[ring], polygons.ring_starts[ring + 1] - 1):
+        for run in runs[polygons.first_runs[polygon] : polygons.first_runs[polygon + 1]]:
+            if run.bottom * scale < window.top or run.top * scale > window.top + side:
+                continue
+            for at in range(run.start, run.stop):
                 y0 = points[at, 1] * scale - window.top - 0.5
                 y1 = points[at + 1, 1] * scale - window.top - 0.5
                 start, stop = max(math.ceil(min(y0, y1)), 0), min(math.ceil(max(y0, y1)), side)
@@ -114,13 +110,13 @@ def tissue_map(polygons: Polygons, chosen: NDArray[np.int64], window: Window) ->
                     first, last = min(first, row), max(last, row + 1)
         for row in range(first, last):
             for pair in range(0, counts[row], 2):
-                for column in range(np.uint64(crossings[row, pair]), np.uint64(crossings[row, pair + 1])):
+                for column in range(uint64(crossings[row, pair]), uint64(crossings[row, pair + 1])):
                     tissues[row, column] = tissue
             counts[row] = 0
     return tissues
 
 
-@compiled
+@inlined
 def _toggle(crossings: NDArray[np.int16], row: int, count: int, column: int) -> int:
     """Put a column into a row's sorted crossings, or take it out if it is there. Returns their new count."""
     at = count
@@ -141,81 +137,85 @@ def flow(
     polygons: Polygons, chosen: NDArray[np.int64], nodes: Window, reach: float, noise: Plane, seed: int
 ) -> Plane:
     """The direction of fibres at the corners of a grid: along any edge within `reach`, else drifting."""
-    # Directions are averaged as doubled angles, because a fibre has no head or tail.
+    pull, angles = _pull(polygons, chosen, nodes, reach), np.empty((nodes.side, nodes.side), np.float32)
+    real, imaginary = (
+        sampled(noise, nodes, _DRIFT_SCALE, seed),
+        sampled(noise, nodes, _DRIFT_SCALE, seed + 99),
+    )
+    for row in range(nodes.side):
+        for column in range(nodes.side):
+            doubled = pull[row, column] + 0.06 * reach * complex(real[row, column], imaginary[row, column])
+            angles[row, column] = math.atan2(doubled.imag, doubled.real) / 2
+    return angles
+
+
+@inlined
+def _pull(
+    polygons: Polygons, chosen: NDArray[np.int64], nodes: Window, reach: float
+) -> NDArray[np.complex128]:
+    """The sum of the edges near each node. Their angles are doubled, because a fibre has no head or tail."""
     pull = np.zeros((nodes.side, nodes.side), np.complex128)
-    points, scale, steps = polygons.points, 1 / nodes.step, reach / nodes.step
+    points, runs, scale, steps = polygons.points, polygons.runs, 1 / nodes.step, reach / nodes.step
+    left, top = nodes.left * nodes.step - reach, nodes.top * nodes.step - reach
+    extent = nodes.side * nodes.step + 2 * reach
     for polygon in chosen:
-        for ring in range(polygons.first_rings[polygon], polygons.first_rings[polygon + 1]):
-            for at in range(polygons.ring_starts[ring], polygons.ring_starts[ring + 1] - 1):
-                x, y = points[at, 0] * scale - nodes.left, points[at, 1] * scale - nodes.top
-                if min(x, y) < -steps or max(x, y) > nodes.side + steps:
-                    continue
-                dx, dy = points[at + 1, 0] - points[at, 0], points[at + 1, 1] - points[at, 1]
-                doubled = complex(dx * dx - dy * dy, 2 * dx * dy) * (
-                    1 / (math.sqrt(dx * dx + dy * dy) + 1e-9)
-                )
-                for row in range(max(math.ceil(y - steps), 0), min(math.ceil(y + steps), nodes.side)):
-                    for column in range(max(math.ceil(x - steps), 0), min(math.ceil(x + steps), nodes.side)):
-                        nearness = max(1 - ((column - x) ** 2 + (row - y) ** 2) * (1 / steps**2), 0.0)
-                        pull[row, column] += doubled * nearness**3
-    drift = sampled(noise, nodes, _DRIFT_SCALE, seed) + 1j * sampled(noise, nodes, _DRIFT_SCALE, seed + 99)
-    return (np.angle(pull + 0.06 * reach * drift) / 2).astype(np.float32)
+        for run in runs[polygons.first_runs[polygon] : polygons.first_runs[polygon + 1]]:
+            if run.right < left or run.bottom < top or run.left > left + extent or run.top > top + extent:
+                continue
+            for at in range(run.start, run.stop, _STRIDE):
+                end = min(at + _STRIDE, run.stop)
+                dx, dy = points[end, 0] - points[at, 0], points[end, 1] - points[at, 1]
+                x = (points[at, 0] + dx / 2) * scale - nodes.left
+                y = (points[at, 1] + dy / 2) * scale - nodes.top
+                length = math.sqrt(dx * dx + dy * dy) + 1e-9
+                _spread(pull, x, y, steps, (dx * dx - dy * dy) / length, 2 * dx * dy / length)
+    return pull
+
+
+@inlined
+def _spread(
+    pull: NDArray[np.complex128], x: float, y: float, reach: float, real: float, imaginary: float
+) -> None:
+    for row in span(y, reach, len(pull)):
+        for column in span(x, reach, len(pull)):
+            nearness = max(1 - ((column - x) ** 2 + (row - y) ** 2) * (1 / reach**2), 0.0) ** 3
+            pull[row, column] += complex(real * nearness, imaginary * nearness)
+
+
+@inlined
+def span(centre: float, reach: float, side: int) -> range:
+    """The indices below `side` that lie within reach of a centre."""
+    start, stop = max(math.ceil(centre - reach), 0), min(max(math.ceil(centre + reach), 0), side)
+    return range(uint32(start), uint32(stop))
 
 
 @compiled
-def nodes_over(
-    wanted: NDArray[np.bool_], tissues: TissueMap, window: Window, nodes: Window
-) -> NDArray[np.bool_]:
-    """The nodes whose patches of fibres reach any of some tissues."""
-    found = np.zeros((nodes.side, nodes.side), np.bool_)
-    pitch = round(nodes.step / window.step)
-    for row in range(0, window.side, pitch // 8):
-        for column in range(0, window.side, pitch // 8):
-            if wanted[tissues[row, column]]:
-                j, i = (window.top + row) // pitch - nodes.top, (window.left + column) // pitch - nodes.left
-                found[j, i] = found[j, i + 1] = found[j + 1, i] = found[j + 1, i + 1] = True
-    return found
-
-
-@compiled
-def weave(
-    window: Window,
-    nodes: Window,
-    angles: Plane,
-    wanted: NDArray[np.bool_],
-    fibres: NDArray[np.int8],
-    zoom: float,
-    seed: int,
-) -> Texture:
-    """Fibres that follow a flow: about each wanted node, a random patch of them turned its way."""
-    side, pitch = window.side, round(nodes.step / window.step)
-    woven, fade = np.zeros((side, side), np.int16), _fade(pitch)
-    scale = 65536 * window.step / (FIBRE_TEXEL * zoom)
-    for j, i in np.argwhere(wanted):
-        luck = _luck(seed, nodes.left + i, nodes.top + j)
-        cos, sin = round(math.cos(angles[j, i]) * scale), round(math.sin(angles[j, i]) * scale)
-        left = (nodes.left + i) * pitch - window.left - len(fade) // 2
-        top = (nodes.top + j) * pitch - window.top - len(fade) // 2
-        for dy in range(max(-top, 0), min(side - top, len(fade))):
-            u, v = (luck >> 16 << 16) + dy * sin, (luck << 16) + dy * cos
-            for dx in range(max(-left, 0), min(side - left, len(fade))):
-                texel = fibres[(v - dx * sin) >> 16 & FIBRE_SIDE - 1, (u + dx * cos) >> 16 & FIBRE_SIDE - 1]
-                woven[np.uint64(top + dy), np.uint64(left + dx)] += texel * fade[np.uint64(dy), np.uint64(dx)]
+def weave(window: Window, nodes: Window, angles: Plane, fibres: Fibres, seed: int) -> Texture:
+    """Fibres that follow a flow: about each node, a random patch of those that run its way."""
+    swatches, fade = fibres
+    side, size, pitch = window.side, len(fade), round(nodes.step / window.step)
+    woven, slack = np.zeros((side, side), np.int16), swatches.shape[1] - size
+    for j in range(nodes.side):
+        for i in range(nodes.side):
+            luck = _luck(seed, nodes.left + i, nodes.top + j)
+            way = uint64(round(angles[j, i] / math.pi * len(swatches)) % len(swatches))
+            u, v = uint64((luck >> 16) % slack), uint64((luck & 0xFFFF) % slack)
+            left = (nodes.left + i) * pitch - window.left - size // 2
+            top = (nodes.top + j) * pitch - window.top - size // 2
+            for dy in _overlap(top, size, side):
+                for dx in _overlap(left, size, side):
+                    woven[uint64(top) + dy, uint64(left) + dx] += swatches[way, v + dy, u + dx] * fade[dy, dx]
     levels = np.empty((side, side), np.uint8)
     for y in range(side):
         for x in range(side):
-            levels[y, x] = min(max((woven[y, x] >> 7) + MEAN, 0), 255)
+            levels[y, x] = min(max(np.int16((woven[y, x] >> 7) + MEAN), np.int16(0)), np.int16(255))
     return levels
 
 
-@compiled
-def _fade(pitch: int) -> NDArray[np.int16]:
-    """A patch's weights, out of 128. Where patches overlap their squares sum to 1, so contrast is even."""
-    overlap = pitch // 4 + pitch // 8
-    weights = np.ones(pitch + overlap)
-    weights[:overlap] = np.sin((np.arange(overlap) + 0.5) / overlap * math.pi / 2)
-    weights[pitch:] = weights[:overlap][::-1]
-    return (128 * weights.reshape(-1, 1) * weights).astype(np.int16)
+@inlined
+def _overlap(start: int, size: int, side: int) -> Any:
+    """The places in a patch that begins at `start` which lie in a window."""
+    return range(uint64(max(-start, 0)), uint64(max(min(side - start, size), 0)))
 
 
 @compiled
@@ -232,14 +232,16 @@ def scatter(
     spacing, kinds = palette.spacings[tissue], palette.kinds
     shares, infiltrates = palette.shares, palette.infiltrates
     scale, span = spacing / window.step, window.side * window.step / spacing
+    left, top, side = float(window.left), float(window.top), float(window.side)
     cells, count = np.empty(int(1.2 * (span + 4) ** 2), CELL), 0
     for j in _periods(window.top / scale, span):
         for i in _periods(window.left / scale, span):
             stamp = _luck(seed + tissue, i, j)
             for site in range(len(packing)):
                 u, v = i * PACKING_SIDE + packing[site, 0], j * PACKING_SIDE + packing[site, 1]
-                column, row = math.floor(u * scale) - window.left, math.floor(v * scale) - window.top
-                if min(row, column) < 0 or max(row, column) >= window.side or tissues[row, column] != tissue:
+                if not (left <= u * scale < left + side and top <= v * scale < top + side):
+                    continue
+                if tissues[math.floor(v * scale) - window.top, math.floor(u * scale) - window.left] != tissue:
                     continue
                 x, y = u * spacing, v * spacing
                 patch = _sample(noise, x / _PATCH_SCALE + seed % 239, y / _PATCH_SCALE + seed % 233)
@@ -258,13 +260,13 @@ def scatter(
     return cells[:count]
 
 
-@compiled
+@inlined
 def _periods(start: float, span: float) -> range:
     """The copies of the packing that a stretch of sites lies in."""
     return range(math.floor(start / PACKING_SIDE), math.floor((start + span) / PACKING_SIDE) + 1)
 
 
-@compiled
+@inlined
 def _draw_kind(shares: Plane, infiltrates: Plane, tissue: int, patch: float, luck: int) -> int:
     """The kind of cell at a site, or -1 for none. Infiltrates gather where the noise `patch` is high."""
     first, second = (luck & 0xFFFF) / 65536, (luck >> 16) / 65536
@@ -280,7 +282,7 @@ def _draw_kind(shares: Plane, infiltrates: Plane, tissue: int, patch: float, luc
     return -1
 
 
-@compiled
+@inlined
 def _fit(cell: Any, kind: Any, size: float, room: float) -> None:
     """Size and turn a cell, so that its nucleus fits the room that the packing gives it."""
     cell.size = min(math.exp(size * kind.pleomorphism), 1.08 * room / math.sqrt(kind.length * kind.width))

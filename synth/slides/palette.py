@@ -23,6 +23,8 @@ Colours: TypeAlias = NDArray[np.uint32]
 LEVELS = 64
 """How finely a ground's texture is graded, from the deepest cleft to the densest bundle."""
 GRAINS = 16
+BORDERS = 5
+"""From none to all four of a pixel's neighbours may lie outside its cell."""
 SHADES = 96
 SHADE_STEP = 0.02
 """Each shade holds this much more dye than the one before."""
@@ -40,12 +42,12 @@ class Palette(NamedTuple):
     nuclei: Colours
     """By kind, and half the density in a sprite."""
     bodies: Colours
-    """By kind, how many of a pixel's four neighbours lie outside the cell, and shade."""
+    """By kind, borders and shade, flattened."""
     sprites: NDArray[Any]
     spacings: Floats
     fibrous: NDArray[np.bool_]
     grounds: Colours
-    """By tissue, level and grain."""
+    """By tissue, level and grain, flattened."""
     shares: Plane
     """By tissue and kind."""
     infiltrates: Plane
@@ -57,11 +59,13 @@ class Palette(NamedTuple):
         return cls(
             np.array([_kind(cell, looks.index(cell.chromatin)) for cell in cells], _KIND),
             _packed([_nucleus(cell, stain) for cell in cells], (256,), stain),
-            _packed([_body(cell.body or _NO_BODY, stain) for cell in cells], (5, SHADES), stain),
+            _packed(
+                [_body(cell.body or _NO_BODY, stain) for cell in cells], (BORDERS, SHADES), stain
+            ).ravel(),
             np.concatenate([textures.sprites(look) for look in looks]),
             np.array([one.spacing for one in tissues], float),
             np.array([one.ground.fibrous for one in tissues], bool),
-            _packed([_ground(one.ground, stain) for one in tissues], (LEVELS, GRAINS), stain),
+            _packed([_ground(one.ground, stain) for one in tissues], (LEVELS, GRAINS), stain).ravel(),
             np.array([[one.cells.get(cell, 0) for cell in cells] for one in tissues], np.float32),
             np.array([[one.infiltrate.get(cell, 0) for cell in cells] for one in tissues], np.float32),
         )

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import product
 from typing import IO, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -103,13 +104,11 @@ class Pyramid:
             self._hand_down(addresses[done], small)
             yield done + 1
 
-    def __contains__(self, address: Address) -> bool:
-        return address in self._places
+    def addresses(self, downsample: int) -> list[Address]:
+        """Those of a level's tiles that are not bare glass."""
+        return [address for address in self._places if address.downsample == downsample]
 
-    def tile(self, address: Address, plane: int) -> bytes | None:
-        """An encoded tile, or None if it is bare glass."""
-        if address not in self:
-            return None
+    def tile(self, address: Address, plane: int) -> bytes:
         offset, length = self._places[address][plane]
         self._scratch.seek(offset)
         return self._scratch.read(length)
@@ -118,7 +117,7 @@ class Pyramid:
         """A block's tiles, down to the level where it is the one tile at `address`; and that tile halved."""
         tiles: dict[Address, list[bytes]] = {}
         while (count := len(picture) // TILE) >= 1:
-            for row, column in np.ndindex(count, count):
+            for row, column in product(range(count), repeat=2):
                 place = Address(
                     address.downsample // count, address.column * count + column, address.row * count + row
                 )
@@ -138,8 +137,9 @@ class Pyramid:
 
     def _keep(self, tiles: dict[Address, list[bytes]]) -> None:
         for address, planes in tiles.items():
-            self._places[address] = [(self._scratch.tell(), self._scratch.write(plane)) for plane in planes]
-        self.size = self._scratch.tell()
+            for plane in planes:
+                self._places.setdefault(address, []).append((self.size, len(plane)))
+                self.size += self._scratch.write(plane)
 
     def _hand_down(self, address: Address, small: Picture) -> None:
         """Put a halved tile into its parent, and finish the parent if it awaits no other."""

@@ -26,6 +26,8 @@ _COARSE = 4
 """Broad textures are worked out on a grid this many times coarser, and enlarged."""
 _FIBRE_PITCH = 16.0
 """About how many microns apart the direction of fibres is set."""
+_BUNDLE_ZOOM = 7.0
+"""Bundles are fibres, this many times as large."""
 _SENSOR_BLUR, _LENS_BLUR = 0.4, 0.08
 """In pixels and in microns."""
 _PERIODS = (499, 383)
@@ -41,12 +43,10 @@ class Renderer:
         self._palette = Palette.of(self.anatomy, stain)
         self._pitch = 2 ** round(math.log2(_FIBRE_PITCH / mpp))
         self._margin = _APRON + math.ceil(self._palette.reach / mpp)
-        self._slow, self._fibres, self._packing = (
-            textures.noise(256, 2, 5),
-            textures.fibres(),
-            textures.packing(),
-        )
+        self._slow, self._packing = textures.noise(256, 2, 5), textures.packing()
         self._grain, self._mottle = _tiled(0.3 / mpp), _tiled(0.7 / mpp, 2 / mpp)
+        given = round(256 * cv2.getGaussianKernel(3, _SENSOR_BLUR + _LENS_BLUR / mpp)[0, 0])
+        self._lens = np.uint8(given), np.uint8(256 - 2 * given)
         self._populated = np.array([bool(one.cells or one.infiltrate) for one in self.anatomy.tissues])
         # An artefact needs the eight blocks about its own; this holds three rows of a biopsy's.
         self._recent = lru_cache(maxsize=96)(self._clean)
@@ -73,13 +73,15 @@ class Renderer:
         nodes, angles = self._flow(block, near, self._pitch)
         cells = self._cells(block, near, wide_tissues, nodes, angles)
         surface = brushes.Textures(
-            self._fine_fibres(block, tissues, nodes, angles),
+            self._fine_fibres(block, nodes, angles),
             self._noise(self._mottle, window),
             self._bundles(block, near),
             self._noise(self._grain, window),
         )
         strengths = layout.strengths(self._slow, cells, self._seed)
-        canvas = brushes.paint_ground(tissues, self._palette, surface)
+        canvas = brushes.paint_ground(
+            tissues, self._present(near, self._palette.fibrous), self._palette, surface
+        )
         brushes.paint_bodies(canvas, tissues, window, cells, strengths, self._palette, surface)
         brushes.paint_nuclei(canvas, window, cells, strengths, self._palette)
         return self._through_lens(canvas.view(np.uint8).reshape(*canvas.shape, CHANNELS))
@@ -117,23 +119,29 @@ class Renderer:
         near = self.anatomy.polygons_near(block.grown(self._margin + 5 * self._pitch).bounds)
         return near, layout.tissue_map(self.anatomy.polygons, near, block.grown(self._margin))
 
+    def _present(self, near: NDArray[np.int64], wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Which of some tissues the polygons `near` hold."""
+        counts = np.bincount(self.anatomy.polygons.tissues[near], minlength=len(wanted))
+        return np.flatnonzero(counts * wanted)
+
     def _flow(self, block: Window, near: NDArray[np.int64], pitch: int) -> tuple[Window, Plane]:
         nodes = block.coarser(pitch).grown(self._margin // pitch + 2)
         reach = (2 * self._pitch + 0.75 * pitch) * self._mpp
         return nodes, layout.flow(self.anatomy.polygons, near, nodes, reach, self._slow, self._seed)
 
-    def _fine_fibres(self, block: Window, tissues: TissueMap, nodes: Window, angles: Plane) -> Texture:
+    def _fine_fibres(self, block: Window, nodes: Window, angles: Plane) -> Texture:
         """They hold no detail under half a micron, so finer slides enlarge them."""
         factor = max(self._pitch // 32, 1)
-        wanted = layout.nodes_over(self._palette.fibrous, tissues, block.grown(_APRON), nodes)
         window = block.grown(_APRON).coarser(factor)
-        return _enlarged(layout.weave(window, nodes, angles, wanted, self._fibres, 1.0, self._seed), factor)
+        fibres = textures.fibres(window.step, self._pitch // factor)
+        return _enlarged(layout.weave(window, nodes, angles, fibres, self._seed), factor)
 
     def _bundles(self, block: Window, near: NDArray[np.int64]) -> Texture:
         """The broad streaks, and the looser and denser districts, that show at low power."""
         nodes, angles = self._flow(block, near, _COARSE * self._pitch)
-        window, everywhere = block.grown(_APRON).coarser(_COARSE), np.ones(angles.shape, np.bool_)
-        streaks = layout.weave(window, nodes, angles, everywhere, self._fibres, 7.0, self._seed + 1)
+        window = block.grown(_APRON).coarser(_COARSE)
+        fibres = textures.fibres(window.step / _BUNDLE_ZOOM, self._pitch)
+        streaks = layout.weave(window, nodes, angles, fibres, self._seed + 1)
         districts = layout.sampled(self._slow, block.coarser(32).grown(1), 30.0, self._seed + 3)
         districts = _trimmed(_enlarged(districts, 32 // _COARSE), (32 - _APRON) // _COARSE)
         return _enlarged(
@@ -151,17 +159,12 @@ class Renderer:
         self, block: Window, near: NDArray[np.int64], tissues: TissueMap, nodes: Window, angles: Plane
     ) -> Cells:
         """Every cell that may reach into a block."""
-        window, present = block.grown(self._margin), np.unique(self.anatomy.polygons.tissues[near])
+        window, populated = block.grown(self._margin), self._present(near, self._populated).tolist()
         tables = self._palette, self._packing, self._slow, self._seed
-        loose = joined(
-            [
-                layout.scatter(one, tissues, window, *tables)
-                for one in present[self._populated[present]].tolist()
-            ]
-        )
+        loose = joined([layout.scatter(one, tissues, window, *tables) for one in populated])
         loose["angle"] += angles[_indices(loose, nodes, 0.5)]
         lining = _within(self.anatomy.lining_in(window.bounds), window)
-        lining = lining[tissues[_indices(lining, window)] == lining["tissue"]]
+        lining = lining.compress(tissues[_indices(lining, window)] == lining["tissue"])
         cells = self._swapped(joined([loose, lining]))
         return self._with_placed(cells, tissues, window) if len(self.anatomy.placed) else cells
 
@@ -185,9 +188,9 @@ class Renderer:
         return joined([cells[clear.all(axis=1)], placed])
 
     def _through_lens(self, pixels: Picture) -> Picture:
-        if len(self._stain.background) < CHANNELS:
-            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
-        return _trimmed(cv2.GaussianBlur(pixels, (3, 3), _SENSOR_BLUR + _LENS_BLUR / self._mpp), _APRON)
+        blurred = brushes.blur(pixels.reshape(len(pixels), -1), _APRON, *self._lens)
+        picture = blurred.reshape(BLOCK, BLOCK, CHANNELS)
+        return picture if self._stain.channels else cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB)
 
 
 def _tiled(*scales: float) -> list[Texture]:
@@ -215,4 +218,4 @@ def _indices(cells: Cells, window: Window, offset: float = 0.0) -> tuple[NDArray
 
 def _within(cells: Cells, window: Window) -> Cells:
     rows, columns = _indices(cells, window)
-    return cells[(np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < window.side)]
+    return cells.compress((np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < window.side))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ MEAN, DEVIATION = 128, 26
 FIBRE_SIDE = 512
 FIBRE_TEXEL = 0.3
 """Microns."""
+_WAYS, _SWATCH = 48, 224
+"""How many directions fibres run in, and the side in pixels of the swatch for each."""
 SPRITE_SIDE = 40
 SPRITE_REACH = 1.16
 """A sprite's half-width, in radii of its nucleus."""
@@ -51,8 +53,38 @@ def noise(side: int, *scales: float) -> Plane:
     return np.asarray(total / np.std(total), dtype=np.float32)
 
 
+class Fibres(NamedTuple):
+    """What a weave is made of."""
+
+    swatches: NDArray[np.int8]
+    """Squares of fibres, each turned a little further through half a circle."""
+    fade: NDArray[np.int16]
+    """The weights, out of 128, of a patch that is cut from one."""
+
+
 @cache
-def fibres() -> NDArray[np.int8]:
+def fibres(step: float, pitch: int) -> Fibres:
+    """For patches `pitch` pixels apart, with `step` microns to a pixel."""
+    import cv2
+
+    def swatch(angle: float) -> NDArray[Any]:
+        cos, sin = math.cos(angle) * step / FIBRE_TEXEL, math.sin(angle) * step / FIBRE_TEXEL
+        turn, flags = np.array([[cos, sin, 0], [-sin, cos, 0]]), cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(_crimped(), turn, (_SWATCH, _SWATCH), flags=flags, borderMode=cv2.BORDER_WRAP)
+
+    return Fibres(np.array([swatch(math.pi * way / _WAYS) for way in range(_WAYS)]), _fade(pitch))
+
+
+def _fade(pitch: int) -> NDArray[np.int16]:
+    """Where patches overlap, the squares of their weights sum to 1, so contrast is even."""
+    overlap = pitch // 2
+    rise = np.sin((np.arange(overlap) + 0.5) / overlap * math.pi / 2)
+    weights = np.r_[rise, np.ones(pitch - overlap), rise[::-1]]
+    return (128 * np.outer(weights, weights)).astype(np.int16)
+
+
+@cache
+def _crimped() -> NDArray[np.int8]:
     """Crimped bundles that run along rows. It wraps round, and is low in the clefts between them."""
     rng = np.random.default_rng(1)
 

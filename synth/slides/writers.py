@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from goldseed.gold.errors import InputError
@@ -39,18 +40,23 @@ class Scan:
     def size(self, downsample: int) -> tuple[int, int]:
         return self.width // downsample, self.height // downsample
 
-    def addresses(self, downsample: int) -> Iterator[Address]:
-        columns, rows = (math.ceil(side / TILE) for side in self.size(downsample))
-        return (Address(downsample, column, row) for row in range(rows) for column in range(columns))
+    def filled(self, downsample: int) -> NDArray[np.bool_]:
+        """Which of a level's tiles are not bare glass, by row and column."""
+        width, height = self.size(downsample)
+        grid = np.zeros((math.ceil(height / TILE), math.ceil(width / TILE)), bool)
+        for address in self.pyramid.addresses(downsample):
+            grid[address.row : address.row + 1, address.column : address.column + 1] = True
+        return grid
 
     def tiles(self, downsample: int) -> Iterator[bytes]:
         """A level's tiles in the file's order. Shared glass is given once a plane, then left empty."""
+        grid = self.filled(downsample).tolist()
         for plane, glass in enumerate(self.pyramid.glass):
-            for address in self.addresses(downsample):
-                tile = self.pyramid.tile(address, plane)
-                yield tile or glass
-                if tile is None and self.share_glass:
-                    glass = b""
+            for row, line in enumerate(grid):
+                for column, filled in enumerate(line):
+                    yield self.pyramid.tile(Address(downsample, column, row), plane) if filled else glass
+                    if self.share_glass and not filled:
+                        glass = b""
 
     def level(self, downsample: int) -> dict[str, Any]:
         """What tifffile needs to write a level."""
@@ -73,9 +79,9 @@ class Scan:
         """The last level, made smaller still: Bio-Formats mistakes a thumbnail that is larger for a level."""
         import imagecodecs
 
-        picture = Image.new("RGB", self.size(self.downsamples[-1]))
-        for address in self.addresses(self.downsamples[-1]):
-            tile = imagecodecs.jpeg8_decode(self.pyramid.tile(address, 0) or self.pyramid.glass[0])
+        picture = Image.new("RGB", self.size(self.downsamples[-1]), tuple(self.stain.background.tolist()))
+        for address in self.pyramid.addresses(self.downsamples[-1]):
+            tile = imagecodecs.jpeg8_decode(self.pyramid.tile(address, 0))
             picture.paste(Image.fromarray(tile), (address.column * TILE, address.row * TILE))
         picture.thumbnail((min(1024, max(picture.size) * 3 // 4),) * 2)
         return picture
@@ -184,8 +190,7 @@ def _point_at_glass(path: Path, scan: Scan) -> None:
         pages = [page for main in tiff.pages for page in (main, *(main.pages or ())) if page.is_tiled]
         for page in pages:
             offsets, counts = np.array(page.dataoffsets), np.array(page.databytecounts)
-            addresses = enumerate(scan.addresses(scan.width // page.imagewidth))
-            glass = [index for index, address in addresses if address not in scan.pyramid]
+            glass = np.flatnonzero(~scan.filled(scan.width // page.imagewidth))
             offsets[glass], counts[glass] = offsets[glass[:1]], counts[glass[:1]]
             page.tags["TileOffsets"].overwrite(offsets.tolist())
             page.tags["TileByteCounts"].overwrite(counts.tolist())

@@ -7,36 +7,17 @@ clipping. A sample belongs to the triangle that covers its centre, and neighbour
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import TypeAlias
 
-import numba
 import numpy as np
 
 from goldseed.gold.geometry import Floats
+from goldseed.synth.compiling import compiled_bare, inlined
 from goldseed.synth.scenes.engine.mesh import Indices, Vector
 from goldseed.synth.scenes.engine.textures import Field
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 Window: TypeAlias = tuple[int, int, int, int]
 """Left, top, right and bottom, in whole pixels."""
-
-
-# Without numba's runtime a function cannot make arrays, but neither does it count references to those that
-# it is given, which would take more time than the shading does.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
-
-
-def compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-
-
-def inlined(function: _Function) -> _Function:
-    """For helpers in inner loops. Only compiled functions can call them."""
-    return cast(
-        _Function,
-        numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function),
-    )
 
 
 def project(vertices: Floats, matrix: Floats) -> Floats:
@@ -46,7 +27,7 @@ def project(vertices: Floats, matrix: Floats) -> Floats:
     return points
 
 
-@compiled
+@compiled_bare
 def _project(vertices: Floats, matrix: Floats, points: Floats) -> None:
     for n in range(len(vertices)):
         x, y, z = vertices[n, 0], vertices[n, 1], vertices[n, 2]
@@ -54,7 +35,7 @@ def _project(vertices: Floats, matrix: Floats, points: Floats) -> None:
             points[n, row] = matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
 
 
-@compiled
+@compiled_bare
 def extent(points: Floats) -> tuple[float, float, float, float]:
     """The bounds of homogeneous points in the picture: endless if any lies behind the camera."""
     left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
@@ -112,7 +93,7 @@ def _narrow(solved: Vector, y: float, start: float, stop: float) -> tuple[float,
     return (max(start, x), stop) if solved[0] > 0 else (start, min(stop, x))
 
 
-@compiled
+@compiled_bare
 def rasterise(
     points: Floats, faces: Indices, nearness: Field, seen: Indices | None, left: int, top: int
 ) -> None:

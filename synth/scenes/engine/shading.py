@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldseed.gold.geometry import Floats
+from goldseed.synth.compiling import compiled_bare, inlined
 from goldseed.synth.scenes.engine.mesh import Indices, Vector
-from goldseed.synth.scenes.engine.raster import compiled, corner, dot, edge, inlined
+from goldseed.synth.scenes.engine.raster import corner, dot, edge
 from goldseed.synth.scenes.engine.textures import Field, Texels
 
 Record: TypeAlias = Any
@@ -109,7 +110,7 @@ def _fit(plane: Floats, lines: tuple[Vector, Vector, Vector], a: float, b: float
     plane[0], plane[1], plane[2] = _add(_add(_scale(lines[0], a), lines[1], b), lines[2], c)
 
 
-@compiled
+@compiled_bare
 def _fit_face(surfaces: Surfaces, points: Floats, face: int, planes: Record) -> None:
     i, j, k = surfaces.faces[face, 0], surfaces.faces[face, 1], surfaces.faces[face, 2]
     a, b, c = corner(points, i), corner(points, j), corner(points, k)
@@ -223,9 +224,8 @@ def _find_crowding(batch: Record, count: int, chart: HeightMap) -> None:
         right, down = batch.map_x[n] - column, batch.map_y[n] - row
         here = chart.heights[row, column]
         beside, below = chart.heights[row, np.uint32(column + 1)], chart.heights[np.uint32(row + 1), column]
-        batch.crowding[n] = (here + right * (beside - here) + down * (below - here)) * batch.map_w[
-            n
-        ] - batch.z[n]
+        height = here + right * (beside - here) + down * (below - here)
+        batch.crowding[n] = height * batch.map_w[n] - batch.z[n]
 
 
 @inlined
@@ -273,7 +273,7 @@ def _illuminate(batch: Record, count: int, light: Lighting) -> None:
         batch.red[n], batch.green[n], batch.blue[n] = _mix(colour, light.horizon, haze * haze)
 
 
-@compiled
+@compiled_bare
 def _finish(batch: Record, count: int, light: Lighting, row: Field) -> None:
     _find_shadows(batch, count, light.shadows)
     _find_crowding(batch, count, light.crowding)
@@ -299,7 +299,7 @@ def _share(faces: tuple[int, int, int, int], face: int) -> tuple[int, int, float
     return 0 if a else 1 if b else 2 if c else 3, count, 0.5 + (b + d) / count, 0.5 + (c + d) / count
 
 
-@compiled
+@compiled_bare
 def _shade_row(
     surfaces: Surfaces, points: Floats, seen: Indices, light: Lighting, picture: Field, row: int,
     batch: Record, remembered: NDArray[Any],
@@ -335,7 +335,7 @@ def _shade_row(
     _finish(batch, count, light, picture[row])
 
 
-@compiled
+@compiled_bare
 def _shade(
     surfaces: Surfaces, points: Floats, seen: Indices, light: Lighting, picture: Field,
     batches: NDArray[Any], remembered: NDArray[Any],

@@ -145,7 +145,7 @@ class Texture:
 
     def texels(self) -> Texels:
         """The picture row by row, then each halving of it down to one row or column."""
-        rng = np.random.default_rng(zlib.crc32(repr((self.u, self.v)).encode()))
+        rng = np.random.default_rng(zlib.crc32(np.array([self.u, self.v], "<f4").tobytes()))
         canvas = Canvas(self.u, self.v, _OVERSAMPLING * self._texels_per_metre, rng)
         self.paint(canvas)
         levels = [canvas.pixels(*self.size)]
