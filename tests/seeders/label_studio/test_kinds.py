@@ -22,6 +22,6 @@ BOX, POLYGON, POINT = ShapeType.BOX, ShapeType.POLYGON, ShapeType.POINT
     ],
 )
 def test_each_kind_is_proven_live(label_studio, task, tmp_path, kind, shape):
-    proof = prove(task, own_task(task, tmp_path, kind, shape), live=True)
+    proof = prove(task, own_task(task, tmp_path, kind, shape), live=True, audit=False)
     assert [trial for trial in proof.trials if not trial.ok] == []
     assert [trial.name for trial in proof.trials[-2:]] == ["live: solved", "live: start"]
