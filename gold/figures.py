@@ -211,9 +211,9 @@ class _View:
         return [*(point + diamond for point in self._placed(shape.points)), *map(self._placed, bones)]
 
     def written(self, shape: Shape, layer: str, color: str) -> str:
-        """A shape's name, above its top left corner."""
-        size = max(13, max(self.width, self.height) // 42)
-        left, top = self._placed(np.array(shape.geometry.bounds[:2]))
+        """A shape's name, above its highest point."""
+        size = max(13, max(self.width, self.height) // 48)
+        left, top = min(self._placed(shape.points).tolist(), key=lambda point: point[::-1])
         x, y = np.clip(left, 2, self.width - size), np.clip(top - size / 3, size, self.height)
         return (
             f'<text class="{as_text(layer)}" x="{x:.0f}" y="{y:.0f}" font-family="sans-serif" '

@@ -18,7 +18,7 @@ def figure(value: float | None) -> str:
     >>> figure(0.998), figure(1), figure(None)
     ('0.99', '1.00', '–')
     """
-    return "–" if value is None else f"{value if value == 1 else min(value, 0.99):.2f}"
+    return "–" if value is None else f"{value if value == 1 else min(abs(value), 0.99):.2f}"
 
 
 def meter(value: float | None) -> Html:

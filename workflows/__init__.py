@@ -7,6 +7,7 @@ from goldseed.workflows.building import build
 from goldseed.workflows.comparing import compare
 from goldseed.workflows.converting import convert, inspect
 from goldseed.workflows.creating import new_task
+from goldseed.workflows.curating import curate
 from goldseed.workflows.describing import describe, list_tasks
 from goldseed.workflows.doctor import doctor
 from goldseed.workflows.exporting.writing import export
@@ -14,6 +15,7 @@ from goldseed.workflows.gateway.writing import write_gateway
 from goldseed.workflows.preview import preview
 from goldseed.workflows.proving import prove
 from goldseed.workflows.pushing import push
+from goldseed.workflows.report import flaw_fates, report
 from goldseed.workflows.scoring import grade
 from goldseed.workflows.serving import act, serve
 from goldseed.workflows.upkeep import clean, status
@@ -26,9 +28,11 @@ __all__ = [
     "clean",
     "compare",
     "convert",
+    "curate",
     "describe",
     "doctor",
     "export",
+    "flaw_fates",
     "grade",
     "grade_captures",
     "inspect",
@@ -37,6 +41,7 @@ __all__ = [
     "preview",
     "prove",
     "push",
+    "report",
     "serve",
     "status",
     "write_csv",

@@ -39,8 +39,9 @@ def built_html(built: Built) -> Html:
     given = key.start.projects[0].as_gold() if key.start.projects else Gold()
     paths = {item.name: public / item.path for item in given.items if item.path}
     counts = Counter(flaw.type for flaw in key.flaws)
+    types = ", ".join(f"{count} {name}" for name, count in counts.items())
     flaws = tag(
-        "p", tag("b", f"{len(key.flaws)} planted flaws: "), ", ".join(f"{n} {name}" for name, n in counts.items()),
+        "p", tag("b", f"{len(key.flaws)} planted flaws: "), types,
         ".\u2003", *(swatch(pen.color, f"{name}\u2003") for name, pen in _PENS.items()),
     )  # fmt: skip
     return joined(

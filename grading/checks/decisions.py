@@ -118,24 +118,33 @@ class Flagged(Check, frozen=True, kw_only=True):
     answer: Answer = Answer()
 
     def measure(self, evidence: Evidence) -> Finding:
-        right = stray = 0
-        for item, shapes in self.answer.read(evidence).items():
-            flags = single_points(shapes.where(lambda one: _is_flag(one) and not one.geometry.is_empty))
-            agreed = list(self._placed(flags, [flaw for flaw in self.flaws if flaw.item == item]))
-            right += sum(agreed) if self.named else len(agreed)
-            stray += len(flags) - len(agreed)
+        flagged = [(flaw, flag) for _, flaw, flag in self.pairs(evidence) if flag]
+        right = sum(not self.named or flag.label == FLAG + flaw.type for flaw, flag in flagged if flaw)
+        stray = sum(flaw is None for flaw, _ in flagged)
         total = len(self.flaws)
         reason = f"{right} of {total} flaws {'named' if self.named else 'flagged'}; stray flags: {stray}"
         return Finding(
             progress(right - stray, 0, total), reaches((right - stray) / total, self.share), reason
         )
 
-    def _placed(self, flags: Shapes, flaws: list[Flaw]) -> Iterator[bool]:
-        """For each flaw that has a flag, whether the flag names it rightly."""
+    def pairs(self, evidence: Evidence) -> Iterator[tuple[str, Flaw | None, Shape | None]]:
+        """On each item: every flaw with its flag, if it has one, and then the stray flags."""
+        sheets = self.answer.read(evidence)
+        for item in dict.fromkeys([*sheets, *(flaw.item for flaw in self.flaws)]):
+            shapes, flaws = sheets.get(item, NO_SHAPES), [flaw for flaw in self.flaws if flaw.item == item]
+            flags = single_points(shapes.where(lambda one: _is_flag(one) and not one.geometry.is_empty))
+            placed = self._placed(flags, flaws)
+            for index, flaw in enumerate(flaws):
+                yield item, flaw, flags[placed[index]] if index in placed else None
+            yield from ((item, None, flags[index]) for index in set(range(len(flags))) - set(placed.values()))
+
+    def _placed(self, flags: Shapes, flaws: list[Flaw]) -> dict[int, int]:
+        """The index of each flaw's flag. One that names it rightly is preferred."""
         zones = as_array((flaw.right + flaw.wrong).union() for flaw in flaws)
         i, j = shapely.STRtree(zones).query(shapely.centroid(flags.geometry), "dwithin", self.reach)
         agreed = [flags[a].label == FLAG + flaws[b].type for a, b in zip(i, j, strict=True)]
-        return (bool(one == 1) for one in assign(Pairs(i, j, 0.5 + 0.5 * np.array(agreed))).quality)
+        pairs = assign(Pairs(i, j, 0.5 + 0.5 * np.array(agreed)))
+        return dict(zip(pairs.gold.tolist(), pairs.found.tolist(), strict=True))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One flag left out, or given another type."""

@@ -81,6 +81,10 @@ class Mended(ShapeCheck, frozen=True, kw_only=True):
     """How many flaws the best constant answer mends."""
 
     def measure(self, evidence: Evidence) -> Finding:
+        return self._finding(*self.errors(evidence))
+
+    def errors(self, evidence: Evidence) -> tuple[list[Flaw], int]:
+        """The flaws that are left, and the number of new errors."""
         left: list[Flaw] = []
         damage = 0
         by_item = defaultdict(list)
@@ -95,7 +99,7 @@ class Mended(ShapeCheck, frozen=True, kw_only=True):
             stray = [owner.get(id) for id in self._attempts(shapes.take(matching.extra), known)]
             left += [flaws[index] for index in sorted({i for i in lost + stray if i is not None})]
             damage += max(lost.count(None), stray.count(None))  # a moved shape is both lost and stray
-        return self._finding(left, damage)
+        return left, damage
 
     def _attempts(self, extras: Shapes, known: Shapes) -> Iterator[str]:
         """For each extra shape, the id of the known one that it is most like, or "" if it is like none."""

@@ -69,9 +69,13 @@ class FieldSize(Record, frozen=True):
             right &= (
                 fields.areas >= _ROUNDNESS * np.pi * shapely.minimum_bounding_radius(fields.geometry) ** 2
             )
+        return int(np.sum(right & self.clear(fields)))
+
+    def clear(self, fields: Shapes) -> np.typing.NDArray[np.bool_]:
+        """Whether each overlaps the others by no more than is allowed."""
         i, j = shapely.STRtree(fields.geometry).query(fields.geometry)
         shared = shapely.area(shapely.intersection(fields.geometry[i], fields.geometry[j])) * (i != j)
-        return int(np.sum(right & (np.bincount(i, shared, len(fields)) <= _OVERLAP * fields.areas)))
+        return np.asarray(np.bincount(i, shared, len(fields)) <= _OVERLAP * fields.areas)
 
     def finding(self, fields: Shapes) -> Finding:
         sound, total = self.sound(fields), max(len(fields), self.count)

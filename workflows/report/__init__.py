@@ -1,0 +1,36 @@
+"""Explaining a grade to whoever earned it: each miss on one HTML page, and what became of each flaw."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from goldseed.fixtures.folders import Folders
+from goldseed.gold.files import write_atomic
+from goldseed.workflows.scoring import Graded
+
+if TYPE_CHECKING:
+    from goldseed.workflows.report.fates import Fate
+
+__all__ = ["flaw_fates", "report"]
+
+
+def report(graded: Graded, path: str | PathLike[str], folders: Folders = Folders()) -> Path:
+    """Write a page that shows the solver's work over the gold, and explains each miss.
+
+    It needs nothing but itself to be read, and gives the answers away.
+    """
+    from goldseed.workflows.report.marking import marking_of
+    from goldseed.workflows.report.page import page
+
+    write_atomic(Path(path), page(marking_of(graded, folders)))
+    return Path(path)
+
+
+def flaw_fates(graded: Graded, folders: Folders = Folders()) -> list[Fate]:
+    """Whether each planted flaw was mended, found or left. Empty if the task asks for neither."""
+    from goldseed.workflows.report.fates import fates_in
+    from goldseed.workflows.report.marking import marking_of
+
+    return fates_in(marking_of(graded, folders))

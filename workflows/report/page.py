@@ -1,0 +1,90 @@
+"""Putting a report's parts on one page."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from importlib.resources import files
+
+import jinja2
+
+from goldseed.grading.check import Check
+from goldseed.grading.display import figure
+from goldseed.grading.rubric import Line
+from goldseed.workflows.preview import markdown_html
+from goldseed.workflows.report import pictures
+from goldseed.workflows.report.fates import Fate, fates_in
+from goldseed.workflows.report.marking import Marking
+from goldseed.workflows.report.settings import Difference, differences
+
+_MOST_ROWS = 80
+_MOST_FILES = 12
+_MOST_CHARACTERS = 3000
+
+
+def page(marking: Marking) -> str:
+    shown, checks = pictures.Pictures(marking), {check.name: check for check in marking.key.rubric.checks}
+    heading, _, instruction = marking.instruction.partition("\n")
+    template = files(__package__).joinpath("page.html").read_text("utf-8")
+    rendered: str = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
+        task=marking.key.task,
+        title=heading.removeprefix("# "),
+        instruction=markdown_html(instruction),
+        guide=markdown_html("\n\n".join(project.guide for project in marking.key.start.projects)),
+        grade=marking.grade,
+        figure=figure,
+        lines=[(line, _remark(checks[line.name], line)) for line in marking.grade.checks],
+        fates=_by_type(fates_in(marking)),
+        sorts=Counter(note.miss.what for note in marking.notes).most_common(),
+        total=len(marking.notes),
+        cards=list(shown.cards()),
+        whole=list(shown.whole()),
+        colors=pictures,
+        settings=_settings(marking),
+        most_rows=_MOST_ROWS,
+        files=list(_files(marking)),
+        rulings=marking.key.rulings,
+    )
+    return rendered
+
+
+def _remark(check: Check, line: Line) -> str:
+    """Why a check's credit, or its effect on the outcome, is not what its reason would suggest."""
+    if line.credit is None:
+        return ""
+    if not line.met:
+        return (
+            "This makes the score 0."
+            if check.gate
+            else ""
+            if check.required
+            else "A pass does not need this."
+        )
+    if line.credit == 1 or not line.weight:
+        return ""
+    if check.guard:
+        return "The start satisfies this already, so it earns only in step with the rest of the work."
+    return (
+        f"It earns in step with “{check.within}”."
+        if check.within
+        else "Enough for a pass, but not for all the credit."
+    )
+
+
+def _by_type(fates: list[Fate]) -> dict[str, Counter[str]]:
+    types = sorted({fate.type for fate in fates})
+    return {name: Counter(fate.outcome for fate in fates if fate.type == name) for name in types}
+
+
+def _settings(marking: Marking) -> list[Difference]:
+    """Only where a check is not met and has no misses to show for it."""
+    if marking.solved and any(marking.accounts[line.name] is None for line in marking.unmet):
+        return differences(marking.evidence.capture, marking.solved)
+    return []
+
+
+def _files(marking: Marking) -> Iterator[tuple[str, int, str]]:
+    """Each saved file's path, its size and, if it is a short text, its content."""
+    for path, content in list(marking.evidence.capture.files.items())[:_MOST_FILES]:
+        is_short_text = len(content) <= _MOST_CHARACTERS and b"\0" not in content
+        yield path, len(content), content.decode(errors="replace") if is_short_text else ""

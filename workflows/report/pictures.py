@@ -1,0 +1,206 @@
+"""What a report shows: a card for each miss, and whole items with the misses numbered on them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+import numpy as np
+import shapely
+
+from goldseed.gold.display import Html, ground, joined
+from goldseed.gold.errors import InputError
+from goldseed.gold.figures import Figure, Layers, Painter, Pen, Still, window_round
+from goldseed.gold.geometry import Geometry
+from goldseed.gold.images import open_image
+from goldseed.gold.items import Item
+from goldseed.gold.labels import scheme
+from goldseed.gold.shapes import AREAS, NO_SHAPES, Shape, Shapes
+from goldseed.gold.source import Pixels
+from goldseed.workflows.preview.frames import frames_of
+from goldseed.workflows.report.accounts import Miss
+from goldseed.workflows.report.marking import Marking, Note
+from goldseed.workflows.report.spans import marked_text, timeline
+
+MOST_CARDS = 48
+MOST_OF_A_SORT = 16
+MOST_ITEMS = 8
+GOLD, WORK, LACKING, FAULTY = "#35e05c", "#38b6ff", "#ffe600", "#ff3b30"
+_PENS = {
+    "gold": Pen(GOLD),
+    "yours": Pen(WORK),
+    "right": Pen(LACKING, 3),
+    "wrong": Pen(FAULTY, 3, "7 4"),
+    "left-out": Pen(LACKING, 2.5, shade=0.15),
+    "taken-in": Pen(FAULTY, 2.5, shade=0.15),
+    "number": Pen("#ffffff", 0, named=True),
+}
+_CLOSE_UP, _WHOLE = 400, 1200
+_LEAST_WINDOW = 110
+_REACH = 6.0
+"""Pixels within which a point is taken to be on a look-alike."""
+
+
+@dataclass(frozen=True)
+class Card:
+    number: int
+    note: Note
+    place: str
+    figures: list[Figure]
+    text: Html
+    hint: str
+
+
+class Pictures:
+    def __init__(self, marking: Marking) -> None:
+        self.marking = marking
+        self.gold, self.work = marking.layers
+        labels = scheme(label for project in reversed(marking.projects) for label in project.labels)
+        self._painter = Painter(labels, _PENS)
+        self._opened: dict[tuple[str, int | None], Pixels] = {}
+
+    @cached_property
+    def chosen(self) -> list[Note]:
+        """Those that get a card: some of every sort, in the order of their items."""
+        sorts = defaultdict(list)
+        for note in self.marking.notes:
+            sorts[note.miss.what].append(note)
+        in_turn = zip_longest(*(notes[:MOST_OF_A_SORT] for notes in sorts.values()))
+        varied = {id(note) for note in [note for turn in in_turn for note in turn if note][:MOST_CARDS]}
+        order = {name: index for index, name in enumerate(self.marking.items)}
+        return sorted(
+            (note for note in self.marking.notes if id(note) in varied),
+            key=lambda note: (note.allowed, order.get(note.miss.item, 0), note.miss.frame or 0),
+        )
+
+    def _item(self, name: str) -> Item:
+        return self.marking.items.get(name) or Item(name)
+
+    def _pixels(self, item: Item, frame: int | None) -> Pixels:
+        if (item.name, frame) not in self._opened:
+            self._open(item, frame)
+        return self._opened[item.name, frame]
+
+    def _open(self, item: Item, frame: int | None) -> None:
+        """A report is still of use where an image has been deleted since."""
+        path = self.marking.media.get(item.name)
+        self._opened[item.name, frame] = ground(item, self.gold.get(item.name, NO_SHAPES))
+        if path and path.is_file() and item.media == "video":
+            wanted = {frame or 0, *(note.miss.frame or 0 for note in self.chosen)}
+            self._opened |= {(item.name, number): Still(one) for number, one in frames_of(path, wanted)}
+        elif path:
+            with suppress(InputError):
+                self._opened[item.name, frame] = open_image(path)
+
+    def _layers(self, item: str, frame: int | None, misses: list[Miss]) -> dict[str, Shapes]:
+        gold, work = (_on_frame(side.get(item, NO_SHAPES), frame) for side in (self.gold, self.work))
+        drawn, pieces = ([one for one in misses if one.shaded == shaded] for shaded in (False, True))
+        right, wrong = (
+            Shapes(one for miss in drawn for one in miss.right),
+            Shapes(one for miss in drawn for one in miss.yours),
+        )
+        return {
+            "gold": _without(gold, right),
+            "yours": _without(work, wrong),
+            "left-out": Shapes(one for miss in pieces for one in miss.right),
+            "taken-in": Shapes(one for miss in pieces for one in miss.yours),
+            "right": right,
+            "wrong": wrong,
+        }
+
+    def cards(self) -> Iterator[Card]:
+        for number, note in enumerate(self.chosen, 1):
+            miss, item = note.miss, self._item(note.miss.item)
+            layers = self._layers(item.name, miss.frame, [miss])
+            text = _text(item, miss, layers["yours"])
+            yield Card(
+                number, note, _place(miss), list(self._figures(item, miss, layers)), text, self._hint(miss)
+            )
+
+    def _figures(self, item: Item, miss: Miss, layers: Layers) -> Iterator[Figure]:
+        if not item.name or item.media in ("text", "audio"):
+            return
+        pixels = self._pixels(item, miss.frame)
+        if miss.picture is not None:
+            yield self._painter.over("What you saved", miss.picture, {})
+        if bounds := (miss.right + miss.yours).bounds:
+            window = window_round(bounds, _LEAST_WINDOW, pixels)
+            yield self._painter.close_up("Close up", pixels, layers, window, _CLOSE_UP)
+        else:
+            yield self._painter.whole(item.name, pixels, layers, 2 * _CLOSE_UP)
+
+    def _hint(self, miss: Miss) -> str:
+        """The look-alike that a shape lies on, where it should not be at all."""
+        if miss.right or miss.subject.geometry.is_empty or miss.frame is not None:
+            return ""
+        mark, near = _footprint(miss.subject), self._lookalikes.get(miss.item, NO_SHAPES)
+        for shape in near.take(shapely.dwithin(mark, near.geometry, _REACH)):
+            if 2 * _footprint(shape).intersection(mark).area > mark.area:
+                return f"It lies on “{shape.label}”, which is a look-alike."
+        return ""
+
+    @cached_property
+    def _lookalikes(self) -> dict[str, Shapes]:
+        return self.marking.source().with_role("lookalike").shapes
+
+    def whole(self) -> Iterator[Figure]:
+        """The items with the most misses first."""
+        misses: dict[tuple[str, int | None], list[Miss]] = defaultdict(list)
+        for note in self.marking.notes:
+            if note.miss.right or note.miss.yours:
+                misses[note.miss.item, note.miss.frame].append(note.miss)
+        places = sorted(misses, key=lambda place: -len(misses[place]))
+        faulted = {item for item, _ in places}
+        places += [(item, None) for item, shapes in self.gold.items() if shapes and item not in faulted]
+        for name, frame in places[:MOST_ITEMS]:
+            yield from self._whole(self._item(name), frame, misses[name, frame])
+
+    def _whole(self, item: Item, frame: int | None, misses: list[Miss]) -> Iterator[Figure]:
+        if item.media == "video" and frame is None:
+            frame = self.gold[item.name][0].frame
+        layers = self._layers(item.name, frame, misses)
+        layers["number"] = Shapes(
+            note.miss.subject.but(name=str(number))
+            for number, note in enumerate(self.chosen, 1)
+            if (note.miss.item, note.miss.frame) == (item.name, frame)
+        )
+        caption = item.name + f", frame {frame}" * (frame is not None)
+        if item.media == "audio":
+            yield timeline(self._painter, caption, self.marking.media.get(item.name), layers)
+        elif item.media != "text":
+            yield self._painter.whole(caption, self._pixels(item, frame), layers, _WHOLE)
+
+
+def _on_frame(shapes: Shapes, frame: int | None) -> Shapes:
+    return shapes if frame is None else shapes.where(lambda shape: shape.frame == frame)
+
+
+def _without(shapes: Shapes, drawn_apart: Shapes) -> Shapes:
+    apart = set(shapely.to_wkb(drawn_apart.geometry))
+    return shapes.take(
+        np.array([outline not in apart for outline in shapely.to_wkb(shapes.geometry)], dtype=bool)
+    )
+
+
+def _text(item: Item, miss: Miss, standing: Shapes) -> Html:
+    """A text's own words or, where a whole picture was to be judged, what is typed into its shapes."""
+    if item.media == "text":
+        return marked_text(item, miss.right, miss.yours)
+    typed = standing.where(lambda shape: shape.type in AREAS and shape.attributes)
+    lines = (": ".join(map(str, [one.label, *one.attributes.values()])) for one in typed)
+    return joined("" if miss.right or miss.yours else "\n".join(sorted(lines)))
+
+
+def _place(miss: Miss) -> str:
+    words = miss.item + f", frame {miss.frame}" * (miss.frame is not None)
+    if bounds := Shapes([miss.subject]).bounds:
+        words += " at ({:.0f}, {:.0f})".format(*np.reshape(bounds, (2, 2)).mean(axis=0))
+    return words
+
+
+def _footprint(shape: Shape) -> Geometry:
+    return shape.geometry if shape.type in AREAS else shape.geometry.buffer(_REACH)
