@@ -1,0 +1,77 @@
+"""Every trial of a proof is an attempt whose grade is known, so each one's misses are held against it."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from goldseed.fixtures.build import key_of
+from goldseed.fixtures.contexts import context_for
+from goldseed.fixtures.own import find_task
+from goldseed.grading.check import Evidence
+from goldseed.workflows.proving import Rehearsal
+from goldseed.workflows.report.fates import fates_in
+from goldseed.workflows.report.marking import Marking
+from goldseed.workflows.report.page import page
+
+TASKS = """
+    img-T03 img-T04 img-T05 img-T06 img-T07 img-T09 img-T14 img-T15 img-T17 qa-T03 qa-T04 qa-T09 qa-T13 qa-T17
+    qa-T18 qa-T20 wsi-T04 wsi-T06 wsi-T07 wsi-T15 wsi-T17 wsi-T18 wsi-T20
+""".split()  # noqa: SIM905
+TOLD_BY_THE_REASON = {
+    "BuddingGraded", "CountReported", "Dearrayed", "GridExported", "RulerSaved", "Submitted", "ValueReported",
+}  # fmt: skip
+
+
+class Recorded(Rehearsal):
+    def grade(self, capture):
+        self.last = capture, super().grade(capture)
+        return self.last[1]
+
+
+def markings(name):
+    """For each trial up to the lazy ones, by its name. Pictures are drawn on a plain ground."""
+    task = find_task(name, Path("none"))
+    rehearsal, found = Recorded(task, context_for(task)), {}
+    key, solved = key_of(task, rehearsal.exercise), rehearsal.capture(rehearsal.exercise.solved)
+    for trial in rehearsal.trials():
+        if trial.name.startswith("lazy"):
+            break
+        capture, grade = rehearsal.last
+        evidence = Evidence(capture, key.start, rehearsal.source.pixels)
+        found[trial.name] = Marking(grade, key, evidence, "# A task", solved)
+    return found
+
+
+def outcomes(marking):
+    return Counter(fate.outcome for fate in fates_in(marking))
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_misses_and_fates_agree_with_the_grade(name):
+    trials = markings(name)
+    solved, planted = trials["solved"], len(trials["solved"].key.flaws)
+    assert not solved.notes and outcomes(solved).total() == planted and not outcomes(solved)["left"]
+    assert outcomes(trials["start"])["left"] == planted
+    assert all(note.allowed for note in trials["honest but imperfect"].notes)
+    for check in solved.graded_checks:
+        marking = trials[f"near miss: {check.name}"]
+        if marking.accounts[check.name] is None and type(check).__name__ not in TOLD_BY_THE_REASON:
+            assert "Your set-up beside a right one" in page(marking), check.name
+        elif type(check).__name__ not in TOLD_BY_THE_REASON:
+            assert any(line.name == check.name for note in marking.notes for line in note.lines), check.name
+
+
+@pytest.mark.parametrize(
+    ("name", "check", "words"),
+    [
+        ("qa-T04", "adjudication accuracy", r"<blockquote>\w.*This is “\w+”, and you chose “\w+”"),
+        ("qa-T13", "four members with the right roles", r"members / \w+</td><td>–</td><td>\w+"),
+        ("qa-T17", "call_01 regions accurate", r"the gold above, yours below.*Each end must be within 0.3 s"),
+        ("qa-T20", "accept/reject accuracy", r"merchant: \w.*breaks R\d, and was to be rejected"),
+        ("wsi-T18", "regions relabelled", r"is not “tumor”, and was to move to “other”"),
+    ],
+)
+def test_the_page_says_what_was_wrong(name, check, words):
+    assert re.search(words, page(markings(name)[f"near miss: {check}"]), re.DOTALL)
