@@ -71,9 +71,8 @@ def grade(
 
 def score(key: Key, capture: Capture, public: Path) -> Graded:
     """The pure part of a grade. `public` holds the images as they were built."""
-    result = key.rubric.grade(
-        Evidence(capture.state, key.start, lambda item: _public_image(item, key, public))
-    )
+    evidence = Evidence(capture.state, key.start, lambda item: _public_image(item, key, public))
+    result = key.rubric.grade(evidence)
     return Graded(
         result.outcome, result.score, result.checks, result.not_checked, capture.task, key.rulings,
         revision=key.revision, instance=capture.instance or None,

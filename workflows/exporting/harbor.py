@@ -1,18 +1,15 @@
-"""Harbor's task folders (schema 1.4), and the image that their verifiers and hosts are built on."""
+"""Harbor's task folders (schema 1.4)."""
 
 from __future__ import annotations
 
 import re
-import shutil
-import sys
-from importlib.metadata import requires, version
 from pathlib import Path
 
-from goldseed.gold import store
 from goldseed.gold.errors import InputError
-from goldseed.gold.files import atomic_folder, file_digest, files_under, write_atomic
+from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.gold.settings.cvat import WITH_SHARE
 from goldseed.gold.state import SOLVER
+from goldseed.workflows.exporting.image import write_image
 from goldseed.workflows.exporting.kit import TERMS, WORK
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
 
@@ -22,7 +19,6 @@ IMAGE_FOLDER = "goldseed-image"
 _HOST = "goldseed"
 """The service beside the solver's, which holds the admin's login and runs the gateway."""
 _CAPTURE, _READY = "/goldseed/capture.json", "/goldseed/ready"
-_PACKAGES = ("gold", "grading", "synth", "fixtures", "seeders", "workflows")
 _VARIABLES = {
     "cvat": ("CVAT_URL", "CVAT_USERNAME", "CVAT_PASSWORD", "GOLDSEED_SECRET"),
     "labelbox": (
@@ -42,7 +38,7 @@ def export(packer: Packer, into: Path, image: str | None, solver_image: str | No
             raise InputError(f"{name!r} is not an image's name", "Write it like registry/name:tag.")
     path = into / packer.task.id
     require_ours(path, f"tests/kit/{TERMS}")
-    tag = _write_image(into / IMAGE_FOLDER)
+    tag = write_image(into / IMAGE_FOLDER)
     with atomic_folder(path) as folder:
         _write_task(packer, folder, image or tag, solver_image or SOLVER_IMAGE)
     return path, image or tag
@@ -125,21 +121,3 @@ def _variables(packer: Packer) -> list[str]:
         labelers = {name for project in projects if project.labelbox for name in project.labelbox.owed}
         names += map(key_variable, sorted((authors | labelers) - {"", SOLVER}))
     return names
-
-
-def _write_image(path: Path) -> str:
-    """This very goldseed, with the libraries that it has here. Returns a tag that changes when they do."""
-    require_ours(path, "goldseed/gold/store.py")
-    root = Path(__file__).parents[2]
-    with atomic_folder(path) as folder:
-        for name in _PACKAGES:
-            ignored = shutil.ignore_patterns("__pycache__", ".*")
-            shutil.copytree(root / name, folder / "goldseed" / name, ignore=ignored)
-        write_atomic(folder / "requirements.txt", _requirements())
-        write_template(folder / "Dockerfile", "goldseed.Dockerfile", python="{}.{}".format(*sys.version_info))
-        return f"goldseed:{store.digest([file_digest(file) for file in files_under(folder)])[:12]}"
-
-
-def _requirements() -> str:
-    needed = (re.split(r"[^\w.-]", one)[0] for one in requires("goldseed") or () if ";" not in one)
-    return "".join(f"{name}=={version(name)}\n" for name in needed)

@@ -87,6 +87,7 @@ class Packer:
             seeder = source.seeder(folder)
             kit.pushed(seeder, source.start)
             WorkFolder(folder, self.task.id).seal("an export", seeder.access(source.start))
+            (folder / ".goldseed").unlink()  # it guards later pushes, and there will be none
 
     def write_solution(self, source: Kit, work: Path, folder: Path) -> None:
         """The files in which a solved folder differs from `work`, for a task with no server."""

@@ -55,8 +55,8 @@ LABEL_STUDIO = {
     "": [
         "POST /user/login/", "GET /user/account", "GET /api/jwt/settings", "GET /api/ml?project=1",
         "POST /api/tasks/1/annotations", "PATCH /api/annotations/1", "POST /api/dm/views",
-        "POST /api/dm/actions?id=next_task&tabID=1&project=1", "POST /api/dm/actions?project=1&id=delete_tasks",
-        "GET /api/projects/1/export?exportType=JSON_MIN", "GET /data/upload/1/a.png",
+        "POST /api/dm/actions?id=next_task&tabID=1&project=1", "GET /data/upload/1/a.png",
+        "POST /api/dm/actions?project=1&id=delete_tasks", "GET /api/projects/1/export?exportType=JSON_MIN",
     ],
 }  # fmt: skip
 TOKEN = ("Authorization", "Token hunter2")
@@ -118,9 +118,9 @@ def test_tokens_and_scripts_are_refused_and_no_secret_is_logged(folders, echo):
         assert "hunter2" not in gateway.send("GET /twice", *hidden).text
     assert "hunter2" not in gateway.log.read_text()
     assert [(str(one), one.auth, one.count) for one in gateway.requests()][:-1] == [
-        ("GET /api/projects", "token", 2), ("GET /api/projects", "basic", 1), ("POST /user/login/", "none", 1),
-        ("GET /api/projects", "session", 1), ("GET /health", "none", 1), ("GET /user/signup/", "session", 1),
-        ("POST /api/invitations/...", "none", 1),
+        ("GET /api/projects", "token", 2), ("GET /api/projects", "basic", 1),
+        ("POST /user/login/", "none", 1), ("GET /api/projects", "session", 1), ("GET /health", "none", 1),
+        ("GET /user/signup/", "session", 1), ("POST /api/invitations/...", "none", 1),
     ]  # fmt: skip
 
 
