@@ -123,7 +123,7 @@ class WorkFolder:
         sizes = {path: size for path in paths if (size := self._size_within(path)) is not None}
         if strange := [path for path in paths if path not in sizes]:
             warn(f"left out, as they are not plain files inside the solver's folder: {some(strange)}")
-        files, room, excess = {}, MOST_OUTPUT_BYTES, []
+        files, room, excess = dict[str, bytes](), MOST_OUTPUT_BYTES, []
         # The smallest come first, so that a huge stray file cannot crowd out an answer.
         for path in sorted(sizes, key=sizes.__getitem__):
             if sizes[path] > room or len(files) == MOST_OUTPUT_FILES:

@@ -20,6 +20,7 @@ from goldseed.gold.cvat.labels import Json, label_from_wire, label_to_wire
 from goldseed.gold.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_path, explained, inside, read_bytes
+from goldseed.gold.formats import limits
 from goldseed.gold.formats.documents import Folder, ZipFolder, located
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
@@ -111,7 +112,8 @@ class _Backup:
         return self._folder.read(self._top + name)
 
     def json(self, name: str, kind: Any) -> Any:
-        return msgspec.json.decode(self.read(name), type=kind)
+        limits.check_lists(content := self.read(name))
+        return msgspec.json.decode(content, type=kind)
 
 
 def _labels(head: Json) -> tuple[Label, ...]:

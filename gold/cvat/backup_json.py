@@ -67,7 +67,7 @@ class _Mark(TypedDict):
 
 class _Shape(_Mark):
     type: Literal["rectangle", "ellipse", "polygon", "polyline", "points", "mask", "cuboid", "skeleton"]
-    points: NotRequired[Annotated[list[_Number], Meta(max_length=2 * limits.VERTICES)]]
+    points: NotRequired[list[_Number]]
     rotation: NotRequired[_Number]
     occluded: NotRequired[bool]
     outside: NotRequired[bool]

@@ -26,7 +26,7 @@ class _Bits:
 
 def decode(rle: list[int], width: int, height: int) -> Geometry:
     """The outline of every pixel that is painted at all, however faintly."""
-    limits.check(len(rle), limits.BRUSH_BYTES, "bytes in a brush mask")
+    limits.check(len(rle), 2 * limits.VERTICES, "bytes in a brush mask")
     bits = _Bits(bytes(rle))
     total, word = bits.take(32), bits.take(5) + 1
     if total != 4 * width * height:

@@ -44,7 +44,8 @@ def _colors(content: bytes) -> NDArray[np.uint32]:
     limits.check(width * height, limits.PNG_MASK_PIXELS, "pixels in a mask")
     try:
         with Image.open(io.BytesIO(content)) as image:
-            return np.frombuffer(image.convert("RGB").tobytes("raw", "BGRX"), "<u4").reshape(height, width)
+            packed = np.frombuffer(image.convert("RGB").tobytes("raw", "BGRX"), "<u4")
+        return np.asarray(packed.reshape(height, width) & 0xFFFFFF, np.uint32)
     except (OSError, SyntaxError) as error:
         raise ValueError(f"its image cannot be read ({error})") from error
 
@@ -57,7 +58,7 @@ def _read(document: Document, sheets: Sheets) -> None:
     folder = posixpath.join(posixpath.dirname(document.name), "SegmentationClass", "")
     for name in document.folder.names():
         if name.startswith(folder) and name.endswith(".png"):
-            sheets.place, colors = name, _colors(document.folder.read(name)) & 0xFFFFFF
+            sheets.place, colors = name, _colors(document.folder.read(name))
             sheets.start(Item(name.removeprefix(folder), colors.shape[1], colors.shape[0]))
             _read_image(colors, sheets)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from goldseed.gold.cvat.labels import UNLABELLED, UNSET
 from goldseed.gold.errors import InputError
@@ -77,7 +79,7 @@ def read(document: Document, sheets: Sheets) -> None:
     if "images" not in document.keys:
         problem = "it is a list of COCO results, which names neither its images nor its categories"
         raise InputError(problem, 'Put it under "annotations" in a copy of the data set\'s COCO file.')
-    file = document.json(_File)
+    file = _file(document)
     images, labels = _read_images(file.images, sheets), _read_categories(file.categories, sheets)
     for index, annotation in enumerate(file.annotations):
         sheets.place = f"annotations[{index}]"
@@ -90,6 +92,16 @@ def read(document: Document, sheets: Sheets) -> None:
             label = Label("" if annotation.category_id is None else str(annotation.category_id))
         sheets.turn_to(item.name)
         _read_annotation(annotation, item, label, sheets)
+
+
+def _file(document: Document) -> _File:
+    try:
+        return document.json(_File)
+    except msgspec.ValidationError as error:
+        if "`category_id`" in str(error) and re.search(rb'"(segments_info|caption)"', document.data):
+            problem = "it holds COCO's captions or panoptic segments, which have no outlines"
+            raise InputError(problem, "Give the file of instances or of keypoints by itself.") from error
+        raise
 
 
 def _read_images(images: list[_Image], sheets: Sheets) -> dict[str, Item]:
@@ -148,7 +160,6 @@ def _read_annotation(annotation: _Annotation, item: Item, label: Label, sheets: 
 
 
 def _outline(annotation: _Annotation, sheets: Sheets) -> list[Run] | _Runs | None:
-    limits.check_coordinates(annotation.segmentation)
     found: Any = _SEGMENTATION.decode(annotation.segmentation)
     if not found or isinstance(found, _Runs):
         return found or None
@@ -201,6 +212,8 @@ def _mask(code: _Runs, item: Item) -> Geometry:
 
 def _unpacked(text: str) -> list[int]:
     """Run lengths from their compressed form: five bits a character, and each less the last but one."""
+    last_characters = np.count_nonzero(np.frombuffer(text.encode(), np.uint8) < ord("0") + 0b100000)
+    limits.check(last_characters // 2, limits.MASK_STRETCHES, "stretches of pixels in a mask")
     counts: list[int] = []
     value = shift = 0
     for character in text:

@@ -248,6 +248,7 @@ class Document:
         """The keys of a JSON object, or of the first object in a list. Other files have none."""
         if self.opening not in (b"{", b"["):
             return frozenset()
+        limits.check_lists(self.data)
         try:
             top = _OUTLINE.decode(self.data)
         except msgspec.DecodeError:

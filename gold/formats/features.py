@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 import shapely
 
-from goldseed.gold.formats import limits
 from goldseed.gold.formats.sheets import Run
 from goldseed.gold.formats.text import hex_color, to_json
 from goldseed.gold.geometry import Geometry
@@ -36,7 +35,6 @@ class FeatureGeometry(msgspec.Struct, rename="camel"):
 
     def parts(self) -> list[list[Run]]:
         """The rings of each polygon, or for points and lines the one run of each part."""
-        limits.check_coordinates(self.coordinates)
         match self.type:
             case "Polygon":
                 return [[_flat(ring) for ring in _RINGS.decode(self.coordinates)]]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import msgspec
-
 from goldseed.gold.errors import InputError
 
 FILE_BYTES = 512 << 20
@@ -35,7 +33,6 @@ MASK_PIXELS = 150_000_000
 PNG_MASK_PIXELS = 75_000_000
 MASK_STRETCHES = 100_000
 """Unbroken stretches of pixels along the rows of one mask."""
-BRUSH_BYTES = 4 << 20
 FRAMES = 1_000_000
 
 
@@ -46,10 +43,14 @@ def check(amount: float, limit: float, what: str) -> None:
         raise InputError(problem, "Split it or simplify it, or check that it is the right file.")
 
 
-def check_coordinates(raw: msgspec.Raw) -> None:
-    """Refuse too many vertices while they are still JSON: parsed, they take ten times the room."""
-    if len(raw) > 4 * VERTICES:
-        check(bytes(raw).count(b",") // 2, VERTICES, "vertices in a shape")
+def check_lists(json: bytes) -> None:
+    """Refuse too long a list of numbers while it is still text: parsed, it takes twenty times the room."""
+    step = 2 * VERTICES  # half the length of the shortest list that is too long
+    at = step
+    while at < len(json):
+        start, stop = json.rfind(b'"', 0, at) + 1, json.find(b'"', at) % (len(json) + 1)
+        check(json.count(b",", start, stop) // 2, VERTICES, "vertices, or pairs of numbers, in a shape")
+        at = stop + step
 
 
 def unpacked_bytes(packed: int) -> int:

@@ -54,6 +54,9 @@ def elements(document: Document, *tags: str) -> Iterator[Element]:
     try:
         yield from (element for _, element in stream)
     except etree.XMLSyntaxError as error:
+        if "XML_PARSE_HUGE" in error.msg:
+            problem = "it is over the limit of 256 levels of nesting, or of 10 MB in one text or attribute"
+            raise InputError(problem, "Simplify it there.", place=f"line {error.lineno}") from error
         problem = f"the XML is cut short or malformed ({re.sub(r', line [0-9]+, column.*', '', error.msg)})"
         raise InputError(problem, "Mend it there, or save it again.", place=f"line {error.lineno}") from error
 

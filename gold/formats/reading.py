@@ -3,43 +3,27 @@
 from __future__ import annotations
 
 import gc
-import io
 import math
 import os
 import posixpath
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import shapely
 
 from goldseed.gold import tracks
-from goldseed.gold.errors import InputError, some
-from goldseed.gold.files import explained
-from goldseed.gold.formats import class_masks
+from goldseed.gold.errors import InputError
 from goldseed.gold.formats.binding import Catalogue, bound
-from goldseed.gold.formats.documents import DiskFolder, Document, Folder, ZipFolder, located, read_limited
-from goldseed.gold.formats.format import Format
-from goldseed.gold.formats.markup import root_tag
+from goldseed.gold.formats.documents import located
+from goldseed.gold.formats.finding import Stored, Text, found_at, found_in_memory
 from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.registry import FORMATS, QPDATA, Native, format_named, natives_among
+from goldseed.gold.formats.registry import format_named
 from goldseed.gold.formats.sheets import Sheets
-from goldseed.gold.formats.text import posix
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, Shape
-
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_CANDIDATE = re.compile(r"\.(json|geojson|jsonl|xml|annotations|txt|csv)(\.gz)?$", re.IGNORECASE)
-_NESTED = re.compile(r"\.(zip|qpproj)$", re.IGNORECASE)
-_COMPANION = re.compile(
-    r"(^|/)((_?classes|labels|train|val|valid|validation|test|default|readme.*|licen[cs]e)\.txt|notes\.json)$",
-    re.IGNORECASE,
-)
 
 
 def read(path: str | os.PathLike[str], items: Iterable[Item] = ()) -> Gold:
@@ -50,7 +34,7 @@ def read(path: str | os.PathLike[str], items: Iterable[Item] = ()) -> Gold:
     """
     path = Path(path)
     reading = _Reading(items)
-    with _found_at(path, reading.notes) as found:
+    with found_at(path, reading.notes) as found:
         for one in found:
             reading.add(one)
     return reading.gold(str(path))
@@ -62,11 +46,7 @@ def loads(data: bytes | str, name: str, items: Iterable[Item] = (), format: str 
     wanted = format_named(format) if format else None
     reading = _Reading(items)
     with located(name):
-        if content.startswith(_ZIP):
-            found = _found_in(ZipFolder(io.BytesIO(content), name), reading.notes)
-        else:
-            found = _lone(Document(content, posix(name), Folder(), reading.notes), wanted)
-        for one in found:
+        for one in found_in_memory(content, name, reading.notes, wanted):
             if wanted and one.format is not wanted:
                 problem = f"it is {one.format.title}, not {wanted.title}"
                 raise InputError(problem, f"Save it as {wanted.title}.", path=one.where)
@@ -76,100 +56,8 @@ def loads(data: bytes | str, name: str, items: Iterable[Item] = (), format: str 
 
 def detect(path: str | os.PathLike[str]) -> str:
     """The name of a file's format. For a folder or an archive, that of its first annotation file."""
-    with _found_at(Path(path), Notes()) as found:
+    with found_at(Path(path), Notes()) as found:
         return next(found).format.name
-
-
-class _Text(NamedTuple):
-    format: Format
-    where: str
-    document: Document
-    alone: bool
-
-
-class _Stored(NamedTuple):
-    format: Native
-    where: str
-    folder: Folder
-    name: str
-
-
-_Found = Iterator[_Text | _Stored]
-
-
-@contextmanager
-def _found_at(path: Path, notes: Notes) -> Iterator[_Found]:
-    with explained(path, "read"), located(str(path)):
-        if path.is_dir():
-            yield _found_in(DiskFolder(path), notes)
-        elif path.is_file() and _is_zip(path):
-            with path.open("rb") as stream:
-                yield _found_in(ZipFolder(stream, str(path)), notes)
-        elif native := natives_among([path.name]).get(path.name):
-            yield iter([_Stored(native, str(path), DiskFolder(path.parent), path.name)])
-        else:
-            yield _lone(Document(read_limited(path), path.name, DiskFolder(path.parent), notes))
-
-
-def _is_zip(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return stream.read(4) in _ZIP
-
-
-def _lone(document: Document, wanted: Format | None = None) -> _Found:
-    format = _format_of(document, wanted)
-    if format is None:
-        known = ", ".join(format.title for format in FORMATS.values())
-        start = f"its root is <{root}>" if (root := root_tag(document)) else f"it begins {_start(document)!r}"
-        problem = (
-            f"it is not in a format that goldseed reads ({start})" if document.opening else "it is empty"
-        )
-        raise InputError(problem, f"Give one of: {known}.")
-    yield _Text(format, document.where, document, alone=True)
-
-
-def _start(document: Document) -> str:
-    return " ".join(document.data[:200].decode(errors="replace").split())[:40]
-
-
-def _found_in(folder: Folder, notes: Notes) -> _Found:
-    every = folder.names()
-    natives = natives_among(every)
-    yield from (_Stored(native, folder.where(name), folder, name) for name, native in natives.items())
-    if set(natives.values()) - {QPDATA}:
-        return
-    for name in every:
-        if _NESTED.search(name) and name not in natives:
-            notes.add("archives and projects inside it were passed over; give each by itself", name)
-    texts = _texts_in(folder, [name for name in every if _CANDIDATE.search(name)], notes)
-    if first := next(texts, None):
-        yield from chain([first], texts)
-    elif not natives:
-        raise InputError("it holds no annotation file that goldseed reads", _mend_for(every))
-
-
-def _mend_for(names: list[str]) -> str:
-    if "[Content_Types].xml" in names or "content.xml" in names:
-        return "Save the workbook or document as text or CSV."
-    nested = [name for name in names if _NESTED.search(name)]
-    return f"Give each of these by itself: {some(nested)}." if nested else "Check the path and the format."
-
-
-def _texts_in(folder: Folder, names: list[str], notes: Notes) -> Iterator[_Text]:
-    folder.check_size(names)
-    alone = sum(not _COMPANION.search(name) for name in names) <= 1
-    for name in names:
-        document = Document(folder.read(name), name, folder, notes)
-        if format := _format_of(document):
-            yield _Text(format, document.where, document, alone)
-        elif not _COMPANION.search(name):
-            notes.add("files in no known format were passed over", name)
-
-
-def _format_of(document: Document, preferred: Format | None = None) -> Format | None:
-    formats = filter(None, [preferred, class_masks.FORMAT, *FORMATS.values()])
-    with located(document.where):
-        return next((format for format in formats if format.recognises(document)), None)
 
 
 def _misplaced(item: Item, shapes: list[Shape]) -> str:
@@ -210,17 +98,17 @@ class _Reading:
         self._labels: list[Label] = []
         self._authors: list[str] = []
 
-    def add(self, found: _Text | _Stored) -> None:
+    def add(self, found: Text | Stored) -> None:
         with _collector_paused():
-            self._add_text(found) if isinstance(found, _Text) else self._add_stored(found)
+            self._add_text(found) if isinstance(found, Text) else self._add_stored(found)
 
-    def _add_text(self, text: _Text) -> None:
+    def _add_text(self, text: Text) -> None:
         sheets = Sheets(self.notes, self.catalogue, text.document.stem, alone=text.alone)
         with located(text.where, lambda: sheets.place):
             text.format.read(text.document, sheets)
             self._add(sheets.finished(), sheets, text.document.name)
 
-    def _add_stored(self, stored: _Stored) -> None:
+    def _add_stored(self, stored: Stored) -> None:
         with located(stored.where):
             gold = stored.format.read(stored.folder, stored.name, self.catalogue.items)
             sheets = Sheets(self.notes, self.catalogue, posixpath.splitext(stored.name)[0])

@@ -155,7 +155,7 @@ class Sheets:
             return
         _check_fields(shape)
         self._waiting.append((self._rows, len(self._rows), shape, self.place))
-        self._rows.append(shape)
+        self._rows.append(None)
         self._packed += struct.pack(f"{size}d", *ring)  # three times as quick as numpy or array
         self._counts.append(size // 2)
         if len(self._packed) >= _BATCH:
@@ -225,12 +225,14 @@ class Sheets:
             raise ValueError(f"{numbers[first]} cannot be a coordinate")
         offsets = np.r_[0, ends], np.arange(len(ends) + 1)
         polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, numbers.reshape(-1, 2), offsets)
-        for (_, _, shape, _), polygon in zip(waiting, polygons.tolist(), strict=True):
-            force_setattr(shape, "geometry", polygon)  # nobody else has seen it yet
-        for at in np.flatnonzero(~shapely.is_valid(polygons)):
-            rows, index, shape, self.place = waiting[at]
-            geometry = self._mended(shape.geometry)
-            rows[index] = None if geometry is None else shape.but(geometry=geometry)
+        validity = shapely.is_valid(polygons).tolist()
+        for (rows, index, shape, at), polygon, valid in zip(
+            waiting, polygons.tolist(), validity, strict=True
+        ):
+            self.place = at
+            if (geometry := polygon if valid else self._mended(polygon)) is not None:
+                force_setattr(shape, "geometry", geometry)  # nobody else has seen the shape yet
+                rows[index] = shape
         self.place = place
 
     def _mended(self, geometry: Geometry) -> Geometry | None:

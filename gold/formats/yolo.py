@@ -16,7 +16,7 @@ import numpy as np
 from goldseed.gold import geometry as geo
 from goldseed.gold.cvat.labels import UNLABELLED
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats import rows
+from goldseed.gold.formats import limits, rows
 from goldseed.gold.formats.documents import Document, located
 from goldseed.gold.formats.fitting import Holds, fit, rings_of, shape_place, unsized
 from goldseed.gold.formats.format import Format, stems
@@ -111,7 +111,8 @@ def _read(document: Document, sheets: Sheets) -> None:
     sheets.labels += (Label(names[id]) for id in sorted(names))
     for place, row in rows.numbered_rows(document.text):
         sheets.place = place
-        first, *rest = row.split()
+        first, *rest = row.split(maxsplit=2 * limits.VERTICES + 2)
+        limits.check(len(rest) // 2, limits.VERTICES, "vertices in a shape")
         if (id := whole(first, "a class")) not in names:
             sheets.note(
                 "classes that no classes.txt, obj.names or data.yaml lists are named by their numbers"

@@ -84,6 +84,8 @@ def parse_number(text: str | float, unit: str = "", *, whole: bool = False, deci
         raise InputError(
             f"it holds several numbers ({some(one[0] for one in fitting or found)})", "Give one."
         )
+    if not math.isfinite(values[0]):
+        raise InputError(f"it is not a finite number in {unit}", "Give a smaller one.")
     if whole and not values[0].is_integer():
         raise InputError(f"{values[0]:g} is not a whole number", "Give a count.")
     return values[0]

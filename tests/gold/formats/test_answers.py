@@ -33,6 +33,7 @@ def test_one_length_in_many_spellings(text):
         ("NaN", "no number"),
         ("#DIV/0!", "no number"),
         ("1e999", "finite"),
+        ("1e308 m", "finite"),
         ("2500 px", "in px"),
     ],
 )

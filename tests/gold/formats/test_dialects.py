@@ -90,8 +90,9 @@ def test_json_with_a_fence_comments_and_a_trailing_comma(format):
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (zipped({"[Content_Types].xml": "<Types/>"}), "workbook"),
         (zipped({"inner.zip": ""}), "by itself: inner.zip"),
+        ('{"images": [{"id": 1}], "annotations": [{"image_id": 1, "segments_info": []}]}', "panoptic"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_is_no_annotation_file_is_named(content, message):
     with pytest.raises(InputError, match=message):

@@ -25,7 +25,7 @@ REFUSED = {
     "declares XML entities": lambda: (
         '<!DOCTYPE a [<!ENTITY e "text">]><ASAP_Annotations>&e;</ASAP_Annotations>'
     ),
-    "malformed": lambda: "<ASAP_Annotations>" + "<a>" * 5000,
+    "levels of nesting": lambda: "<ASAP_Annotations>" + "<a>" * 5000,
     "nested too deeply": lambda: "[" * 200_000,
     "bytes unpacked": lambda: gzip.compress(b" " * (33 << 20)),
     "unpacked from an archive": lambda: zipped({f"{n}.json": b" " * (12 << 20) for n in range(3)}),
@@ -39,6 +39,8 @@ REFUSED = {
     "its own diagonal": lambda: ring([[0, 0], [9, 9]] * 3000),
     "pixels in a mask": lambda: mask(50_000, [0, 1, 50_000**2 - 2, 1]),
     "stretches": lambda: mask(10**6, [0, 10**12]),
+    "stretches of pixels": lambda: mask(500, "111".ljust(500**2, "0")),
+    "pairs of numbers": lambda: '{"shapes": [[%s1]], "imagePath": ""}' % ("1," * 2_000_002),
     "do not add up": lambda: mask(4, [3, 3]),
     "frames": lambda: "99999999,1,0,0,10,10",
     "cannot be a coordinate": lambda: ring([[0, 0], [1e300, 0], [0, 1]]),
