@@ -150,9 +150,8 @@ def _portrait(rng: np.random.Generator) -> Shot | None:
 
     stage = posed(shift())
     shape = skeleton(stage, 0, body)
-    if len(_hidden(shape)) not in _HIDDEN_JOINTS or stage.sightings[0].whole != stage.clipped(
-        stage.sightings[0].whole
-    ):
+    whole = stage.sightings[0].whole
+    if len(_hidden(shape)) not in _HIDDEN_JOINTS or whole != stage.clipped(whole):
         return None
     if any(_hidden(skeleton(posed(nudge), 0, body)) != _hidden(shape) for nudge in _NUDGES):
         return None

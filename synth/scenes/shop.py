@@ -41,6 +41,7 @@ _SHARE_SOLD, _NOTICEABLE = 0.1, 0.15
 _PACK_COLOURS = ("#f2c84a", "#f09a4a", "#8cc8e8", "#9ed07a", "#f0ece0", "#eaa0b0", "#c8a8e0", "#6fcab8")
 _RAIL_COLOURS = ("#44484e", "#2f5d8a", "#356a48")
 _PRICES = ("0.89", "1.29", "1.75", "1.99", "2.49", "2.95", "3.49", "4.25", "5.99")
+_TAG_CORNERS = np.array([(0, y, z) for y, z in product(*(about(0, side) for side in TAG_SIZE))])[[0, 1, 3, 2]]
 _GAP, _SHARE_TURNED, _FIELD_OF_VIEW = 0.014, 0.18, 32.0
 
 
@@ -136,10 +137,8 @@ def _shot(rng: np.random.Generator, size: Size, products: int, tags: int) -> Sho
     shapes = [box.but(occluded=hidden) for box, hidden in boxes if box]
     for ticket in tickets:
         stage.put(Subject(ticket, PRICE_TAG.name))
-        corners = np.array([(0, y, z) for y, z in product(*(about(0, side) for side in TAG_SIZE))])[
-            [0, 1, 3, 2]
-        ]
-        shapes.append(Shape.polygon(camera.project(apply(ticket.pose, corners))[:, :2], PRICE_TAG.name))
+        outline = camera.project(apply(ticket.pose, _TAG_CORNERS))[:, :2]
+        shapes.append(Shape.polygon(outline, PRICE_TAG.name))
     return shoot(rng, stage, lamplight(rng), 2 * (1 - camera.position[1]), shapes)
 
 

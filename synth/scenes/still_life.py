@@ -16,6 +16,7 @@ from scipy.interpolate import PchipInterpolator
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.scenes.chance import pick
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import Light
@@ -23,7 +24,6 @@ from goldseed.synth.scenes.engine.mesh import Material, Mesh, Thing, shift
 from goldseed.synth.scenes.engine.solids import block, column, patches, wrapped
 from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.engine.textures import Canvas, Point, Texture, Tint, about, divide, texture
-from goldseed.synth.scenes.flat.outlines import largest
 from goldseed.synth.scenes.pictures import Shot, album, lookalike, shoot
 
 SIZE = (960, 720)

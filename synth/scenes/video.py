@@ -29,6 +29,8 @@ PERSON = Label("person", type=ShapeType.BOX)
 _TOPS = ("#d62a24", "#2462d0", "#f2cc20", "#24a04a", "#f2f2ee", "#9a3cc0", "#f57c14", "#30c8d4")
 """One each, so that nobody can be taken for another."""
 _CROSSING_Y, _PATH_SPACING, _PASSING_GAP = 17.0, 1.2, 0.6
+_WAITING = ((-0.5, "car", 8), (-1.5, "bus", 13), (-0.5, "car", 15), (1.5, "car", 30), (0.5, "truck", 45))
+"""The lane of each vehicle, and how far beyond the crossing it stands."""
 _POSES_PER_STRIDE = 32
 _ROOM_AT_MEETINGS = 1.2
 _TRIES = 2000
@@ -140,22 +142,15 @@ def _check(frames: int, window: tuple[int, int], meetings: int, size: Size) -> N
 
 
 def _waiting_traffic(rng: np.random.Generator) -> Iterator[Thing]:
-    for lane, label, y in (
-        (-0.5, "car", 8),
-        (-1.5, "bus", 13),
-        (-0.5, "car", 15),
-        (1.5, "car", 30),
-        (0.5, "truck", 45),
-    ):
+    for lane, label, y in _WAITING:
         yield road_user(rng, label, shift(lane * LANE, _CROSSING_Y + y, heading=np.sign(lane) * 90)).thing
 
 
 def _walks(rng: np.random.Generator, window: tuple[int, int], meetings: int) -> list[_Walk]:
     """Pairs that walk towards each other, and meet where nobody else is."""
     for _ in range(_TRIES):
-        moments = np.linspace(*window, meetings + 2)[1:-1] + rng.uniform(-0.06, 0.06, meetings) * np.ptp(
-            window
-        )
+        moments = np.linspace(*window, meetings + 2)[1:-1]
+        moments += rng.uniform(-0.06, 0.06, meetings) * np.ptp(window)
         paths = _CROSSING_Y + _PATH_SPACING * (rng.permutation(meetings) - (meetings - 1) / 2)
         walks = [
             _Walk(frame, x, y + way * _PASSING_GAP / 2, way * rng.uniform(0.85, 1.1) / FRAME_RATE)

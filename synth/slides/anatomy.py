@@ -43,7 +43,7 @@ class Polygons(NamedTuple):
 
     points: Floats
     runs: NDArray[Any]
-    """Stretches of a few edges along a ring, with bounds by which most of a large polygon is passed over."""
+    """Stretches of a few edges along a ring. Their bounds let most of a large polygon be passed over."""
     first_runs: NDArray[np.int64]
     """Where each polygon starts in `runs`, and where the last ends."""
     tissues: NDArray[np.uint16]
@@ -163,13 +163,18 @@ def _walk(rng: np.random.Generator, rings: Geometries, spacing: float) -> tuple[
 
 def _flattened(outlines: Geometries, tissues: list[int]) -> Polygons:
     rings, owners = shapely.get_rings(outlines, return_index=True)
-    points, counts = shapely.get_coordinates(rings), shapely.get_num_coordinates(rings)
-    ends, shares = np.cumsum(counts), -((1 - counts) // _RUN_EDGES)
-    ring = np.repeat(np.arange(len(rings)), shares)
-    along = np.arange(len(ring)) - (np.cumsum(shares) - shares)[ring]
-    starts = (ends - counts)[ring] + _RUN_EDGES * along
-    stops = np.minimum(starts + _RUN_EDGES, ends[ring] - 1)
-    low, high = (pick(pick.reduceat(points, starts), points[stops]) for pick in (np.minimum, np.maximum))
-    runs = np.asarray(np.rec.fromarrays([starts, stops, *low.T, *high.T], _RUN)).view(_RUN)
-    first_runs = np.searchsorted(owners[ring], np.arange(len(outlines) + 1))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    firsts, lasts = np.searchsorted(ring, ring), np.searchsorted(ring, ring, "right") - 1
+    index = np.arange(len(points))
+    starts = index[((index - firsts) % _RUN_EDGES == 0) & (index < lasts)]
+    runs = _runs(points, starts, np.minimum(starts + _RUN_EDGES, lasts[starts]))
+    first_runs = np.searchsorted(owners[ring[starts]], np.arange(len(outlines) + 1))
     return Polygons(points, runs, first_runs, np.array(tissues, np.uint16))
+
+
+def _runs(points: Floats, starts: NDArray[np.intp], stops: NDArray[np.intp]) -> NDArray[Any]:
+    runs = np.empty(len(starts), _RUN)
+    runs["start"], runs["stop"] = starts, stops
+    runs["left"], runs["top"] = np.minimum(np.minimum.reduceat(points, starts), points[stops]).T
+    runs["right"], runs["bottom"] = np.maximum(np.maximum.reduceat(points, starts), points[stops]).T
+    return runs

@@ -1,7 +1,8 @@
-"""Compiled steps that paint a window: ground, then cytoplasm, then nuclei.
+"""Compiled steps that paint a window: ground, then cytoplasm, then nuclei, and last the lens.
 
 The palette has mixed the stains already, so a pixel costs a little integer arithmetic and one look-up.
-Indices are cast to unsigned, which spares numba a test for negative ones at every pixel.
+Indices are cast to unsigned, which spares numba a test for negative ones at every pixel. Arithmetic
+is kept in loops apart from look-ups, so that it can run on many pixels at once.
 """
 
 from __future__ import annotations
@@ -32,6 +33,7 @@ _OWNER = 0xFFFF
 """The bits of a claim that hold a cell's index. Those above hold its distance, so the least claim wins."""
 _UNCLAIMED = 0xFFFFFFFF
 _LOOK = np.dtype([("tissue", "u2"), ("kind", "u2"), ("shade", "i2"), ("grain", "i2")], align=True)
+"""What all the pixels of a cell's body share."""
 _CHORD = np.dtype([("start", "u4"), ("stop", "u4"), ("middle", "f8"), ("least", "f8")], align=True)
 """A row of an ellipse: its columns, its middle, and the squared distance there, which is 1 on the rim."""
 _RIM = 30_000

@@ -10,7 +10,8 @@ import shapely
 from numpy.typing import ArrayLike
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Floats, Geometries, Geometry, areal, polygons_of, repair
+from goldseed.gold.geometry import Floats, Geometries, Geometry, areal, repair
+from goldseed.synth.regions import eased, largest
 
 _SHEARS = 6
 
@@ -22,14 +23,9 @@ def parts(geometry: Geometry | Geometries) -> Geometries:
     return np.asarray(pieces[is_polygon & ~shapely.is_empty(pieces)])
 
 
-def largest(geometry: Geometry) -> Geometry:
-    """The largest polygon of a geometry, with its holes filled."""
-    return shapely.Polygon(max(polygons_of(geometry), key=lambda part: part.area).exterior)
-
-
 def rounded(geometry: Geometry, radius: float) -> Geometry:
     """A geometry without the corners and necks that a disc cannot enter."""
-    return areal(geometry.buffer(-radius).buffer(radius))
+    return areal(eased(geometry, radius))
 
 
 def sheared(rng: np.random.Generator, points: Floats, wavelength: float, strength: float) -> Floats:

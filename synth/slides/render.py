@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from goldseed.synth.slides import artefacts, brushes, layout, textures
+from goldseed.synth.slides import artefacts, brushes, layout, scattering, textures, weaving
 from goldseed.synth.slides.anatomy import Anatomy, Cells, joined
 from goldseed.synth.slides.layout import TissueMap, Window
 from goldseed.synth.slides.palette import Palette, mean_colour
@@ -78,10 +78,9 @@ class Renderer:
             self._bundles(block, near),
             self._noise(self._grain, window),
         )
-        strengths = layout.strengths(self._slow, cells, self._seed)
-        canvas = brushes.paint_ground(
-            tissues, self._present(near, self._palette.fibrous), self._palette, surface
-        )
+        strengths = scattering.strengths(self._slow, cells, self._seed)
+        fibrous = self._present(near, self._palette.fibrous)
+        canvas = brushes.paint_ground(tissues, fibrous, self._palette, surface)
         brushes.paint_bodies(canvas, tissues, window, cells, strengths, self._palette, surface)
         brushes.paint_nuclei(canvas, window, cells, strengths, self._palette)
         return self._through_lens(canvas.view(np.uint8).reshape(*canvas.shape, CHANNELS))
@@ -127,21 +126,21 @@ class Renderer:
     def _flow(self, block: Window, near: NDArray[np.int64], pitch: int) -> tuple[Window, Plane]:
         nodes = block.coarser(pitch).grown(self._margin // pitch + 2)
         reach = (2 * self._pitch + 0.75 * pitch) * self._mpp
-        return nodes, layout.flow(self.anatomy.polygons, near, nodes, reach, self._slow, self._seed)
+        return nodes, weaving.flow(self.anatomy.polygons, near, nodes, reach, self._slow, self._seed)
 
     def _fine_fibres(self, block: Window, nodes: Window, angles: Plane) -> Texture:
         """They hold no detail under half a micron, so finer slides enlarge them."""
         factor = max(self._pitch // 32, 1)
         window = block.grown(_APRON).coarser(factor)
         fibres = textures.fibres(window.step, self._pitch // factor)
-        return _enlarged(layout.weave(window, nodes, angles, fibres, self._seed), factor)
+        return _enlarged(weaving.weave(window, nodes, angles, fibres, self._seed), factor)
 
     def _bundles(self, block: Window, near: NDArray[np.int64]) -> Texture:
         """The broad streaks, and the looser and denser districts, that show at low power."""
         nodes, angles = self._flow(block, near, _COARSE * self._pitch)
         window = block.grown(_APRON).coarser(_COARSE)
         fibres = textures.fibres(window.step / _BUNDLE_ZOOM, self._pitch)
-        streaks = layout.weave(window, nodes, angles, fibres, self._seed + 1)
+        streaks = weaving.weave(window, nodes, angles, fibres, self._seed + 1)
         districts = layout.sampled(self._slow, block.coarser(32).grown(1), 30.0, self._seed + 3)
         districts = _trimmed(_enlarged(districts, 32 // _COARSE), (32 - _APRON) // _COARSE)
         return _enlarged(
@@ -161,7 +160,7 @@ class Renderer:
         """Every cell that may reach into a block."""
         window, populated = block.grown(self._margin), self._present(near, self._populated).tolist()
         tables = self._palette, self._packing, self._slow, self._seed
-        loose = joined([layout.scatter(one, tissues, window, *tables) for one in populated])
+        loose = joined([scattering.scatter(one, tissues, window, *tables) for one in populated])
         loose["angle"] += angles[_indices(loose, nodes, 0.5)]
         lining = _within(self.anatomy.lining_in(window.bounds), window)
         lining = lining.compress(tissues[_indices(lining, window)] == lining["tissue"])

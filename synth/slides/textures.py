@@ -70,7 +70,8 @@ def fibres(step: float, pitch: int) -> Fibres:
     def swatch(angle: float) -> NDArray[Any]:
         cos, sin = math.cos(angle) * step / FIBRE_TEXEL, math.sin(angle) * step / FIBRE_TEXEL
         turn, flags = np.array([[cos, sin, 0], [-sin, cos, 0]]), cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(_crimped(), turn, (_SWATCH, _SWATCH), flags=flags, borderMode=cv2.BORDER_WRAP)
+        turned = cv2.warpAffine(_crimped(), turn, (_SWATCH,) * 2, flags=flags, borderMode=cv2.BORDER_WRAP)
+        return np.asarray(turned)
 
     return Fibres(np.array([swatch(math.pi * way / _WAYS) for way in range(_WAYS)]), _fade(pitch))
 
@@ -80,7 +81,7 @@ def _fade(pitch: int) -> NDArray[np.int16]:
     overlap = pitch // 2
     rise = np.sin((np.arange(overlap) + 0.5) / overlap * math.pi / 2)
     weights = np.r_[rise, np.ones(pitch - overlap), rise[::-1]]
-    return (128 * np.outer(weights, weights)).astype(np.int16)
+    return np.asarray(128 * np.outer(weights, weights), np.int16)
 
 
 @cache

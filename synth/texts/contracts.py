@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from importlib.resources import files
 
-import msgspec
 import numpy as np
 
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Record, Relation, Shape, Shapes, ShapeType
 from goldseed.gold.source import Source
-from goldseed.synth.texts.phrases import unlike, worded
+from goldseed.synth.texts.phrases import corpus_in, unlike, worded
 
 ENTITIES = ("PARTY", "DATE", "AMOUNT", "JURISDICTION")
 GOVERNS = "governs"
@@ -28,7 +26,7 @@ class _Corpus(Record, frozen=True):
 
 def contract_passages(rng: np.random.Generator, count: int) -> Source:
     """Passages, no two alike, with a span for each of ENTITIES. A jurisdiction GOVERNS the parties by it."""
-    corpus = msgspec.toml.decode((files(__package__) / "contracts.toml").read_bytes(), type=_Corpus)
+    corpus = corpus_in("contracts", _Corpus)
     draw = partial(worded, rng, "{passage}", corpus.slots | {"passage": corpus.passages})
     seen: set[str] = set()
     sheets = [_sheet(f"contract-{number:03}", unlike(seen, draw)) for number in range(1, count + 1)]

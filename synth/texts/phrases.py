@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from importlib.resources import files
+from typing import TypeVar
 
+import msgspec
 import numpy as np
 
 from goldseed.gold.errors import InputError
 
+_Corpus = TypeVar("_Corpus")
 _ATTEMPTS = 1000
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 _SLOT = re.compile(r"\{(\w+)\}")
+
+
+def corpus_in(name: str, type: type[_Corpus]) -> _Corpus:
+    """One of the TOML files beside this module."""
+    return msgspec.toml.decode((files(__package__) / f"{name}.toml").read_bytes(), type=type)
 
 
 def worded(rng: np.random.Generator, pattern: str, slots: Mapping[str, Sequence[str]]) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from importlib.resources import files
 from itertools import zip_longest
 
-import msgspec
 import numpy as np
 
 from goldseed.gold.errors import InputError
@@ -14,7 +13,7 @@ from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Record, Shape, ShapeType
 from goldseed.gold.source import Source
-from goldseed.synth.texts.phrases import worded
+from goldseed.synth.texts.phrases import corpus_in, worded
 
 MISTAKEN_FOR = "mistaken_for"
 """The attribute of a hard message's tag that names the intent a hasty reader would give it."""
@@ -38,8 +37,7 @@ def support_messages(rng: np.random.Generator, *, plain: int, hard: int) -> Sour
 
     A hard one takes a numbered rule of the guidelines to decide. Its tag has that `rule`, and MISTAKEN_FOR.
     """
-    folder = files(__package__)
-    corpus = msgspec.toml.decode((folder / "support.toml").read_bytes(), type=_Corpus)
+    corpus = corpus_in("support", _Corpus)
     drawn = _dealt(rng, corpus.plain, plain) + _dealt(rng, corpus.hard, hard)
     sheets = []
     for number, index in enumerate(rng.permutation(len(drawn)), 1):
@@ -47,7 +45,7 @@ def support_messages(rng: np.random.Generator, *, plain: int, hard: int) -> Sour
         text = worded(rng, f"{{greeting}} {pattern} {{ending}}", corpus.slots).strip()
         sheets.append((Item(f"message-{number:02}", media="text", data={"text": text}), [_tag(case)]))
     labels = [Label(case.intent, type=ShapeType.TAG) for case in corpus.plain]
-    guidelines = (folder / "support_guidelines.md").read_bytes()
+    guidelines = (files(__package__) / "support_guidelines.md").read_bytes()
     return Source(Gold.of(sheets, labels), documents={"guidelines.md": guidelines})
 
 

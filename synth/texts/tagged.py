@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from importlib.resources import files
 
-import msgspec
 import numpy as np
 
 from goldseed.gold.errors import unknown
@@ -14,7 +12,7 @@ from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Record, Shape, ShapeType
 from goldseed.gold.source import Source
-from goldseed.synth.texts.phrases import unlike, worded
+from goldseed.synth.texts.phrases import corpus_in, unlike, worded
 
 
 class _Corpus(Record, frozen=True):
@@ -34,14 +32,12 @@ def comments(rng: np.random.Generator, counts: Mapping[str, int]) -> Source:
 
 
 def _tagged(rng: np.random.Generator, noun: str, counts: Mapping[str, int]) -> Source:
-    corpus = msgspec.toml.decode((files(__package__) / f"{noun}s.toml").read_bytes(), type=_Corpus)
-    for label in counts.keys() - corpus.labels.keys():
-        raise unknown(f"label for a {noun}", label, corpus.labels)
+    corpus = corpus_in(f"{noun}s", _Corpus)
+    if strangers := [label for label in counts if label not in corpus.labels]:
+        raise unknown(f"label for a {noun}", strangers[0], corpus.labels)
     seen: set[str] = set()
-    sheets = []
-    for number, label in enumerate(
-        rng.permutation(np.repeat(list(counts), list(counts.values()))).tolist(), 1
-    ):
+    sheets, dealt = [], rng.permutation(np.repeat(list(counts), list(counts.values()))).tolist()
+    for number, label in enumerate(dealt, 1):
         text = unlike(seen, partial(worded, rng, "{text}", corpus.slots | {"text": corpus.labels[label]}))
         sheets.append((Item(f"{noun}-{number:03}", media="text", data={"text": text}), [Shape.tag(label)]))
     labels = [Label(name, type=ShapeType.TAG) for name in counts]

@@ -7,17 +7,15 @@ clipping. A sample belongs to the triangle that covers its centre, and neighbour
 from __future__ import annotations
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 
 from goldseed.gold.geometry import Floats
 from goldseed.synth.compiling import compiled_bare, inlined
+from goldseed.synth.scenes.engine.boxes import Window
 from goldseed.synth.scenes.engine.mesh import Indices, Vector
 from goldseed.synth.scenes.engine.textures import Field
-
-Window: TypeAlias = tuple[int, int, int, int]
-"""Left, top, right and bottom, in whole pixels."""
+from goldseed.synth.scenes.engine.vectors import dot
 
 
 def project(vertices: Floats, matrix: Floats) -> Floats:
@@ -45,11 +43,6 @@ def extent(points: Floats) -> tuple[float, float, float, float]:
         x, y = points[n, 0] / points[n, 3], points[n, 1] / points[n, 3]
         left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
     return left, top, right, bottom
-
-
-@inlined
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @inlined
@@ -122,15 +115,22 @@ def rasterise(
             start, stop = _narrow(bc, y, float(left), float(window[2]))
             start, stop = _narrow(ca, y, start, stop)
             start, stop = _narrow(ab, y, start, stop)
-            if start >= stop:
-                continue
-            first = math.ceil(start - 0.5)
-            value, step = np.float32(slope * (first + 0.5) + rise * y + base), np.float32(slope)
-            # Unsigned indices spare the check for negative ones, which lets the loop be vectorised.
-            line, offset = np.uint32(row - top), np.uint32(first - left)
-            for n in range(np.uint32(math.ceil(stop - 0.5) - first)):
-                here, column = value + step * np.float32(n), offset + np.uint32(n)
-                if here > nearness[line, column]:
-                    nearness[line, column] = here
-                    if seen is not None:
-                        seen[line, column] = face
+            if start < stop:
+                first, length = math.ceil(start - 0.5), math.ceil(stop - 0.5) - math.ceil(start - 0.5)
+                value = slope * (first + 0.5) + rise * y + base
+                _draw_span(nearness, seen, face, (row - top, first - left, length), value, slope)
+
+
+@inlined
+def _draw_span(
+    nearness: Field, seen: Indices | None, face: int, span: tuple[int, int, int], first: float, slope: float
+) -> None:
+    """`span` is a row of the buffers, a column and a length."""
+    # Unsigned indices spare the check for negative ones, which lets the loop be vectorised.
+    row, offset = np.uint32(span[0]), np.uint32(span[1])
+    for n in range(np.uint32(span[2])):
+        here, column = np.float32(first) + np.float32(slope) * np.float32(n), offset + np.uint32(n)
+        if here > nearness[row, column]:
+            nearness[row, column] = here
+            if seen is not None:
+                seen[row, column] = face

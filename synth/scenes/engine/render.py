@@ -17,18 +17,11 @@ from PIL import ImageColor
 from goldseed.gold.geometry import Floats
 from goldseed.gold.source import Rgb
 from goldseed.synth.scenes.engine.camera import Camera, Size
+from goldseed.synth.scenes.engine.illumination import CROWDING_HEIGHT, HeightMap, Lighting
 from goldseed.synth.scenes.engine.light import Light
 from goldseed.synth.scenes.engine.mesh import Indices, Thing, Vector, apply, turn, unit
 from goldseed.synth.scenes.engine.raster import project, rasterise
-from goldseed.synth.scenes.engine.shading import (
-    CROWDING_HEIGHT,
-    MATERIAL,
-    SAMPLES,
-    HeightMap,
-    Lighting,
-    Surfaces,
-    shade,
-)
+from goldseed.synth.scenes.engine.shading import MATERIAL, SAMPLES, Surfaces, shade
 from goldseed.synth.scenes.engine.textures import Atlas, Field, Texture, noise
 
 _SHADOW_TEXELS_PER_PIXEL = 1.5
@@ -139,12 +132,8 @@ def _ground_in_view(camera: Camera, reach: float) -> Floats:
     turned = turn("z", camera.heading)[:2, :2]
     right_edge = (camera.ground([(width, height), (width, 0)], reach) - camera.position[:2]) @ turned
     (near_x, near_y), (far_x, far_y) = right_edge
-    near_x, near_y, far_x, far_y = (
-        near_x + margin,
-        min(near_y, 0) - margin / 2,
-        far_x + margin,
-        far_y + margin,
-    )
+    near_x, near_y = near_x + margin, min(near_y, 0) - margin / 2
+    far_x, far_y = far_x + margin, far_y + margin
     corners = np.array([(-near_x, near_y), (near_x, near_y), (far_x, far_y), (-far_x, far_y)])
     return np.asarray(corners @ turned.T + camera.position[:2])
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-import shapely
 from numpy.typing import ArrayLike
 
-from goldseed.gold.geometry import Floats, Geometry
+from goldseed.gold.geometry import Floats
 from goldseed.synth.scenes.engine.mesh import Material, Mesh, Vector, unit
 from goldseed.synth.scenes.engine.textures import Point, Span
 
@@ -30,13 +29,6 @@ def patches(areas: Sequence[tuple[Span, Span]], z: float, material: Material) ->
     x, y = edges[:, 0, [0, 1, 1, 0]], edges[:, 1, [0, 0, 1, 1]]
     corners = np.stack([x, y, np.full_like(x, z)], axis=-1).reshape(-1, 3)
     return Mesh.of(corners, (4 * np.arange(len(edges))[:, None, None] + _QUAD).reshape(-1, 3), material)
-
-
-def cutout(outline: Geometry, z: float, material: Material) -> Mesh:
-    """A level polygon of any shape, holes and all, seen from above only."""
-    triangles = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(outline)))
-    xy = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
-    return Mesh.of(np.column_stack([xy, np.full(len(xy), z)]), np.arange(len(xy)).reshape(-1, 3), material)
 
 
 def loft(rings: ArrayLike, material: Material, *, smooth: bool = True) -> Mesh:

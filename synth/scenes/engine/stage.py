@@ -17,9 +17,11 @@ from goldseed.gold import masks
 from goldseed.gold.geometry import Bounds, Floats, Geometry
 from goldseed.gold.masks import Mask
 from goldseed.gold.shapes import Shape, Value
+from goldseed.synth.scenes.engine import boxes
+from goldseed.synth.scenes.engine.boxes import Window
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.mesh import Thing
-from goldseed.synth.scenes.engine.raster import Window, extent, project, rasterise
+from goldseed.synth.scenes.engine.raster import extent, project, rasterise
 from goldseed.synth.scenes.engine.textures import Field
 
 UNHIDDEN = 0.01
@@ -158,12 +160,8 @@ class Stage:
         return any(self.admit(propose()) for _ in range(tries))
 
     def has_room(self, thing: Thing) -> bool:
-        if thing.footprint is None:
-            return True
-        x0, y0, x1, y1 = thing.footprint
-        return not any(
-            x0 < east and west < x1 and y0 < north and south < y1 for west, south, east, north in self._taken
-        )
+        footprint = thing.footprint
+        return footprint is None or not any(boxes.overlap(footprint, taken) for taken in self._taken)
 
     def cover(self, x: float, y: float, index: int) -> float | None:
         """The distance to subject number `index` at a point of the picture, if it is seen there."""
@@ -199,16 +197,16 @@ class Stage:
         )
 
     def _well_framed(self, whole: Bounds, subject: Subject) -> bool:
-        if _longer_side(self.clipped(whole)) < self.smallest:
+        if boxes.longer_side(self.clipped(whole)) < self.smallest:
             return False
         if subject.alone:
             return self._share_in_frame(_with_elbow_room(whole)) >= 1
         if subject.cut is False:
-            return self._share_in_frame(_grown(whole, EDGE_CLEARANCE, EDGE_CLEARANCE)) >= 1
+            return self._share_in_frame(boxes.grown(whole, EDGE_CLEARANCE, EDGE_CLEARANCE)) >= 1
         return LEAST_IN_FRAME <= self._share_in_frame(whole) <= (PLAINLY_CUT if subject.cut else 1)
 
     def _share_in_frame(self, bounds: Bounds) -> float:
-        return _area(self.clipped(bounds)) / _area(bounds)
+        return boxes.area(self.clipped(bounds)) / boxes.area(bounds)
 
     def _keeps_apart(self, whole: Bounds, alone: bool) -> bool:
         mine = _with_elbow_room(whole) if alone else whole
@@ -217,31 +215,31 @@ class Stage:
             for other in self.sightings
             if alone or other.subject.alone
         )
-        return not any(_overlap(mine, other) for other in theirs)
+        return not any(boxes.overlap(mine, other) for other in theirs)
 
     def _try(self, subject: Subject, points: Floats, whole: Bounds) -> tuple[Field, Sighting]:
         """A subject's own depth within its window, and what would show of it."""
         left, top, right, bottom = self.clipped(whole)
         window = int(left), int(top), math.ceil(right), math.ceil(bottom)
-        before = self._nearness[_slices(window)]
+        before = self._nearness[boxes.slices(window)]
         depth = np.zeros(before.shape, np.float32)
         rasterise(points, subject.thing.mesh.faces, depth, None, window[0], window[1])
         return depth, Sighting(subject, whole, window, int(np.count_nonzero(depth > 0)), depth > before)
 
     def _hidden_by(self, newcomer: Sighting) -> dict[int, Sighting]:
         """What would be left of each subject that a newcomer hides any of."""
-        owners = self._owner[_slices(newcomer.window)]
+        owners = self._owner[boxes.slices(newcomer.window)]
         left_over = {}
         for index in np.unique(owners[newcomer.mask & (owners != _NOBODY)]).tolist():
             old = self.sightings[index]
-            shared = _intersection(old.window, newcomer.window)
+            shared = boxes.intersection(old.window, newcomer.window)
             mask = old.mask.copy()
-            mask[_slices(shared, old.window)] &= ~newcomer.mask[_slices(shared, newcomer.window)]
+            mask[boxes.slices(shared, old.window)] &= ~newcomer.mask[boxes.slices(shared, newcomer.window)]
             left_over[index] = replace(old, mask=mask)
         return left_over
 
     def _commit(self, depth: Field, sighting: Sighting, behind: Mapping[int, Sighting]) -> None:
-        window = _slices(sighting.window)
+        window = boxes.slices(sighting.window)
         np.maximum(self._nearness[window], depth, out=self._nearness[window])
         self._owner[window][sighting.mask] = len(self.sightings)
         for index, rest in behind.items():
@@ -268,39 +266,18 @@ def _is_fair(sighting: Sighting, smallest: float) -> bool:
         return True
     if not PLAINLY_HIDDEN[0] <= hidden <= PLAINLY_HIDDEN[1]:
         return False
-    if _area(sighting.window) < 0.9 * _area(sighting.whole):
+    if boxes.area(sighting.window) < 0.9 * boxes.area(sighting.whole):
         return False  # cut by the picture's edge as well, too little would be left
     # A sliver that peeps out on the far side of whatever hides it would stretch the box unseen.
     full, solid = sighting.bounds(), sighting.bounds(thickness=3)
-    return bool(full and solid and _area(solid) >= 0.8 * _area(full) and _longer_side(solid) >= smallest)
-
-
-def _slices(window: Window, within: Window = (0, 0, 0, 0)) -> tuple[slice, slice]:
-    left, top, right, bottom = window
-    return slice(top - within[1], bottom - within[1]), slice(left - within[0], right - within[0])
-
-
-def _intersection(a: Window, b: Window) -> Window:
-    return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
-
-
-def _overlap(a: Bounds, b: Bounds) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
-
-
-def _area(bounds: Bounds) -> float:
-    return (bounds[2] - bounds[0]) * (bounds[3] - bounds[1])
-
-
-def _longer_side(bounds: Bounds) -> float:
-    return max(bounds[2] - bounds[0], bounds[3] - bounds[1])
+    return bool(
+        full
+        and solid
+        and boxes.area(solid) >= 0.8 * boxes.area(full)
+        and boxes.longer_side(solid) >= smallest
+    )
 
 
 def _with_elbow_room(bounds: Bounds) -> Bounds:
     left, top, right, bottom = bounds
-    return _grown(bounds, ELBOW_ROOM * (right - left), ELBOW_ROOM * (bottom - top))
-
-
-def _grown(bounds: Bounds, across: float, down: float) -> Bounds:
-    left, top, right, bottom = bounds
-    return left - across, top - down, right + across, bottom + down
+    return boxes.grown(bounds, ELBOW_ROOM * (right - left), ELBOW_ROOM * (bottom - top))

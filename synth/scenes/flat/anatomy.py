@@ -17,8 +17,9 @@ from goldseed.gold.geometry import Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
+from goldseed.synth.regions import eased, largest
 from goldseed.synth.scenes.flat.lettering import Line
-from goldseed.synth.scenes.flat.outlines import blob, curve, eased, largest, limb, loop, meander, oval, ripple
+from goldseed.synth.scenes.flat.outlines import blob, curve, limb, loop, meander, oval, ripple
 from goldseed.synth.scenes.flat.painter import Field, Layer, painted
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 
@@ -93,9 +94,8 @@ def _template(rng: np.random.Generator, level: float) -> Tissues:
 
 def _viscera(rng: np.random.Generator, level: float, room: Geometry) -> Tissues:
     """Each organ takes what it can of the room that those before it have left."""
-    liver = np.add(_LIVER_HIGH, level * np.subtract(_LIVER_LOW, _LIVER_HIGH)) + rng.uniform(
-        -2, 2, (len(_LIVER_HIGH), 2)
-    )
+    liver = np.add(_LIVER_HIGH, level * np.subtract(_LIVER_LOW, _LIVER_HIGH))
+    liver += rng.uniform(-2, 2, liver.shape)
     stomach = np.add(_STOMACH_HIGH, level * np.subtract(_STOMACH_LOW, _STOMACH_HIGH))
     bowel_loops = rng.uniform((-25, -48), (72, 2), (5 + int(12 * level), 2))
     wanted = [

@@ -16,7 +16,8 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.geometry import Floats, Geometry
-from goldseed.synth.scenes.flat.outlines import eased, limb, oval
+from goldseed.synth.regions import eased
+from goldseed.synth.scenes.flat.outlines import limb, oval
 from goldseed.synth.scenes.flat.painter import Layer, blurred, ramp, slope_light
 
 Joint: TypeAlias = tuple[float, float, float]

@@ -15,10 +15,11 @@ from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.scenes.chance import persist
 from goldseed.synth.scenes.engine.mesh import unit
 from goldseed.synth.scenes.engine.textures import divide
-from goldseed.synth.scenes.flat.outlines import curve, frame, is_apart, largest, limb
+from goldseed.synth.scenes.flat.outlines import curve, frame, is_apart, limb
 from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, ramp, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 

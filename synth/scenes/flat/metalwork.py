@@ -15,10 +15,11 @@ from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
+from goldseed.synth.regions import eased
 from goldseed.synth.scenes.chance import persist, pick
 from goldseed.synth.scenes.engine.mesh import unit
 from goldseed.synth.scenes.flat.lettering import Line
-from goldseed.synth.scenes.flat.outlines import blob, eased, is_apart, limb, meander, oval, towards
+from goldseed.synth.scenes.flat.outlines import blob, is_apart, limb, meander, oval, towards
 from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 

@@ -12,17 +12,9 @@ from goldseed.gold.geometry import Floats, Geometry, shifted
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
+from goldseed.synth.regions import eased, largest
 from goldseed.synth.scenes.chance import persist
-from goldseed.synth.scenes.flat.outlines import (
-    blob,
-    centre_of,
-    eased,
-    frame,
-    is_apart,
-    largest,
-    ripple,
-    towards,
-)
+from goldseed.synth.scenes.flat.outlines import blob, centre_of, frame, is_apart, ripple, towards
 from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, ramp, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 
@@ -53,9 +45,8 @@ def _shot(rng: np.random.Generator) -> Shot | None:
     for _ in range(_DEBRIS):
         _settle(rng, [blob(rng, (0, 0), rng.uniform(4, 11, 2), 0.4)], taken)
     debris = taken[len(outlines) :]
-    shapes = [Shape.polygon(one, CELL.name) for one in outlines] + [
-        Shape.polygon(one, DEBRIS.name) for one in debris
-    ]
+    shapes = [Shape.polygon(one, CELL.name) for one in outlines]
+    shapes += [Shape.polygon(one, DEBRIS.name) for one in debris]
     return painted(rng, SIZE, partial(_paint, outlines, debris), shapes)
 
 

@@ -13,6 +13,7 @@ from scipy.interpolate import CubicSpline
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.geometry import Floats, Geometry
+from goldseed.synth.regions import largest
 from goldseed.synth.scenes.engine.camera import Size
 
 
@@ -28,16 +29,6 @@ def frame(size: Size, margin: float = 0.0) -> Geometry:
 
 def centre_of(geometry: Geometry) -> Floats:
     return np.array(geometry.centroid.coords[0])
-
-
-def largest(geometry: Geometry) -> Geometry:
-    """The largest polygon of a geometry, with its holes filled."""
-    return shapely.Polygon(max(geo.polygons_of(geometry), key=lambda part: part.area).exterior)
-
-
-def eased(geometry: Geometry, radius: float) -> Geometry:
-    """A geometry whose outer corners, or inner ones for a negative radius, are rounded."""
-    return geometry.buffer(-radius).buffer(radius)
 
 
 def oval(centre: ArrayLike, radii: ArrayLike, angle: float = 0.0) -> Geometry:

@@ -88,9 +88,8 @@ class Layer:
             first = min(max(start - margin, 0), limit - 2)
             return slice(first, min(max(start + length + margin, first + 2), limit))
 
-        return span(y - self.top, height, len(self.stencil)), span(
-            x - self.left, width, self.stencil.shape[1]
-        )
+        rows, columns = self.stencil.shape
+        return span(y - self.top, height, rows), span(x - self.left, width, columns)
 
     def cover(self, outline: Geometry) -> Field:
         """How much of each pixel lies inside an outline."""

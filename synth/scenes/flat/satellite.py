@@ -13,14 +13,13 @@ from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
+from goldseed.synth.regions import eased, largest
 from goldseed.synth.scenes.chance import persist, pick
 from goldseed.synth.scenes.flat.outlines import (
     blob,
     centre_of,
-    eased,
     frame,
     is_apart,
-    largest,
     limb,
     meander,
     ragged,

@@ -13,10 +13,11 @@ from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.scenes.chance import persist, pick
 from goldseed.synth.scenes.flat.animals import SPECIES, Animal
 from goldseed.synth.scenes.flat.lettering import Line
-from goldseed.synth.scenes.flat.outlines import frame, is_apart, largest, limb, oval, ragged
+from goldseed.synth.scenes.flat.outlines import frame, is_apart, limb, oval, ragged
 from goldseed.synth.scenes.flat.painter import Layer, painted, ramp, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 
@@ -157,23 +158,17 @@ def _paint(event: Event, animals: Sequence[Animal], props: Sequence[Prop], view:
 def _paint_wood(view: Layer) -> None:
     rng = view.rng
     thicket = view.within(frame((SIZE[0], round(_TREE_LINE)))).fill("#34452c").stain("#7c8f68", 60, 0.8)
-    stems = np.repeat(thicket.scatter(60)[:, None], 2, axis=1) * (1, 0) + rng.normal(
-        ((0, 0), (0, _TREE_LINE)), 9, (60, 2, 2)
-    )
+    stems = np.repeat(thicket.scatter(60)[:, None], 2, axis=1) * (1, 0)
+    stems += rng.normal(((0, 0), (0, _TREE_LINE)), 9, stems.shape)
     thicket.strokes(stems, thicket.inks(("#3a3c2c", "#5c6048"), 60), rng.integers(1, 7, 60), 0.8)
     sprays = np.repeat(thicket.scatter(70), 30, axis=0) + rng.normal(0, (20, 9), (2100, 2))
     thicket.flecks(sprays, thicket.inks(_GREENS, len(sprays)), rng.integers(2, 4, len(sprays))).soften(0.9)
     thicket.light(-0.45 * ramp(thicket.y, _HORIZON - 50, _HORIZON + 50))
-    floor = view.within(
-        ragged(rng, shapely.box(-40, _HORIZON + 50, SIZE[0] + 40, SIZE[1] + 40), 160, 4), soft=5
-    )
-    floor.fill("#5c4a30").mottle(5, 0.16, stretch=2.5)
+    ground = ragged(rng, shapely.box(-40, _HORIZON + 50, SIZE[0] + 40, SIZE[1] + 40), 160, 4)
+    floor = view.within(ground, soft=5).fill("#5c4a30").mottle(5, 0.16, stretch=2.5)
     fallen = floor.scatter(4200)
-    floor.flecks(
-        fallen,
-        floor.inks(_LITTER, len(fallen)),
-        _pixels_per_metre(fallen[:, 1]) * rng.uniform(0.008, 0.022, len(fallen)),
-    )
+    inks, sizes = floor.inks(_LITTER, len(fallen)), rng.uniform(0.008, 0.022, len(fallen))
+    floor.flecks(fallen, inks, _pixels_per_metre(fallen[:, 1]) * sizes)
     floor.stain("#506632", 55, 0.6, stretch=4).mottle(3, 0.08)
     for row in np.sort(rng.uniform(_HORIZON + 52, _TREE_LINE, 13)).tolist():
         _paint_tree(view, rng.uniform(0, SIZE[0]), row)
@@ -188,9 +183,8 @@ def _paint_tree(view: Layer, x: float, row: float) -> None:
         [roots, bole, (x + rng.normal(0, 8), row / 2, radius), (x + rng.normal(0, 20), -40, 0.85 * radius)]
     )
     trunk = view.within(stem.intersection(frame((SIZE[0], round(row + 0.3 * radius)))), soft=0.6)
-    trunk.fill(pick(rng, ("#5c5040", "#6e6654", "#463c30"))).stain("#56643a", 40, 0.5).mottle(
-        16, 0.16, stretch=0.2
-    )
+    trunk.fill(pick(rng, ("#5c5040", "#6e6654", "#463c30"))).stain("#56643a", 40, 0.5)
+    trunk.mottle(16, 0.16, stretch=0.2)
     trunk.light(0.5 * slope_light(trunk.dome(radius), 190)).fill("#6c8060", 0.5 * (_TREE_LINE - row) / 105)
     trunk.light(-0.3 * ramp(trunk.y, row - radius, row))
 
@@ -205,9 +199,8 @@ def _paint_grass(view: Layer, tufts: Floats, brightness: float) -> None:
 
 def _paint_shadow(view: Layer, outline: Geometry) -> None:
     left, _, right, bottom = outline.bounds
-    view.within(
-        oval(((left + right) / 2, bottom - 4), (0.5 * (right - left), 0.07 * (right - left))), soft=5
-    ).light(-0.45)
+    width = right - left
+    view.within(oval(((left + right) / 2, bottom - 4), (0.5 * width, 0.07 * width)), soft=5).light(-0.45)
 
 
 def _paint_prop(view: Layer, prop: Prop) -> None:

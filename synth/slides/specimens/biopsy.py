@@ -8,13 +8,10 @@ import shapely
 from goldseed.gold.geometry import Geometry, turn
 from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.slides import tissues
 from goldseed.synth.slides.artefacts import Blur, Fold, PenMark
-from goldseed.synth.slides.outlines import (
-    Room,
-    largest,
-    roughened,
-)
+from goldseed.synth.slides.outlines import Room, roughened
 from goldseed.synth.slides.patterns import Branching
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, SyntheticSlide

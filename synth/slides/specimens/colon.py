@@ -8,18 +8,10 @@ import shapely
 from goldseed.gold.geometry import Floats, Geometry, areal, polygons_of, turn
 from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import (
-    band,
-    blob,
-    largest,
-    roughened,
-    spaced,
-    tongue,
-    undulation,
-    without,
-)
+from goldseed.synth.slides.outlines import band, blob, roughened, spaced, tongue, undulation, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide, marks

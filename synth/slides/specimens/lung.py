@@ -9,9 +9,10 @@ from goldseed.gold.geometry import polygons_of
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, without
+from goldseed.synth.slides.outlines import Room, blob, roughened, rounded, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import STROMA, TISSUE, TUMOR, SyntheticSlide

@@ -11,9 +11,10 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import Room, blob, largest, roughened, rounded, tongue, without
+from goldseed.synth.slides.outlines import Room, blob, roughened, rounded, tongue, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide

@@ -7,13 +7,10 @@ import numpy as np
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Chromatin, Ground, Tissue
-from goldseed.synth.slides.outlines import (
-    blob,
-    largest,
-    roughened,
-)
+from goldseed.synth.slides.outlines import blob, roughened
 from goldseed.synth.slides.patterns import Branching, Packed
 from goldseed.synth.slides.section import Hotspot, Section, Swap
 from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide

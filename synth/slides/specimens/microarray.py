@@ -11,13 +11,10 @@ from goldseed.gold.geometry import Floats
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Ground, Tissue
-from goldseed.synth.slides.outlines import (
-    largest,
-    roughened,
-    spaced,
-)
+from goldseed.synth.slides.outlines import roughened, spaced
 from goldseed.synth.slides.patterns import Branching, Packed
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, SyntheticSlide

@@ -12,9 +12,10 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Floats, Geometry, areal, turn
 from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
+from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import blob, largest, roughened, undulation
+from goldseed.synth.slides.outlines import blob, roughened, undulation
 from goldseed.synth.slides.patterns import Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, SyntheticSlide

@@ -11,7 +11,7 @@ from goldseed.synth.scenes.engine.light import NOON
 from goldseed.synth.scenes.engine.mesh import RIGHT, Material, Mesh, Thing, shift
 from goldseed.synth.scenes.engine.raster import project, rasterise
 from goldseed.synth.scenes.engine.render import Scene
-from goldseed.synth.scenes.engine.solids import ball, block, column, cutout, patches, tube
+from goldseed.synth.scenes.engine.solids import ball, block, column, patches, tube
 from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.engine.textures import Atlas, Texture, about
 
@@ -27,6 +27,12 @@ def nearness(camera, mesh):
     return buffer
 
 
+def cutout(outline):
+    triangles = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(outline)))
+    xy = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
+    return Mesh.of(np.pad(xy, ((0, 0), (0, 1))), np.arange(len(xy)).reshape(-1, 3), GREY)
+
+
 def wall(x, y=0.0, z=(0, 2), **demands):
     return Subject(Thing(block(x, (y, y + 0.001), z, GREY)), "wall", **demands)
 
@@ -36,7 +42,7 @@ def test_triangles_cover_exactly_the_pixels_whose_centres_lie_in_their_union(see
     corners = np.random.default_rng(seed).uniform(-14, 14, (9, 2))
     outline = shapely.make_valid(shapely.Polygon(corners)).buffer(0)
     in_picture = shapely.transform(outline, lambda xy: 100 + xy * (10, -10))
-    drawn = nearness(ABOVE, cutout(outline, 0, GREY)) > 0
+    drawn = nearness(ABOVE, cutout(outline)) > 0
     assert np.array_equal(drawn, masks.rasterise(in_picture, 0, 0, 200, 200))
 
 
