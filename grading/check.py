@@ -53,7 +53,7 @@ class NotChecked(Exception):
 
 
 class Check(Record, frozen=True, kw_only=True, tag_field="check", tag=True):
-    """Subclasses add their own fields, and have names that no other check has."""
+    """Subclasses add their own fields, and have names that no other check of their package has."""
 
     name: str
     weight: float
@@ -102,15 +102,21 @@ def reaches(value: float, mark: float) -> bool:
     return value >= mark - 1e-9
 
 
-def check_types() -> dict[str, type[Check]]:
-    """Every type of check, built in or imported from elsewhere, by name."""
+def origin(kind: type[Check]) -> str:
+    """The module of a check from another package, whose name may be that of one of ours. Else empty."""
+    return "" if kind.__module__.startswith("goldseed.") else kind.__module__
+
+
+def check_types() -> dict[tuple[str, str], type[Check]]:
+    """Every type of check, built in or imported from elsewhere, by its origin and name."""
     package = importlib.import_module("goldseed.grading.checks")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
-    types: dict[str, type[Check]] = {}
+    types: dict[tuple[str, str], type[Check]] = {}
     for kind in _descendants(Check):
-        if types.setdefault(kind.__name__, kind) is not kind:
+        if types.get(name := (origin(kind), kind.__name__), kind) is not kind and not origin(kind):
             raise CannotGradeError(f"two types of check are named {kind.__name__}", "Rename one.")
+        types[name] = kind
     return types
 
 

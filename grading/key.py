@@ -11,7 +11,7 @@ from goldseed.gold import store
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import Record, Shapes
 from goldseed.gold.state import State
-from goldseed.grading.check import Check, check_types
+from goldseed.grading.check import Check, check_types, origin
 from goldseed.grading.rubric import Rubric
 
 
@@ -48,12 +48,13 @@ class Key:
         checks = tuple(msgspec.Raw(store.encode(check)) for check in self.rubric.checks)
         unchecked = self.rubric.not_checked
         stored = _Stored(self.task, self.start, checks, unchecked, self.flaws, self.rulings, self.revision)
-        store.save(path, "key", stored)
+        origins = {one.name: module for one in self.rubric.checks if (module := origin(type(one)))}
+        store.save(path, "key", stored.but(origins=origins))
 
     @classmethod
     def load(cls, path: Path) -> Key:
         stored, types = store.load(path, "key", _Stored), check_types()
-        checks = (_decoded(check, types, path) for check in stored.checks)
+        checks = (_decoded(check, types, stored.origins, path) for check in stored.checks)
         rubric = Rubric(*checks, not_checked=stored.not_checked)
         return cls(stored.task, stored.start, rubric, stored.flaws, stored.rulings, stored.revision)
 
@@ -66,15 +67,21 @@ class _Stored(Record, frozen=True):
     flaws: tuple[Flaw, ...]
     rulings: tuple[str, ...]
     revision: int | None = None
+    origins: dict[str, str] = {}
+    """The modules of checks from other packages, by their names in the rubric."""
 
 
 class _Tagged(Record, frozen=True):
     check: str
+    name: str
 
 
-def _decoded(raw: msgspec.Raw, types: dict[str, type[Check]], path: Path) -> Check:
+def _decoded(
+    raw: msgspec.Raw, types: dict[tuple[str, str], type[Check]], origins: dict[str, str], path: Path
+) -> Check:
     try:
-        return store.decode(raw, types[store.decode(raw, _Tagged).check])
+        tag = store.decode(raw, _Tagged)
+        return store.decode(raw, types[origins.get(tag.name, ""), tag.check])
     except (KeyError, msgspec.DecodeError) as error:
         mend = "Install the package that defines it, or build the task again."
         raise InputError(f"it holds a check that cannot be read ({error})", mend, path=path) from error

@@ -93,6 +93,7 @@ def _collected(future: Future[tuple[T | GoldseedError, list[str]]]) -> T | Golds
 
 
 def _pool(processes: int) -> Executor:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would only spin against each other
     return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _end_with_parent)
 
 

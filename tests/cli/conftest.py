@@ -15,7 +15,7 @@ def seed(tmp_path, monkeypatch):
 
     def run(line, *more, status=0):
         result = CliRunner().invoke(app, [*line.split(), *map(str, more)], catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert result.exit_code in (status if isinstance(status, tuple) else [status]), result.output
         return result
 
     run.json = lambda line, *more, status=0: json.loads(run(line, *more, "--json", status=status).stdout)
