@@ -14,7 +14,6 @@ from goldseed.gold.traffic import Ban
 from goldseed.seeders.accounts import server_address
 from goldseed.seeders.base import Options
 from goldseed.workflows.gateway import config
-from goldseed.workflows.gateway.rules import rules
 from goldseed.workflows.placement import Placement
 from goldseed.workflows.scoring import last_placement
 
@@ -63,7 +62,7 @@ def write_gateway(
     return Gateway(
         task.id, folders.instance or None, public, route.upstream, str(folder / config.CONFIG),
         str(folder / config.LOG), shlex.join(config.command(folder)),
-        tuple(dict.fromkeys(rule.ban for rule in rules(place.platform, task.allows))), access and str(access),
+        tuple(ban for ban in Ban if ban not in task.allows), str(access) if access else None,
     )  # fmt: skip
 
 

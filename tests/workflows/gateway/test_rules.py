@@ -67,6 +67,7 @@ def echo():
     def answer(request):
         own = f"http://{request.headers['host']}"
         body = {"target": request.target, "headers": request.headers, "size": len(request.body)}
+        body["same origin"] = request.headers.get("origin") == own
         return Reply(200, body | {"links": [own, f"{own}/a"]}, [("Location", f"{own}/b")])
 
     with serving(answer) as url:
@@ -150,7 +151,7 @@ def test_the_server_is_asked_under_its_name_and_the_solver_never_sees_it(folders
     assert (seen["target"], seen["size"]) == ("/api/a%3Db?c=%2F", 3 << 20)
     assert seen["headers"]["host"] == echo.removeprefix("http://")
     assert [*seen["links"], reply.headers["Location"]] == [gateway.url + end for end in ("", "/a", "/b")]
-    assert json.loads(foreign.text)["headers"]["origin"] == "http://elsewhere.invalid"
+    assert [one["same origin"] for one in (seen, json.loads(foreign.text))] == [True, False]
 
 
 @pytest.mark.parametrize(
