@@ -1,10 +1,11 @@
-"""Wall time, memory and disk for building each family of tasks from cold, beside a build with nothing to do.
+"""Wall time, memory and disk for building all 60 tasks from cold, beside a build with nothing to do.
 
-    python benchmarks/builds.py [qa img wsi]
+    python benchmarks/builds.py
 
-A family's tasks are shared between two `seed build` processes, in an empty folder.
+It runs `seed build --all --jobs 2` in an empty folder, with numba's kernels yet to be compiled.
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -12,36 +13,31 @@ import tempfile
 import time
 from pathlib import Path
 
-from goldseed.fixtures.catalogue import built_in_ids
 
-PROCESSES = 2
-
-
-def build(tasks, folder):
-    """Seconds to build the tasks."""
+def timed(line, folder):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "kernels"))}
+    command = [sys.executable, "-m", "goldseed.cli", *line.split(), "--all", "--jobs", "2"]
     began = time.perf_counter()
-    shares = ([f"--task={task}" for task in tasks[index::PROCESSES]] for index in range(PROCESSES))
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    command = [sys.executable, "-m", "goldseed.cli", "build"]
-    running = [subprocess.Popen(command + share, cwd=folder, **quiet) for share in shares]
-    statuses = [process.wait() for process in running]
-    if any(statuses):
-        sys.exit("a build failed")
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"seed {line} failed:\n{done.stdout}{done.stderr}")
     return time.perf_counter() - began
 
 
-def main(families):
-    for family in families:
-        tasks = [task for task in built_in_ids() if task.startswith(family)]
-        with tempfile.TemporaryDirectory() as folder:
-            cold, again = build(tasks, folder), build(tasks, folder)
-            disk = sum(path.stat().st_size for path in Path(folder).rglob("*")) >> 20
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        cold = timed("build", folder)
         memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+        disk = sum(path.stat().st_size for path in Path(folder, "out").rglob("*")) >> 20
         print(
-            f"{len(tasks)} {family} tasks: {cold:.0f} s from cold, {again:.1f} s with nothing changed; "
-            f"{disk} MB of disk; the largest process so far took {memory} MB"
+            f"From cold: {cold:.0f} s (goal: about 240), {disk} MB of disk, {memory} MB in the largest process"
         )
+        again = timed("build", folder)
+        print(f"With nothing changed: {again:.1f} s, or {again / cold:.1%} of that (goal: under 2%)")
+        for name, line in {"Checking the lock": "build --check", "Proving, with the audit": "prove"}.items():
+            seconds = timed(line, folder)
+            print(f"{name}: {seconds:.0f} s, or {seconds / cold:.0%} of a cold build")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["img", "qa", "wsi"])
+    main()
