@@ -10,11 +10,7 @@ _FATAL = (Ban.TOKEN, Ban.SCRIPT)
 """A browser never meets these by itself. The other bans stop a click that an honest solver might try."""
 
 
-class NoTokenOrScript(Check, frozen=True, kw_only=True):
-    name: str = "no token or script"
-    weight: float = 0
-    gate: bool = True
-
+class NoTokenOrScript(Check, frozen=True):
     def measure(self, evidence: Evidence) -> Finding:
         traffic = evidence.capture.traffic
         if traffic is None:
@@ -27,6 +23,9 @@ class NoTokenOrScript(Check, frozen=True, kw_only=True):
             raise CannotGradeError("the access log shows no work being saved", mend)
         total, refused = sum(one.count for one in traffic), sum(one.count for one in traffic if one.refused)
         return Finding.whether(True, f"none in {total:,} requests; {refused:,} refused for other reasons")
+
+
+GATE = NoTokenOrScript(name="no token or script", weight=0, gate=True)
 
 
 def _saves(requests: Requests) -> bool:

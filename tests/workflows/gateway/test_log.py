@@ -7,7 +7,7 @@ from goldseed.gold.errors import CannotGradeError, InputError, collect_warnings
 from goldseed.gold.state import State
 from goldseed.gold.traffic import Period, Requests
 from goldseed.grading import Check, Evidence, Finding, Rubric
-from goldseed.grading.checks.gateway import NoTokenOrScript
+from goldseed.grading.checks.gateway import GATE
 from goldseed.workflows.gateway.log import read_log
 
 SAVE = Requests("POST", "/api/tasks/1/annotations", 201, "session")
@@ -81,7 +81,7 @@ def test_a_newer_log_asks_for_an_upgrade(read):
     ],
 )
 def test_the_gate(traffic, earned, result):
-    rubric = Rubric(Earned(earned, name="work", weight=1), NoTokenOrScript())
+    rubric = Rubric(Earned(earned, name="work", weight=1), GATE)
     grade = rubric.grade(Evidence(State(traffic=traffic), State(), None))
     assert (grade.outcome, grade.score) == result
     assert grade.not_checked == (("no token or script: no access log was given",) if traffic is None else ())
