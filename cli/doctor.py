@@ -26,12 +26,9 @@ def doctor(
     Example: `seed doctor`
     """
     with running(json) as run:
-        from goldseed.gold.errors import InputError
-        from goldseed.workflows.doctor import doctor as examine
+        from goldseed import workflows
 
-        if trial and platform not in (None, "labelbox"):
-            raise InputError("--trial is for Labelbox", "Leave it out, or give --platform labelbox.")
-        found = examine(platform, trial=trial, progress=run.progress)
+        found = workflows.doctor(platform, trial=trial, progress=run.progress)
         run.show(found, _print_health)
         run.fail(3 * any(one.reach == "failed" for one in found))
         run.fail(int(any(answer != "yes" for one in found for answer in one.trial.values())))

@@ -35,6 +35,11 @@ def _project_differences(wanted: Project, found: Project, tolerance: float) -> I
             yield f"{item}: {difference}"
 
 
+def changed_fields(wanted: object, found: object, *names: str) -> Iterator[str]:
+    changed = (name for name in names if getattr(wanted, name) != getattr(found, name))
+    return (f"its {name.replace('_', ' ')} came back changed" for name in changed)
+
+
 def shape_difference(wanted: Shapes, found: Shapes, tolerance: float) -> str:
     """Why two sets of shapes are not the same but for order and ids, or "" if they are."""
     if len(wanted) != len(found):

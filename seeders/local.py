@@ -5,17 +5,12 @@ Each has a home folder in the user's cache, with its data, its log and a record 
 
 from __future__ import annotations
 
-import os
-import shutil
 import socket
-import subprocess
-import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import ClassVar
 
@@ -23,16 +18,15 @@ import psutil
 from filelock import FileLock, Timeout
 
 from goldseed.gold import store
-from goldseed.gold.errors import InputError, UnreachableError
-from goldseed.gold.files import explained, read_bytes
+from goldseed.gold.errors import UnreachableError
+from goldseed.gold.files import explained
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
+from goldseed.seeders import programs
 from goldseed.seeders.accounts import cache_folder
 
 LOOPBACK = "127.0.0.1"
-INSTALL_SECONDS, START_SECONDS, STOP_SECONDS = 1800, 600, 15
-
-_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE")
+START_SECONDS = 600
 
 
 class Server(Record, frozen=True):
@@ -107,7 +101,9 @@ class LocalServer(ABC):
         last = _recorded(self.home)
         port = _free_port(port if port is not None else last.port if last else self.usual_port)
         log = self.home / "server.log"
-        process = _spawn(self.command(port), log, self.home, bare_environment() | self.variables())
+        process = programs.spawn(
+            self.command(port), log, self.home, programs.bare_environment() | self.variables()
+        )
         server = Server(self.name, port, process.pid, _birth(process))
         store.save(self.home / "server.json", "server", server)
         return server
@@ -117,14 +113,16 @@ class LocalServer(ABC):
         deadline = time.monotonic() + START_SECONDS
         while (process := server.process()) and not (ports := _ports(process)):
             if time.monotonic() > deadline:
-                _end(process)
-                raise _failure(f"{self.title} did not start in {START_SECONDS} s", self.home / "server.log")
+                programs.end(process)
+                raise programs.failure(
+                    f"{self.title} did not start in {START_SECONDS} s", self.home / "server.log"
+                )
             self.progress(f"Starting {self.title}", 0, 0)
             time.sleep(0.25)
         if process is None:
-            raise _failure(f"{self.title} stopped while it was starting", self.home / "server.log")
+            raise programs.failure(f"{self.title} stopped while it was starting", self.home / "server.log")
         if server.port not in ports:
-            _end(process)
+            programs.end(process)
             raise UnreachableError(f"another program took port {server.port}", "Run the command again.")
 
 
@@ -155,29 +153,9 @@ def _alive(home: Path) -> Server | None:
 def _stop(home: Path) -> Server | None:
     server = _recorded(home)
     if server and (process := server.process()):
-        _end(process)
+        programs.end(process)
         return server
     return None
-
-
-def _end(process: psutil.Process) -> None:
-    """End a process and its children, by force if they do not go when asked."""
-    with suppress(psutil.NoSuchProcess):
-        family = [process, *process.children(recursive=True)]
-        for signal in (psutil.Process.terminate, psutil.Process.kill):
-            for member in family:
-                with suppress(psutil.NoSuchProcess):
-                    signal(member)
-            deadline = time.monotonic() + STOP_SECONDS
-            while any(map(_lives, family)) and time.monotonic() < deadline:
-                time.sleep(0.05)
-
-
-def _lives(process: psutil.Process) -> bool:
-    # In a container without an init, nobody may ever collect an orphan that has ended.
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def _ports(process: psutil.Process) -> set[int]:
@@ -210,69 +188,10 @@ def locked(path: Path, waiting: Callable[[], object]) -> Iterator[None]:
         except Timeout:
             waiting()
             try:
-                lock.acquire(timeout=INSTALL_SECONDS + START_SECONDS, poll_interval=0.5)
+                lock.acquire(timeout=programs.INSTALL_SECONDS + START_SECONDS, poll_interval=0.5)
             except Timeout:
                 raise UnreachableError("another command holds it", "End that command.", path=path) from None
     try:
         yield
     finally:
         lock.release()
-
-
-def bare_environment() -> dict[str, str]:
-    """Few of the user's variables, since servers take names as common as HOST and DEBUG for settings."""
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ}
-
-
-def _spawn(
-    command: Sequence[str], log: Path, folder: Path | None, environment: dict[str, str] | None
-) -> psutil.Popen:
-    with explained(log, "write"), log.open("wb") as output:
-        return psutil.Popen(
-            command, cwd=folder, env=environment, start_new_session=True,
-            stdin=subprocess.DEVNULL, stdout=output, stderr=output,
-        )  # fmt: skip
-
-
-def run(
-    what: str,
-    command: Sequence[str],
-    log: Path,
-    *,
-    folder: Path | None = None,
-    environment: dict[str, str] | None = None,
-) -> None:
-    """Run one step of an installation to its end, with its output in `log`."""
-    process = _spawn(command, log, folder, environment)
-    try:
-        if process.wait(INSTALL_SECONDS):
-            raise _failure(f"could not {what}", log)
-    except psutil.TimeoutExpired:
-        raise _failure(f"could not {what} in {INSTALL_SECONDS} s", log) from None
-    finally:
-        _end(process)
-
-
-def _failure(problem: str, log: Path) -> UnreachableError:
-    lines = read_bytes(log).decode(errors="replace").strip().splitlines()
-    last_words = f" ({lines[-1].strip()[:200]})" if lines else ""
-    return UnreachableError(problem + last_words, f"See {log}, mend the cause and run the command again.")
-
-
-def python_in(environment: Path) -> Path:
-    return environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-
-
-def install_python_package(requirement: str, environment: Path, log: Path) -> None:
-    """Make a virtual environment that holds a package: with uv where that is on PATH, else with pip."""
-    python = str(python_in(environment))
-    if uv := shutil.which("uv"):
-        create = [uv, "venv", "--python", sys.executable, str(environment)]
-        install = [uv, "pip", "install", "--python", python, requirement]
-    elif find_spec("ensurepip"):
-        create = [sys.executable, "-m", "venv", str(environment)]
-        install = [python, "-I", "-m", "pip", "install", "--no-input", "--no-compile", requirement]
-    else:
-        raise InputError("this Python cannot make environments", "Install python3-venv, or uv.")
-    run("make a virtual environment", create, log, folder=environment.parent)
-    run(f"install {requirement}", install, log, folder=environment.parent)

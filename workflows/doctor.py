@@ -7,7 +7,8 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Literal
 
-from goldseed.gold.errors import GoldseedError
+from goldseed.gold.environment import setting
+from goldseed.gold.errors import GoldseedError, InputError
 from goldseed.gold.platforms import PLATFORMS, platform_named
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
@@ -30,6 +31,8 @@ class Health(Record, frozen=True, omit_defaults=False):
 
 def doctor(platform: str | None = None, *, trial: bool = False, progress: Progress = silent) -> list[Health]:
     """Look at one platform, or at all. With `trial`, also make and remove a project in Labelbox's sandbox."""
+    if trial and platform and platform_named(platform).name != "labelbox":
+        raise InputError("--trial is for Labelbox", "Leave it out, or give --platform labelbox.")
     looks: dict[str, Callable[[], Health]] = {
         "cvat": _cvat,
         "label-studio": _label_studio,
@@ -45,29 +48,31 @@ def doctor(platform: str | None = None, *, trial: bool = False, progress: Progre
 
 
 def _desktop(name: str) -> Health:
+    if name not in PLATFORMS:
+        return Health(name, "not set up", note="It comes from another package, so only a push can tell.")
     program = shutil.which(_PROGRAMS[name]) if name in _PROGRAMS else None
     where = f" The program is at {program}." if program else ""
     return Health(name, "ready", note=f"goldseed writes its files, and needs nothing installed.{where}")
 
 
 def _cvat() -> Health:
-    from goldseed.seeders.cvat.seeder import admin_session
+    from goldseed.seeders.cvat.admin import admin_session, server_version
 
     if (url := accounts.server_address(None, "CVAT_URL")) is None:
         return Health("cvat", "not set up", note="With no CVAT_URL, a push writes a project backup.")
     admin = admin_session(url)  # refuses any account but an administrator's
     rights = "admin" if admin.signed_in else "admin's token: can grade, cannot push"
-    return Health("cvat", "ready", url, admin.get("server/about")["version"], rights=rights)
+    return Health("cvat", "ready", url, server_version(admin), rights=rights)
 
 
 def _label_studio() -> Health:
-    from goldseed.seeders.label_studio import seeder
-    from goldseed.seeders.label_studio.server import VERSION, LocalLabelStudio, admin_token
+    from goldseed.seeders.label_studio.admin import enter_local, enter_own
+    from goldseed.seeders.label_studio.server import VERSION, LocalLabelStudio
 
     if url := accounts.server_address(None, "LABEL_STUDIO_URL"):
-        admin = seeder.enter(url, seeder.users_token(url))
-    elif running := LocalLabelStudio().running():
-        admin = seeder.enter(running.url, admin_token())
+        admin = enter_own(url)
+    elif (server := LocalLabelStudio()).running():
+        admin = enter_local(server)
     else:
         note = f"With no LABEL_STUDIO_URL, a push starts {VERSION} here, and installs it if need be."
         return Health("label-studio", "not set up", note=note)
@@ -80,7 +85,7 @@ def _labelbox(trial: bool, progress: Progress) -> Health:
     from goldseed.seeders.labelbox import session
     from goldseed.seeders.labelbox.trial import trial as run_trial
 
-    if accounts.setting(session.KEY) is None and not trial:
+    if setting(session.KEY) is None and not trial:
         return Health("labelbox", "not set up", note=f"With no {session.KEY}, only --dry-run works.")
     with session.translated():
         admin = session.Session()

@@ -13,9 +13,8 @@ from goldseed.gold.errors import InputError, UnreachableError
 from goldseed.gold.state import SOLVER, State
 from goldseed.seeders.accounts import DOMAIN, email, keeper_of, password, solver_of
 from goldseed.seeders.cvat.session import RefusedError, Session, together
+from goldseed.seeders.remote import KEEPER
 
-KEEPER = ""
-"""How a state names the account that owns what a push makes."""
 _SHORTEST_USERNAME = 5
 
 

@@ -5,7 +5,6 @@ A keeper account owns all that a task's push makes, from its birth, and bears th
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -14,22 +13,24 @@ from goldseed.gold.cvat.backup import read_backup, write_backup
 from goldseed.gold.cvat.checking import check, check_secrecy
 from goldseed.gold.cvat.hosting import hosted_state
 from goldseed.gold.cvat.labels import Json
+from goldseed.gold.environment import setting
 from goldseed.gold.errors import InputError, UnreachableError, collect_warnings, warn
 from goldseed.gold.settings.cvat import REQUIREMENTS, SHARE, WITH_SHARE
 from goldseed.gold.state import SOLVER, State
-from goldseed.seeders.accounts import email, password, server_address, setting
+from goldseed.seeders.accounts import email, password, server_address
 from goldseed.seeders.base import Access, Archive, Mark, Seeder
 from goldseed.seeders.cvat import rehearsal
+from goldseed.seeders.cvat.admin import SET_A_LOGIN, admin_session, release, server_version
+from goldseed.seeders.cvat.differences import differences
 from goldseed.seeders.cvat.organisations import accept_invitations, write_organisation
-from goldseed.seeders.cvat.people import KEEPER, People, solver_group
+from goldseed.seeders.cvat.people import People, solver_group
 from goldseed.seeders.cvat.pulling import Puller, annotation_jobs
 from goldseed.seeders.cvat.pushing import Pusher
 from goldseed.seeders.cvat.quality import REQUIREMENTS_SINCE
-from goldseed.seeders.cvat.session import RefusedError, Session
+from goldseed.seeders.cvat.session import Session
 from goldseed.seeders.cvat.share import Share
+from goldseed.seeders.remote import KEEPER
 
-OLDEST_SERVER = (2, 54)
-_SET_A_LOGIN = "Set CVAT_USERNAME and CVAT_PASSWORD to an admin's."
 _SET_A_SERVER = "To push to a server, set CVAT_URL, and an admin's CVAT_USERNAME and CVAT_PASSWORD."
 _ABOUT_BACKUPS = (
     "Nothing was pushed, because no CVAT server is set.",
@@ -59,7 +60,7 @@ class CvatSeeder(Seeder):
 
     @cached_property
     def _version(self) -> tuple[int, ...]:
-        return _release(self._people.admin.get("server/about")["version"])
+        return release(server_version(self._people.admin))
 
     def shared(self, start: State, solved: Callable[[], State]) -> str:
         if self.archives():
@@ -92,10 +93,8 @@ class CvatSeeder(Seeder):
     def connect(self) -> str | None:
         from cvat_sdk import __version__
 
-        version = ".".join(map(str, self._version))
-        if self._version < OLDEST_SERVER:
-            raise UnreachableError(f"it runs CVAT {version}", "goldseed needs 2.54 or later.", path=self._url)
-        if self._version > _release(__version__):
+        if self._version > release(__version__):
+            version = ".".join(map(str, self._version))
             warn(f"{self._url} runs CVAT {version}, which is newer than cvat-sdk {__version__}")
         return self._url
 
@@ -115,7 +114,7 @@ class CvatSeeder(Seeder):
         """The accounts go last: what a deleted account owned could never be found again."""
         people, removed = self._people, 0
         if not people.admin.signed_in:  # even one that may write
-            raise InputError("CVAT lets no access token change accounts, so one can only grade", _SET_A_LOGIN)
+            raise InputError("CVAT lets no access token change accounts, so one can only grade", SET_A_LOGIN)
         if self.mark():
             people.admin.patch(f"users/{people.id(KEEPER)}", {"last_name": ""})
         for kind in ("projects", "tasks", "organizations"):
@@ -165,7 +164,7 @@ class CvatSeeder(Seeder):
 
     def differences(self, wanted: State, found: State) -> list[str]:
         with collect_warnings():  # the push has given them
-            return list(rehearsal.differences(wanted, found, self.tolerance))
+            return list(differences(wanted, found, self.tolerance))
 
     def act(self) -> list[str]:
         self._people.refresh()
@@ -210,30 +209,3 @@ class CvatSeeder(Seeder):
                     if holds(job):
                         what = f"Job {number} of task {task['name']}, shown as #{job['id']}"
                         yield what, f"/tasks/{task['id']}/jobs/{job['id']}", True
-
-
-def admin_session(url: str) -> Session:
-    username, secret = setting("CVAT_USERNAME"), setting("CVAT_PASSWORD")
-    token = None if username and secret else setting("CVAT_ACCESS_TOKEN")
-    if not token and not (username and secret):
-        raise InputError(f"there is no login for {url}", _SET_A_LOGIN)
-    session = Session(url, "the admin", token)
-    try:
-        if username and secret:
-            session.log_in(username, secret)
-        user = session.get("users/self")
-    except RefusedError as error:
-        given = "CVAT_ACCESS_TOKEN" if token else "CVAT_USERNAME and CVAT_PASSWORD"
-        error.mend = "Check the address." if error.status in (404, 405) else f"Check {given}."
-        raise
-    if not isinstance(user, dict) or "groups" not in user:
-        raise UnreachableError("it does not answer as CVAT does", "Check the address.", path=url)
-    if "admin" not in user["groups"]:
-        problem = f"{user['username']} is not an admin, and goldseed must make accounts and assign work"
-        raise UnreachableError(problem, "Log in as a member of the group admin.", path=url)
-    return session
-
-
-def _release(version: str) -> tuple[int, ...]:
-    """The major and minor number of a version."""
-    return tuple(int(number) for number in re.findall(r"\d+", version)[:2])

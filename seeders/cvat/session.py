@@ -20,6 +20,7 @@ import msgspec
 
 from goldseed.gold.cvat.labels import Json
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError
+from goldseed.seeders.remote import seconds_to_wait
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -205,8 +206,8 @@ class Session:
         if reply.status == 429 or reply.status >= 500:
             busy = TransientError(f"{request} was answered with {reply.status}", "Try again.", path=self.url)
             if reply.status == 429:
-                wait = reply.headers.get("Retry-After", "")
-                busy.retry_after = max(float(wait) if wait.isdigit() else 1.0, PAUSES[0])
+                wait = seconds_to_wait(reply.headers.get("Retry-After"))
+                busy.retry_after = max(1.0 if wait is None else wait, PAUSES[0])
             return busy
         if reply.status < 400:
             problem = (

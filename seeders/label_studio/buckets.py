@@ -17,10 +17,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from goldseed.gold.environment import setting
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError, some
 from goldseed.gold.files import atomic_path, files_under
 from goldseed.gold.settings.label_studio import BUCKETS, Bucket
-from goldseed.seeders import accounts, local
+from goldseed.seeders import accounts, local, programs
 from goldseed.seeders.base import Target
 
 _ROOT = "goldseed"
@@ -55,7 +56,7 @@ class LocalMinio(local.LocalServer):
         with tempfile.TemporaryDirectory() as folder, atomic_path(self.program) as program:
             where = ["--prefix", f"{folder}/env", "--override-channels", "--channel", "conda-forge"]
             command = [client, "create", "--yes", *where, "minio-server"]
-            local.run("install MinIO", command, self.home / "install.log")
+            programs.run("install MinIO", command, self.home / "install.log")
             shutil.copy(Path(folder, "env", "bin", "minio"), program)
 
     def command(self, port: int) -> list[str]:
@@ -73,7 +74,7 @@ def users_minio() -> str | None:
 
 
 def _users_keys(url: str) -> tuple[str, str]:
-    access, secret = map(accounts.setting, ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))
+    access, secret = map(setting, ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))
     if not (access and secret):
         mend = "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to an administrator's."
         raise InputError(f"there are no keys for the MinIO at {url}", mend)

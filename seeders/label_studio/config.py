@@ -42,9 +42,13 @@ _OBJECTS = {
 _PARSER = etree.XMLParser(resolve_entities=False, recover=True)
 
 
+def settings_of(project: Project) -> LabelStudioProject:
+    return project.label_studio or LabelStudioProject()
+
+
 def config_of(project: Project) -> str:
     """The project's own configuration, or else one with a control for each type of shape and attribute."""
-    settings = project.label_studio or LabelStudioProject()
+    settings = settings_of(project)
     if settings.config:
         return settings.config
     try:

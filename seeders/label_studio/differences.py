@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import Annotation, Project, State
 from goldseed.seeders.compare import shape_difference
+from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.wire import MODEL
 
 
@@ -21,7 +21,7 @@ def apart(wanted: State, found: State, tolerance: float) -> Iterator[str]:
 
 
 def _project(wanted: Project, found: Project, tolerance: float) -> Iterator[str]:
-    sent, back = ((one.label_studio or LabelStudioProject()).overlap for one in (wanted, found))
+    sent, back = (settings_of(one).overlap for one in (wanted, found))
     if sent != back:
         yield f"{wanted.name} has an overlap of {back}, not {sent}"
     yield from _settings(wanted, found)
@@ -31,7 +31,7 @@ def _project(wanted: Project, found: Project, tolerance: float) -> Iterator[str]
 
 
 def _settings(wanted: Project, found: Project) -> Iterator[str]:
-    sent, back = (one.label_studio or LabelStudioProject() for one in (wanted, found))
+    sent, back = (settings_of(one) for one in (wanted, found))
     for field in ("sampling", "backends", "storages"):
         if getattr(sent, field) != getattr(back, field):
             yield f"{wanted.name} has the {field} {getattr(back, field)}, not {getattr(sent, field)}"

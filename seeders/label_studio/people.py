@@ -10,9 +10,7 @@ from goldseed.gold.errors import GoldseedError, UnreachableError
 from goldseed.gold.state import SOLVER
 from goldseed.seeders import accounts
 from goldseed.seeders.label_studio.session import Session
-
-KEEPER = ""
-"""What a state calls the account that owns a task's projects."""
+from goldseed.seeders.remote import KEEPER
 
 
 class People:

@@ -13,9 +13,9 @@ from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.source import Progress
 from goldseed.gold.state import Annotation, Project
 from goldseed.seeders.label_studio import media, wire
-from goldseed.seeders.label_studio.config import config_of, labels_of
+from goldseed.seeders.label_studio.config import config_of, labels_of, settings_of
 from goldseed.seeders.label_studio.session import Session
-from goldseed.seeders.label_studio.wire import Json
+from goldseed.seeders.remote import Json
 
 TASKS_PER_IMPORT = 500
 
@@ -24,7 +24,7 @@ _MARKDOWN = MarkdownIt("js-default")  # with tables, and with any HTML in the te
 
 def create(owner: Session, project: Project, ids: Mapping[str, int], public: Path, progress: Progress) -> int:
     """Make the project with its tasks and their annotations, and return its id."""
-    settings = project.label_studio or LabelStudioProject()
+    settings = settings_of(project)
     made = owner.api.projects.create(
         title=wire.title_of(project.name),
         label_config=config_of(project),

@@ -8,14 +8,14 @@ from itertools import count
 from goldseed.gold.settings.label_studio import LabelStudioProject, Services
 from goldseed.gold.state import Project
 from goldseed.seeders.label_studio import tabs, wire
-from goldseed.seeders.label_studio.config import config_of
+from goldseed.seeders.label_studio.config import config_of, settings_of
 from goldseed.seeders.label_studio.media import require_showable
-from goldseed.seeders.label_studio.wire import Json
+from goldseed.seeders.remote import Json
 
 
 def rehearsed(pushed: Project, project: Project) -> Project:
     """The pull of a project that was made as `pushed` and has become `project`."""
-    wanted = project.label_studio or LabelStudioProject()
+    wanted = settings_of(project)
     people = sorted({name for one in project.annotations for name in (one.author, one.edited_by)})
     tasks = _stored(project, {name: id for id, name in enumerate(people, 1)})
     settings = wire.configured(wanted, wanted.config or config_of(pushed)).but(

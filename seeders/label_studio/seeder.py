@@ -10,21 +10,22 @@ import shutil
 from contextlib import suppress
 from typing import Any
 
-from goldseed.gold.errors import InputError, UnreachableError
 from goldseed.gold.settings.label_studio import SEQUENTIAL, LabelStudioProject
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders import accounts
 from goldseed.seeders.base import Access, Mark, Seeder
 from goldseed.seeders.label_studio import projects, tabs, wire
+from goldseed.seeders.label_studio.admin import enter_local, enter_own
+from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.differences import apart
 from goldseed.seeders.label_studio.media import require_showable
-from goldseed.seeders.label_studio.people import KEEPER, People
+from goldseed.seeders.label_studio.people import People
 from goldseed.seeders.label_studio.rehearsal import rehearsed
-from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
+from goldseed.seeders.label_studio.server import LocalLabelStudio
 from goldseed.seeders.label_studio.services import Surroundings, services_of
-from goldseed.seeders.label_studio.session import MissingError, RefusedError, Session
+from goldseed.seeders.label_studio.session import MissingError, Session
+from goldseed.seeders.remote import KEEPER, Json
 
-_WHERE_TOKENS_ARE = "Set LABEL_STUDIO_API_KEY to a personal or legacy token from its Account & Settings page."
 _WORKING_ON_OTHERS_ANNOTATIONS = (
     "Open a task by clicking its row. Label All Tasks passes over those that are annotated already.",
     "Only Submit and Update save your work. Update is greyed out until you change something.",
@@ -48,7 +49,7 @@ class LabelStudioSeeder(Seeder):
 
     def connect(self) -> str:
         url = self._address()
-        self._admin = enter(url, users_token(url)) if url else _enter_local(self._local())
+        self._admin = enter_own(url) if url else enter_local(self._local())
         self._people = People(self._admin, self.target.task)
         self._around = Surroundings(self.target, self._admin.http.url)
         return self._admin.http.url
@@ -152,7 +153,7 @@ class LabelStudioSeeder(Seeder):
             if project.name in pushed:
                 id, known = pushed[project.name]
                 projects.change(solver, id, known, project, self._names())
-                self._set_up(solver, id, project, known.label_studio or LabelStudioProject())
+                self._set_up(solver, id, project, settings_of(known))
             else:
                 self._create(project, SOLVER)
 
@@ -179,7 +180,7 @@ class LabelStudioSeeder(Seeder):
             pulled.append(wire.project_of(known, self._settings(found, known, tasks), tasks, names))
         return State(tuple(pulled), tuple(name for name in start.accounts if name in names.values()))
 
-    def _settings(self, found: Any, known: Project, tasks: list[wire.Json]) -> LabelStudioProject:
+    def _settings(self, found: Any, known: Project, tasks: list[Json]) -> LabelStudioProject:
         services = services_of(known)
         settings = LabelStudioProject(
             found.maximum_annotations,
@@ -211,28 +212,3 @@ class LabelStudioSeeder(Seeder):
 
     def differences(self, wanted: State, found: State) -> list[str]:
         return super().differences(wanted, found) or list(apart(wanted, found, self.tolerance))
-
-
-def users_token(url: str) -> str:
-    token = accounts.setting("LABEL_STUDIO_API_KEY")
-    if token is None:
-        raise InputError(f"there is no token for the Label Studio at {url}", _WHERE_TOKENS_ARE)
-    if not (token.isascii() and token.isprintable()):
-        raise InputError("LABEL_STUDIO_API_KEY has characters that no token has", "Copy it again.")
-    return token
-
-
-def enter(url: str, token: str, mend: str = _WHERE_TOKENS_ARE) -> Session:
-    try:
-        session = Session(url, token)
-        session.whoami()
-    except RefusedError as error:
-        raise UnreachableError(f"Label Studio at {url} refused the token{error.detail}", mend) from error
-    return session
-
-
-def _enter_local(server: LocalLabelStudio) -> Session:
-    mend = (
-        f"It was set up with another GOLDSEED_SECRET. Restore that, or `seed stop` and delete {server.home}."
-    )
-    return enter(server.ensure().url, admin_token(), mend)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
 from goldseed.gold.source import Progress, silent
-from goldseed.seeders import accounts, local
+from goldseed.seeders import accounts, local, programs
 
 VERSION = "1.23.2"
 ADMIN = "admin"
@@ -79,7 +79,7 @@ class LocalLabelStudio(local.LocalServer):
             write_atomic(self.home / "data" / _DATABASE, read_bytes(self.program / _DATABASE))
 
     def command(self, port: int) -> list[str]:
-        python = str(local.python_in(self.program / "env"))
+        python = str(programs.python_in(self.program / "env"))
         address = ["--internal-host", local.LOOPBACK, "--port", str(port)]
         return [python, *_PROGRAM, "start", "--no-browser", "--enable-legacy-api-token", *address]
 
@@ -98,7 +98,7 @@ class LocalLabelStudio(local.LocalServer):
         """Install the program with an empty, migrated database. It appears whole or not at all."""
         waiting = partial(self.progress, "Waiting for another command to install Label Studio", 0, 0)
         with local.locked(self.program.with_name(f"{self.program.name}.lock"), waiting):
-            if local.python_in(self.program / "env").exists():
+            if programs.python_in(self.program / "env").exists():
                 return
             for abandoned in self.program.parent.glob(f".partial-*-{self.program.name}"):
                 shutil.rmtree(abandoned, ignore_errors=True)
@@ -107,12 +107,12 @@ class LocalLabelStudio(local.LocalServer):
 
     def _install_into(self, folder: Path, log: Path) -> None:
         self.progress(f"Installing Label Studio {VERSION} (800 MB, once)", 0, 0)
-        local.install_python_package(f"label-studio=={VERSION}", folder / "env", log)
+        programs.install_python_package(f"label-studio=={VERSION}", folder / "env", log)
         self.progress("Making Label Studio's database (about a minute, once)", 0, 0)
         # Every one of its commands migrates the database first.
-        migrate = [str(local.python_in(folder / "env")), *_PROGRAM, "version"]
-        environment = local.bare_environment() | _private(folder)
-        local.run("make Label Studio's database", migrate, log, folder=folder, environment=environment)
+        migrate = [str(programs.python_in(folder / "env")), *_PROGRAM, "version"]
+        environment = programs.bare_environment() | _private(folder)
+        programs.run("make Label Studio's database", migrate, log, folder=folder, environment=environment)
         (folder / "data" / _DATABASE).rename(folder / _DATABASE)
         shutil.rmtree(folder / "data")
 

@@ -24,8 +24,9 @@ from goldseed.seeders import accounts, local
 from goldseed.seeders.base import Target
 from goldseed.seeders.label_studio import backend
 from goldseed.seeders.label_studio.buckets import Buckets, LocalMinio, solvers_keys, users_minio
+from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.session import Session
-from goldseed.seeders.label_studio.wire import Json
+from goldseed.seeders.remote import Json
 
 _STORAGES = {False: "/api/storages/s3", True: "/api/storages/export/s3"}
 """By whether it is a target."""
@@ -50,7 +51,7 @@ class LocalBackend(local.LocalServer):
 
 
 def services_of(project: Project) -> Services:
-    return (project.label_studio or LabelStudioProject()).services
+    return settings_of(project).services
 
 
 def _plain(url: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any
@@ -12,7 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError
-from goldseed.seeders.label_studio.wire import Json
+from goldseed.seeders.remote import Json, seconds_to_wait
 
 TIMEOUT = httpx.Timeout(300, connect=10)
 GREETING_SECONDS = 30
@@ -63,7 +62,7 @@ class _Http(httpx.Client):
         if status in (408, 429) or status >= 500:
             kind = BrokenError if status == 500 else TransientError
             busy = kind(answered, "Run the command again, or see the server's log.")
-            busy.retry_after = _seconds(response.headers.get("Retry-After", ""))
+            busy.retry_after = seconds_to_wait(response.headers.get("Retry-After")) or 0.0
             return busy
         if status in (401, 403):
             refusal = RefusedError(answered, "Check the rights of the account of LABEL_STUDIO_API_KEY.")
@@ -92,13 +91,6 @@ def _detail(response: httpx.Response) -> str:
         return f" ({str(body.get('validation_errors') or body['detail'])[:300].rstrip('.')})"
     except (ValueError, KeyError, AttributeError):
         return ""
-
-
-def _seconds(text: str) -> float:
-    try:
-        return max(0.0, float(text)) if math.isfinite(float(text)) else 0.0
-    except ValueError:
-        return 0.0
 
 
 class Session:
@@ -169,10 +161,7 @@ class Session:
         """Store (name, content) pairs without making tasks of them. Returns the URL of each."""
         fields = {f"file{index}": file for index, file in enumerate(files)}  # it keeps one file to a field
         path = f"/api/projects/{project}/import"
-        ids = self.http.post(path, params={"commit_to_project": "false"}, files=fields).json()[
-            "file_upload_ids"
-        ]
+        reply = self.http.post(path, params={"commit_to_project": "false"}, files=fields)
+        ids, root = reply.json()["file_upload_ids"], urlsplit(self.http.url).path
         stored = {one.id: one.file for one in self.api.files.list(project, ids=json.dumps(ids))}
-        return [
-            f"{urlsplit(self.http.url).path}/data/upload/{stored[id].split('upload/', 1)[1]}" for id in ids
-        ]
+        return [f"{root}/data/upload/{stored[id].split('upload/', 1)[1]}" for id in ids]

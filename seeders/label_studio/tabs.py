@@ -16,7 +16,7 @@ from goldseed.gold.settings.label_studio import LEAD_TIME, RESULTS, Filter, Tab
 from goldseed.gold.state import Project
 from goldseed.seeders.label_studio import wire
 from goldseed.seeders.label_studio.session import BrokenError, Session
-from goldseed.seeders.label_studio.wire import Json
+from goldseed.seeders.remote import Json
 
 _PAGE = 1000
 _OPERATORS: dict[str, Callable[[Any, Any], object]] = {

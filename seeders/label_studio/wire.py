@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 from urllib.parse import unquote
 
 from goldseed.gold.formats.label_studio import from_results, to_results
@@ -15,8 +15,7 @@ from goldseed.gold.settings.label_studio import TYPED, LabelStudioProject
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import SOLVER, Annotation, Project
 from goldseed.seeders.label_studio.config import labels_in, labels_of, single_choice
-
-Json: TypeAlias = dict[str, Any]
+from goldseed.seeders.remote import Json
 
 ITEM = "item"
 """The field of a task's data that holds its item's name. The server's own ids are reused."""

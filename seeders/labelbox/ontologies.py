@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
-
 from goldseed.gold.labels import PALETTE, Attribute, Label
 from goldseed.gold.settings.labelbox import Ontology, Question, Tool
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import Project
-
-Json: TypeAlias = dict[str, Any]
+from goldseed.seeders.remote import Json
 
 KINDS = {ShapeType.BOX: "rectangle", ShapeType.POLYGON: "polygon", ShapeType.POINT: "point"}
 NOTHING = Question("empty image", "checklist", ("nothing to mark",))
 """A label with no annotation cannot be imported, so one with no shapes ticks this."""
+_YES_NO = ("true", "false")
 _UNLABELLED = "no label"
 _NO_IDS: Json = {"schemaNodeId": None, "featureSchemaId": None}
 
@@ -52,9 +50,6 @@ def question_for(attribute: Attribute) -> Question:
     if attribute.type in ("text", "number"):
         return Question(attribute.name, "text")
     return Question(attribute.name, "radio", attribute.values if attribute.type != "checkbox" else _YES_NO)
-
-
-_YES_NO = ("true", "false")
 
 
 def to_wire(ontology: Ontology) -> Json:

@@ -13,7 +13,7 @@ from goldseed.gold.files import file_digest, inside
 from goldseed.gold.settings.labelbox import Batch, Dataset, LabelboxCatalog, LabelboxProject, routing
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders.labelbox import ontologies, wire
-from goldseed.seeders.labelbox.ontologies import Json
+from goldseed.seeders.remote import Json
 
 KEY_PREFIX = "goldseed/"
 

@@ -13,8 +13,8 @@ from goldseed.gold.items import Item
 from goldseed.gold.settings.labelbox import Batch, Consensus, LabelboxProject, Ontology, Step
 from goldseed.gold.state import SOLVER, Annotation, Project
 from goldseed.seeders.labelbox import ontologies, plans, session, wire
-from goldseed.seeders.labelbox.ontologies import Json
 from goldseed.seeders.labelbox.session import Session
+from goldseed.seeders.remote import Json
 
 _DETAILS = {"project_details": True, "label_details": True}
 

@@ -9,8 +9,8 @@ from typing import Any
 from goldseed.gold.errors import GoldseedError, some, warn
 from goldseed.gold.settings.labelbox import LABELING, RELABELING, Batch, Dataset, Ontology, Step
 from goldseed.seeders.labelbox import ontologies, plans, session
-from goldseed.seeders.labelbox.ontologies import Json
 from goldseed.seeders.labelbox.session import Session
+from goldseed.seeders.remote import Json
 
 _ROWS = "goldseed:rows:"
 

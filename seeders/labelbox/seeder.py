@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from goldseed.gold.environment import setting
 from goldseed.gold.errors import GoldseedError, InputError, warn
 from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.gold.settings.labelbox import LabelboxProject
@@ -48,7 +49,7 @@ class LabelboxSeeder(Seeder):
     @cached_property
     def solver(self) -> str:
         """The solver's e-mail address."""
-        email = (accounts.setting(SOLVER_VARIABLE) or "").lower()
+        email = (setting(SOLVER_VARIABLE) or "").lower()
         if email not in self.admin.emails.values() or email == self.admin.user.email.lower():
             mend = "Set it to the e-mail address of a member other than the API key's own."
             raise InputError(f"{SOLVER_VARIABLE} names no solver in {self.admin.organisation.name}", mend)
@@ -99,7 +100,8 @@ class LabelboxSeeder(Seeder):
     @translated()
     def remove(self) -> int:
         """Datasets stay, since Labelbox bills their rows."""
-        start, client, _ = self.target.start(), self.admin.client, self.solver
+        start, client = self.target.start(), self.admin.client
+        _ = self.solver  # a wrong one is refused before anything is deleted
         for mark in self._marks():
             mark.delete()
         theirs = self._solvers_ontologies(start)
@@ -159,7 +161,7 @@ class LabelboxSeeder(Seeder):
 
     def _author(self, name: str) -> Session:
         """An import cannot name its author, who is always the key's member."""
-        if name == SOLVER or (name and accounts.setting(key_variable(name))):
+        if name == SOLVER or (name and setting(key_variable(name))):
             return self._member(name)
         if name:
             warn(f"{name}'s labels go under the API key's own member, since {key_variable(name)} is not set")

@@ -18,9 +18,10 @@ from typing import Any, TypeVar
 
 import httpx
 
+from goldseed.gold.environment import setting
 from goldseed.gold.errors import GoldseedError, InputError, TransientError, UnreachableError
 from goldseed.seeders import accounts
-from goldseed.seeders.labelbox.ontologies import Json
+from goldseed.seeders.remote import Json, seconds_to_wait, token_in
 
 T = TypeVar("T")
 
@@ -53,11 +54,9 @@ class Session:
     """One member's client, which has proved to be in the sandbox. Use it within `translated`."""
 
     def __init__(self, variable: str = KEY) -> None:
-        places, key, sandbox = endpoints(), accounts.setting(variable), accounts.setting(SANDBOX)
+        places, key, sandbox = endpoints(), token_in(variable), setting(SANDBOX)
         if key is None:
             raise InputError(f"{variable} is not set", "Set it to an API key from the workspace's settings.")
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{variable} has characters that no key has", "Copy it again.")
         if sandbox is None:
             mend = "Set it to the name or id of the one organisation that goldseed may write to."
             raise InputError(f"{SANDBOX} is not set", mend)
@@ -111,8 +110,8 @@ def _patiently(send: Callable[..., Any], request: Any, **options: Any) -> Any:
             return response
         if not (safe or response.status_code == 429) or (pause := next(pauses, None)) is None:
             raise TransientError(f"Labelbox answered {response.status_code}", "Try again later.")
-        asked = response.headers.get("Retry-After", "")
-        time.sleep(min(int(asked), _REQUEST_SECONDS) if asked.isdecimal() else pause)
+        asked = seconds_to_wait(response.headers.get("Retry-After"))
+        time.sleep(pause if asked is None else min(asked, _REQUEST_SECONDS))
 
 
 @contextmanager

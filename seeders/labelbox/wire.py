@@ -12,7 +12,8 @@ from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, stable_id
 from goldseed.gold.state import Annotation
 from goldseed.seeders.labelbox import ontologies
-from goldseed.seeders.labelbox.ontologies import NOTHING, Json
+from goldseed.seeders.labelbox.ontologies import NOTHING
+from goldseed.seeders.remote import Json
 
 
 def lines_of(

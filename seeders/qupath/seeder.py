@@ -17,7 +17,7 @@ from goldseed.gold.settings.qupath import QuPathImage, QuPathProject
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders.base import Access
-from goldseed.seeders.compare import shape_difference
+from goldseed.seeders.compare import changed_fields, shape_difference
 from goldseed.seeders.folder import FolderSeeder
 
 
@@ -103,17 +103,14 @@ class QuPathSeeder(FolderSeeder):
 
     def _settings_differences(self, project: Project, found: QuPathProject) -> Iterator[str]:
         wanted = _settings(project)
-        for field in ("metadata", "pixel_classifiers", "object_classifiers", "scripts"):
-            if getattr(wanted, field) != getattr(found, field):
-                yield f"{project.name}: its {field.replace('_', ' ')} came back changed"
+        fields = "metadata", "pixel_classifiers", "object_classifiers", "scripts"
+        yield from (f"{project.name}: {difference}" for difference in changed_fields(wanted, found, *fields))
         for item in project.items:
             for difference in self._image_differences(wanted.image(item.name), found.image(item.name)):
                 yield f"{item.name}: {difference}"
 
     def _image_differences(self, wanted: QuPathImage, found: QuPathImage) -> Iterator[str]:
-        for field in ("type", "stains", "metadata", "description", "workflow"):
-            if getattr(wanted, field) != getattr(found, field):
-                yield f"its {field} came back changed"
+        yield from changed_fields(wanted, found, "type", "stains", "metadata", "description", "workflow")
         if _cores(wanted) != _cores(found):
             yield "its TMA grid came back changed"
         for field in ("detections", "tiles", "cells", "nuclei"):

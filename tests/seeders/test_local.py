@@ -12,7 +12,7 @@ import pytest
 
 from goldseed.gold import store
 from goldseed.gold.errors import UnreachableError
-from goldseed.seeders import local
+from goldseed.seeders import local, programs
 from goldseed.seeders.label_studio.server import LocalLabelStudio
 
 
@@ -108,17 +108,17 @@ def test_a_server_that_ignores_the_request_to_stop_is_killed(monkeypatch):
     monkeypatch.setattr(
         Files, "script", f"import signal as s; s.signal(s.SIGTERM, s.SIG_IGN); {Files.script}"
     )
-    monkeypatch.setattr(local, "STOP_SECONDS", 0.3)
+    monkeypatch.setattr(programs, "STOP_SECONDS", 0.3)
     server = Files().ensure()
     assert local.stop_all() == ["files"]
     assert server.process() is None
 
 
 def test_a_step_that_hangs_is_ended(tmp_path, monkeypatch):
-    monkeypatch.setattr(local, "INSTALL_SECONDS", 0.1)
+    monkeypatch.setattr(programs, "INSTALL_SECONDS", 0.1)
     before = set(psutil.Process().children())
     with pytest.raises(UnreachableError, match="could not wait in"):
-        local.run("wait", [sys.executable, "-c", "import time; time.sleep(60)"], tmp_path / "log")
+        programs.run("wait", [sys.executable, "-c", "import time; time.sleep(60)"], tmp_path / "log")
     assert all(one.status() == psutil.STATUS_ZOMBIE for one in set(psutil.Process().children()) - before)
 
 

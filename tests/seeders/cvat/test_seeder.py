@@ -290,7 +290,10 @@ def test_wrong_logins_say_what_to_mend_and_hold_no_secret(rig, monkeypatch):
             Reply(301, headers=[("Location", "https://cvat.invalid/api/x")]),
             r"redirects to https://cvat\.invalid\. Give",
         ),
-        (Reply(200, {"groups": ["admin"], "version": "2.11.0"}), r"runs CVAT 2\.11\. goldseed needs 2\.54"),
+        (
+            Reply(200, {"groups": ["admin"], "version": "2.11.0"}),
+            r"runs CVAT 2\.11\.0\. goldseed needs 2\.54",
+        ),
     ],
 )
 def test_a_server_that_will_not_do(tmp_path, reply, complaint):

@@ -42,6 +42,20 @@ def test_cvats_version_and_rights(doctor, tmp_path):
     assert (found["reach"], found["version"], found["rights"]) == ("ready", "2.54.1", "admin")
 
 
+def test_a_cvat_that_a_push_would_refuse_is_not_ready(doctor, tmp_path):
+    with cvat_stand_in(tmp_path, "2.40.0"):
+        assert "needs 2.54" in doctor("--platform", "cvat", status=3)["cvat"]["note"]
+
+
+@pytest.mark.parametrize("token", ["se\ncret", "secret…"])
+def test_a_malformed_cvat_token_is_refused_and_not_shown(doctor, tmp_path, monkeypatch, token):
+    with cvat_stand_in(tmp_path, "2.54.1"), monkeypatch.context() as patch:
+        patch.delenv("CVAT_PASSWORD")
+        patch.setenv("CVAT_ACCESS_TOKEN", token)
+        note = doctor("--platform", "cvat", status=3)["cvat"]["note"]
+    assert note == "CVAT_ACCESS_TOKEN has characters that no token has. Copy it again."
+
+
 class Greeter(BaseHTTPRequestHandler):
     """Answers Label Studio's two questions."""
 

@@ -1,0 +1,129 @@
+"""Applications that keep one annotation file for each image: ASAP, ImageScope, labelme, and plain files."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterator
+from typing import ClassVar
+
+from goldseed.gold import formats
+from goldseed.gold.errors import InputError, collect_warnings, warn
+from goldseed.gold.files import inside, read_bytes, write_atomic
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.labels import scheme
+from goldseed.gold.platforms import PLATFORMS, Platform
+from goldseed.gold.settings.desktop import DesktopProject
+from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
+from goldseed.gold.state import SOLVER, Annotation, Project, State
+from goldseed.seeders.base import Access
+from goldseed.seeders.folder import FolderSeeder
+
+_Reader = Callable[[str], bytes | None]
+"""The content of the file at a path in the solver's folder, if there is one."""
+
+
+class DesktopSeeder(FolderSeeder):
+    """A project with no `desktop` block has no annotation files: its answer is an output file."""
+
+    platform: ClassVar[Platform]
+
+    def push(self, state: State) -> None:
+        self._write(dict(self._given(state)))
+        (self.target.work / "output").mkdir(exist_ok=True)
+
+    def solve(self, start: State, solved: State) -> None:
+        self._write(dict(self._saved(solved)))
+
+    def pull(self, start: State) -> State:
+        return self._captured(start, self._read)
+
+    def rehearse(self, start: State, state: State) -> State:
+        saved = dict(self._saved(state))
+        return self._captured(start, (dict(self._given(start)) | saved).get).with_files(saved)
+
+    def access(self, start: State) -> Access:
+        places = [(item, block) for project, block in _with_files(start) for item in project.items]
+        notes = [
+            f"Open {item.path} in {self.platform.title} with {block.given.format(stem=item.stem)}, "
+            f"and save as {block.saved.format(stem=item.stem)}."
+            for item, block in places[:3]
+        ]
+        return Access(notes=(*notes, *([f"Likewise for {len(places) - 3} more."] if places[3:] else [])))
+
+    def _write(self, files: dict[str, bytes]) -> None:
+        for place, content in files.items():
+            write_atomic(inside(self.target.work, place), content)
+
+    def _read(self, place: str) -> bytes | None:
+        path = inside(self.target.work, place)
+        return read_bytes(path) if path.is_file() else None
+
+    def _given(self, state: State) -> Iterator[tuple[str, bytes]]:
+        for project, block in _with_files(state):
+            shapes = project.current()
+            yield from (self._file(project, item, shapes[item.name], block.given) for item in project.items)
+
+    def _saved(self, state: State) -> Iterator[tuple[str, bytes]]:
+        for project, block in _with_files(state):
+            worked = {one.item: one.shapes for one in project.annotations if one.by_solver}
+            items = (item for item in project.items if item.name in worked)
+            yield from (self._file(project, item, worked[item.name], block.saved) for item in items)
+
+    def _file(self, project: Project, item: Item, shapes: Shapes, pattern: str) -> tuple[str, bytes]:
+        place = pattern.format(stem=item.stem)
+        # labelme finds the image by its path from the annotation file.
+        image = item.but(name=posixpath.relpath(item.path, posixpath.dirname(place) or "."), path="")
+        shown = shapes if self.platform.attributes else Shapes(map(_score_in_name, shapes))
+        with collect_warnings():  # the read-back shows whether anything that matters was lost
+            content = formats.dumps(Gold(project.labels, (image,), {image.name: shown}), self.platform.format)
+        return place, content
+
+    def _captured(self, start: State, read: _Reader) -> State:
+        return State(tuple(self._project(project, read) for project in start.projects), start.accounts)
+
+    def _project(self, project: Project, read: _Reader) -> Project:
+        if not project.desktop:
+            return project
+        annotations = tuple(self._annotation(item, project.desktop, read) for item in project.items)
+        labels = scheme(project.labels, (shape for one in annotations for shape in one.shapes))
+        return project.but(labels=labels, annotations=annotations, predictions=())
+
+    def _annotation(self, item: Item, block: DesktopProject, read: _Reader) -> Annotation:
+        """What the solver saved for an item or, failing that, what is in the file that it was given."""
+        for pattern, author in ((block.saved, SOLVER), (block.given, "")):
+            place = pattern.format(stem=item.stem)
+            try:
+                if (content := read(place)) is not None:
+                    with collect_warnings():
+                        return Annotation(
+                            item.name, formats.loads(content, place, [item]).all_shapes(), author
+                        )
+            except InputError as error:
+                warn(str(error))
+                return Annotation(item.name, NO_SHAPES, SOLVER, fault=str(error))
+        return Annotation(item.name, fault=f"{block.saved.format(stem=item.stem)}: the file is missing.")
+
+
+def _with_files(state: State) -> Iterator[tuple[Project, DesktopProject]]:
+    return ((project, project.desktop) for project in state.projects if project.desktop)
+
+
+def _score_in_name(shape: Shape) -> Shape:
+    """These applications have no field for a score, but show a name."""
+    return shape if shape.score is None else shape.but(name=f"{shape.name} score {shape.score:.2f}".strip())
+
+
+class AsapSeeder(DesktopSeeder):
+    platform = PLATFORMS["asap"]
+
+
+class ImageScopeSeeder(DesktopSeeder):
+    platform = PLATFORMS["imagescope"]
+
+
+class LabelmeSeeder(DesktopSeeder):
+    platform = PLATFORMS["labelme"]
+
+
+class FilesSeeder(DesktopSeeder):
+    platform = PLATFORMS["files"]
