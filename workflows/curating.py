@@ -11,11 +11,12 @@ from goldseed.fixtures.catalogue import TASK_FILE
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.material import boxed
 from goldseed.fixtures.own import GOLD_FOLDER, drawn_source, find_task
-from goldseed.fixtures.task import Context, Task
+from goldseed.fixtures.task import Context, Need, Task
 from goldseed.fixtures.taskfile import VERSION, TaskFile
+from goldseed.gold import formats
 from goldseed.gold.display import show
 from goldseed.gold.errors import InputError, collect_warnings
-from goldseed.gold.files import atomic_path, write_atomic
+from goldseed.gold.files import atomic_path, explained, write_atomic
 from goldseed.gold.images import ImageFile
 from goldseed.gold.items import Gold
 from goldseed.gold.source import Pixels, Progress, Source, silent
@@ -39,6 +40,14 @@ class Curation:
     def _repr_html_(self) -> str:
         return show(self.gold, self.images)
 
+    def save(self, gold: Gold) -> None:
+        """Make this the task's gold, if it has all that the task needs."""
+        self.task.require_needs(gold)
+        with explained(self.folder, "write"):
+            self.folder.mkdir(parents=True, exist_ok=True)
+        formats.write(gold, self.folder, "geojson")
+        self.saved()
+
     def saved(self) -> None:
         """Pin an edit of a built-in task to the seed whose images it was drawn on."""
         if not (path := self.folder.parent / TASK_FILE).exists():
@@ -47,7 +56,7 @@ class Curation:
     def needs(self, gold: Gold) -> list[tuple[str, bool]]:
         """Each thing that the task needs, as in "6 of 8 regions labelled tumor", and whether it is there."""
         counted = ((need, need.held(gold)) for need in self.task.needs if need.count)
-        return [(f"{held} of {need}", held >= need.count) for need, held in counted]
+        return [(_standing(need, held), held >= need.count) for need, held in counted]
 
     def preview(self, gold: Gold) -> Gold:
         """What the solver would be given if this were the gold: the junior's version, or the candidates."""
@@ -56,6 +65,10 @@ class Curation:
         with collect_warnings():
             start = self.task.recipe(source, dataclasses.replace(self.context, built_in=False)).start
         return start.project().as_gold() if start.projects else Gold(gold.labels, gold.items)
+
+
+def _standing(need: Need, held: int) -> str:
+    return f"{held:,} of {need}" if held <= need.count else f"{need} (there are {held:,})"
 
 
 def curate(name: str, folders: Folders = Folders(), progress: Progress = silent) -> Curation:
