@@ -83,6 +83,10 @@ def atomic_folder(path: Path, *, replace: bool = True) -> Iterator[Path]:
             partial.mkdir()
             yield partial
             staging.move_in(partial, path) if replace else partial.rename(path)
+        except InputError as error:
+            if error.path and Path(error.path).is_relative_to(partial):
+                error.path = path / Path(error.path).relative_to(partial)
+            raise
         finally:
             staging.discard(partial)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from goldseed.grading.keypoints import oks
 
 Indices: TypeAlias = NDArray[np.intp]
 
+_PAIRS_AT_ONCE = 4_000_000
 _LARGEST_DENSE = 4_000_000
 """Rival pairs in one cluster, beyond which matching maximises the count of pairs but not their quality."""
 
@@ -120,8 +122,20 @@ def _points(shapes: Shapes) -> Geometries:
     return np.where([shape.type is ShapeType.POINT for shape in shapes], shapes.geometry, np.array(None))
 
 
+def _alike_in_size(found: Geometries, gold: Geometries, floor: float) -> Iterator[NDArray[np.intp]]:
+    """The pairs whose boxes meet and whose areas allow an IoU of `floor`, as (2, n) indices.
+
+    They are sifted in batches, so that a heap of huge shapes never stands paired with all of the gold.
+    """
+    tree, ours, theirs = shapely.STRtree(gold), shapely.area(found), shapely.area(gold)
+    step = 1 + _PAIRS_AT_ONCE // max(1, len(gold))
+    for start in range(0, max(1, len(found)), step):
+        i, j = pairs = tree.query(found[start : start + step]) + np.array([[start], [0]])
+        yield pairs[:, np.minimum(ours[i], theirs[j]) >= (floor - 1e-9) * np.maximum(ours[i], theirs[j])]
+
+
 def _overlapping(found: Geometries, gold: Geometries, floor: float) -> Pairs:
-    i, j = shapely.STRtree(gold).query(found)
+    i, j = np.hstack(list(_alike_in_size(found, gold, floor)))
     (edges_i, area_i), (edges_j, area_j) = (
         (shapely.bounds(side)[at], shapely.area(side)[at]) for side, at in ((found, i), (gold, j))
     )

@@ -48,8 +48,10 @@ def test_running_out_of_room_changes_none_of_a_folders_files(tmp_path):
 
     formats.write(gold("old", 1), tmp_path, "geojson")
     before = contents(tmp_path)
-    with pytest.raises(InputError, match=r"b\.geojson: cannot write it.*free space"), room_for(4000):
-        formats.write(gold("new", 100), tmp_path, "geojson")
+    for folder in (tmp_path, tmp_path / "new"):
+        with pytest.raises(InputError, match="free space") as caught, room_for(4000):
+            formats.write(gold("new", 100), folder, "geojson")
+        assert caught.value.path == folder / "b.geojson"
     assert contents(tmp_path) == before
 
 

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import permutations
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 import shapely
 
 from goldseed.gold import Shape, Shapes, ShapeType
+from goldseed.grading import matching
 from goldseed.grading.matching import Criterion, match
 from goldseed.grading.metrics import dice, tally
 
@@ -68,3 +70,15 @@ def test_dice_counts_overlapping_shapes_once():
     square = Shape.box((0, 0, 10, 10))
     assert dice(Shapes([square, square]), Shapes([square.shifted(5, 0)])) == 0.5
     assert dice(Shapes(), Shapes([square])) == 0
+
+
+def test_a_heap_of_huge_shapes_is_never_paired_with_all_the_gold_at_once(monkeypatch):
+    monkeypatch.setattr(matching, "_PAIRS_AT_ONCE", 10_000)
+    gold = Shapes(Shape.box((x, 0, x + 1, 1)) for x in range(0, 2000, 2))
+    found = Shapes([Shape.box((0, 0, 2000, 9))] * 1000) + gold
+    tracemalloc.start()
+    pairs = match(found, gold, Criterion()).pairs
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (pairs.found - pairs.gold).tolist() == [1000] * 1000
+    assert peak < 8 * 1000**2
