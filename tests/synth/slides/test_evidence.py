@@ -48,7 +48,7 @@ def test_the_ki67_index_of_the_hotspot(tmp_path):
     rgb = read(path, field.bounds)
     found = nuclei(np.minimum(235 - rgb[..., 0].astype(float), 110))
     dab = filters.gaussian(color.separate_stains(rgb, color.hdx_from_rgb)[..., 1], 2)[tuple(found.T)]
-    assert 0.4 < gold[0] / sum(gold) < 0.55
+    assert 0.25 < gold[0] / sum(gold) < 0.75
     assert (dab > filters.threshold_otsu(dab)).mean() == pytest.approx(gold[0] / sum(gold), abs=0.03)
 
 

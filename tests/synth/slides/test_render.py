@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from skimage.color import separate_stains
 
 from goldseed.gold.masks import rasterise
-from goldseed.synth.slides import SyntheticSlide, cells, layout, tissues
+from goldseed.synth.slides import SyntheticSlide, brushes, cells, layout, textures, tissues, weaving
 from goldseed.synth.slides.anatomy import Anatomy
 from goldseed.synth.slides.histology import Body, Ground, Tissue
 from goldseed.synth.slides.outlines import blob
@@ -59,6 +59,24 @@ def test_blocks_have_no_seams(mpp):
     in_one = Astride(slide.section, H_AND_E, mpp).block(left, top)
     assert in_one.std() > 20
     assert (np.abs(in_one.astype(int) - slide.region(left, top, BLOCK, BLOCK)) > 4).mean() < 1e-4
+
+
+def test_the_lens_is_a_gaussian_blur():
+    pixels = np.random.default_rng(0).integers(256, size=(40, 40, 4), dtype=np.uint8)
+    blurred = brushes.blur(pixels.reshape(40, -1), 8, np.uint8(37), np.uint8(182)).reshape(24, 24, 4)
+    kernel = np.outer(*[np.array([37, 182, 37]) / 256] * 2)[..., None]
+    assert np.abs(blurred - ndimage.convolve(pixels.astype(float), kernel)[8:-8, 8:-8]).max() <= 1
+
+
+@pytest.mark.parametrize("degrees", [-80, -30, 0, 45, 90])
+def test_fibres_run_the_way_of_the_flow(degrees):
+    window, nodes = layout.Window(0, 0, 256, 0.5), layout.Window(-1, -1, 11, 16.0)
+    angles = np.full((11, 11), np.radians(degrees), np.float32)
+    woven = weaving.weave(window, nodes, angles, textures.fibres(0.5, 32), 0)
+    down, across = np.gradient(ndimage.gaussian_filter(woven.astype(float), 1))
+    doubled = -np.sum((across + 1j * down) ** 2)
+    assert abs(np.angle(doubled / np.exp(2j * np.radians(degrees)), deg=True)) / 2 < 4
+    assert woven.std() == pytest.approx(textures.DEVIATION, rel=0.15)
 
 
 def test_one_tissue_does_not_repeat_itself():
