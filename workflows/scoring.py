@@ -17,7 +17,7 @@ from goldseed.gold.images import open_image
 from goldseed.gold.source import Pixels, Progress, silent
 from goldseed.gold.traffic import Period
 from goldseed.grading.check import Evidence
-from goldseed.grading.checks.gateway import NoTokenOrScript
+from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
 from goldseed.grading.rubric import Grade
 from goldseed.seeders.base import Options
@@ -80,7 +80,7 @@ def score(key: Key, capture: Capture, public: Path) -> Graded:
 
 
 def _with_log(capture: Capture, log: Path, key: Key, folders: Folders) -> Capture:
-    if not any(isinstance(check, NoTokenOrScript) for check in key.rubric.checks):
+    if GATE not in key.rubric.checks:
         warn(f"{capture.task} has no gate that an access log decides")
     attempt = folders.but(instance=capture.instance).attempt(capture.task)
     traffic = read_log(log, attempt, capture.state.period or Period())

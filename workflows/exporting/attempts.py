@@ -74,7 +74,7 @@ class Slot:
         """Push the task, start its gateway on `host`, and lay out the solver's folder with access.md."""
         folder = WorkFolder(work, kit.terms.task)
         folder.require_free()
-        self._clear()
+        self.end()
         id = secrets.token_hex(4)
         name = f"{kit.terms.task}{AT}{id}" if kit.terms.apart else kit.terms.task
         begun = _Begun(str(kit.folder.absolute()), name, id, datetime.now(UTC))
@@ -109,12 +109,13 @@ class Slot:
         """Do the work of `seed serve` and `seed act --watch`, again and again until the attempt ends."""
         if (begun := self._begun()) is None:
             return
-        seeder = self._seeder(begun)
+        seeder = None
         while (datetime.now(UTC) - begun.time).total_seconds() < _LONGEST_ATTEMPT:
             with self._turn():
                 if self._begun() != begun:
                     return
                 try:
+                    seeder = seeder or self._seeder(begun)
                     seeder.serve()
                     seeder.act()
                 except GoldseedError as error:  # the solver may be half-way through a step
@@ -143,17 +144,15 @@ class Slot:
         """Stop the gateway, and remove from the server all that the attempt made."""
         _Gateway(self.home).stop()
         with self._turn():
-            if begun := self._begun():
-                self._record.unlink()
+            if (begun := self._begun()) is None:
+                return
+            self._record.unlink()
+            try:
                 seeder = self._seeder(begun)
                 if retried(seeder.mark) is None or _stands(seeder, begun):
                     retried(seeder.remove)
-
-    def _clear(self) -> None:
-        try:
-            self.end()
-        except GoldseedError as error:
-            warn(f"the last attempt in this slot may be left on its server: {error}")
+            except GoldseedError as error:  # which must cost neither its grade nor the next attempt
+                warn(f"{begun.name} may be left on its server: {error}")
 
     def _begun(self) -> _Begun | None:
         return store.load(self._record, "attempt", _Begun) if self._record.exists() else None

@@ -10,12 +10,13 @@ from importlib.resources import files
 from pathlib import Path
 
 from goldseed.fixtures.build import INSTRUCTION, Build
+from goldseed.fixtures.demands import FAIR_WARNING
 from goldseed.fixtures.task import Context, Task
 from goldseed.gold import store
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.files import files_under, write_atomic
 from goldseed.gold.state import State
-from goldseed.grading.checks.gateway import NoTokenOrScript
+from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Options, Target
@@ -27,7 +28,6 @@ RUNNER = "goldseed.workflows.exporting"
 """The module that an export's scripts run."""
 
 _WHERE = f"Your files are in `{WORK}`, and the paths above count from there. Begin with `access.md` there."
-_GATE = "Work in the browser alone. A request with an API token or from a script scores 0."
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class Packer:
         return not seeder_for(self.context.platform.name)(target).shared(self.built.start, self.built.solved)
 
     def instruction(self) -> str:
-        gated = any(isinstance(check, NoTokenOrScript) for check in self.key.rubric.checks)
+        gated = GATE in self.key.rubric.checks
         text = (self.built.public / INSTRUCTION).read_text("utf-8").rstrip()
-        return "\n\n".join([text, _WHERE, *([_GATE] if gated else [])]) + "\n"
+        return "\n\n".join([text, _WHERE, *([FAIR_WARNING] if gated else [])]) + "\n"
 
     def facts(self) -> dict[str, object]:
         """For the harness's record of the task. The seed is not among them, since it may be secret."""

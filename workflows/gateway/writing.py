@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 
-from goldseed.fixtures.demands import GATED
+from goldseed.fixtures.demands import BROWSER_ONLY, FAIR_WARNING, GATED
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import InputError
@@ -58,7 +58,7 @@ def write_gateway(
         raise InputError(f"{public} is the server's own address", "Give the gateway another with --listen.")
     with folders.locked(task.id):
         route.write(folder, listen)
-        access = place.work.edit_access(lambda page: _pointing_at(public, page))
+        access = place.work.edit_access(lambda page: _pointing_at(public, page, BROWSER_ONLY in task.demands))
     return Gateway(
         task.id, folders.instance or None, public, route.upstream, str(folder / config.CONFIG),
         str(folder / config.LOG), shlex.join(config.command(folder)),
@@ -85,7 +85,8 @@ def _upstream(place: Placement) -> str:
     raise InputError(f"no {place.platform} server is known", mend)
 
 
-def _pointing_at(address: str, page: str) -> str:
+def _pointing_at(address: str, page: str, gated: bool) -> str:
     """access.md, whether it gave the server's address or an earlier gateway's."""
     given = re.search(r"^- Address: (https?://[^/\s]+)", page, re.MULTILINE)
-    return config.readdressed(page, given[1], address) if given else page
+    warning = f"- {FAIR_WARNING}\n" if gated and FAIR_WARNING not in page else ""
+    return (config.readdressed(page, given[1], address) if given else page) + warning

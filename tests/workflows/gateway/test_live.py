@@ -40,6 +40,7 @@ def test_a_browser_does_the_task_and_a_token_scores_nothing(program, label_studi
     with gateway_for("img-T02", folders) as gateway:
         access = access_in(folders.work("img-T02"))
         assert access.url.startswith(gateway.url) and label_studio not in access.page
+        assert access.page.count("scores 0") == 1
         with solvers_page(program("chromium"), access) as page:
             trace_the_lake(page, formats.read(folders.private("img-T02") / "gold"))
             page.goto(f"{gateway.url}/user/account")
