@@ -94,7 +94,7 @@ def progress(now: float, start: float, target: float) -> float:
     if target == start:
         return float(now >= target)
     earned = (now - start) / (target - start)
-    return round(min(max(earned, 0.0), 1.0), 12) if math.isfinite(earned) else 0.0
+    return round(min(max(0.0, earned), 1.0), 12) if math.isfinite(earned) else 0.0
 
 
 def reaches(value: float, mark: float) -> bool:
