@@ -22,7 +22,7 @@ QUALITY = 60
 """Of the JPEGs, which a notebook stores."""
 GOOD, BAD = "#1a7f37", "#cf222e"
 _MOST_ROWS = 12
-_PENS = {"shape": Pen(shade=0.12)}
+_PENS = {"shape": Pen()}
 
 
 class Html(str):
@@ -51,7 +51,7 @@ def tag(name: str, *content: object, style: str = "") -> Html:
 
 def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
     def row(cell: str, values: Sequence[object]) -> Html:
-        return tag("tr", *(tag(cell, value, style="text-align: left") for value in values))
+        return tag("tr", *(tag(cell, value, style="text-align: left; padding: 2px 8px") for value in values))
 
     return tag("table", row("th", head), *(row("td", values) for values in rows))
 

@@ -12,8 +12,10 @@ FOLDER = Path(__file__).parent
 def executed(path):
     """The notebook with fresh outputs. A picture or a table loses its plain form, which may hold paths."""
     notebook = nbformat.read(path, as_version=4)
-    place = {"metadata": {"path": FOLDER}}
-    NotebookClient(notebook, timeout=900, record_timing=False, resources=place).execute()
+    client = NotebookClient(
+        notebook, timeout=900, record_timing=False, resources={"metadata": {"path": FOLDER}}
+    )
+    client.execute()
     for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
         if len(output.get("data", ())) > 1:
             del output.data["text/plain"]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal
 
+import shapely
+
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import NO_SHAPES, Record, Shapes
 from goldseed.grading.check import Check, Evidence
@@ -16,7 +18,8 @@ from goldseed.grading.checks.pictures.base import Goal
 from goldseed.grading.checks.regions import RegionCheck
 from goldseed.grading.checks.shapes import Mended
 from goldseed.grading.key import Flaw
-from goldseed.grading.matching import Criterion, match
+from goldseed.grading.matching import Criterion, match, single_points
+from goldseed.grading.metrics import Sheets
 from goldseed.workflows.report.explaining.cvat import answers, open_issues, tracked
 from goldseed.workflows.report.marking import Marking
 
@@ -70,12 +73,24 @@ def _judge(check: Check, evidence: Evidence) -> Callable[[Flaw], bool] | None:
         case Triaged() | GivenCheck() | Goal() | RegionCheck():
             work = check.answer.read(evidence)
             criterion = check.criterion if isinstance(check, Triaged | Goal) else _MENDED
-            return lambda flaw: _replaced(flaw, work.get(flaw.item, NO_SHAPES), criterion)
+            return _by_matching(work, criterion)
     return None
 
 
 def _identity(flaw: Flaw) -> tuple[object, ...]:
     return flaw.item, flaw.type, *(shape.geometry.wkb for shape in flaw.right + flaw.wrong)
+
+
+def _by_matching(work: Sheets, criterion: Criterion) -> Callable[[Flaw], bool]:
+    trees = {item: shapely.STRtree(shapes.geometry) for item, shapes in work.items()}
+
+    def near(flaw: Flaw) -> Shapes:
+        if flaw.item not in work:
+            return NO_SHAPES
+        place = (flaw.right + flaw.wrong).union().envelope
+        return single_points(work[flaw.item].take(trees[flaw.item].query(place, "dwithin", criterion.radius)))
+
+    return lambda flaw: _replaced(flaw, near(flaw), criterion)
 
 
 def _replaced(flaw: Flaw, work: Shapes, criterion: Criterion) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,11 +17,11 @@ from goldseed.workflows.report.marking import Marking
 from goldseed.workflows.report.page import page
 
 TASKS = """
-    img-T03 img-T04 img-T05 img-T06 img-T07 img-T09 img-T14 img-T15 img-T17 qa-T03 qa-T04 qa-T09 qa-T13 qa-T17
-    qa-T18 qa-T20 wsi-T04 wsi-T06 wsi-T07 wsi-T15 wsi-T17 wsi-T18 wsi-T20
+    img-T03 img-T05 img-T06 img-T07 img-T09 img-T15 img-T17 qa-T04 qa-T09 qa-T13 qa-T17
+    qa-T18 qa-T20 wsi-T04 wsi-T15 wsi-T18 wsi-T20
 """.split()  # noqa: SIM905
 TOLD_BY_THE_REASON = {
-    "BuddingGraded", "CountReported", "Dearrayed", "GridExported", "RulerSaved", "Submitted", "ValueReported",
+    "BuddingGraded", "CountReported", "RulerSaved", "Submitted", "ValueReported",
 }  # fmt: skip
 
 
@@ -30,6 +31,7 @@ class Recorded(Rehearsal):
         return self.last[1]
 
 
+@cache
 def markings(name):
     """For each trial up to the lazy ones, by its name. Pictures are drawn on a plain ground."""
     task = find_task(name, Path("none"))

@@ -36,6 +36,8 @@ LEFT_OUT, TAKEN_IN = "left out", "taken in"
 _MOST_PIECES = 6
 _LEAST_PIECE = 0.1
 """As a share of the largest piece. Smaller ones are the slivers along any outline."""
+_NOTABLE = 0.025
+"""The share of a class's area from which a piece is shown even though its check is met."""
 
 
 def _pieces(region: Geometry, largest: float = 0) -> list[Shape]:
@@ -63,12 +65,12 @@ def differing(item: str, label: str, yours: Geometry, right: Geometry) -> Iterat
     )
     for piece in _pieces(lacking, largest):
         why = f"Your {quoted(label)} lacks this piece, which is {_share(piece, right)} of the gold's."
-        yield _left_out(item, why, piece)
+        yield _left_out(item, why, piece).but(slight=piece.geometry.area < _NOTABLE * right.area)
     for piece in _pieces(excess, largest):
         why = (
             f"This is {_share(piece, yours)} of your {quoted(label)}, and is not {quoted(label)} in the gold."
         )
-        yield _taken_in(item, why, piece)
+        yield _taken_in(item, why, piece).but(slight=piece.geometry.area < _NOTABLE * yours.area)
 
 
 @explain.register
