@@ -60,9 +60,10 @@ def ki67(rng: np.random.Generator, name: str = "KI67_09.svs") -> Source:
 
 
 def h_dab_batch(rng: np.random.Generator) -> HaematoxylinDab:
-    """One batch's stains: a blue that is well off QuPath's default, and a brown from golden to greyish."""
+    """One batch's stains: a blue, and a golden or greyish brown, both well off QuPath's defaults."""
     ours = np.array([H_DAB.haematoxylin, H_DAB.second])
-    reach = rng.uniform((0.75, -1.1), (1.7, 1.6))[:, None]
+    golden_or_grey = [(-1.3, -0.95), (0.95, 1.6)][rng.integers(2)]
+    reach = np.array([[rng.uniform(0.75, 1.7)], [rng.uniform(*golden_or_grey)]])
     blue, brown = (_QUPATHS + reach * (ours - _QUPATHS)).round(3).tolist()
     return HaematoxylinDab(H_DAB.name, tuple(blue), tuple(brown))
 
