@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,7 +56,8 @@ def found_at(path: Path, notes: Notes) -> Iterator[Found]:
             with path.open("rb") as stream:
                 yield _found_in(ZipFolder(stream, str(path)), notes)
         elif native := natives_among([path.name]).get(path.name):
-            yield iter([Stored(native, str(path), DiskFolder(path.parent), path.name)])
+            real = Path(os.path.realpath(path)) if path.is_symlink() else path
+            yield iter([Stored(native, str(path), DiskFolder(real.parent), real.name)])
         else:
             yield _lone(Document(read_limited(path), path.name, DiskFolder(path.parent), notes))
 

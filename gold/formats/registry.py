@@ -75,9 +75,10 @@ def natives_among(names: Sequence[str]) -> dict[str, Native]:
     own = {name.removeprefix(top) for name in names}
     if indexes := sorted(name for name in own if re.fullmatch(r"(?i)[^/]+\.qpproj", name)):
         return {top + max(indexes, key=lambda name: name == "project.qpproj"): QUPATH_PROJECT}
-    for head, witness in (("project.json", "task_0/task.json"), ("task.json", "annotations.json")):
-        if {head, witness} <= own:
-            return {top + head: CVAT_BACKUP}
+    if {"project.json", "task_0/task.json"} <= own:
+        return {top + "project.json": CVAT_BACKUP}
+    if {"task.json", "annotations.json"} <= own and any(name.startswith("data/") for name in own):
+        return {top + "task.json": CVAT_BACKUP}
     if any(name.lower().endswith(".qpproj") for name in names):
         return {}
     return {name: QPDATA for name in names if name.lower().endswith(".qpdata")}

@@ -27,13 +27,8 @@ _RESPELLINGS = {
     r"(?<=\d)\u00b7(?=\d)": ".",
     r"(?<=\d)\s?[x×*]\s?10\s?(?:\^|\*\*)(?=[-+]?\d)": "e",
 }
-_DOUBTS = {
-    r"(?:^|[\s:(])[<>≤≥]=?\s*[.,]?\d": "is a bound, not a value",
-    r"(?i)^\s*\d\d?[-. ]+(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\.?\s*$": (
-        "is a date, which a spreadsheet may have made of a number"
-    ),
-    r"\d\^": "has a power in it",
-}
+_BOUND = re.compile(r"(?:^|[\s:(])[<>≤≥]=?\s*$")
+_DATE = re.compile(r"(?i)\s*\d\d?[-. ]+(jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\.?\s*")
 _LENGTHS = {"nm": 1e-3, "um": 1.0, "mm": 1e3, "cm": 1e4, "m": 1e6}
 _UNITS = (
     {name: ("length", size) for name, size in _LENGTHS.items()}
@@ -67,40 +62,51 @@ def parse_number(text: str | float, unit: str = "", *, whole: bool = False, deci
     >>> parse_number("Breslow: 1,25 mm", "mm"), parse_number("MEL_21 is 1250 µm deep", "mm")
     (1.25, 1.25)
     """
-    plain = _plain(str(text))
-    found = [(one[0], _unit_at(plain, one.end())) for one in NUMBER.finditer(plain)]
-    wanted = _unit_at(unicodedata.normalize("NFKC", unit), 0)
-    fitting = [one for one in found if wanted and one[1] and _UNITS[one[1]][0] == _UNITS[wanted][0]]
+    plain, wanted = _plain(str(text)), _unit_at(unicodedata.normalize("NFKC", unit), 0)
+    found = [(one, _unit_at(plain, one.end())) for one in NUMBER.finditer(plain)]
     if not found or "#DIV/0" in plain:
         raise InputError(f"{plain.strip()[:40]!r} holds no number", "Write one.")
+    fitting = [(one, scale) for one, own in found if (scale := _scale(own, wanted))]
     if wanted and not fitting and len(found) == 1 and found[0][1]:
         raise InputError(f"the number is in {found[0][1]}", f"Give it in {unit}.")
-    scaled = ((digits, _UNITS[own][1] / _UNITS[wanted][1]) for digits, own in fitting)
-    values = [
-        _value(digits, whole, decimal) * scale
-        for digits, scale in list(scaled) or [(one[0], 1) for one in found]
-    ]
-    if not all(math.isclose(value, values[0]) for value in values):
-        raise InputError(
-            f"it holds several numbers ({some(one[0] for one in fitting or found)})", "Give one."
-        )
-    if not math.isfinite(values[0]):
+    chosen = fitting or [(one, 1.0) for one, _ in found]
+    value, *others = (_value(_digits(one), whole, decimal) * scale for one, scale in chosen)
+    if not all(math.isclose(other, value) for other in others):
+        raise InputError(f"it holds several numbers ({some(one[0] for one, _ in chosen)})", "Give one.")
+    if not math.isfinite(value):
         raise InputError(f"it is not a finite number in {unit}", "Give a smaller one.")
-    if whole and not values[0].is_integer():
-        raise InputError(f"{values[0]:g} is not a whole number", "Give a count.")
-    return values[0]
+    if whole and not value.is_integer():
+        raise InputError(f"{value:g} is not a whole number", "Give a count.")
+    return value
 
 
 def _plain(text: str) -> str:
-    """The text with one spelling for each sign. What only looks like a plain number is refused."""
+    """The text with one spelling for each sign."""
     limits.check(len(text), _LONGEST_TEXT, "characters around a number")
     plain = unicodedata.normalize("NFKC", re.sub("(?<=[0-9])(?=[⁻⁰¹²³⁴-⁹])", "^", text))
     for spelling, sign in _RESPELLINGS.items():
         plain = re.sub(spelling, sign, plain)
-    for pattern, doubt in _DOUBTS.items():
-        if re.search(pattern, plain):
-            raise InputError(f"{text.strip()[:40]!r} {doubt}", "Write the plain number.")
     return plain
+
+
+def _scale(own: str, wanted: str) -> float | None:
+    """What turns one unit into another of its kind."""
+    alike = own and wanted and _UNITS[own][0] == _UNITS[wanted][0]
+    return _UNITS[own][1] / _UNITS[wanted][1] if alike else None
+
+
+def _digits(number: re.Match[str]) -> str:
+    """A number's text, unless what stands around it makes it something else."""
+    text, (start, end) = number.string, number.span()
+    doubts = {
+        "a bound": _BOUND.search(text, max(0, start - 8), start),
+        "a power": text.startswith("^", end),
+        "a date, which a spreadsheet may have made of a number": _DATE.fullmatch(text),
+    }
+    for doubt, holds in doubts.items():
+        if holds:
+            raise InputError(f"{text.strip()[:40]!r} gives {doubt}", "Write the plain number.")
+    return number[0]
 
 
 def is_unit(text: str) -> bool:

@@ -46,7 +46,7 @@ def test_counts_signs_and_areas():
     assert [parse_number(text, whole=True) for text in ("1,240", "1.240", "1'240", "1240.0")] == [1240] * 4
     assert [parse_number(text) for text in ("\u22123,5", "-.5", "0,125", 7)] == [-3.5, -0.5, 0.125, 7]
     assert parse_number("2 mm²", "um2") == 2e6
-    assert parse_number("Ki-67 index: 23.5 %", "%") == 23.5
+    assert parse_number("Ki-67 index: 23.5 % (OD > 0.2)", "%") == 23.5
     with pytest.raises(InputError, match="whole"):
         parse_number("2.5", whole=True)
 
