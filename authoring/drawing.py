@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -58,28 +59,29 @@ def draw(
         )
     with collect_warnings() as notes:
         session = open_task(task, folders, progress) if task else Session.open(images, gold, mpp)
-    try:
+    with closing(session):
         for note in notes:
             warn(note)
-        items = session.document.items.values()
-        agreement = read_agreement(curators, items, tolerance) if curators else None
-        if agreement:
-            _require_consensus_of(agreement, session)
-        _require_screen()
-        from goldseed.authoring.qt.window import Window
-
-        progress("Drawing; close the window to finish", 0, 0)
-        Window(session, agreement, notes).run()
-    finally:
-        session.close()
+        _show(session, _agreement(session, curators, tolerance) if curators else None, notes, progress)
     return Drawn(str(session.files.target), session.files.target.exists(), len(session.images))
 
 
-def _require_consensus_of(agreement: Agreement, session: Session) -> None:
+def _show(session: Session, agreement: Agreement | None, notes: Sequence[str], progress: Progress) -> None:
+    _require_screen()
+    from goldseed.authoring.qt.window import Window
+
+    progress("Drawing; close the window to finish", 0, 0)
+    Window(session, agreement, notes).run()
+
+
+def _agreement(session: Session, curators: Sequence[Path], tolerance: Tolerance) -> Agreement:
+    """That of the curators, whose consensus the session's gold must be."""
+    agreement = read_agreement(curators, session.document.items.values(), tolerance)
     disputed = {shape.id for shape in session.document.gold().all_shapes() if DISPUTED in shape.attributes}
     if disputed - {finding.id for finding in agreement.disagreements}:
         mend = "Give the files and the tolerance that `seed compare` was given."
         raise InputError("it is not the consensus of these curators", mend, path=session.files.target)
+    return agreement
 
 
 def _require_screen() -> None:

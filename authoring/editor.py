@@ -105,14 +105,14 @@ class Editor:
     def add_field(self, shape: Shape) -> None:
         """Add a counting field, and with the first one the class that fields have."""
         labels = self.document.labels
-        label = next((one for one in labels if one.role == "field" or one.name == "field"), palette.FIELD)
+        label = next(filter(palette.is_field, labels), palette.FIELD)
         shape = self.fresh(shape.but(label=label.name))
         grown = None if label in labels else (*labels, label)
         self.document.do(Edit("Place field", (Change(self.name, Shapes([shape])),), grown))
         self.select([shape])
 
     def fields(self) -> Shapes:
-        names = {one.name for one in self.document.labels if one.role == "field" or one.name == "field"}
+        names = {one.name for one in self.document.labels if palette.is_field(one)}
         codes = [code for code, name in enumerate(self.sheet.names) if name in names]
         rows = self.sheet.rows
         return self.sheet.shapes(np.flatnonzero(np.isin(rows["label"], codes) & (rows["area"] > 0)))
@@ -125,9 +125,9 @@ class Editor:
     def apply(self, title: str, shapes: Iterable[Shape], removed: Iterable[str] = ()) -> None:
         """Put shapes on the sheet and remove others, in one step. A shape with nothing left is removed."""
         shapes = Shapes(shapes)
-        spent = [shape.geometry.is_empty and shape.type is not ShapeType.TAG for shape in shapes]
-        gone = [*removed, *(shape.id for shape in shapes.take(np.array(spent, dtype=bool)))]
-        self.document.change(title, self.name, shapes.take(~np.array(spent, dtype=bool)), gone)
+        spent = np.array([one.geometry.is_empty and one.type is not ShapeType.TAG for one in shapes], bool)
+        gone = [*removed, *(shape.id for shape in shapes.take(spent))]
+        self.document.change(title, self.name, shapes.take(~spent), gone)
 
     def _editable(self, least: int = 1, *, areas: bool = False) -> Shapes:
         shapes = self.selected.where(lambda shape: not areas or shape.type in AREAS)

@@ -25,6 +25,7 @@ Rgba = NDArray[np.uint8]
 Color = tuple[int, int, int]
 
 UNCLASSED: Color = (255, 0, 0)
+UNCLASSED_HEX = f"#{bytes(UNCLASSED).hex()}"
 SELECTED: Color = (255, 255, 0)
 OUTLINE_WIDTH = 2
 POINT_RADIUS = 4

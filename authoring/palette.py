@@ -40,6 +40,11 @@ left_shoulder > left_hip
 right_shoulder > right_hip"""
 
 
+def is_field(label: Label) -> bool:
+    """By its role or, for formats that keep no roles, by its name."""
+    return label.role == FIELD.role or label.name == FIELD.name
+
+
 def with_hotkeys(labels: Iterable[Label]) -> tuple[Label, ...]:
     """The labels, where those without a key get the free digits in order, for as long as they last."""
     labels = tuple(labels)
@@ -97,13 +102,6 @@ def _parse_attribute(line: str) -> Attribute:
         mend = "Write a name, a colon, and then its values or one of checkbox, text and number."
         raise InputError(f"{line!r} is not an attribute", mend)
     return next((Attribute(name, type) for type in _FREE if type == rest), Attribute(name, "select", values))
-
-
-def attribute_like(name: str, value: Value | None) -> Attribute:
-    """What to make of an attribute that a shape has and its class does not declare."""
-    if isinstance(value, bool):
-        return Attribute(name, "checkbox")
-    return Attribute(name, "number" if isinstance(value, int | float) else "text")
 
 
 def parse_value(attribute: Attribute, text: str) -> Value | None:

@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 from platformdirs import user_cache_path
 
-from goldseed.authoring.painter import UNCLASSED
+from goldseed.authoring.painter import UNCLASSED_HEX
 from goldseed.authoring.pyramid import Pyramid, placement
 from goldseed.authoring.storage import FORMAT
 from goldseed.gold import formats
@@ -59,12 +59,8 @@ def read_gold(path: str) -> list[LayerData]:
         settings, colors = _settings(gold, item, [shape for shape, _ in outlines], "shapes")
         types = ["polygon" if shape.type in AREAS else "path" for shape, _ in outlines]
         width = max(1.0, max(item.width, item.height) / 2000)
-        settings |= {
-            "shape_type": types,
-            "edge_color": colors,
-            "edge_width": width,
-            "face_color": "transparent",
-        }
+        settings |= {"shape_type": types, "face_color": "transparent"}
+        settings |= {"edge_color": colors, "edge_width": width}
         layers.append(([xy[:, ::-1] - 0.5 for _, xy in outlines], settings, "shapes"))
     if points:
         settings, colors = _settings(gold, item, [shape for shape, _ in points], "points")
@@ -86,8 +82,7 @@ def _settings(gold: Gold, item: Item, shapes: list[Shape], noun: str) -> tuple[d
         "features": {"class": [shape.label for shape in shapes]},
         "metadata": {"goldseed": {"item": item, "labels": gold.labels}},
     }
-    plain = f"#{bytes(UNCLASSED).hex()}"
-    return settings | placement(item.mpp), [colors.get(shape.label, plain) for shape in shapes]
+    return settings | placement(item.mpp), [colors.get(shape.label, UNCLASSED_HEX) for shape in shapes]
 
 
 def write_layers(path: str, layers: Sequence[LayerData]) -> list[str]:

@@ -12,7 +12,7 @@ from shapely import ops
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.geometry import Floats, Geometry
-from goldseed.gold.shapes import AREAS, Shape, ShapeType
+from goldseed.gold.shapes import AREAS, Keypoint, Shape, ShapeType
 
 FRAMED = frozenset({ShapeType.BOX, ShapeType.ELLIPSE})
 """These are sized by the corners of a frame, and turned with it."""
@@ -94,10 +94,14 @@ def pulled(shape: Shape, handle: int, to: ArrayLike) -> Shape:
     return _freed(shape, shapely.transform(shape.geometry, lambda _: places))
 
 
+def joint_at(shape: Shape, handle: int) -> Keypoint:
+    """Only joints that are placed have a handle."""
+    return [joint for joint in shape.keypoints if joint.visibility][handle]
+
+
 def with_joint(shape: Shape, handle: int, **changes: float) -> Shape:
-    joints = list(shape.keypoints)
-    index = [index for index, joint in enumerate(joints) if joint.visibility][handle]
-    joints[index] = joints[index].but(**changes)
+    chosen = joint_at(shape, handle)
+    joints = [joint.but(**changes) if joint is chosen else joint for joint in shape.keypoints]
     return shape.but(keypoints=tuple(joints), geometry=Shape.skeleton(joints).geometry)
 
 

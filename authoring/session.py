@@ -170,9 +170,12 @@ class Session:
 
     def export(self, path: Path, format: str) -> list[Path]:
         """Write a copy in any format. It never takes the place of anything."""
-        gold, ending = self.document.gold(), formats.FORMATS[format].ending
-        one_file = len(gold.items) == 1 or not formats.FORMATS[format].one_image
-        path = path.with_name(path.name + ending) if one_file and not path.suffix else path
+        one_file = len(self.document.items) == 1 or not formats.FORMATS[format].one_image
+        path = (
+            path.with_name(path.name + formats.FORMATS[format].ending)
+            if one_file and not path.suffix
+            else path
+        )
         if path.exists():
             raise InputError("it exists already", "Export under a new name.", path=path)
         self._repair()

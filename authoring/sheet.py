@@ -27,6 +27,7 @@ ROW = np.dtype(
         ("area", float),
     ]
 )
+_VACANT = (None, None, np.nan, 0, False, 0, 0.0)
 _MOST_UNINDEXED = 500
 """So many edited shapes are searched apart from the main tree, before it is built anew."""
 
@@ -77,7 +78,7 @@ class Sheet:
     def change(self, put: Shapes, removed: Iterable[str]) -> None:
         """Remove some shapes, and add or replace others."""
         gone = self.slots(id for id in removed if id in self)
-        self.rows[gone] = (None, None, np.nan, 0, False, 0, 0.0)
+        self.rows[gone] = _VACANT
         slots = np.array([self._slots.setdefault(shape.id, len(self._slots)) for shape in put], np.intp)
         if len(self._slots) > len(self.rows):
             self._grow()
@@ -89,7 +90,7 @@ class Sheet:
 
     def _grow(self) -> None:
         spare = np.empty(len(self._slots) - len(self.rows) + 1024, ROW)
-        spare[:] = (None, None, np.nan, 0, False, 0, 0.0)
+        spare[:] = _VACANT
         self.rows = np.concatenate([self.rows, spare])
 
     def _rows_for(self, shapes: Shapes) -> Rows:

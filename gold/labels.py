@@ -26,6 +26,12 @@ class Attribute(Record, frozen=True):
     mutable: bool = False
     """Whether it may change from frame to frame of a track."""
 
+    @classmethod
+    def like(cls, name: str, value: Value | None) -> Attribute:
+        """What to make of one that a shape has and its label does not declare."""
+        number = isinstance(value, int | float)
+        return cls(name, "checkbox" if isinstance(value, bool) else "number" if number else "text")
+
 
 class Joint(Record, frozen=True):
     """A point of a skeleton's template. x and y run from 0 to 1 across the template."""

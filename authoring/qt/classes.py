@@ -17,7 +17,7 @@ from qtpy.QtWidgets import (
 )
 
 from goldseed.authoring import measures, palette
-from goldseed.authoring.painter import UNCLASSED
+from goldseed.authoring.painter import UNCLASSED_HEX
 from goldseed.authoring.qt import dialogs, widgets
 from goldseed.authoring.qt.bench import Bench
 from goldseed.authoring.qt.icons import icon
@@ -26,7 +26,7 @@ from goldseed.authoring.sheet import Tally
 from goldseed.gold.errors import InputError
 from goldseed.gold.labels import Label, Role, scheme
 
-_NO_CLASS = Label("", f"#{bytes(UNCLASSED).hex()}")
+_NO_CLASS = Label("", UNCLASSED_HEX)
 _EYE = 4
 """The column that shows and hides a class."""
 
@@ -124,14 +124,14 @@ class ClassForm(QWidget):
             "Use COCO's 17 joints of a person", lambda: self.bones.setPlainText(palette.PERSON_BONES)
         )
         self.complaint = widgets.label()
+        self._lay_out(person)
+
+    def _lay_out(self, person: Any) -> None:
         layout = QFormLayout(self)
-        rows = {"Name": self.name, "Colour": self._swatch, "Key": self.key, "Role": self.role}
-        rows |= {
-            "Exclusive": self.exclusive,
-            "Attributes": self.attributes,
-            "Skeleton": self.bones,
-            "": person,
-        }
+        rows = {
+            "Name": self.name, "Colour": self._swatch, "Key": self.key, "Role": self.role,
+            "Exclusive": self.exclusive, "Attributes": self.attributes, "Skeleton": self.bones, "": person,
+        }  # fmt: skip
         for title, widget in rows.items():
             layout.addRow(title, widget)
         layout.addRow(self.complaint)

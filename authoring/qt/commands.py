@@ -29,10 +29,13 @@ class Command(NamedTuple):
 
 
 def commands(bench: Bench, overlay: Overlay) -> list[Command]:
-    editor, view = bench.editor, bench.view
+    table = [*_unlisted(bench), *_gold_menu(bench), *_edit_menu(bench), *_view_menu(bench, overlay)]
+    table.append(Command("View", "Keys…", ("F1",), lambda: dialogs.show_keys(bench, key_rows(table))))
+    return table
 
-    def unfinished_first(action: Callable[[], object]) -> Callable[[], object]:
-        return lambda: bench.tool.back() if bench.tool.busy else action()
+
+def _unlisted(bench: Bench) -> list[Command]:
+    editor, view = bench.editor, bench.view
 
     def escape() -> None:
         editor.selection = editor.selection if bench.tool.busy else []
@@ -44,13 +47,7 @@ def commands(bench: Bench, overlay: Overlay) -> list[Command]:
     def pan(x: int, y: int) -> None:
         view.pan(x * _PAN_SHARE * view.viewport.width, y * _PAN_SHARE * view.viewport.height)
 
-    def select_all() -> None:
-        editor.select(editor.sheet.shapes().where(lambda shape: shape.label not in editor.hidden))
-
-    def toggle(owner: object, name: str) -> None:
-        setattr(owner, name, not getattr(owner, name))
-
-    table = [
+    return [
         *(Command("", tool.title, (tool.key,), partial(bench.use, tool)) for tool in TOOLS),
         Command("", "Finish the outline", ("Return", "Enter"), lambda: bench.tool.finish()),
         Command("", "Cancel, or select nothing", ("Esc",), escape),
@@ -60,13 +57,33 @@ def commands(bench: Bench, overlay: Overlay) -> list[Command]:
         Command("", "Sweep right", ("Right",), partial(pan, 1, 0)),
         Command("", "Sweep up", ("Up",), partial(pan, 0, -1)),
         Command("", "Sweep down", ("Down",), partial(pan, 0, 1)),
+    ]
+
+
+def _gold_menu(bench: Bench) -> list[Command]:
+    return [
         Command("Gold", "Save", ("Ctrl+S",), partial(dialogs.save, bench)),
         Command("Gold", "Export…", (), partial(dialogs.export, bench)),
         Command("Gold", "Sign off…", (), partial(dialogs.sign_off, bench)),
         Command("Gold", "Next image", ("PgDown", "N"), partial(bench.step, 1)),
         Command("Gold", "Previous image", ("PgUp", "Shift+N"), partial(bench.step, -1)),
+    ]
+
+
+def _edit_menu(bench: Bench) -> list[Command]:
+    editor = bench.editor
+
+    def unfinished_first(action: Callable[[], object]) -> Callable[[], object]:
+        return lambda: bench.tool.back() if bench.tool.busy else action()
+
+    def select_all() -> None:
+        editor.select(editor.sheet.shapes().where(lambda shape: shape.label not in editor.hidden))
+
+    return [
         Command("Edit", "Undo", ("Ctrl+Z",), unfinished_first(editor.undo)),
-        Command("Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), unfinished_first(editor.redo)),
+        Command(
+            "Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: None if bench.tool.busy else editor.redo()
+        ),
         Command("Edit", "Delete", ("Backspace", "Del"), unfinished_first(editor.delete)),
         Command("Edit", "Select all", ("Ctrl+A",), select_all),
         Command("Edit", "Set class", ("C",), editor.classify),
@@ -75,6 +92,19 @@ def commands(bench: Bench, overlay: Overlay) -> list[Command]:
         Command("Edit", "Fill holes", ("Shift+H",), editor.fill_holes),
         Command("Edit", "Separate parts", ("Shift+X",), editor.separate),
         Command("Edit", "Tag the image with this class", (), editor.tag),
+    ]
+
+
+def _view_menu(bench: Bench, overlay: Overlay) -> list[Command]:
+    editor, view = bench.editor, bench.view
+
+    def toggle(owner: object, name: str) -> None:
+        setattr(owner, name, not getattr(owner, name))
+
+    def toggle_layers() -> None:
+        dialogs.toggle_layers(overlay.window())
+
+    return [
         Command("View", "Show or hide shapes", ("A",), partial(toggle, view.layer, "visible")),
         Command("View", "Fill shapes", ("F",), partial(toggle, view, "filled")),
         Command("View", "Zoom in", ("+", "="), lambda: view.magnify(view.magnification * 2)),
@@ -83,12 +113,8 @@ def commands(bench: Bench, overlay: Overlay) -> list[Command]:
         Command("View", "Zoom to the selection", ("Z",), lambda: bench.go_to(editor.selected.bounds)),
         Command("View", "Go to…", ("G",), partial(dialogs.go_to, bench)),
         Command("View", "Minimap", (), partial(toggle, overlay.minimap, "wanted")),
-        Command(
-            "View", "Channels and contrast", ("Shift+C",), lambda: dialogs.toggle_layers(overlay.window())
-        ),
-        Command("View", "Keys…", ("F1",), lambda: dialogs.show_keys(bench, key_rows(table))),
+        Command("View", "Channels and contrast", ("Shift+C",), toggle_layers),
     ]
-    return table
 
 
 def key_rows(table: list[Command]) -> list[tuple[str, str]]:

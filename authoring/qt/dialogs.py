@@ -75,14 +75,13 @@ def save(bench: Bench) -> str:
 def may_close(bench: Bench) -> bool:
     """Offer to save what is unsaved, and end the session unless the curator cancels or saving fails."""
     bench.run(bench.put_down)
-    answer = (
-        choose(bench.parent(), "Save your edits?", "Save", "Discard") if bench.session.unsaved else "None"
-    )
+    session = bench.session
+    answer = choose(bench.parent(), "Save your edits?", "Save", "Discard") if session.unsaved else None
     if answer == "Save":
         bench.run(lambda: save(bench))
-    if answer is None or (answer == "Save" and bench.session.unsaved):
+    if session.unsaved and answer != "Discard":
         return False
-    bench.session.close(discard=answer == "Discard")
+    session.close(discard=answer == "Discard")
     return True
 
 
@@ -101,10 +100,8 @@ def sign_off(bench: Bench) -> str | None:
     session, editor = bench.session, bench.editor
     left = len(session.checker(editor.name).work().problems)
     known = next(reversed(session.sign_offs.signatures.values()), None)
-    name, everything = (
-        QLineEdit(known.name if known else ""),
-        QCheckBox(f"All {len(session.images):,} images"),
-    )
+    name = QLineEdit(known.name if known else "")
+    everything = QCheckBox(f"All {len(session.images):,} images")
     name.setPlaceholderText("Your name")
     words = "This saves, and records your name with a digest of the gold. A later edit voids it."
     words += f"\n\nThe checks still list {left:,} in {editor.name}." if left else ""

@@ -12,6 +12,7 @@ from qtpy.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScroll
 
 from goldseed.authoring import measures, palette
 from goldseed.authoring.checks import Problem
+from goldseed.authoring.painter import UNCLASSED_HEX
 from goldseed.authoring.qt.bench import Bench
 from goldseed.authoring.qt.widgets import Table, button, column, label, row, swatch
 from goldseed.gold.labels import Attribute
@@ -70,7 +71,7 @@ class ShapeList(Panel):
         return shape.type if column == 1 else measures.size_text(shape, self.editor.item.mpp)
 
     def _icon(self, shape: Shape, column: int) -> Any:
-        return swatch(self.editor.document.label(shape.label).color or "red") if column == 0 else None
+        return swatch(self.editor.document.label(shape.label).color or UNCLASSED_HEX) if column == 0 else None
 
 
 class Fields(Panel):
@@ -165,7 +166,7 @@ class Details(Panel):
         for name in {**declared, **shape.attributes}:
             if name != DISPUTED:
                 value = shape.attributes.get(name)
-                attribute = declared.get(name) or palette.attribute_like(name, value)
+                attribute = declared.get(name) or Attribute.like(name, value)
                 layout.addRow(label(name), self._input(attribute, value))
         occluded = self._tick(shape.occluded, lambda on: editor.describe(occluded=on), "Occluded")
         layout.addRow(row(occluded, self._tick(shape.locked, editor.lock, "Locked")))

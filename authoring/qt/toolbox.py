@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.bench import Bench
 from goldseed.authoring.qt.icons import icon
 from goldseed.authoring.qt.widgets import button, column, label, row
-from goldseed.authoring.tools import TOOLS, Brush, Field, Wand
+from goldseed.authoring.tools import TOOLS, Brush, Field, Tool, Wand
 from goldseed.authoring.tools.figures import FIELD_AREAS
 
 _OBJECTIVES = (2, 5, 10, 20, 40)
@@ -32,6 +33,25 @@ def _slider(low: int, high: int) -> Any:
     slider.setRange(low, high)
     slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return slider
+
+
+def _tool_button(bench: Bench, kind: type[Tool], ink: str) -> Any:
+    one = button("", partial(bench.run, partial(bench.use, kind)), f"{kind.title} ({kind.key})")
+    one.setIcon(icon(kind.title, ink))
+    one.setIconSize(QSize(20, 20))
+    one.setCheckable(True)
+    one.setAccessibleName(kind.title)
+    return one
+
+
+def _grid(buttons: Iterable[Any]) -> Any:
+    holder = QWidget()
+    grid = QGridLayout(holder)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(3)
+    for index, one in enumerate(buttons):
+        grid.addWidget(one, *divmod(index, _TOOLS_ACROSS))
+    return holder
 
 
 class Images(QWidget):
@@ -82,19 +102,7 @@ class Toolbox(QWidget):
     def __init__(self, bench: Bench, ink: str) -> None:
         super().__init__()
         self._bench = bench
-        grid, tools = QGridLayout(), QWidget()
-        tools.setLayout(grid)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(3)
-        self.buttons = {}
-        for index, kind in enumerate(TOOLS):
-            one = button("", partial(bench.run, partial(bench.use, kind)), f"{kind.title} ({kind.key})")
-            one.setIcon(icon(kind.title, ink))
-            one.setIconSize(QSize(20, 20))
-            one.setCheckable(True)
-            one.setAccessibleName(kind.title)
-            grid.addWidget(one, *divmod(index, _TOOLS_ACROSS))
-            self.buttons[kind] = one
+        self.buttons = {kind: _tool_button(bench, kind, ink) for kind in TOOLS}
         self._hint = label()
         self._hint.setObjectName("hint")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -110,7 +118,7 @@ class Toolbox(QWidget):
         below = column(row(*self._settings.values()), self._hint)
         below.layout().setStretch(1, 1)
         below.setFixedHeight(62)
-        column(tools, below, parent=self)
+        column(_grid(self.buttons.values()), below, parent=self)
         bench.changed.connect(self.refresh)
 
     def _field_settings(self, field: Field) -> Any:

@@ -107,7 +107,7 @@ class Move(Tool):
 
     def _remove_handle(self, shape: Shape, handle: int) -> None:
         if shape.type is ShapeType.SKELETON:
-            joint = [joint for joint in shape.keypoints if joint.visibility][handle]
+            joint = reshaping.joint_at(shape, handle)
             changed = reshaping.with_joint(shape, handle, visibility=joint.visibility - 1)
             self.editor.apply("Hide joint" if joint.visibility == 2 else "Remove joint", [changed])
         elif shape.type not in reshaping.FRAMED:
@@ -145,5 +145,5 @@ class Move(Tool):
         shape = self.editor.single
         if shape is None or not shape.keypoints or (handle := self._handle_at(pointer)) is None:
             return ""
-        joint = [joint for joint in shape.keypoints if joint.visibility][handle]
+        joint = reshaping.joint_at(shape, handle)
         return joint.name if joint.visibility == 2 else f"{joint.name} (hidden)"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, get_args, get_type_hints
+from typing import get_args, get_type_hints
 
 from goldseed.gold.cvat.labels import Json, label_from_wire, label_to_wire
 from goldseed.gold.formats.fitting import with_joints
@@ -62,8 +62,7 @@ def _admitting(label: Label, shape: Shape) -> Label:
 
 
 def _inferred(name: str, value: Value, shape: Shape) -> Attribute:
-    kind: Any = "checkbox" if isinstance(value, bool) else "text" if isinstance(value, str) else "number"
-    return Attribute(name, kind, mutable=shape.track is not None)
+    return Attribute.like(name, value).but(mutable=shape.track is not None)
 
 
 def write_labels(labels: Iterable[Label]) -> str:

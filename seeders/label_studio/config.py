@@ -12,7 +12,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.formats.label_studio import attribute_control, control_name
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.label_studio import LabelStudioProject
-from goldseed.gold.shapes import Shape, ShapeType, Value
+from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import Project
 
 Element: TypeAlias = etree._Element
@@ -113,21 +113,14 @@ def labels_of(project: Project) -> tuple[Label, ...]:
     """The project's labels, each with any attributes that its shapes have and that it does not declare."""
     found: dict[str, dict[str, Attribute]] = {}
     for shape in _shapes(project):
-        found.setdefault(shape.label, {}).update(
-            {name: _like(name, v) for name, v in shape.attributes.items()}
-        )
+        used = found.setdefault(shape.label, {})
+        used |= {name: Attribute.like(name, value) for name, value in shape.attributes.items()}
     labels = []
     for label in project.labels:
         declared = {attribute.name for attribute in label.attributes}
         others = [one for one in found.get(label.name, {}).values() if one.name not in declared]
         labels.append(label.but(attributes=(*label.attributes, *others)))
     return tuple(labels)
-
-
-def _like(name: str, value: Value) -> Attribute:
-    if isinstance(value, bool):
-        return Attribute(name, "checkbox")
-    return Attribute(name, "text" if isinstance(value, str) else "number")
 
 
 def _control(type: ShapeType, labels: Iterable[Label], target: str, settings: LabelStudioProject) -> Element:

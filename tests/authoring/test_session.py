@@ -17,6 +17,7 @@ from goldseed.gold import Gold, InputError, Item, Label, Shape, formats
 from goldseed.gold.errors import collect_warnings
 from goldseed.workflows.comparing import compare
 from goldseed.workflows.creating import new_task
+from goldseed.workflows.curating import Curation
 from tests.authoring.material import open_editor, write_photo
 
 
@@ -259,3 +260,17 @@ def test_a_task_previews_unsaved_gold(editor, photo, tmp_path):
     assert session.brief.preview(lower).all_shapes().union().intersects(shapely.box(0, 230, 400, 250))
     assert session.files.target == folders.tasks / "mine/gold"
     session.close()
+
+
+@pytest.mark.parametrize(
+    ("count", "words", "met"),
+    [
+        (6, "6 of 8 regions labelled tumor", False),
+        (8, "8 of 8 regions labelled tumor", True),
+        (13, "8 regions labelled tumor (there are 13)", True),
+    ],
+)
+def test_a_need_is_counted_up_to_what_the_task_asks(count, words, met):
+    curation = Curation(find_task("wsi-T18", Folders().tasks), None, None, {}, None)
+    boxes = [Shape.box((x, 0, x + 1, 1), "tumor") for x in range(count)]
+    assert curation.needs(Gold.of([(Item("a.svs"), boxes)]))[0] == (words, met)

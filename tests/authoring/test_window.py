@@ -64,7 +64,7 @@ def test_a_sitting_at_a_slide_gives_exact_gold_that_makes_a_proven_task(display,
         go_to(window, *far, 10)
         window.key("p")
         window.click(*shell)
-        window.key("Return")
+        window.key("ctrl+shift+z", "Return")  # unlike Undo, Redo takes back no vertex
         with window.holding("alt"):
             window.click(hole[0])
         window.click(*hole[1:], hole[0])
