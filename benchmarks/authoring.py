@@ -195,4 +195,7 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         print(json.dumps(globals()[sys.argv[1]](Path(sys.argv[2]), int(sys.argv[3]))), flush=True)
         os._exit(0)  # tearing down a window of 50,000 shapes takes long, and measures nothing
-    main()
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+        print("Skipped: it needs a screen. Run it under xvfb-run.")
+    else:
+        main()

@@ -98,8 +98,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.script:
         return default_script(json.loads(options.script.read_text()))
-    if not {"CVAT_URL", "CVAT_USERNAME", "CVAT_PASSWORD"} <= os.environ.keys():
-        return print("Skipped: it needs a real server. Set CVAT_URL, CVAT_USERNAME and CVAT_PASSWORD.")
+    if not all(map(os.environ.get, ("CVAT_URL", "CVAT_USERNAME", "CVAT_PASSWORD"))):
+        return print("Skipped: it needs a CVAT server. Set CVAT_URL, CVAT_USERNAME and CVAT_PASSWORD.")
     with tempfile.TemporaryDirectory() as folder:
         out, path = Path(folder, "out"), Path(folder, "data.json")
         data = prepare(out)

@@ -32,8 +32,13 @@ from goldseed.synth.slides.writers import QUALITY
 
 SPECIMENS = ("lymph_node", "lung", "ovary", "prostate")
 
-REPEATS = {"lymph_node": 2, "prostate": 2, "colon": 3, "her2": 8}
-"""How many slides the tasks need of the specimens that they need more than once."""
+GOAL = "40, or about 6 times the floor's cost"
+
+OTHERS = (
+    "breast_mitoses", "breast_tils", "ki67", "multiplex", "melanoma", "basal_cell", "tumour_buds",
+    "glioblastoma", "liver", "prostate_cores", "marked_biopsy", "microarray",
+)  # fmt: skip
+EVERY_TASKS = (*SPECIMENS, *OTHERS, "lymph_node", "prostate", *["colon"] * 3, *["her2"] * 8)
 
 
 class Run(NamedTuple):
@@ -141,15 +146,14 @@ def figures(one: Run, two: Run) -> dict[str, str]:
 
 def write_all() -> None:
     """Unlike the figures for single slides, these count imports, and compiling if nothing is cached."""
-    specimens = [name for name in slides.__all__ if name.islower() for _ in range(REPEATS.get(name, 1))]
     clock, disk = time.perf_counter(), 0
     with tempfile.TemporaryDirectory() as folder:
-        for slide in map(make, specimens):
+        for slide in map(make, EVERY_TASKS):
             path = Path(folder, slide.item.name)
             slide.save(path)
             disk += path.stat().st_size
     print(
-        f"{len(specimens)} slides: {time.process_time():.0f} CPU s, {time.perf_counter() - clock:.0f} s wall"
+        f"{len(EVERY_TASKS)} slides: {time.process_time():.0f} CPU s, {time.perf_counter() - clock:.0f} s wall"
     )
     print(f"{peak_memory():.0f} MB of memory, {disk / 1e6:.0f} MB of disk")
 
@@ -161,6 +165,7 @@ def main(specimens: list[str]) -> None:
     for name in columns[0]:
         table.add_row(name, *(column[name] for column in columns))
     Console(width=110).print(table)
+    print(f"The goal in megapixels a CPU second is {GOAL}.")
 
 
 if __name__ == "__main__":
