@@ -2,7 +2,7 @@
 
     python benchmarks/grading.py [--shapes 100000]
 
-The floor is one `shapely.intersection` of the pairs that match. Figures are CPU seconds, the best of three,
+The floor is one `shapely.intersection` of the pairs that match. Figures are CPU seconds, the better of two,
 and growth in peak memory. Each size runs in a fresh process.
 """
 
@@ -25,7 +25,6 @@ from goldseed.grading.metrics import tally
 VERTICES = 32
 PITCH = 24
 """Pixels between neighbours, whose radii are 8 to 14: they are packed as nuclei are, and many overlap."""
-ROUNDS = 3
 
 
 def sheets(count: int) -> tuple[Shapes, Shapes]:
@@ -54,15 +53,14 @@ def megabytes(field: str) -> float:
     return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
 
-def peak_growth(work: Callable[[], object]) -> float:
-    """How far the memory in use rises meanwhile. NaN on a system other than Linux."""
+def first_run(work: Callable[[], object]) -> tuple[float, float]:
+    """Its seconds, and how far the memory in use rises meanwhile. That is NaN on systems other than Linux."""
     try:
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     except OSError:
-        return math.nan
+        return seconds(work), math.nan
     before = megabytes("VmRSS")
-    work()
-    return megabytes("VmHWM") - before
+    return seconds(work), megabytes("VmHWM") - before
 
 
 def grading(count: int) -> dict[str, float]:
@@ -76,14 +74,13 @@ def grading(count: int) -> dict[str, float]:
     def floor() -> None:
         shapely.intersection(found.geometry, gold.geometry)
 
-    memory = peak_growth(grade)
-    ours, bare = np.min([(seconds(grade), seconds(floor)) for _ in range(ROUNDS)], axis=0)
-    return {"s": ours, "MB": memory, "floor": bare}
+    (ours, memory), bare = first_run(grade), seconds(floor)
+    return {"s": min(ours, seconds(grade)), "MB": memory, "floor": min(bare, seconds(floor))}
 
 
 def reading(path: Path) -> dict[str, float]:
-    memory = peak_growth(lambda: formats.read(path))
-    return {"s": min(seconds(lambda: formats.read(path)) for _ in range(ROUNDS)), "MB": memory}
+    first, memory = first_run(lambda: formats.read(path))
+    return {"s": min(first, seconds(lambda: formats.read(path))), "MB": memory}
 
 
 def afresh(measure: Callable[..., dict[str, float]], *arguments: object) -> dict[str, float]:
