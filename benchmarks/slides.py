@@ -152,9 +152,8 @@ def write_all() -> None:
             path = Path(folder, slide.item.name)
             slide.save(path)
             disk += path.stat().st_size
-    print(
-        f"{len(EVERY_TASKS)} slides: {time.process_time():.0f} CPU s, {time.perf_counter() - clock:.0f} s wall"
-    )
+    wall = time.perf_counter() - clock
+    print(f"{len(EVERY_TASKS)} slides: {time.process_time():.0f} CPU s, {wall:.0f} s wall")
     print(f"{peak_memory():.0f} MB of memory, {disk / 1e6:.0f} MB of disk")
 
 

@@ -76,14 +76,15 @@ def _edit_menu(bench: Bench) -> list[Command]:
     def unfinished_first(action: Callable[[], object]) -> Callable[[], object]:
         return lambda: bench.tool.back() if bench.tool.busy else action()
 
+    def redo() -> str | None:
+        return None if bench.tool.busy else editor.redo()
+
     def select_all() -> None:
         editor.select(editor.sheet.shapes().where(lambda shape: shape.label not in editor.hidden))
 
     return [
         Command("Edit", "Undo", ("Ctrl+Z",), unfinished_first(editor.undo)),
-        Command(
-            "Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: None if bench.tool.busy else editor.redo()
-        ),
+        Command("Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), redo),
         Command("Edit", "Delete", ("Backspace", "Del"), unfinished_first(editor.delete)),
         Command("Edit", "Select all", ("Ctrl+A",), select_all),
         Command("Edit", "Set class", ("C",), editor.classify),

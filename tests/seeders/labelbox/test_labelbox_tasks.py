@@ -4,6 +4,7 @@ import pytest
 
 from goldseed import workflows
 from goldseed.gold.errors import GoldseedError
+from goldseed.synth import scenes
 from goldseed.synth.scenes.pictures import Picture
 from tests.seeders.labelbox.standin import default_workflow, email
 from tests.seeders.labelbox.test_labelbox_seeder import census, lose_each_mutation_once
@@ -13,6 +14,22 @@ from tests.seeders.labelbox.test_labelbox_seeder import census, lose_each_mutati
 def undrawn(monkeypatch):
     """The stand-in looks at no pixels, and drawing 300 pictures would take longer than the tests."""
     monkeypatch.setattr(Picture, "save", lambda self, path, progress: path.write_text(path.name))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def parts_laid_out_once():
+    """Each of the many pushes would lay out the same 300 parts again."""
+    made, small_parts = {}, scenes.small_parts
+
+    def remembered(rng, names):
+        key = repr(rng.bit_generator.state), *names
+        if key not in made:
+            made[key] = small_parts(rng, names)
+        return made[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scenes, "small_parts", remembered)
+        yield
 
 
 def credits(task, folders):

@@ -1,3 +1,5 @@
+from functools import lru_cache
+
 import numpy as np
 import openslide
 import pytest
@@ -22,6 +24,21 @@ def written(folder, source, **options):
 
 def level_of(slide, level):
     return np.asarray(slide.read_region((0, 0), level, slide.level_dimensions[level]).convert("RGB"))
+
+
+@lru_cache(maxsize=5)
+def grey_of(slide, level):
+    return level_of(slide, level) @ np.full(3, 1 / 3, np.float32)
+
+
+def filled(mask):
+    """As `ndimage.binary_fill_holes` where the corner is glass, and many times as fast."""
+    regions, _ = ndimage.label(~mask)
+    return regions != regions[0, 0]
+
+
+def middle_of(mask):
+    return [np.average(np.arange(len(counts)), weights=counts) for counts in (mask.sum(1), mask.sum(0))]
 
 
 def difference(one, other):
@@ -52,19 +69,19 @@ def test_gold_lines_up_with_the_pixels_at_every_level(scanned):
     source, file = scanned
     outline = source.gold.all_shapes().labelled("Tissue")[0].geometry
     for level, downsample in enumerate(file.level_downsamples):
-        stained = ndimage.binary_fill_holes(level_of(file, level).mean(axis=2) < GLASS - 14)
+        stained = filled(grey_of(file, level) < GLASS - 14)
         gold = rasterise(outline, 0, 0, *file.level_dimensions[level], downsample)
         assert (stained & gold).sum() / (stained | gold).sum() > 0.96
-        offset = np.subtract(ndimage.center_of_mass(stained), ndimage.center_of_mass(gold))
+        offset = np.subtract(middle_of(stained), middle_of(gold))
         assert np.abs(offset).max() < max(0.3, 1 / downsample / slide_of(source).mpp)
 
 
 def test_each_level_is_the_mean_of_the_first(scanned):
     _, file = scanned
-    full = level_of(file, 0).mean(axis=2)
+    full = grey_of(file, 0)
     for level, downsample in enumerate(map(int, file.level_downsamples[1:]), start=1):
         mean = full.reshape(len(full) // downsample, downsample, -1, downsample).mean(axis=(1, 3))
-        stored, tissue = level_of(file, level).mean(axis=2), mean < 230
+        stored, tissue = grey_of(file, level), mean < 230
         error = np.abs(stored - mean)[tissue].mean()
         assert error < 6
         assert error < 0.7 * np.abs(np.roll(stored, 1, axis=1) - mean)[tissue].mean()
