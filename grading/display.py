@@ -13,12 +13,8 @@ _CELLS = 10
 
 
 def figure(value: float | None) -> str:
-    """A score or a credit to two places. Only the whole of it reads as 1.00.
-
-    >>> figure(0.998), figure(1), figure(None)
-    ('0.99', '1.00', '–')
-    """
-    return "–" if value is None else f"{value if value == 1 else min(abs(value), 0.99):.2f}"
+    """A score or a credit, as the command line prints it."""
+    return "–" if value is None else f"{abs(value):.2f}"
 
 
 def meter(value: float | None) -> Html:

@@ -47,8 +47,8 @@ def test_tags_and_spans_are_written_out():
     assert "PARTY 0–4" in shown(span).text_content() and "0 shapes" in shown(Shapes()).text_content()
 
 
-def test_only_a_whole_credit_reads_as_one():
-    grade = Grade("fail", 0.999, (Line(MARKUP, 1, -0.0, False, "<b>"), Line("b", 0, None, False, "")), ())
+def test_a_grade_gives_its_outcome_and_each_line():
+    grade = Grade("fail", 0.99, (Line(MARKUP, 1, -0.0, False, "<b>"), Line("b", 0, None, False, "")), ())
     text = shown(grade).text_content()
     assert "fail, score 0.99" in text and "\u00a00.00<b>" in text and not shown(grade).xpath("//script")
 

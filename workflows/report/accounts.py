@@ -25,6 +25,8 @@ class Miss(Record, frozen=True):
     """Whether its shapes are pieces of area, and not outlines that somebody drew."""
     picture: Rgb | None = None
     """One that the solver saved."""
+    mark: str = ""
+    """A sentence on what the check needs. Several checks may agree on `why`, and differ in this."""
 
     @property
     def subject(self) -> Shape:

@@ -40,11 +40,8 @@ class Note:
     """One place where the work is wrong, with what each check has to say of it."""
 
     miss: Miss
-    said: dict[str, list[Line]] = field(default_factory=dict)
-
-    @property
-    def lines(self) -> list[Line]:
-        return list(dict.fromkeys(line for lines in self.said.values() for line in lines))
+    said: list[str] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
 
     @property
     def allowed(self) -> bool:
@@ -52,8 +49,8 @@ class Note:
         return all(line.met for line in self.lines)
 
     def add(self, miss: Miss, line: Line) -> None:
-        if line not in (lines := self.said.setdefault(miss.why, [])):
-            lines.append(line)
+        self.said += [words for words in (miss.why, miss.mark) if words and words not in self.said]
+        self.lines += [line] * (line not in self.lines)
 
 
 @dataclass(frozen=True)
@@ -131,7 +128,11 @@ def _projects(start: State, solved: State, capture: State) -> Account:
     given, right, found = (
         _pooled(project.current() for project in state.projects) for state in (start, solved, capture)
     )
-    gold = {item: own for item, own in right.items() if own.bounds and len(own) != len(given.get(item, ()))}
+    gold = {
+        item: own
+        for item, own in right.items()
+        if own.bounds and sorted(own.labels) != sorted(given.get(item, NO_SHAPES).labels)
+    }
     return Account(gold=gold, work={item: found.get(item, NO_SHAPES) for item in gold})
 
 

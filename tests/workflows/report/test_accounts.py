@@ -10,8 +10,13 @@ import pytest
 from goldseed.fixtures.build import key_of
 from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.own import find_task
-from goldseed.grading.check import Evidence
+from goldseed.gold import Item, Project, Shape, Shapes, ShapeType, State
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.shapes import Drawn
+from goldseed.grading.key import Key
+from goldseed.grading.rubric import Rubric
 from goldseed.workflows.proving import Rehearsal
+from goldseed.workflows.report.accounts import Account, Miss, explain
 from goldseed.workflows.report.fates import fates_in
 from goldseed.workflows.report.marking import Marking
 from goldseed.workflows.report.page import page
@@ -77,3 +82,33 @@ def test_misses_and_fates_agree_with_the_grade(name):
 )
 def test_the_page_says_what_was_wrong(name, check, words):
     assert re.search(words, page(markings(name)[f"near miss: {check}"]), re.DOTALL)
+
+
+class Brief(Check, frozen=True, kw_only=True):
+    """A check from another package."""
+
+    def measure(self, evidence):
+        return Finding.whether(False, "too long")
+
+
+@explain.register
+def _brief(check: Brief, evidence):
+    return Account([Miss("too long", "Leave out the <title>.", "a")])
+
+
+def test_spans_of_a_text_and_a_check_from_elsewhere_get_cards():
+    def party(start):
+        return Shapes([Shape.span(ShapeType.TEXT_SPAN, start, 8, "PARTY")])
+
+    start = State(
+        (
+            Project(
+                "p",
+                items=(Item("a", media="text", data={"text": "Dr Adams pays"}),),
+            ),
+        )
+    )
+    rubric = Rubric(Drawn(name="spans", weight=1, gold={"a": party(5)}), Brief(name="brief", weight=1))
+    evidence = Evidence(start.with_work({"a": party(0)}), start, None)
+    text = page(Marking(rubric.grade(evidence), Key("mine", start, rubric), evidence, "# Mine"))
+    assert "<u>Dr Ad</u><u><mark>ams</mark></u> pays" in text and "Leave out the &lt;title&gt;." in text

@@ -11,7 +11,10 @@ CRITERION = Criterion(iou=0.7, radius=4, attributes=("colour",))
 
 
 def told(found, gold):
-    return [(miss.what, miss.why) for miss in unmatched({"a": Shapes(found)}, {"a": Shapes(gold)}, CRITERION)]
+    return [
+        (miss.what, f"{miss.why} {miss.mark}")
+        for miss in unmatched({"a": Shapes(found)}, {"a": Shapes(gold)}, CRITERION)
+    ]
 
 
 def boxed(*bounds):
@@ -26,8 +29,8 @@ def boxed(*bounds):
         ([CAR, CAR.shifted(50, 0)], "extra", "matches nothing"),
         ([CAR.but(label="bus")], "wrong class", "is “car”, and you have “bus”"),
         ([CAR.but(attributes={})], "wrong attribute", "colour should be “red”, and you have nothing"),
-        ([boxed(0, 0, 20, 10)], "too large", "2.0 times the size of its object: IoU 0.50, where 0.7"),
-        ([boxed(0, 0, 6.999, 10)], "too small", "leaves out 30% of its object: IoU 0.69, where 0.7"),
+        ([boxed(0, 0, 20, 10)], "too large", "2.0 times the size of its object: IoU 0.50. A match needs 0.7"),
+        ([boxed(0, 0, 6.999, 10)], "too small", "leaves out 30% of its object: IoU 0.69. A match needs 0.7"),
         ([CAR.shifted(5, 0)], "off its object", "IoU 0.33"),
     ],
 )

@@ -86,9 +86,7 @@ def _truth(check: TruthDrawn, evidence: Evidence) -> Account:
     misses = list(unmatched(truth.shapes, gold, _ATTEMPT))
     for item, shapes, matching in matchings(truth.shapes, gold, _ATTEMPT):
         misses += (
-            misfit(
-                item, shapes[ours], gold[item][theirs], iou, f"where the mean must reach {check.mark:g}", True
-            )
+            misfit(item, shapes[ours], gold[item][theirs], iou, f"The mean must reach {check.mark:g}.", True)
             for ours, theirs, iou in zip(*matching.pairs, strict=True)
             if not reaches(iou, check.mark)
         )

@@ -61,11 +61,11 @@ def wrong_value(item: str, yours: Shape, right: Shape, attribute: str = "") -> M
 
 
 def misfit(item: str, yours: Shape, right: Shape, quality: float, wanted: str, slight: bool = False) -> Miss:
-    """A shape on its object, but not close enough. `wanted` ends the sentence."""
+    """A shape on its object, but not close enough. `wanted` says how close it must be."""
     what, how = _fit(yours, right)
     measure = "OKS" if right.type is ShapeType.SKELETON else "IoU"
-    why = f"Your {named(yours)} {how}: {measure} {floored(quality)}, {wanted}."
-    return between(what, why, item, yours, right, slight)
+    why = f"Your {named(yours)} {how}: {measure} {floored(quality)}."
+    return between(what, why, item, yours, right, slight).but(mark=wanted)
 
 
 def _fit(yours: Shape, right: Shape) -> tuple[str, str]:
@@ -97,7 +97,7 @@ def _attempt(item: str, yours: Shape, right: Shape, quality: float, criterion: C
         why = f"Your point is {gap:.1f} px from its object, and must be within {criterion.radius:.1f} px."
         yield between("off its object", why, item, yours, right)
     else:
-        yield misfit(item, yours, right, quality, f"where {criterion.iou:g} is needed")
+        yield misfit(item, yours, right, quality, f"A match needs {criterion.iou:g}.")
 
 
 def unmatched(

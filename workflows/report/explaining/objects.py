@@ -202,7 +202,7 @@ def _in_all(check: objects.Counted | objects.AveragePrecision, evidence: Evidenc
 @explain.register
 def _tight(check: objects.Tight, evidence: Evidence) -> Account:
     judged = check.judged
-    wanted = f"where {'each' if check.each else 'the mean'} must reach {check.mark:g}"
+    wanted = f"{'Each' if check.each else 'The mean'} must reach {check.mark:g}."
 
     def misses(found: Sheets) -> Iterator[Miss]:
         for item, yours, right, iou in sorted(check.pairs(found), key=lambda pair: pair[3]):
