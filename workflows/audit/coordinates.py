@@ -16,7 +16,7 @@ from goldseed.gold.shapes import SPANS, Shape, ShapeType
 
 Indices: TypeAlias = NDArray[np.intp]
 
-_NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d+)?(?!\w|\.\d)")
+_NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d+)?(?!\w|\.\d)", re.ASCII)
 _GAPS = range(4)
 """How many other numbers may stand between two corners, as `Z` and `Order` do in XML."""
 _SCALES = (1, 10, 1000)
@@ -26,6 +26,8 @@ _COPY = 0.011
 """In pixels. A copy may have been rounded to two decimals."""
 _FEW_TRIES = 10_000
 """Among more pairs of a run of numbers and a shape than this, one or two matches may be chance."""
+_TRIES_TO_A_FLUKE = 3e7
+"""Among very many, one more match is asked for each so many."""
 
 
 def copies(shapes: Sequence[Shape], originals: Sequence[Shape]) -> tuple[Indices, Indices]:
@@ -78,7 +80,8 @@ class Signatures:
         """The indices of each run of numbers and a shape that it spells, unless chance would explain them."""
         runs, rows = _close(numbers, self._rows, _ROUNDING)
         owners = self._owners[rows]
-        sure = len(numbers) * len(self._rows) < _FEW_TRIES or len(np.unique(owners)) >= 3
+        tries = len(numbers) * len(self._rows)
+        sure = tries < _FEW_TRIES or len(np.unique(owners)) >= 3 + tries // _TRIES_TO_A_FLUKE
         return (runs, owners) if sure else (runs[:0], owners[:0])
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import mmap
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -13,7 +14,7 @@ import msgspec
 
 from goldseed.fixtures.build import INSTRUCTION
 from goldseed.fixtures.task import Exercise
-from goldseed.gold.files import explained, files_under, read_bytes
+from goldseed.gold.files import explained, files_under
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import State
 
@@ -66,7 +67,7 @@ def _plain(values: Iterable[object]) -> bool:
 class Reach:
     texts: Mapping[Place, list[str]] = field(default_factory=dict)
     shapes: Mapping[Place, list[Shape]] = field(default_factory=dict)
-    files: Mapping[Place, Path] = field(default_factory=dict)
+    files: Mapping[Place, Path | bytes] = field(default_factory=dict)
     """Those that are not read as text."""
     state: State = field(default_factory=State)
 
@@ -84,25 +85,28 @@ class Reach:
     @classmethod
     def of(cls, exercise: Exercise) -> Reach:
         """What the recipe gives out. Of the documents that take rendering there are only the names."""
-        written = {path: one for path, one in exercise.documents.items() if isinstance(one, bytes)}
-        media = (item.path for project in exercise.solved.projects for item in project.items)
-        texts = {(path,): [content.decode(errors="ignore")] for path, content in written.items()}
-        more = {(INSTRUCTION,): [exercise.instruction], FILE_NAMES: [*exercise.documents, *media]}
-        return cls.of_state(exercise.start)._with(texts | more, {})
+        written: dict[Place, bytes] = {
+            (path,): one for path, one in exercise.documents.items() if isinstance(one, bytes)
+        }
+        media = [item.path for project in exercise.solved.projects for item in project.items]
+        words = {(INSTRUCTION,): [exercise.instruction], FILE_NAMES: [*exercise.documents, *media]}
+        return cls.of_state(exercise.start)._with(words, {})._reading(written)
 
     def with_folder(self, public: Path) -> Reach:
         """With the public files as they were built."""
         files = _listed(public)
-        texts = {place: [text] for place, path in files.items() if (text := _as_text(path)) is not None}
-        rest = {place: path for place, path in files.items() if place not in texts}
-        return self._with({**texts, FILE_NAMES: [*map(named, files)]}, rest)
+        return self._with({FILE_NAMES: [*map(named, files)]}, {})._reading(files)
 
     def with_pushed(self, work: Path) -> Reach:
         """With the solver's folder. The shapes in an application's own files are in the state already."""
         files = _listed(work)
         return self._with({("access.md",): [_as_text(work / "access.md") or ""]}, files)
 
-    def _with(self, texts: Mapping[Place, list[str]], files: Mapping[Place, Path]) -> Reach:
+    def _reading(self, files: Mapping[Place, Path | bytes]) -> Reach:
+        texts = {place: [text] for place, file in files.items() if (text := _as_text(file)) is not None}
+        return self._with(texts, {place: file for place, file in files.items() if place not in texts})
+
+    def _with(self, texts: Mapping[Place, list[str]], files: Mapping[Place, Path | bytes]) -> Reach:
         joined = {place: [*self.texts.get(place, ()), *more] for place, more in texts.items()}
         return replace(self, texts={**self.texts, **joined}, files={**self.files, **files})
 
@@ -121,7 +125,7 @@ class Reach:
     def holding(self, words: str) -> list[Place]:
         """As `saying`, but also in the bytes of pictures, slides and all other files."""
         needle = words.encode(errors="surrogateescape")
-        found = [place for place, path in self.files.items() if _holds(path, needle)]
+        found = [place for place, file in self.files.items() if _holds(file, needle)]
         return list(dict.fromkeys([*self.saying(words), *found]))
 
 
@@ -129,19 +133,26 @@ def _listed(folder: Path) -> dict[Place, Path]:
     return {(path.relative_to(folder).as_posix(),): path for path in files_under(folder) if path.is_file()}
 
 
-def _as_text(path: Path) -> str | None:
-    with explained(path, "read"), path.open("rb") as stream:
-        if b"\0" in stream.read(1024) or path.stat().st_size > _LONGEST_TEXT:
-            return None
-    try:
-        return read_bytes(path).decode()
-    except UnicodeDecodeError:
-        return None
+@contextmanager
+def _opened(file: Path | bytes) -> Iterator[bytes | mmap.mmap]:
+    """A file's content. A slide may run to gigabytes, so it is mapped and not read."""
+    if isinstance(file, bytes):
+        yield file
+        return
+    with explained(file, "read"), file.open("rb") as stream:
+        empty = not file.stat().st_size
+        with nullcontext(b"") if empty else mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            yield content
 
 
-def _holds(path: Path, needle: bytes) -> bool:
-    with explained(path, "read"), path.open("rb") as stream:
-        if not path.stat().st_size:
-            return False
-        with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            return content.find(needle) >= 0
+def _as_text(file: Path | bytes) -> str | None:
+    """None for a PDF too, whose numbers are those of its typesetting."""
+    with _opened(file) as content, suppress(UnicodeDecodeError):
+        if len(content) <= _LONGEST_TEXT and b"\0" not in content[:1024] and content[:5] != b"%PDF-":
+            return content[:].decode()
+    return None
+
+
+def _holds(file: Path | bytes, needle: bytes) -> bool:
+    with _opened(file) as content:
+        return content.find(needle) >= 0
