@@ -9,7 +9,7 @@ from typing import Any
 from goldseed.gold.errors import GoldseedError, UnreachableError
 from goldseed.gold.state import SOLVER
 from goldseed.seeders import accounts
-from goldseed.seeders.label_studio.session import Session
+from goldseed.seeders.label_studio.session import BrokenError, Session
 from goldseed.seeders.remote import KEEPER
 
 
@@ -60,19 +60,26 @@ class People:
     def _enter(self, name: str) -> Session:
         session = Session(self._admin.http.url)
         fields = {"email": self.email(name), "password": self.password(name)}
-        # An account made through the API could never log in, so we sign up as a person would. The last
-        # try is for an account that another command made a moment ago.
-        if (
-            session.submit("/user/login/", fields)
-            or session.submit("/user/signup/", fields, {"token": self._invitation})
-            or session.submit("/user/login/", fields)
-        ):
+        if session.submit("/user/login/", fields) or self._sign_up(session, fields):
             return session
         if name in self.refresh():
             mend = "Set GOLDSEED_SECRET to the secret that it was made with, or use another server."
             raise GoldseedError(f"the account {self.email(name)} exists and is someone else's", mend)
         mend = "Use a server that lets invited people sign up with a password."
         raise UnreachableError(f"{session.http.url} would not make the account {self.email(name)}", mend)
+
+    def _sign_up(self, session: Session, fields: dict[str, str]) -> bool:
+        """As a person would, since an account made through the API could never log in.
+
+        If another command has just made the account, the server refuses the form or answers 500.
+        """
+        try:
+            accepted = session.submit("/user/signup/", fields, {"token": self._invitation})
+        except BrokenError:
+            if session.submit("/user/login/", fields):
+                return True
+            raise
+        return accepted or session.submit("/user/login/", fields)
 
     @cached_property
     def _invitation(self) -> str:

@@ -9,7 +9,11 @@ import sys
 import pytest
 
 from goldseed.gold.errors import CannotGradeError, InputError, TransientError, UnreachableError
+from goldseed.gold.state import SOLVER
 from goldseed.seeders import accounts
+from goldseed.seeders.label_studio.people import People
+from goldseed.seeders.label_studio.server import admin_token
+from goldseed.seeders.label_studio.session import Session
 from goldseed.workflows import placement
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
@@ -76,6 +80,16 @@ def test_a_push_rides_out_one_fault(task, folders, proxy, admin, monkeypatch, re
     push(task, "label-studio", folders, state="solved")
     assert hit
     assert_stands_once(task, folders, admin, score=1)
+
+
+def test_a_sign_up_that_another_command_wins_is_no_failure(task, proxy, admin):
+    slower, quicker = People(Session(proxy.url, admin_token()), task), People(admin, task)
+    proxy.once("POST /user/signup/.*", 500)
+    with pytest.raises(TransientError, match="500"):
+        slower.session(SOLVER)
+    hit = proxy.once("POST /user/signup/.*", lambda: quicker.session(SOLVER) and 500)
+    assert slower.session(SOLVER).whoami().email == slower.email(SOLVER)
+    assert hit
 
 
 def test_a_second_push_sends_nothing(task, folders, proxy):
