@@ -70,7 +70,7 @@ def _against_lock(
     if built.fresh:
         progress(f"Fingerprinting {task.id}", 0, 0)
     entry, parts = locks.entry_of(task, folders), inventory(built)
-    changes = drift(entry.parts, parts) if entry else ["not in the lock"]
+    changes = drift(entry.parts, parts) if entry else ["it had no entry in the lock"]
     if changes and lock == "update":
         locks.accept(task, parts, folders)
     return changes

@@ -39,7 +39,7 @@ def edit(path, old, new):
 
 @pytest.fixture
 def locked(seed, mine):
-    assert drift_of(seed) == ["not in the lock"]
+    assert drift_of(seed) == ["it had no entry in the lock"]
     assert seed.json("build --task mine --update")[0]["revision"] == 1
     return mine
 
