@@ -76,7 +76,7 @@ def compare(
 
         tolerance = Tolerance(iou, radius)
         done = comparing.compare(files, to, images=images or (), tolerance=tolerance, replace=replace)
-        words: list[object] = ["seed", "draw", *(images or ["IMAGES"]), "--gold", done.consensus]
+        words: list[object] = ["seed", "draw", *(images or [Path("IMAGES")]), "--gold", done.consensus]
         words += [word for file in files for word in ("--settle", file)]
         words += [] if tolerance == Tolerance() else ["--iou", iou, "--radius", radius]
         run.show(done.summary() | {"settle": shlex.join(map(str, words))}, _print_comparison)
