@@ -29,9 +29,7 @@ def main():
         cold = timed("build", folder)
         memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
         disk = sum(path.stat().st_size for path in Path(folder, "out").rglob("*")) >> 20
-        print(
-            f"From cold: {cold:.0f} s (goal: about 240), {disk} MB of disk, {memory} MB in the largest process"
-        )
+        print(f"From cold: {cold:.0f} s (goal: about 240), {disk} MB of disk, {memory} MB in one process")
         again = timed("build", folder)
         print(f"With nothing changed: {again:.1f} s, or {again / cold:.1%} of that (goal: under 2%)")
         for name, line in {"Checking the lock": "build --check", "Proving, with the audit": "prove"}.items():

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from filelock import FileLock
 
-from goldseed.gold.environment import setting as setting
+from goldseed.gold.environment import setting
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import explained, read_bytes, write_atomic
 
