@@ -7,6 +7,7 @@ and growth in peak memory. Each size runs in a fresh process.
 """
 
 import argparse
+import ctypes
 import math
 import tempfile
 import time
@@ -54,10 +55,11 @@ def megabytes(field: str) -> float:
 
 
 def first_run(work: Callable[[], object]) -> tuple[float, float]:
-    """Its seconds, and how far the memory in use rises meanwhile. That is NaN on systems other than Linux."""
+    """Its seconds, and how far the memory in use rises meanwhile. That is NaN but on Linux with glibc."""
     try:
+        ctypes.CDLL(None).malloc_trim(0)  # memory that was freed but kept would hide the rise
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
-    except OSError:
+    except (OSError, AttributeError):
         return seconds(work), math.nan
     before = megabytes("VmRSS")
     return seconds(work), megabytes("VmHWM") - before

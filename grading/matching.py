@@ -16,6 +16,7 @@ from goldseed.grading.keypoints import oks
 Indices: TypeAlias = NDArray[np.intp]
 
 _PAIRS_AT_ONCE = 4_000_000
+_INTERSECTIONS_AT_ONCE = 4096
 _LARGEST_DENSE = 4_000_000
 """Rival pairs in one cluster, beyond which matching maximises the count of pairs but not their quality."""
 
@@ -144,7 +145,8 @@ def _overlapping(found: Geometries, gold: Geometries, floor: float) -> Pairs:
     shared = np.minimum(sides.prod(axis=1), np.minimum(area_i, area_j))
     hopeful = _ratio(shared, area_i + area_j - shared) >= floor - 1e-9
     unsure = hopeful & ~(_fills(edges_i, area_i) & _fills(edges_j, area_j))
-    shared[unsure] = shapely.area(shapely.intersection(found[i[unsure]], gold[j[unsure]]))
+    for batch in np.array_split(np.flatnonzero(unsure), 1 + int(unsure.sum()) // _INTERSECTIONS_AT_ONCE):
+        shared[batch] = shapely.area(shapely.intersection(found[i[batch]], gold[j[batch]]))
     pairs = Pairs(i, j, _ratio(shared, area_i + area_j - shared))
     return pairs.take(pairs.quality >= floor - 1e-9)
 
