@@ -172,6 +172,10 @@ class Seeder(ABC):
         """Do what the other accounts owe the solver in mid-task, and say what that was."""
         return []
 
+    def acted(self, done: list[str]) -> bool:
+        """Whether the other accounts have played their whole part, given all that `act` has said so far."""
+        return bool(done)
+
     @classmethod
     def draft(cls, start: State, solved: Callable[[], State], public: Path, folder: Path) -> list[str]:
         """For a dry run: write what would be sent into a private folder, and return notes that say so."""

@@ -39,6 +39,8 @@ class Receipt(Record, frozen=True):
     work: str
     time: datetime
     archive: str | None = None
+    since: datetime | None = None
+    """When the attempt began: the last push that changed something, if that is known."""
 
 
 class Capture(Record, frozen=True):
@@ -95,11 +97,14 @@ class Placement:
             folders = folders.but(solver=folders.solver or Path(receipt.work))
         return cls(task, platform, folders, options, progress)
 
-    def record(self, state: str, archive: str | None = None) -> None:
-        receipt = Receipt(
-            self.task, self.platform, state, self.options, str(self.work.path), datetime.now(UTC), archive
-        )
-        store.save(self._receipt_path, "receipt", receipt)
+    def record(self, state: str, archive: str | None = None, *, anew: bool = True) -> None:
+        now = datetime.now(UTC)
+        receipt = Receipt(self.task, self.platform, state, self.options, str(self.work.path), now, archive)
+        store.save(self._receipt_path, "receipt", receipt.but(since=now if anew else self.since()))
+
+    def since(self) -> datetime | None:
+        path = self._receipt_path
+        return store.load(path, "receipt", Receipt).since if path.exists() else None
 
     def never_used(self) -> bool:
         """Whether a local server would have to be started, only to look for a push that left no trace."""

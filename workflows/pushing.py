@@ -116,7 +116,7 @@ class _Push:
         if changes or not laid:
             self.work.seal(self.laid, access)
         self.place.keep_key(self.built.manifest.start)
-        self.place.record(self.state)
+        self.place.record(self.state, anew=bool(changes))
         return self._result(True, changes, access)
 
     def _can_lay_alone(self) -> bool:

@@ -62,7 +62,7 @@ def grade(
     place = last_placement(task, platform, folders, options, progress)
     built = Build.find(task.id, folders) or build(task, context_for(task, place.platform), folders, progress)
     with folders.locked(task.id):
-        key, found = read_capture(capture, place, built) if capture else _pulled(place, built, folders)
+        key, found = read_capture(capture, place, built) if capture else _pulled(place, built)
         if access_log:
             found = _with_log(found, access_log, key, folders)
         path = capture if capture and not access_log else _save(found, folders)
@@ -92,7 +92,7 @@ def _save(capture: Capture, folders: Folders) -> Path:
     return place.save_capture(capture.state, capture.start)
 
 
-def _pulled(place: Placement, built: Build, folders: Folders) -> tuple[Key, Capture]:
+def _pulled(place: Placement, built: Build) -> tuple[Key, Capture]:
     seeder = place.seeder
     if seeder.archives():
         mend = "Give its address with --url, or grade a backup with --from FILE."
@@ -107,8 +107,7 @@ def _pulled(place: Placement, built: Build, folders: Folders) -> tuple[Key, Capt
         raise CannotGradeError(f"{place.task} has no finished push on {place.platform}", mend)
     start = mark.start if mark else built.manifest.start
     key = _key_for(start, place, built)
-    pushes = (one.time for one in receipts(place.task, folders) if one.platform == place.platform)
-    state = place.capture(key.start).but(period=Period(next(pushes, None), datetime.now(UTC)))
+    state = place.capture(key.start).but(period=Period(place.since(), datetime.now(UTC)))
     return key, place.captured(state, start)
 
 

@@ -43,22 +43,26 @@ def act(
     seeder = _pushed(name, folders, platform, options, progress)
     if watch is None:
         return retried(seeder.act)
-    deadline = time.monotonic() + watch
-    while not (done := _tried(seeder)):
+    deadline, done = time.monotonic() + watch, list[str]()
+    while not _act_once(seeder, done):
         if (left := deadline - time.monotonic()) <= 0:
-            problem = f"in {watch:g} s, the solver of {name} did not get far enough for anyone else to act"
+            problem = (
+                f"in {watch:g} s, the solver of {name} did not get far enough for the others to do their part"
+            )
             raise GoldseedError(problem, "Run the command again, or give a longer --deadline.")
         progress("Waiting for the solver", 0, 0)
         time.sleep(min(POLL_SECONDS, left))
     return done
 
 
-def _tried(seeder: Seeder) -> list[str]:
+def _act_once(seeder: Seeder, done: list[str]) -> bool:
+    """Act once, adding to `done`, and say whether that was the last of it."""
     try:
-        return seeder.act()
+        done += seeder.act()
+        return seeder.acted(done)
     except TransientError as error:
         warn(f"trying again after: {error.problem}")
-        return []
+        return False
 
 
 def _pushed(

@@ -22,7 +22,7 @@ from goldseed.seeders.base import Access, Archive, Mark, Seeder
 from goldseed.seeders.cvat import rehearsal
 from goldseed.seeders.cvat.admin import SET_A_LOGIN, admin_session, release, server_version
 from goldseed.seeders.cvat.differences import differences
-from goldseed.seeders.cvat.organisations import accept_invitations, write_organisation
+from goldseed.seeders.cvat.organisations import accept_invitations, read_organisation, write_organisation
 from goldseed.seeders.cvat.people import People, solver_group
 from goldseed.seeders.cvat.pulling import Puller, annotation_jobs
 from goldseed.seeders.cvat.pushing import Pusher
@@ -171,6 +171,11 @@ class CvatSeeder(Seeder):
         slugs = [found["slug"] for found in self._people.owned("organizations")]
         accepted = ((name, slug) for slug in slugs for name in accept_invitations(self._people, slug))
         return [f"{name} accepted the invitation to {slug}" for name, slug in accepted]
+
+    def acted(self, done: list[str]) -> bool:
+        """A solver invites one at a time, and some servers accept for them, so only the members can tell."""
+        joined = (read_organisation(self._people, one).members for one in self._people.owned("organizations"))
+        return any(members.keys() >= set(self.target.start().accounts) for members in joined)
 
     def access(self, start: State) -> Access:
         people = self._people

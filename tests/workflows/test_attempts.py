@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from goldseed import workflows
+from goldseed.gold import store
+from goldseed.workflows.placement import Capture
 from tests.cli.conftest import mine, seed
 from tests.material import write_material
 from tests.seeders.cvat.fixtures import cvat
@@ -114,6 +116,15 @@ def test_an_empty_start_on_other_images_is_not_taken_for_the_one_pushed(seed):
     seed("labelme --task img-T03 --state solved")
     seed("build --task img-T03 --seed 1")
     assert seed.json("grade --task img-T03")["score"] == 1
+
+
+def test_a_push_that_changes_nothing_does_not_begin_a_new_attempt(seed, mine):
+    def begun(line):
+        seed(line)
+        capture = Path(seed.json("grade --task mine", status=(0, 1))["capture"])
+        return store.load(capture, "capture", Capture).state.period.began
+
+    assert begun("asap --task mine") == begun("asap --task mine") < begun("asap --task mine --state solved")
 
 
 def test_proofs_as_junit(seed, mine, monkeypatch):
