@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
-from goldseed.gold.errors import GoldseedError, InputError
+from goldseed.gold.errors import GoldseedError, InputError, warn
 from goldseed.gold.files import explained, files_under
 from goldseed.gold.items import Item
 from goldseed.gold.source import Pixels, Progress, Rgb, silent
@@ -107,8 +107,14 @@ class _Photo(ImageFile):
 
     def __init__(self, path: Path) -> None:
         with Image.open(path) as image:
-            self._orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-            super().__init__(path, [image.size[::-1] if self._orientation in (5, 6, 7, 8) else image.size])
+            # Pillow gives a TIFF's size upright already.
+            sideways = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (
+                5,
+                6,
+                7,
+                8,
+            )
+            super().__init__(path, [image.size[::-1] if sideways else image.size])
 
     def read_level(self, level: int, left: int, top: int, width: int, height: int) -> NDArray[Any]:
         with Image.open(self.path) as image:
@@ -157,6 +163,10 @@ class _Tiff(ImageFile):
             named = dict(enumerate(names))
             self.channels = tuple(named.get(index) or f"Channel {index + 1}" for index in range(count))
         self.media = "slide" if self._file.is_ome or self._series.keyframe.is_tiled else "image"
+
+    @property
+    def turned(self) -> bool:
+        return bool(self._series.keyframe.tags.valueof("Orientation", 1) not in (0, 1))
 
     def _tag_mpp(self) -> float | None:
         page = self._series.keyframe
@@ -244,7 +254,17 @@ def open_image(path: str | os.PathLike[str]) -> ImageFile:
         vendor = openslide.OpenSlide.detect_format(path)
         if vendor not in (None, "generic-tiff"):
             return _Slide(path)
-        return _Tiff(path) if vendor or path.suffix.lower() in TIFF_ENDINGS | {".svs"} else _Photo(path)
+        return _open_tiff(path) if vendor or path.suffix.lower() in TIFF_ENDINGS | {".svs"} else _Photo(path)
+
+
+def _open_tiff(path: Path) -> ImageFile:
+    tiff = _Tiff(path)
+    if not tiff.turned:
+        return tiff
+    if tiff.media == "image" and len(tiff.channels) <= 1:
+        return _Photo(path)
+    warn(f"{path.name} is tagged as turned or mirrored; like slide viewers, goldseed takes it as stored")
+    return tiff
 
 
 def find_images(path: Path) -> dict[str, Path]:

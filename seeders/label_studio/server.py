@@ -100,8 +100,6 @@ class LocalLabelStudio(local.LocalServer):
         with local.locked(self.program.with_name(f"{self.program.name}.lock"), waiting):
             if programs.python_in(self.program / "env").exists():
                 return
-            for abandoned in self.program.parent.glob(f".partial-*-{self.program.name}"):
-                shutil.rmtree(abandoned, ignore_errors=True)
             with atomic_folder(self.program) as folder:
                 self._install_into(folder, self.program.with_name(f"{self.program.name}.log"))
 

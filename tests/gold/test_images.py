@@ -4,6 +4,7 @@ import tifffile
 from PIL import Image
 
 from goldseed.gold import InputError
+from goldseed.gold.errors import collect_warnings
 from goldseed.gold.images import find_images, open_image
 
 PIXELS = np.random.default_rng(0).integers(0, 255, (512, 768, 3), dtype=np.uint8)
@@ -79,3 +80,26 @@ def test_a_folder_is_searched_but_for_hidden_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert list(find_images(tmp_path)) == ["b.PNG", "sub/a.jpg"]
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_a_tiff_photograph_is_turned_upright_as_a_png_is(tmp_path, orientation, compression):
+    stored = np.random.default_rng(0).integers(0, 256, (20, 30, 3), dtype=np.uint8)
+    exif = Image.Exif()
+    exif[274] = orientation
+    Image.fromarray(stored).save(tmp_path / "a.png", exif=exif)
+    tifffile.imwrite(
+        tmp_path / "a.tif", stored, compression=compression, extratags=[(274, "H", 1, orientation)]
+    )
+    png, tiff = open_image(tmp_path / "a.png"), open_image(tmp_path / "a.tif")
+    assert (tiff.width, tiff.height) == ((20, 30) if orientation > 4 else (30, 20))
+    assert np.array_equal(tiff.overview(), png.overview())
+
+
+def test_a_slide_that_is_tagged_as_turned_gets_a_warning(tmp_path):
+    pixels = np.zeros((32, 64, 3), np.uint8)
+    tifffile.imwrite(tmp_path / "a.tif", pixels, tile=(16, 16), extratags=[(274, "H", 1, 6)])
+    with collect_warnings() as warnings:
+        assert open_image(tmp_path / "a.tif").width == 64
+    assert "tagged as turned" in warnings[0]
