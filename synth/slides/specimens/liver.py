@@ -43,7 +43,7 @@ _SEPTA = Tissue(
 
 
 def liver(rng: np.random.Generator, name: str = "HCC_02.svs") -> Source:
-    """Tumour is 30 to 70% of the tissue. It and the stroma interleave within a millimetre."""
+    """Tumour is 30 to 75% of the tissue. It and the stroma interleave within a millimetre."""
     section = Section.blank(rng, 7_000, 6_000)
     tissue = blob(rng, (3_500, 3_000), 2_150, 1.35, rng.uniform(-0.4, 0.4), 0.12)
     wall = rng.uniform(45, 155)
