@@ -51,6 +51,13 @@ class Key:
         origins = {one.name: module for one in self.rubric.checks if (module := origin(type(one)))}
         store.save(path, "key", stored.but(origins=origins))
 
+    @staticmethod
+    def revise(path: Path, revision: int | None) -> None:
+        """Change a saved key's revision, and not a byte besides."""
+        fields = {**store.load(path, "key", dict[str, msgspec.Raw]), "revision": revision}
+        kept = (name for name in _Stored.__struct_fields__ if fields.get(name) is not None)
+        store.save(path, "key", {name: fields[name] for name in kept})
+
     @classmethod
     def load(cls, path: Path) -> Key:
         stored, types = store.load(path, "key", _Stored), check_types()

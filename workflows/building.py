@@ -101,6 +101,8 @@ def build_many(
     rounds = [(folders.variant(number), (seed or 0) + number) for number in range(1, variants + 1)]
     orders = share_of([(name, *one) for name in names for one in rounds or [(folders, seed)]], shard)
     errands = [partial(_build_with, name, there, seed=number, lock=lock) for name, there, number in orders]
+    if not lock and all(_is_here(*order) for order in orders):
+        jobs = 1  # starting workers would be most of the work
     outcomes = spread(errands, "Building", jobs, scheduler, progress)
     for (name, there, number), outcome in zip(orders, outcomes, strict=True):
         if scheduler and isinstance(outcome, Built) and not _is_here(outcome.task, there, number):
@@ -118,8 +120,11 @@ def _build_with(name: str, folders: Folders, *, seed: int | None, lock: Locking,
 
 
 def _is_here(name: str, folders: Folders, seed: int | None) -> bool:
-    task = find_task(name, folders.tasks)
-    return building.up_to_date(task, context_for(task, seed=seed), folders) is not None
+    try:
+        task = find_task(name, folders.tasks)
+        return building.up_to_date(task, context_for(task, seed=seed), folders) is not None
+    except InputError:  # building it will say what is wrong
+        return False
 
 
 def _departed(folders: Folders, lock: Locking) -> list[Built]:

@@ -56,6 +56,11 @@ def test_a_lock_holds_until_something_changes(seed, locked):
     assert Path("tasks/fixtures.lock").read_bytes() == before
 
 
+def test_a_build_is_the_same_bytes_before_and_after_it_was_locked(seed, locked):
+    seed("build --task mine --check --out later")
+    assert contents("later") == contents("out")
+
+
 def test_drift_is_named_and_an_update_raises_the_revision_of_grades(seed, locked):
     edit("tasks/mine/task.toml", "flawed_iou = 0.5", "flawed_iou = 0.4")
     drift = drift_of(seed)
