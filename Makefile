@@ -1,6 +1,7 @@
 # Each target does its own set-up, in .venv. Choose the interpreter with PYTHON=python3.12.
 PYTHON ?= python3
 OUT ?= out
+SCREEN = $(if $(DISPLAY),,$(if $(shell command -v xvfb-run),xvfb-run --auto-servernum))
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -27,8 +28,11 @@ lint: .venv/dev
 docs: .venv/base  ## write the task catalogue and the command reference
 	$(BIN)/python docs/generate.py
 
-bench: .venv/dev  ## with no screen, run it under xvfb-run
-	@for script in benchmarks/*.py; do echo "== $$script"; $(BIN)/python $$script || exit; done
+bench: .venv/dev  ## about 20 minutes; napari's figures use a virtual screen if there is no real one
+	@.ci/system-packages
+	@status=0; for script in benchmarks/*.py; do \
+		echo "== $$script"; $(SCREEN) $(BIN)/python $$script || status=1; \
+	done; exit $$status
 
 constraints:  ## pin every dependency anew; needs uv
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
