@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from goldseed.gold import store
+from goldseed.gold import staging
 from goldseed.gold.errors import UnreachableError
 from goldseed.seeders import local, programs
 from goldseed.seeders.label_studio.server import LocalLabelStudio
@@ -131,7 +132,7 @@ def test_a_failed_or_killed_install_leaves_nothing_that_counts_as_installed(tmp_
     uv.chmod(0o755)
     monkeypatch.setenv("PATH", f"{uv.parent}{os.pathsep}{os.environ['PATH']}")
     server = LocalLabelStudio()
-    (server.program.parent / f".partial-0bad-{server.program.name}" / "env").mkdir(parents=True)
+    (staging.beside(server.program) / "env").mkdir(parents=True)
     with pytest.raises(UnreachableError, match=r"could not install label-studio==.*\(no network\)"):
         server.ensure()
     assert not any(path.is_dir() for path in server.program.parent.iterdir())
