@@ -3,7 +3,17 @@ PYTHON ?= python3
 OUT ?= out
 SCREEN = $(if $(DISPLAY),,$(if $(shell command -v xvfb-run),xvfb-run --auto-servernum))
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+# uv takes a quarter of pip's time, but does not read pip's settings. If you need those, say INSTALLER=pip.
+INSTALLER ?= uv
+pip := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+uv := $(pip) uv && $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+INSTALL := $($(INSTALLER))
+ifeq ($(INSTALLER),uv)
+export PATH := $(PATH):$(CURDIR)/$(BIN)
+endif
+# Tests start hundreds of processes, and each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test fixtures lint docs bench constraints
 
@@ -34,8 +44,8 @@ bench: .venv/dev  ## about 20 minutes; napari's figures use a virtual screen if 
 		echo "== $$script"; $(SCREEN) $(BIN)/python $$script || status=1; \
 	done; exit $$status
 
-constraints:  ## pin every dependency anew; needs uv
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+constraints: .venv/dev  ## pin every dependency anew
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 $(BIN)/python:
