@@ -22,7 +22,7 @@ demo: .venv/base  ## seed qa-T04 into a local Label Studio, and say where to log
 
 test: .venv/dev
 	@.ci/system-packages
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 fixtures: .venv/base  ## build all 60 tasks in OUT, check them against the lock, and prove them on two seeds
 	$(BIN)/seed build --all --check --out $(OUT)
