@@ -54,10 +54,10 @@ $(BIN)/python:
 
 .venv/base: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing goldseed into .venv ..."
-	$(INSTALL) --editable .
+	@$(INSTALL) --editable .
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing goldseed, napari and the test tools into .venv ..."
-	$(INSTALL) --editable '.[dev,draw]'
+	@$(INSTALL) --editable '.[dev,draw]'
 	@touch $@ .venv/base

@@ -10,8 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from goldseed.gold import store
-from goldseed.gold import staging
+from goldseed.gold import staging, store
 from goldseed.gold.errors import UnreachableError
 from goldseed.seeders import local, programs
 from goldseed.seeders.label_studio.server import LocalLabelStudio
