@@ -29,6 +29,12 @@ def as_array(geometries: Iterable[Geometry]) -> Geometries:
     return np.fromiter(geometries, dtype=object)
 
 
+def product(rows: Floats, matrix: ArrayLike) -> Floats:
+    """`rows @ matrix` for a small matrix. BLAS may round two equal rows differently, which opens a ring."""
+    factors = np.asarray(matrix, dtype=float)
+    return np.asarray(sum(rows[..., index, None] * row for index, row in enumerate(factors)))
+
+
 def turn(points: ArrayLike, angle: float, about: ArrayLike) -> Floats:
     """Rotate (n, 2) points clockwise about a point."""
     xy = np.asarray(points, dtype=float)
@@ -36,7 +42,7 @@ def turn(points: ArrayLike, angle: float, about: ArrayLike) -> Floats:
         return xy
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     centre = np.asarray(about, dtype=float)
-    return np.asarray((xy - centre) @ np.array([[cos, sin], [-sin, cos]]) + centre, dtype=float)
+    return product(xy - centre, [[cos, sin], [-sin, cos]]) + centre
 
 
 def box(bounds: Bounds, angle: float = 0.0) -> Geometry:

@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Floats, Geometries, Geometry, areal, repair
+from goldseed.gold.geometry import Floats, Geometries, Geometry, areal, product, repair
 from goldseed.synth.regions import eased, largest
 
 _SHEARS = 6
@@ -89,7 +89,8 @@ def point_in(rng: np.random.Generator, region: Geometry) -> Floats:
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(region.simplify(20)))
     areas = shapely.area(triangles)
     corners = shapely.get_coordinates(triangles[rng.choice(len(areas), p=areas / areas.sum())])[:3]
-    return np.asarray(rng.dirichlet(np.ones(3)) @ corners)
+    # Rounded, since a last digit that differs between processors can decide how an outline is simplified.
+    return np.round(product(rng.dirichlet(np.ones(3)), corners), 3)
 
 
 def tongue(root: ArrayLike, breadth: float, tip: ArrayLike, sharpness: float) -> Geometry:

@@ -94,7 +94,8 @@ class Mesh:
         points, triangles = np.asarray(vertices, dtype=float), np.asarray(faces, dtype=np.int32)
         corners = points[triangles]
         areas = _area_vectors(corners)
-        sides = _WRAPPING[np.argmax(areas @ _WRAPPING[:, 0].T, axis=1)]
+        nearness = (unit(areas) @ _WRAPPING[:, 0].T).round(6)  # so that 45 degrees is always a tie
+        sides = _WRAPPING[np.argmax(nearness, axis=1)]
         uv = corners @ sides[:, 1:].transpose(0, 2, 1)
         if smooth:
             normals = np.zeros_like(points)

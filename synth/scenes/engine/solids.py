@@ -81,10 +81,20 @@ def tube(path: ArrayLike, radius: ArrayLike, material: Material, sides: int = 6)
     """A pipe through points that lie in one plane, with one radius or one for each point."""
     points = np.asarray(path, dtype=float)
     along = unit(np.gradient(points, axis=0))
-    across = np.linalg.svd(along)[2][-1]
+    across = _normal_to(along)
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
     circles = np.cos(angles) * across + np.sin(angles) * np.cross(along, across)[:, None]
     return loft(points[:, None] + np.reshape(radius, (-1, 1, 1)) * circles, material)
+
+
+def _normal_to(directions: Floats) -> Floats:
+    """Of the plane of some directions. A straight path has many, and last digits must not choose."""
+    for others in (directions, np.eye(3)):
+        normals = np.cross(directions[0], others)
+        lengths = np.linalg.norm(normals, axis=1).round(6)
+        if lengths.any():
+            break
+    return unit(normals[np.argmax(lengths)])
 
 
 def rounded(corners: Sequence[Point], radius: float) -> Floats:

@@ -76,10 +76,9 @@ def limb(joints: ArrayLike) -> Geometry:
 def ripple(rng: np.random.Generator, points: Floats, wavelength: float, height: float) -> Floats:
     """Points moved by a few waves that run in random directions. Near points move together."""
     directions = np.array([towards(angle) for angle in rng.uniform(0, 360, 6)])
-    phases = points @ directions.T * math.tau / (wavelength * rng.uniform(0.7, 1.4, 6))
-    return np.asarray(
-        points + height * np.sin(phases + rng.uniform(0, math.tau, 6)) @ (directions[:, ::-1] * (1, -1))
-    )
+    phases = geo.product(points, directions.T) * math.tau / (wavelength * rng.uniform(0.7, 1.4, 6))
+    heights = height * np.sin(phases + rng.uniform(0, math.tau, 6))
+    return points + geo.product(heights, directions[:, ::-1] * (1, -1))
 
 
 def ragged(rng: np.random.Generator, geometry: Geometry, wavelength: float, height: float) -> Geometry:
