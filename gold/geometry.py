@@ -42,7 +42,7 @@ def turn(points: ArrayLike, angle: float, about: ArrayLike) -> Floats:
         return xy
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     centre = np.asarray(about, dtype=float)
-    return product(xy - centre, [[cos, sin], [-sin, cos]]) + centre
+    return np.asarray(product(xy - centre, [[cos, sin], [-sin, cos]]) + centre)
 
 
 def box(bounds: Bounds, angle: float = 0.0) -> Geometry:
