@@ -2,8 +2,9 @@
 
     python benchmarks/grading.py [--shapes 100000]
 
-The floor is one `shapely.intersection` of the pairs that match. Figures are CPU seconds, the better of two,
-and growth in peak memory. Each size runs in a fresh process.
+The floor is one `shapely.intersection` of the pairs that match. Figures are CPU seconds and growth in peak
+memory: medians of three fresh processes. So that both sizes meet the same load, they take turns, and the
+smaller is timed ten times over.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import shapely
@@ -23,7 +25,7 @@ from goldseed.gold import Gold, Item, Shapes, ShapeType, formats
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import tally
 
-VERTICES = 32
+VERTICES, ROUNDS = 32, 3
 PITCH = 24
 """Pixels between neighbours, whose radii are 8 to 14: they are packed as nuclei are, and many overlap."""
 
@@ -44,28 +46,30 @@ def sheets(count: int) -> tuple[Shapes, Shapes]:
     return gold, found
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object], times: int = 1) -> float:
     start = time.process_time()
-    work()
-    return time.process_time() - start
+    for _ in range(times):
+        work()
+    return (time.process_time() - start) / times
 
 
 def megabytes(field: str) -> float:
     return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
 
-def first_run(work: Callable[[], object]) -> tuple[float, float]:
+def cost(work: Callable[[], object], times: int) -> dict[str, float]:
     """Its seconds, and how far the memory in use rises meanwhile. That is NaN but on Linux with glibc."""
     try:
         ctypes.CDLL(None).malloc_trim(0)  # memory that was freed but kept would hide the rise
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     except (OSError, AttributeError):
-        return seconds(work), math.nan
+        return {"s": seconds(work, times), "MB": math.nan}
     before = megabytes("VmRSS")
-    return seconds(work), megabytes("VmHWM") - before
+    first, rise = seconds(work), megabytes("VmHWM") - before
+    return {"s": seconds(work, times) if times > 1 else first, "MB": rise}
 
 
-def grading(count: int) -> dict[str, float]:
+def grading(count: int, times: int) -> dict[str, float]:
     gold, found = sheets(count)
     shuffled = found.take(np.random.default_rng(1).permutation(count))
 
@@ -76,18 +80,18 @@ def grading(count: int) -> dict[str, float]:
     def floor() -> None:
         shapely.intersection(found.geometry, gold.geometry)
 
-    (ours, memory), bare = first_run(grade), seconds(floor)
-    return {"s": min(ours, seconds(grade)), "MB": memory, "floor": min(bare, seconds(floor))}
+    return cost(grade, times) | {"floor": seconds(floor)}
 
 
-def reading(path: Path) -> dict[str, float]:
-    first, memory = first_run(lambda: formats.read(path))
-    return {"s": min(first, seconds(lambda: formats.read(path))), "MB": memory}
+def reading(path: Path, times: int) -> dict[str, float]:
+    formats.read(path.with_stem("warm"))  # imports the reader
+    return cost(lambda: formats.read(path), times)
 
 
-def afresh(measure: Callable[..., dict[str, float]], *arguments: object) -> dict[str, float]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(measure, *arguments).result()
+def medians(measure: Callable[..., dict[str, float]], small: object, large: object) -> list[dict[str, float]]:
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as process:
+        runs = list(process.map(measure, [small, large] * ROUNDS, [10, 1] * ROUNDS))
+    return [{unit: median(run[unit] for run in runs[size::2]) for unit in runs[0]} for size in (0, 1)]
 
 
 def print_growth(name: str, sizes: tuple[int, int], small: dict[str, float], large: dict[str, float]) -> None:
@@ -101,7 +105,7 @@ def main() -> None:
     parser.add_argument("--shapes", type=int, default=100_000)
     count = parser.parse_args().shapes
     sizes = count // 10, count
-    small, large = (afresh(grading, size) for size in sizes)
+    small, large = medians(grading, *sizes)
     print(
         f"grading {count:,} against {count:,}: {large['s']:.2f} s; bare intersection {large['floor']:.2f} s: "
         f"{large['s'] / large['floor']:.2f} times as long (goal: under 1.5)"
@@ -111,8 +115,9 @@ def main() -> None:
     golds = [Gold.of([(Item("slide.svs"), sheets(size)[0])]) for size in sizes]
     with tempfile.TemporaryDirectory() as folder:
         for format in ("geojson", "coco", "asap"):
-            paths = (formats.write(gold, Path(folder, "slide.txt"), format)[0] for gold in golds)
-            print_growth(f"reading {format}", sizes, *(afresh(reading, path) for path in paths))
+            formats.write(Gold.of([(Item("slide.svs"), sheets(4)[0])]), Path(folder, "warm.txt"), format)
+            paths = (formats.write(gold, Path(folder, f"{n}.txt"), format)[0] for n, gold in enumerate(golds))
+            print_growth(f"reading {format}", sizes, *medians(reading, *paths))
 
 
 if __name__ == "__main__":
