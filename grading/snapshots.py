@@ -21,6 +21,8 @@ _TEMPLATE = 400
 """The side of the square, in a snapshot's middle, by which it is located."""
 _RECOGNISED = 0.6
 """The least correlation at which that square is taken to be found."""
+_CERTAIN = 0.95
+"""Below this it may be a large gland that looks alike at another magnification, so those are tried too."""
 _SSIM_WINDOW = 7
 
 
@@ -66,20 +68,26 @@ def middle(picture: Grey, side: int) -> Grey:
 
 def locate(snapshot: Grey, slide: Pixels, near: View, reach: float) -> View | None:
     """The view that the snapshot's middle shows, if within `reach` full-resolution pixels each way."""
-    import cv2
-
     side = min(*snapshot.shape, near.size)
     template = middle(snapshot, min(side, _TEMPLATE + side % 2))
     if side < 4 * _SSIM_WINDOW or template.std() < 1:
         return None
-    margin = round(reach / near.downsample)
-    around = grey(near.but(size=len(template) + 2 * margin).shown(slide))
-    likeness = cv2.matchTemplate(around, template, cv2.TM_CCOEFF_NORMED)
+    likeness = _correlations(template, slide, near, reach)
     row, column = map(int, np.unravel_index(np.argmax(likeness), likeness.shape))
-    if likeness[row, column] < _RECOGNISED:
+    best, margin = likeness[row, column], len(likeness) // 2
+    rivals = [near.but(downsample=near.downsample * factor) for factor in (0.5, 2) if best < _CERTAIN]
+    if best < _RECOGNISED or any(_correlations(template, slide, one, reach).max() > best for one in rivals):
         return None
     dx, dy = _peak(likeness[row], column) - margin, _peak(likeness[:, column], row) - margin
     return View(near.x + dx * near.downsample, near.y + dy * near.downsample, side, near.downsample)
+
+
+def _correlations(template: Grey, slide: Pixels, near: View, reach: float) -> Grey:
+    """For each shift from the view's centre, with no shift in the middle."""
+    import cv2
+
+    around = grey(near.but(size=len(template) + 2 * round(reach / near.downsample)).shown(slide))
+    return np.asarray(cv2.matchTemplate(around, template, cv2.TM_CCOEFF_NORMED), dtype=np.float32)
 
 
 def _peak(values: Grey, at: int) -> float:
