@@ -44,7 +44,8 @@ bench: .venv/dev  ## about 20 minutes; napari's figures use a virtual screen if 
 		echo "== $$script"; $(SCREEN) $(BIN)/python $$script || status=1; \
 	done; exit $$status
 
-constraints: .venv/dev  ## pin every dependency anew
+constraints: | $(BIN)/python  ## pin every dependency anew
+	$(pip) uv
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
