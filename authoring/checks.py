@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import NDArray
 
 from goldseed.authoring import reshaping
-from goldseed.authoring.sheet import Rows, Sheet, Slots
+from goldseed.authoring.shape_index import Rows, ShapeIndex, Slots
 from goldseed.gold import geometry as geo
 from goldseed.gold.geometry import Bounds, Floats, Geometries, Geometry
 from goldseed.gold.items import Item
@@ -54,7 +54,7 @@ class Problem(NamedTuple):
 class Checker:
     """The problems of one image. Shapes wait in a queue, which `work` takes a little at a time."""
 
-    def __init__(self, item: Item, sheet: Sheet, labels: Iterable[Label]) -> None:
+    def __init__(self, item: Item, sheet: ShapeIndex, labels: Iterable[Label]) -> None:
         self._sheet = sheet
         self._frame = shapely.box(0, 0, item.width, item.height) if item.width else None
         self.exclusive = exclusive_names(labels)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from goldseed.authoring.edits import Change, Edit
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.edits import Edit, ShapeChange
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.items import Gold
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shapes
@@ -14,7 +14,7 @@ Listener = Callable[[Edit, Edit], None]
 """Told of each edit once it is applied, together with the edit that would undo it."""
 
 
-class Document:
+class GoldDocument:
     """Gold with undo and redo. One history runs through all its images."""
 
     def __init__(self, gold: Gold) -> None:
@@ -24,12 +24,12 @@ class Document:
         self.listeners: list[Listener] = []
         self.undoable: list[Edit] = []
         self.redoable: list[Edit] = []
-        self._sheets: dict[str, Sheet] = {}
+        self._sheets: dict[str, ShapeIndex] = {}
         self._snapshots = {item.name: shapes for item, shapes in gold.sheets()}
 
-    def sheet(self, name: str) -> Sheet:
+    def sheet(self, name: str) -> ShapeIndex:
         if name not in self._sheets:
-            self._sheets[name] = Sheet(self._snapshots[name])
+            self._sheets[name] = ShapeIndex(self._snapshots[name])
         return self._sheets[name]
 
     def shapes(self, name: str) -> Shapes:
@@ -56,7 +56,7 @@ class Document:
         """Edit one image's shapes. What would change nothing leaves no step to undo."""
         sheet = self.sheet(item)
         put = put.where(lambda shape: sheet.get(shape.id) != shape)
-        change = Change(item, put, tuple(id for id in removed if id in sheet))
+        change = ShapeChange(item, put, tuple(id for id in removed if id in sheet))
         if change.ids:
             self.do(Edit(title, (change,)))
 
@@ -75,10 +75,10 @@ class Document:
             listener(edit, inverse)
         return edit
 
-    def _change(self, change: Change) -> Change:
+    def _change(self, change: ShapeChange) -> ShapeChange:
         sheet = self.sheet(change.item)
         before = Shapes(sheet[id] for id in change.ids if id in sheet)
         added = tuple(shape.id for shape in change.put if shape.id not in sheet)
         sheet.change(change.put, change.removed)
         self._snapshots.pop(change.item, None)
-        return Change(change.item, before, added)
+        return ShapeChange(change.item, before, added)

@@ -9,7 +9,7 @@ from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
-from goldseed.authoring.session import Brief, Session
+from goldseed.authoring.session import EditingSession, TaskBrief
 from goldseed.fixtures.folders import Folders
 from goldseed.gold.errors import InputError, collect_warnings, warn
 from goldseed.gold.shapes import Record
@@ -19,7 +19,7 @@ from goldseed.workflows.comparing import read_agreement
 from goldseed.workflows.curating import curate
 
 
-class Drawn(Record, frozen=True):
+class DrawingResult(Record, frozen=True):
     """How things stood when the window was closed."""
 
     gold: str
@@ -28,10 +28,10 @@ class Drawn(Record, frozen=True):
     images: int
 
 
-def open_task(task: str, folders: Folders = Folders(), progress: Progress = silent) -> Session:
+def open_task(task: str, folders: Folders = Folders(), progress: Progress = silent) -> EditingSession:
     curation = curate(task, folders, progress)
-    brief = Brief(curation.task.id, curation.needs, curation.preview, curation.saved)
-    return Session(curation.images, curation.gold, curation.folder, brief)
+    brief = TaskBrief(curation.task.id, curation.needs, curation.preview, curation.saved)
+    return EditingSession(curation.images, curation.gold, curation.folder, brief)
 
 
 def draw(
@@ -44,7 +44,7 @@ def draw(
     tolerance: Tolerance = Tolerance(),
     folders: Folders = Folders(),
     progress: Progress = silent,
-) -> Drawn:
+) -> DrawingResult:
     """Open the editor on some images or on a task, and return when it is closed.
 
     With `curators`, the gold is their consensus, and the window steps through their disagreements.
@@ -58,15 +58,17 @@ def draw(
             "there is no consensus to settle", "Run `seed compare`, and give its file as --gold."
         )
     with collect_warnings() as notes:
-        session = open_task(task, folders, progress) if task else Session.open(images, gold, mpp)
+        session = open_task(task, folders, progress) if task else EditingSession.open(images, gold, mpp)
     with closing(session):
         for note in notes:
             warn(note)
         _show(session, _agreement(session, curators, tolerance) if curators else None, notes, progress)
-    return Drawn(str(session.files.target), session.files.target.exists(), len(session.images))
+    return DrawingResult(str(session.files.target), session.files.target.exists(), len(session.images))
 
 
-def _show(session: Session, agreement: Agreement | None, notes: Sequence[str], progress: Progress) -> None:
+def _show(
+    session: EditingSession, agreement: Agreement | None, notes: Sequence[str], progress: Progress
+) -> None:
     _require_screen()
     from goldseed.authoring.qt.window import Window
 
@@ -74,7 +76,7 @@ def _show(session: Session, agreement: Agreement | None, notes: Sequence[str], p
     Window(session, agreement, notes).run()
 
 
-def _agreement(session: Session, curators: Sequence[Path], tolerance: Tolerance) -> Agreement:
+def _agreement(session: EditingSession, curators: Sequence[Path], tolerance: Tolerance) -> Agreement:
     """That of the curators, whose consensus the session's gold must be."""
     agreement = read_agreement(curators, session.document.items.values(), tolerance)
     disputed = {shape.id for shape in session.document.gold().all_shapes() if DISPUTED in shape.attributes}

@@ -10,9 +10,9 @@ import shapely
 
 from goldseed.authoring import palette, reshaping
 from goldseed.authoring.checks import Problem
-from goldseed.authoring.edits import Change, Edit
-from goldseed.authoring.session import Session
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.edits import Edit, ShapeChange
+from goldseed.authoring.session import EditingSession
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Geometry
@@ -24,7 +24,7 @@ from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, random_
 class Editor:
     """An edit that cannot be made raises an InputError that says why, and changes nothing."""
 
-    def __init__(self, session: Session, rng: np.random.Generator) -> None:
+    def __init__(self, session: EditingSession, rng: np.random.Generator) -> None:
         self.session, self.document = session, session.document
         self._rng = rng
         self.name = next(iter(session.images))
@@ -40,7 +40,7 @@ class Editor:
         return self.document.items[self.name]
 
     @property
-    def sheet(self) -> Sheet:
+    def sheet(self) -> ShapeIndex:
         return self.document.sheet(self.name)
 
     @property
@@ -108,7 +108,7 @@ class Editor:
         label = next(filter(palette.is_field, labels), palette.FIELD)
         shape = self.fresh(shape.but(label=label.name))
         grown = None if label in labels else (*labels, label)
-        self.document.do(Edit("Place field", (Change(self.name, Shapes([shape])),), grown))
+        self.document.do(Edit("Place field", (ShapeChange(self.name, Shapes([shape])),), grown))
         self.select([shape])
 
     def fields(self) -> Shapes:

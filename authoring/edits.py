@@ -6,7 +6,7 @@ from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Record, Shapes
 
 
-class Change(Record, frozen=True):
+class ShapeChange(Record, frozen=True):
     """What happens to one image's shapes. Applying it twice does no more than applying it once."""
 
     item: str
@@ -19,7 +19,7 @@ class Change(Record, frozen=True):
         return [*(shape.id for shape in self.put), *self.removed]
 
     @classmethod
-    def between(cls, item: str, before: Shapes, after: Shapes) -> Change:
+    def between(cls, item: str, before: Shapes, after: Shapes) -> ShapeChange:
         old, kept = {shape.id: shape for shape in before}, {shape.id for shape in after}
         put = after.where(lambda shape: old.get(shape.id) != shape)
         return cls(item, put, tuple(id for id in old if id not in kept))
@@ -29,6 +29,6 @@ class Edit(Record, frozen=True):
     """One step of undo."""
 
     title: str
-    changes: tuple[Change, ...] = ()
+    changes: tuple[ShapeChange, ...] = ()
     labels: tuple[Label, ...] | None = None
     """The new palette, if it changes."""

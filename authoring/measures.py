@@ -8,7 +8,7 @@ from collections import Counter
 import shapely
 
 from goldseed.authoring import reshaping
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.errors import InputError
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
@@ -67,7 +67,7 @@ def parse_place(text: str, item: Item) -> tuple[float, float]:
     return x, y
 
 
-def points_in(sheet: Sheet, field: Shape) -> Counter[str]:
+def points_in(sheet: ShapeIndex, field: Shape) -> Counter[str]:
     """How many points of each class lie in an area."""
     rows = sheet.rows[sheet.within(field.geometry.bounds)]
     rows = rows[rows["is_point"]]

@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from goldseed.authoring.sheet import Rows, Sheet
+from goldseed.authoring.shape_index import Rows, ShapeIndex
 from goldseed.authoring.viewport import Viewport
 from goldseed.gold.geometry import Floats, Geometries, Geometry
 from goldseed.gold.labels import Label
@@ -52,7 +52,7 @@ class Style(NamedTuple):
         return self.color or (self.labels[name].rgb if name in self.labels else UNCLASSED)
 
 
-def paint(sheets: Iterable[tuple[Sheet, Style]], viewport: Viewport) -> Rgba:
+def paint(sheets: Iterable[tuple[ShapeIndex, Style]], viewport: Viewport) -> Rgba:
     """Rows, columns and RGBA for a viewport. Later sheets lie over earlier ones."""
     sheets = list(sheets)
     density = max((style.density for _, style in sheets), default=1)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Literal
 
-from goldseed.authoring.document import Document
-from goldseed.authoring.edits import Change, Edit
+from goldseed.authoring.document import GoldDocument
+from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.gold.errors import InputError
 from goldseed.gold.labels import Attribute, Joint, Label, scheme
 from goldseed.gold.shapes import Shapes, Value
@@ -113,7 +113,9 @@ def parse_value(attribute: Attribute, text: str) -> Value | None:
     raise InputError(f"{attribute.name} takes a number, and {text!r} is none")
 
 
-def put_label(document: Document, label: Label, replacing: str = "", reserved: Collection[str] = ()) -> None:
+def put_label(
+    document: GoldDocument, label: Label, replacing: str = "", reserved: Collection[str] = ()
+) -> None:
     """Add a class, or put it in the place of another, whose shapes it takes over."""
     others = [other for other in document.labels if other.name != replacing]
     if not label.name.strip():
@@ -125,10 +127,10 @@ def put_label(document: Document, label: Label, replacing: str = "", reserved: C
     labels = [label if one.name == replacing else _without_key(one, label.hotkey) for one in document.labels]
     renamed = _relabelled(document, replacing, label.name) if replacing not in ("", label.name) else ()
     if (palette := scheme([*labels, label])) != document.labels:
-        document.do(Edit(f"{'Change' if replacing else 'Add'} class {label.name}", renamed, palette))
+        document.do(Edit(f"{'ShapeChange' if replacing else 'Add'} class {label.name}", renamed, palette))
 
 
-def remove_label(document: Document, name: str) -> None:
+def remove_label(document: GoldDocument, name: str) -> None:
     """Its shapes stay, without a class."""
     labels = tuple(label for label in document.labels if label.name != name)
     document.do(Edit(f"Remove class {name}", _relabelled(document, name, ""), labels))
@@ -138,6 +140,6 @@ def _without_key(label: Label, key: str) -> Label:
     return label.but(hotkey="") if key and label.hotkey.upper() == key.upper() else label
 
 
-def _relabelled(document: Document, old: str, new: str) -> tuple[Change, ...]:
+def _relabelled(document: GoldDocument, old: str, new: str) -> tuple[ShapeChange, ...]:
     found: dict[str, Shapes] = {item: document.shapes(item).labelled(old) for item in document.items}
-    return tuple(Change(item, shapes.but(label=new)) for item, shapes in found.items() if shapes)
+    return tuple(ShapeChange(item, shapes.but(label=new)) for item, shapes in found.items() if shapes)

@@ -12,8 +12,8 @@ import shapely
 
 from goldseed.authoring import palette, reshaping
 from goldseed.authoring.checks import Checker, Kind, exclusive_names
-from goldseed.authoring.document import Document
-from goldseed.authoring.edits import Change, Edit
+from goldseed.authoring.document import GoldDocument
+from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.authoring.journal import Journal
 from goldseed.authoring.signing import SignOffs
 from goldseed.authoring.storage import GoldFiles, places
@@ -27,7 +27,7 @@ from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
 
 
 @dataclass(frozen=True)
-class Brief:
+class TaskBrief:
     """What a task asks of its gold, and what it would make of it."""
 
     task: str
@@ -38,11 +38,11 @@ class Brief:
     saved: Callable[[], None]
 
 
-class Session:
+class EditingSession:
     """`start` gives the images, and the gold of those for which nothing is saved at `target` yet."""
 
     def __init__(
-        self, images: Mapping[str, Path], start: Gold, target: Path, brief: Brief | None = None
+        self, images: Mapping[str, Path], start: Gold, target: Path, brief: TaskBrief | None = None
     ) -> None:
         self.images, self.brief = dict(images), brief
         self.files = GoldFiles(target, start.items)
@@ -56,7 +56,9 @@ class Session:
             raise
 
     @classmethod
-    def open(cls, paths: Sequence[Path], gold: Path | None = None, mpp: float | None = None) -> Session:
+    def open(
+        cls, paths: Sequence[Path], gold: Path | None = None, mpp: float | None = None
+    ) -> EditingSession:
         """Images and folders of them, with gold in any format. By default it lies beside them.
 
         `mpp` is for the images that do not say how many microns a pixel has. It is saved with the gold.
@@ -84,7 +86,7 @@ class Session:
         labels = labels if any(label.hotkey for label in labels) else palette.with_hotkeys(labels)
         author = saved[0].author if saved else start.author
         items = {item.name: item for gold in (start, *saved) for item in gold.items}
-        self.document = Document(Gold(labels, tuple(items.values()), shapes, author))
+        self.document = GoldDocument(Gold(labels, tuple(items.values()), shapes, author))
         self._checkers: dict[str, Checker] = {}
         self._mark_saved()
         target = self.files.target
@@ -163,7 +165,9 @@ class Session:
             crossed = areas.take(~shapely.is_valid(areas.geometry))
             mended = Shapes(reshaping.with_outline(shape, reshaping.region(shape)) for shape in crossed)
             if crossed:
-                changes.append(Change.between(name, crossed, mended.where(lambda s: not s.geometry.is_empty)))
+                changes.append(
+                    ShapeChange.between(name, crossed, mended.where(lambda s: not s.geometry.is_empty))
+                )
                 warn(f"Outlines that crossed themselves were repaired: {len(crossed):,} in {name}.")
         if changes:
             self.document.do(Edit("Repair outlines", tuple(changes)))
@@ -188,10 +192,10 @@ class Session:
         for name in self.files.changed(document.items):
             if theirs := self.files.read(name):
                 base = self._saved.shapes[name]
-                mine = set(Change.between(name, base, document.shapes(name)).ids)
-                other = Change.between(name, base, theirs.shapes[name])
+                mine = set(ShapeChange.between(name, base, document.shapes(name)).ids)
+                other = ShapeChange.between(name, base, theirs.shapes[name])
                 put = Shapes(shape for shape in other.put if shape.id not in mine)
-                changes.append(Change(name, put, tuple(id for id in other.removed if id not in mine)))
+                changes.append(ShapeChange(name, put, tuple(id for id in other.removed if id not in mine)))
                 labels += theirs.labels
                 self._saved = self._saved.but(shapes=self._saved.shapes | theirs.shapes)
         if changes:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from goldseed.authoring.editor import Editor
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.shapes import Shape, Shapes
-from goldseed.grading.agreement import DISPUTED, Agreement, Finding
+from goldseed.grading.agreement import DISPUTED, Agreement, MarkedObject
 
 
 class Settling:
@@ -18,20 +18,20 @@ class Settling:
         self.index = next((n for n, finding in enumerate(self.findings) if self.is_open(finding)), 0)
 
     @property
-    def current(self) -> Finding:
+    def current(self) -> MarkedObject:
         return self.findings[self.index]
 
-    def _shape(self, finding: Finding) -> Shape | None:
+    def _shape(self, finding: MarkedObject) -> Shape | None:
         return self._editor.document.sheet(finding.item).get(finding.id)
 
-    def is_open(self, finding: Finding) -> bool:
+    def is_open(self, finding: MarkedObject) -> bool:
         shape = self._shape(finding)
         return shape is not None and DISPUTED in shape.attributes
 
-    def sheets(self) -> list[Sheet]:
+    def sheets(self) -> list[ShapeIndex]:
         """Each curator's version of the current object, to be shown."""
         here = self.current.item == self._editor.name
-        return [Sheet(Shapes([shape] if shape and here else [])) for shape in self.current.versions]
+        return [ShapeIndex(Shapes([shape] if shape and here else [])) for shape in self.current.versions]
 
     def step(self, by: int) -> None:
         self.index = (self.index + by) % len(self.findings)

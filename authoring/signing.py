@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import shapely
 
-from goldseed.authoring.document import Document
+from goldseed.authoring.document import GoldDocument
 from goldseed.gold import store
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import read_bytes, write_atomic
@@ -46,7 +46,7 @@ def _facts(shape: Shape) -> tuple[object, ...]:
 class SignOffs:
     """A TOML file beside the gold. Nothing has to void a signature: an edit makes its digest wrong."""
 
-    def __init__(self, path: Path, document: Document) -> None:
+    def __init__(self, path: Path, document: GoldDocument) -> None:
         self.path, self._document = path, document
         self.signatures = self._read()
         # Comparing with what was signed is far quicker than taking its digest after each edit.

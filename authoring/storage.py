@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from goldseed.gold import formats
-from goldseed.gold.errors import GoldseedError, InputError, some
+from goldseed.gold.errors import GoldseedError, InputError, truncated_list
 from goldseed.gold.files import file_digest, files_under, read_bytes, write_atomic
 from goldseed.gold.items import Gold, Item
 
@@ -18,7 +18,7 @@ class ChangedOnDiskError(GoldseedError):
     """Saving would overwrite what someone else has saved meanwhile."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        problem = f"{some(path.name for path in paths)} changed on disk after it was opened here"
+        problem = f"{truncated_list(path.name for path in paths)} changed on disk after it was opened here"
         super().__init__(problem, "Merge the two versions, or overwrite that one.", path=paths[0].parent)
 
 

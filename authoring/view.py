@@ -13,7 +13,7 @@ from goldseed.authoring.edits import Edit
 from goldseed.authoring.measures import MPP_AT_1X
 from goldseed.authoring.painter import Color, Style
 from goldseed.authoring.pyramid import Pyramid, placement
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.viewport import Viewport
 from goldseed.gold.errors import warn
 from goldseed.gold.geometry import Bounds
@@ -31,9 +31,9 @@ class View:
         self.density = 1.0
         """Device pixels to a logical one."""
         self.filled = False
-        self.preview: Sheet | None = None
+        self.preview: ShapeIndex | None = None
         """Shown filled, in the colours of its classes, while the gold is shown dark."""
-        self.versions: list[tuple[Sheet, Color]] = []
+        self.versions: list[tuple[ShapeIndex, Color]] = []
         self.layer: Any = None
         self.image_layers: list[Any] = []
         self.name = ""
@@ -136,7 +136,7 @@ class View:
         if (bounds := shapes.bounds) is not None:
             self._damaged.append(bounds)
 
-    def _sheets(self) -> list[tuple[Sheet, Style]]:
+    def _sheets(self) -> list[tuple[ShapeIndex, Style]]:
         editor, density = self.editor, round(self.density)
         plain = Style({label.name: label for label in editor.document.labels}, editor.hidden, density=density)
         gold = plain._replace(selected=tuple(editor.selection), filled=self.filled)
@@ -183,13 +183,13 @@ class View:
             warn("The view stays flat and upright while gold is drawn.")
             self.fit()
 
-    def _paint_all(self, canvas: Viewport, sheets: list[tuple[Sheet, Style]]) -> None:
+    def _paint_all(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
         size = canvas.step * self.unit
         x, y = (value * self.unit for value in canvas.to_image(0.5, 0.5))
         self.layer.data = painter.paint(sheets, canvas)
         self.layer.affine = np.array([[size, 0, y], [0, size, x], [0, 0, 1]])
 
-    def _paint_patches(self, canvas: Viewport, sheets: list[tuple[Sheet, Style]]) -> None:
+    def _paint_patches(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
         margin = painter.MARGIN * round(self.density)
         for x, y, width, height in {canvas.block(bounds, margin) for bounds in self._damaged}:
             if width and height:

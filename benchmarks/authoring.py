@@ -91,7 +91,7 @@ def ours(slide, count):
     from qtpy.QtWidgets import QApplication
 
     from goldseed.authoring.qt.window import Window
-    from goldseed.authoring.session import Session
+    from goldseed.authoring.session import EditingSession
     from goldseed.authoring.tools import Pointer
     from goldseed.gold import Gold, Shapes, ShapeType, formats
     from goldseed.gold.images import open_image
@@ -99,7 +99,7 @@ def ours(slide, count):
     item, data, path = open_image(slide).item(), outlines(count), slide.with_name(f"gold-{count}")
     cells = Shapes.from_arrays(ShapeType.POLYGON, shapely.polygons(data), "cell")
     gold = Gold.of([(item.but(name="empty.svs"), ()), (item, cells)])
-    window = Window(Session({one.name: slide for one in gold.items}, gold, path))
+    window = Window(EditingSession({one.name: slide for one in gold.items}, gold, path))
     bench, canvas = window.workbench.bench, window.workbench.overlay.parent()
     canvas.repaint()
 
@@ -141,9 +141,9 @@ def ours(slide, count):
 
 def browsing(slide, count):
     from goldseed.authoring.qt.window import Window
-    from goldseed.authoring.session import Session
+    from goldseed.authoring.session import EditingSession
 
-    workbench = Window(Session.open([slide])).workbench
+    workbench = Window(EditingSession.open([slide])).workbench
     view, canvas = workbench.bench.view, workbench.overlay.parent()
     canvas.repaint()
     opened = peak_megabytes()

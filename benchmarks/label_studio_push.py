@@ -22,7 +22,7 @@ from goldseed.seeders import accounts
 from goldseed.seeders.label_studio import wire
 from goldseed.seeders.label_studio.config import config_of
 from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
-from goldseed.seeders.label_studio.session import Session
+from goldseed.seeders.label_studio.session import LabelStudioClient
 
 TASK = "qa-T16"
 
@@ -50,7 +50,7 @@ def in_bulk(api, config: str, tasks: list[dict]) -> None:
 def measure(url: str, folders: workflows.Folders, rounds: int) -> None:
     os.environ.update(LABEL_STUDIO_URL=url, LABEL_STUDIO_API_KEY=admin_token())
     workflows.push(TASK, "label-studio", folders)
-    api, project = Session(url, admin_token()).api, Build.find(TASK, folders).start.project()
+    api, project = LabelStudioClient(url, admin_token()).api, Build.find(TASK, folders).start.project()
     ids = {user.email.removesuffix(accounts.email("")): user.id for user in api.users.list()}
     given = api, config_of(project), wire.tasks_of(project, {}, ids)
     pushes, bulks = [], []

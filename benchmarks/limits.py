@@ -21,9 +21,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from goldseed.gold.formats import limits
-from goldseed.gold.qupath import dump_qpdata, java
-from goldseed.gold.qupath.objects import ImageData, PathObject, Roi
+from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.qupath import java
+from goldseed.gold.formats.qupath.objects import ImageData, PathObject, Roi
+from goldseed.gold.formats.qupath.qpdata_writing import dump_qpdata
 
 CAP, GOAL_SECONDS = 1 << 30, 5
 MANY = 3 * limits.VERTICES

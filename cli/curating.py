@@ -13,7 +13,7 @@ from goldseed.cli import options as o
 from goldseed.cli.printing import figure, running, say, table
 
 if TYPE_CHECKING:
-    from goldseed.authoring.drawing import Drawn
+    from goldseed.authoring.drawing import DrawingResult
 
 Iou = Annotated[float, Option(help="Two curators' outlines agree from this IoU upwards.")]
 Radius = Annotated[float, Option(help="Two curators' points agree within so many pixels.")]
@@ -53,7 +53,7 @@ def draw(
         run.show(drawn, _print_drawn)
 
 
-def _print_drawn(drawn: Drawn) -> None:
+def _print_drawn(drawn: DrawingResult) -> None:
     say(f"The gold is in {drawn.gold}." if drawn.saved else "Nothing was saved.")
 
 

@@ -59,7 +59,7 @@ def attempts(
     tasks: list[str] | None, everything: bool, folders: Folders, platform: str | None
 ) -> list[tuple[str, Folders]]:
     """Tasks with their folders. `--all` means all that are pushed, and every instance unless one is named."""
-    from goldseed.workflows.upkeep import pushed_tasks
+    from goldseed.workflows.status import pushed_tasks
 
     names = chosen(tasks, everything, list, folders.solver)
     return pushed_tasks(folders, platform) if everything else [(name, folders) for name in names]

@@ -14,7 +14,7 @@ from goldseed.cli.printing import named, running, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows.pushing import Pushed
-    from goldseed.workflows.upkeep import Cleaned, Standing
+    from goldseed.workflows.status import Cleaned, PushStatus
 
 PUSHES = {
     "qupath": ("Write a task as a QuPath project.", "T09"),
@@ -96,7 +96,7 @@ def status(out: o.Out = o.OUT, json: o.Json = False) -> None:
         run.show(workflows.status(o.folders(out)), _print_status)
 
 
-def _print_status(standings: list[Standing]) -> None:
+def _print_status(standings: list[PushStatus]) -> None:
     if not standings:
         return say("Nothing is seeded.")
     rows = ((named(one), one.platform, one.state, one.condition, one.url or one.work) for one in standings)

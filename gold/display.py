@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.figures import Backdrop, Figure, Painter, Pen, as_text, data_uri, described, window_round
 from goldseed.gold.geometry import Bounds
 from goldseed.gold.items import Gold, Item
@@ -110,7 +110,7 @@ def written_out(item: Item, shapes: Shapes) -> str:
             words.append(f"{shape.label} “{quoted}”" if quoted else f"{shape.label} {start:g}–{end:g}")
         else:
             words.append(shape.label or str(shape.type))
-    return some(words, _MOST_ROWS)
+    return truncated_list(words, _MOST_ROWS)
 
 
 def sketch(shapes: Shapes) -> Html:

@@ -63,7 +63,7 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} {name!r}", f"Choose from: {', '.join(choices)}.")
 
 
-def some(names: Iterable[object], most: int = 5) -> str:
+def truncated_list(names: Iterable[object], most: int = 5) -> str:
     """A list short enough for a message.
 
     >>> some("abcd", most=2)

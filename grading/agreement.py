@@ -47,7 +47,7 @@ class ClassAgreement(Record, frozen=True):
 
 
 @dataclass(frozen=True)
-class Finding:
+class MarkedObject:
     """One object, as each curator marked it."""
 
     item: str
@@ -73,7 +73,7 @@ class Agreement:
     kappa: float | None
     """Over all classes."""
     objects: int
-    disagreements: tuple[Finding, ...]
+    disagreements: tuple[MarkedObject, ...]
     consensus: Gold
 
 
@@ -113,7 +113,7 @@ def _mean(figures: Iterable[float | None]) -> float | None:
     return fmean(defined) if defined else None
 
 
-def _ratings(findings: list[Finding], curators: int) -> Iterator[list[tuple[str, str]]]:
+def _ratings(findings: list[MarkedObject], curators: int) -> Iterator[list[tuple[str, str]]]:
     """For each pair of curators, the classes that they gave to the objects that both marked."""
     for i, j in combinations(range(curators), 2):
         pairs = ((finding.versions[i], finding.versions[j]) for finding in findings)
@@ -121,7 +121,7 @@ def _ratings(findings: list[Finding], curators: int) -> Iterator[list[tuple[str,
 
 
 def _class_agreement(
-    name: str, golds: list[Gold], findings: list[Finding], tolerance: Tolerance
+    name: str, golds: list[Gold], findings: list[MarkedObject], tolerance: Tolerance
 ) -> ClassAgreement:
     golds = [gold.mapped(lambda shapes: shapes.labelled(name)) for gold in golds]
     regions = [{item: covered(shapes) for item, shapes in gold.shapes.items()} for gold in golds]
@@ -146,7 +146,7 @@ def _point_f1(first: Gold, second: Gold, radius: float) -> float | None:
     return outcome.f1 if outcome.hits + outcome.extra + outcome.missed else None
 
 
-def _findings(item: str, golds: list[Gold], tolerance: Tolerance) -> Iterator[Finding]:
+def _findings(item: str, golds: list[Gold], tolerance: Tolerance) -> Iterator[MarkedObject]:
     """Each curator's shapes in turn are matched to the objects known so far, or start new ones."""
     groups: list[list[Shape | None]] = []
     known = NO_SHAPES
@@ -194,7 +194,7 @@ def _likeness(first: Shape, second: Shape, radius: float) -> float:
     return float(iou(*outlines))
 
 
-def _finding(item: str, id: str, versions: tuple[Shape | None, ...], tolerance: Tolerance) -> Finding:
+def _finding(item: str, id: str, versions: tuple[Shape | None, ...], tolerance: Tolerance) -> MarkedObject:
     support, likeness = [1] * len(versions), [0.0] * len(versions)
     differences: list[Difference] = []
     for (i, first), (j, second) in combinations(enumerate(versions), 2):
@@ -207,7 +207,7 @@ def _finding(item: str, id: str, versions: tuple[Shape | None, ...], tolerance: 
     best = max(range(len(versions)), key=lambda i: (support[i], versions[i] is not None, likeness[i]))
     decided = 2 * support[best] > len(versions)
     verdict = versions[best] if decided else versions[best] or next(filter(None, versions))
-    return Finding(item, id, versions, differences[0] if differences else None, verdict, decided)
+    return MarkedObject(item, id, versions, differences[0] if differences else None, verdict, decided)
 
 
 def _difference(first: Shape | None, second: Shape | None, same_outline: bool) -> Difference | None:
@@ -221,7 +221,7 @@ def _difference(first: Shape | None, second: Shape | None, same_outline: bool) -
     return "attributes" if differ else None
 
 
-def _agreed(finding: Finding) -> Shape | None:
+def _agreed(finding: MarkedObject) -> Shape | None:
     if finding.verdict is None:
         return None
     doubt = {} if finding.decided else {DISPUTED: str(finding.difference)}

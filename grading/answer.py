@@ -11,7 +11,7 @@ from goldseed.gold.items import Gold, Item
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import TWICE, Evidence
-from goldseed.grading.metrics import Sheets
+from goldseed.grading.metrics import ShapesByItem
 
 
 class Answer(Record, frozen=True):
@@ -36,7 +36,7 @@ class Answer(Record, frozen=True):
         known = any(self.project in ("", project.name) for project in evidence.start.projects)
         return (evidence.start if known else evidence.capture).project(self.project)
 
-    def written(self, evidence: Evidence, sheets: Sheets, onto: State) -> State:
+    def written(self, evidence: Evidence, sheets: ShapesByItem, onto: State) -> State:
         """`onto`, with the solver's answer for these items replaced."""
         if not self.format:
             return onto.with_work(sheets, self.project)
@@ -78,7 +78,7 @@ def _loaded(content: bytes, file: str, items: bytes) -> Gold:
         return formats.loads(content, file, store.decode(items, tuple[Item, ...]))
 
 
-def _huge(item: Item, label: str, right: Sheets) -> Shape:
+def _huge(item: Item, label: str, right: ShapesByItem) -> Shape:
     whole = Shape.box((0, 0, item.width, item.height), label, id="huge")
     boxed = any(shape.type is whole.type for shapes in right.values() for shape in shapes)
     return whole if boxed else Shape.polygon(whole.geometry, label, id="huge")

@@ -10,14 +10,16 @@ import shapely
 from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.grading.matching import Criterion, candidates
-from goldseed.grading.metrics import Sheets, count, mostly_in
+from goldseed.grading.metrics import ShapesByItem, count, mostly_in
 
 _RECALLS = np.linspace(0, 1, 101)
 _STEP, _MOST_SAMPLES = 0.25, 100_000
 """Pixels between the points at which an outline is measured, and how many there may be."""
 
 
-def average_precision(found: Sheets, gold: Sheets, iou: float = 0.5, ignore: Sheets | None = None) -> float:
+def average_precision(
+    found: ShapesByItem, gold: ShapesByItem, iou: float = 0.5, ignore: ShapesByItem | None = None
+) -> float:
     """COCO's AP for one class, at one IoU: the best precision at each of 101 recalls, averaged.
 
     Shapes of equal score count as one step, so that a person's unscored shapes do not depend on their order.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from goldseed.gold.errors import InputError, some
+from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.shapes import Shape
 
 _PAIRED = {
@@ -27,7 +27,9 @@ def oks(found: Shape, gold: Shape, area: float | None = None) -> float:
     """
     wanted = [joint for joint in gold.keypoints if joint.visibility]
     if unknown := [joint.name for joint in wanted if joint.name not in SIGMAS]:
-        raise InputError(f"OKS is not defined for the keypoints {some(unknown)}", "Use COCO's names.")
+        raise InputError(
+            f"OKS is not defined for the keypoints {truncated_list(unknown)}", "Use COCO's names."
+        )
     if not wanted:
         return 0.0
     if area is None:

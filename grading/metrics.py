@@ -13,7 +13,7 @@ from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
 from goldseed.grading.matching import Criterion, Matching, match, single_points
 
-Sheets: TypeAlias = Mapping[str, Shapes]
+ShapesByItem: TypeAlias = Mapping[str, Shapes]
 """Shapes by item name."""
 
 
@@ -51,7 +51,7 @@ def share(part: float, whole: float) -> float:
 
 
 def matchings(
-    found: Sheets, gold: Sheets, criterion: Criterion, ignore: Sheets | None = None
+    found: ShapesByItem, gold: ShapesByItem, criterion: Criterion, ignore: ShapesByItem | None = None
 ) -> Iterator[tuple[str, Shapes, Matching]]:
     """For each item: its name, the found shapes (sets of points split), and their matching to gold.
 
@@ -71,7 +71,9 @@ def mostly_in(shapes: Shapes, region: Geometry) -> np.typing.NDArray[np.bool_]:
     return np.asarray(shapely.intersects(shapes.geometry, region) & (2 * within >= shapes.areas))
 
 
-def tally(found: Sheets, gold: Sheets, criterion: Criterion, ignore: Sheets | None = None) -> Tally:
+def tally(
+    found: ShapesByItem, gold: ShapesByItem, criterion: Criterion, ignore: ShapesByItem | None = None
+) -> Tally:
     """Hits, extras and misses. With a radius in the criterion, its `f1` is the point F1."""
     every = [matching for _, _, matching in matchings(found, gold, criterion, ignore)]
     return Tally(
@@ -93,5 +95,5 @@ def dice(found: Shapes, gold: Shapes) -> float:
     return share(2 * ours.intersection(theirs).area, ours.area + theirs.area)
 
 
-def count(sheets: Sheets) -> int:
+def count(sheets: ShapesByItem) -> int:
     return sum(len(shapes) for shapes in sheets.values())

@@ -12,7 +12,7 @@ from goldseed.grading.check import Check, Evidence, Finding, NotChecked
 BEST_FAIL = 0.99
 
 
-class Line(Record, frozen=True):
+class CheckResult(Record, frozen=True):
     """One check's part in a grade. Weights sum to 1. `credit` is None if it could not be graded."""
 
     name: str
@@ -26,7 +26,7 @@ class Grade(Record, frozen=True):
     outcome: Literal["pass", "fail", "error"]
     score: float | None
     """None for an error, which must never be taken for a score of 0."""
-    checks: tuple[Line, ...]
+    checks: tuple[CheckResult, ...]
     not_checked: tuple[str, ...]
 
     def _repr_html_(self) -> str:
@@ -72,15 +72,17 @@ class Rubric:
             return Grade("fail", min(score, BEST_FAIL), lines, tuple(not_checked))
         return Grade("pass", score, lines, tuple(not_checked))
 
-    def _lines(self, findings: dict[str, Finding], faults: dict[str, str]) -> tuple[Line, ...]:
+    def _lines(self, findings: dict[str, Finding], faults: dict[str, str]) -> tuple[CheckResult, ...]:
         credits = self._credits(findings)
         lines = []
         for check in self.checks:
             if finding := findings.get(check.name):
-                line = Line(check.name, self.weight(check), credits[check.name], finding.met, finding.reason)
+                line = CheckResult(
+                    check.name, self.weight(check), credits[check.name], finding.met, finding.reason
+                )
                 lines.append(line)
             elif check.name in faults:
-                lines.append(Line(check.name, self.weight(check), None, False, faults[check.name]))
+                lines.append(CheckResult(check.name, self.weight(check), None, False, faults[check.name]))
         return tuple(lines)
 
     def _credits(self, findings: dict[str, Finding]) -> dict[str, float]:

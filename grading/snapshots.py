@@ -26,7 +26,7 @@ _CERTAIN = 0.95
 _SSIM_WINDOW = 7
 
 
-class View(Record, frozen=True):
+class SnapshotView(Record, frozen=True):
     """A square of `size` pixels at some downsample, whose centre is in full-resolution pixels."""
 
     x: float
@@ -66,7 +66,7 @@ def middle(picture: Grey, side: int) -> Grey:
     return picture[top : top + side, left : left + side]
 
 
-def locate(snapshot: Grey, slide: Pixels, near: View, reach: float) -> View | None:
+def locate(snapshot: Grey, slide: Pixels, near: SnapshotView, reach: float) -> SnapshotView | None:
     """The view that the snapshot's middle shows, if within `reach` full-resolution pixels each way."""
     side = min(*snapshot.shape, near.size)
     template = middle(snapshot, min(side, _TEMPLATE + side % 2))
@@ -79,10 +79,10 @@ def locate(snapshot: Grey, slide: Pixels, near: View, reach: float) -> View | No
     if best < _RECOGNISED or any(_correlations(template, slide, one, reach).max() > best for one in rivals):
         return None
     dx, dy = _peak(likeness[row], column) - margin, _peak(likeness[:, column], row) - margin
-    return View(near.x + dx * near.downsample, near.y + dy * near.downsample, side, near.downsample)
+    return SnapshotView(near.x + dx * near.downsample, near.y + dy * near.downsample, side, near.downsample)
 
 
-def _correlations(template: Grey, slide: Pixels, near: View, reach: float) -> Grey:
+def _correlations(template: Grey, slide: Pixels, near: SnapshotView, reach: float) -> Grey:
     """For each shift from the view's centre, with no shift in the middle."""
     import cv2
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import Project, State
 
@@ -26,9 +26,9 @@ def state_differences(wanted: State, found: State, tolerance: float) -> list[str
 
 def _project_differences(wanted: Project, found: Project, tolerance: float) -> Iterator[str]:
     if labels := {label.name for label in wanted.labels} - {label.name for label in found.labels}:
-        yield f"{wanted.name} lacks the labels {some(sorted(labels))}"
+        yield f"{wanted.name} lacks the labels {truncated_list(sorted(labels))}"
     if items := {item.name for item in wanted.items} ^ {item.name for item in found.items}:
-        yield f"{wanted.name} differs in the items {some(sorted(items))}"
+        yield f"{wanted.name} differs in the items {truncated_list(sorted(items))}"
     standing = found.current()
     for item, shapes in wanted.current().items():
         if difference := shape_difference(shapes, standing.get(item, NO_SHAPES), tolerance):

@@ -18,7 +18,7 @@ from goldseed.workflows.pushing import push
 from goldseed.workflows.report import flaw_fates, report
 from goldseed.workflows.scoring import grade
 from goldseed.workflows.serving import act, serve
-from goldseed.workflows.upkeep import clean, status
+from goldseed.workflows.status import clean, status
 
 __all__ = [
     "Folders",

@@ -23,7 +23,7 @@ _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 300
 
 
-class Job(Protocol[T_co]):
+class BatchJob(Protocol[T_co]):
     """Any function that can be pickled, given all its arguments but one."""
 
     def __call__(self, *, progress: Progress) -> T_co: ...
@@ -46,8 +46,8 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def spread(
-    jobs: Sequence[Job[T]], doing: str, processes: int | None, scheduler: str | None, progress: Progress
+def run_jobs(
+    jobs: Sequence[BatchJob[T]], doing: str, processes: int | None, scheduler: str | None, progress: Progress
 ) -> Iterator[T | GoldseedError]:
     """Each job's result, or the error that it met, in the jobs' order. Their warnings are given here."""
     processes = min(processes or _cores(), len(jobs))
@@ -65,7 +65,7 @@ def spread(
                 future.cancel()
 
 
-def _attempt(job: Job[T], progress: Progress) -> T | GoldseedError:
+def _attempt(job: BatchJob[T], progress: Progress) -> T | GoldseedError:
     try:
         return job(progress=progress)
     except GoldseedError as error:
@@ -74,7 +74,7 @@ def _attempt(job: Job[T], progress: Progress) -> T | GoldseedError:
 
 @dataclass(frozen=True, repr=False)  # Dask logs the repr of a job that fails, and a seed may be secret
 class _Errand(Generic[T]):
-    job: Job[T]
+    job: BatchJob[T]
 
     def __call__(self) -> tuple[T | GoldseedError, list[str]]:
         with collect_warnings() as warnings:

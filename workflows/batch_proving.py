@@ -12,7 +12,7 @@ from goldseed.gold.errors import GoldseedError
 from goldseed.gold.files import write_atomic
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
-from goldseed.workflows.batch import Failed, Shard, share_of, spread
+from goldseed.workflows.batch import Failed, Shard, run_jobs, share_of
 from goldseed.workflows.proving import Proof, prove
 
 
@@ -32,7 +32,9 @@ def prove_many(
     """Yield each proof as it is done. Live proofs share servers, so they go one at a time."""
     names, proofs = share_of(names, shard), list[Proof | Failed]()
     each = partial(prove, folders=folders, platform=platform, seed=seed, live=live, options=options)
-    outcomes = spread([partial(each, name) for name in names], "Proving", 1 if live else jobs, None, progress)
+    outcomes = run_jobs(
+        [partial(each, name) for name in names], "Proving", 1 if live else jobs, None, progress
+    )
     for name, outcome in zip(names, outcomes, strict=True):
         proofs.append(Failed(name, outcome) if isinstance(outcome, GoldseedError) else outcome)
         yield proofs[-1]

@@ -16,7 +16,7 @@ from goldseed.fixtures.task import Task
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
-from goldseed.workflows.batch import Failed, Shard, share_of, spread
+from goldseed.workflows.batch import Failed, Shard, run_jobs, share_of
 
 Locking: TypeAlias = Literal["check", "update"] | None
 
@@ -103,7 +103,7 @@ def build_many(
     errands = [partial(_build_with, name, there, seed=number, lock=lock) for name, there, number in orders]
     if not lock and all(_is_here(*order) for order in orders):
         jobs = 1  # starting workers would be most of the work
-    outcomes = spread(errands, "Building", jobs, scheduler, progress)
+    outcomes = run_jobs(errands, "Building", jobs, scheduler, progress)
     for (name, there, number), outcome in zip(orders, outcomes, strict=True):
         if scheduler and isinstance(outcome, Built) and not _is_here(outcome.task, there, number):
             mend = f"Give the workers this goldseed, its libraries, and {folders.out} at that path."

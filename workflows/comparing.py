@@ -10,13 +10,13 @@ from typing import Any
 
 from goldseed.fixtures.material import open_images
 from goldseed.gold import display, formats
-from goldseed.gold.errors import InputError, some, warn
+from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.figures import Backdrop, Figure, Painter, Pen, window_round
 from goldseed.gold.files import write_atomic
 from goldseed.gold.images import ImageFile
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.shapes import Shapes
-from goldseed.grading.agreement import Agreement, Finding, Tolerance, agreement
+from goldseed.grading.agreement import Agreement, MarkedObject, Tolerance, agreement
 
 CURATOR_COLORS = ("#00c2ff", "#ff9500", "#5ee000", "#ff4fd8", "#ffe600", "#b18cff")
 MOST_PICTURES = 300
@@ -144,11 +144,13 @@ def _aligned(golds: list[Gold]) -> list[Gold]:
 def _check_coverage(golds: Mapping[str, Gold]) -> None:
     covered = {name: {item.name for item in gold.items} for name, gold in golds.items()}
     if not set.intersection(*covered.values()):
-        listed = "; ".join(f"{name} has {some(sorted(images), 2)}" for name, images in covered.items())
+        listed = "; ".join(
+            f"{name} has {truncated_list(sorted(images), 2)}" for name, images in covered.items()
+        )
         raise InputError(f"the files have no image in common ({listed})", "Give gold of the same images.")
     for name, images in covered.items():
         if lacking := sorted(set.union(*covered.values()) - images):
-            warn(f"{name} says nothing of {some(lacking)}, which is taken as nothing marked there")
+            warn(f"{name} says nothing of {truncated_list(lacking)}, which is taken as nothing marked there")
 
 
 def _report(result: Agreement, images: Mapping[str, ImageFile], tolerance: Tolerance) -> str:
@@ -167,7 +169,7 @@ def _report(result: Agreement, images: Mapping[str, ImageFile], tolerance: Toler
     return page
 
 
-def _open_first(result: Agreement) -> list[Finding]:
+def _open_first(result: Agreement) -> list[MarkedObject]:
     return sorted(result.disagreements, key=lambda finding: finding.decided)
 
 
@@ -178,7 +180,7 @@ def _pens(result: Agreement) -> dict[str, Pen]:
     }
 
 
-def _figure(result: Agreement, finding: Finding, images: Mapping[str, ImageFile]) -> Figure | None:
+def _figure(result: Agreement, finding: MarkedObject, images: Mapping[str, ImageFile]) -> Figure | None:
     """Each curator's version of an object, if it has a place in the image."""
     if finding.bounds is None:
         return None

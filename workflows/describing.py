@@ -16,7 +16,7 @@ class Listed(Record, frozen=True):
     platforms: tuple[str, ...]
 
 
-class Part(Record, frozen=True):
+class RubricLine(Record, frozen=True):
     name: str
     weight: float
     role: str
@@ -27,7 +27,7 @@ class Description(Listed, frozen=True):
     instruction: str
     needs: tuple[str, ...]
     """The gold that it needs of other images."""
-    rubric: tuple[Part, ...]
+    rubric: tuple[RubricLine, ...]
     rulings: tuple[str, ...]
     demands: tuple[str, ...]
 
@@ -51,7 +51,7 @@ def describe(name: str, folders: Folders = Folders(), *, platform: str | None = 
     exercise = task.compose(context)[1]
     rubric = building.key_of(task, exercise).rubric
     parts = tuple(
-        Part(
+        RubricLine(
             one.name,
             rubric.weight(one),
             "gate" if one.gate else "guard" if one.guard else "progress",

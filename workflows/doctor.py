@@ -88,7 +88,7 @@ def _labelbox(trial: bool, progress: Progress) -> Health:
     if setting(session.KEY) is None and not trial:
         return Health("labelbox", "not set up", note=f"With no {session.KEY}, only --dry-run works.")
     with session.translated():
-        admin = session.Session()
+        admin = session.LabelboxClient()
         role = admin.user.org_role()
         rights = f"{role.name if role else 'a member'} of {admin.organisation.name}"
     health = Health("labelbox", "ready", admin.client.endpoint, f"SDK {version('labelbox')}", rights=rights)

@@ -20,7 +20,7 @@ from goldseed.grading.rubric import Grade, Rubric
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Options, Target
 from goldseed.workflows import audit as leaks
-from goldseed.workflows.placement import Capture
+from goldseed.workflows.deployment import Capture
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade, last_placement
 
@@ -71,7 +71,7 @@ def prove(
     place = last_placement(task, platform, folders, options)
     context = context_as_built(task, folders, place.platform, seed)
     progress(f"Proving {task.id}", 0, 0)
-    rehearsal = Rehearsal(task, context)
+    rehearsal = OfflineRun(task, context)
     variant = leaks.Variant(context, rehearsal.source, rehearsal.exercise)
     trials = list(rehearsal.trials())
     if audit:
@@ -98,7 +98,7 @@ def _failing_trial(name: str, result: Grade, ceiling: float) -> Trial:
     return _trial(name, expected, result, result.outcome == "fail" and (result.score or 0) <= ceiling)
 
 
-def _audit_trial(result: leaks.Result) -> Trial:
+def _audit_trial(result: leaks.AuditResult) -> Trial:
     outcome = "fail" if result.leaks else "pass"
     return Trial(result.name, result.expected, outcome, result.auc, not result.leaks, result.leaks)
 
@@ -117,7 +117,7 @@ def _live_trials(
         yield _audit_trial(leaks.audit_pushed(variant, pulled, folders))
 
 
-class Rehearsal:
+class OfflineRun:
     """A task's exercise with no application: attempts go through its file format and are graded."""
 
     def __init__(self, task: Task, context: Context) -> None:

@@ -9,13 +9,13 @@ from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Exercise
 from goldseed.gold import store
-from goldseed.gold.errors import GoldseedError, InputError, collect_warnings, some
+from goldseed.gold.errors import GoldseedError, InputError, collect_warnings, truncated_list
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Access, Mark, Options
-from goldseed.workflows.placement import Placement, retried
+from goldseed.workflows.deployment import Deployment, retried
 
 
 class Pushed(Record, frozen=True, omit_defaults=False):
@@ -62,7 +62,7 @@ def push(
             notes = seeder_for(platform).draft(built.start, built.solved, built.public, drafts)
         instruction = str(built.public / INSTRUCTION)
         return Pushed(task.id, platform, False, _size(built.start), instruction, notes=tuple(notes))
-    place = Placement(task.id, platform, folders, options, progress)
+    place = Deployment(task.id, platform, folders, options, progress)
     place.work.require_free()
     if folders.instance:
         _require_apart(place, build(task, context, folders, progress))
@@ -79,7 +79,7 @@ def push(
         return job.archive() if archives else job.run()
 
 
-def _require_apart(place: Placement, built: Build) -> None:
+def _require_apart(place: Deployment, built: Build) -> None:
     if shared := place.seeder.shared(built.start, built.solved):
         mend = "Leave out --instance, and give each attempt a server and an --out of its own."
         raise InputError(f"{place.task} cannot have instances on {place.platform}: {shared}", mend)
@@ -92,7 +92,7 @@ def _size(state: State) -> int:
 
 class _Push:
     def __init__(
-        self, place: Placement, built: Build, solution: Exercise | None, url: str | None, reset: bool
+        self, place: Deployment, built: Build, solution: Exercise | None, url: str | None, reset: bool
     ) -> None:
         self.place, self.seeder, self.work = place, place.seeder, place.work
         self.built, self.solution, self.reset = built, solution, reset
@@ -130,7 +130,7 @@ class _Push:
             return False
         if not self.reset:
             files = self.work.touched()
-            where = f" ({some(files, 3)} in {self.work.path})" if files else ""
+            where = f" ({truncated_list(files, 3)} in {self.work.path})" if files else ""
             mend = "Grade it with `seed grade`, or add --reset to start afresh."
             raise GoldseedError(f"somebody has worked on {self.place.task} since it was pushed{where}", mend)
         self.place.keep_work(work, mark.start if mark else self.built.manifest.start)
@@ -150,7 +150,7 @@ class _Push:
             self.work.write(self.solution.solved.files)
         found = self.seeder.pull(start)
         if differences := self.seeder.differences(self.solution.solved if self.solution else start, found):
-            problem = f"{self.place.platform} did not keep what was pushed: {some(differences, 3)}"
+            problem = f"{self.place.platform} did not keep what was pushed: {truncated_list(differences, 3)}"
             raise GoldseedError(problem, "The exercise is not fit to use. Check the application's version.")
         if self.solution:
             self.work.write(self.solution.outputs(found.with_files(self.work.outputs())))

@@ -21,8 +21,8 @@ from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
 from goldseed.grading.rubric import Grade
 from goldseed.seeders.base import Options
+from goldseed.workflows.deployment import Capture, Deployment, receipts, retried
 from goldseed.workflows.gateway.log import read_log
-from goldseed.workflows.placement import Capture, Placement, receipts, retried
 
 
 class Graded(Grade, frozen=True, omit_defaults=False):
@@ -37,11 +37,11 @@ class Graded(Grade, frozen=True, omit_defaults=False):
 
 def last_placement(
     task: Task, platform: str | None, folders: Folders, options: Options, progress: Progress = silent
-) -> Placement:
+) -> Deployment:
     """The task on a platform, by default that of its last push."""
     pushed = [receipt.platform for receipt in receipts(task.id, folders)]
     chosen = context_for(task, platform).platform.name if platform or not pushed else pushed[-1]
-    return Placement.as_pushed(task.id, chosen, folders, options, progress)
+    return Deployment.as_pushed(task.id, chosen, folders, options, progress)
 
 
 def grade(
@@ -88,11 +88,11 @@ def _with_log(capture: Capture, log: Path, key: Key, folders: Folders) -> Captur
 
 
 def _save(capture: Capture, folders: Folders) -> Path:
-    place = Placement(capture.task, capture.platform, folders.but(instance=capture.instance), Options())
+    place = Deployment(capture.task, capture.platform, folders.but(instance=capture.instance), Options())
     return place.save_capture(capture.state, capture.start)
 
 
-def _pulled(place: Placement, built: Build) -> tuple[Key, Capture]:
+def _pulled(place: Deployment, built: Build) -> tuple[Key, Capture]:
     seeder = place.seeder
     if seeder.archives():
         mend = "Give its address with --url, or grade a backup with --from FILE."
@@ -111,7 +111,7 @@ def _pulled(place: Placement, built: Build) -> tuple[Key, Capture]:
     return key, place.captured(state, start)
 
 
-def read_capture(path: Path, place: Placement, built: Build) -> tuple[Key, Capture]:
+def read_capture(path: Path, place: Deployment, built: Build) -> tuple[Key, Capture]:
     """A saved capture or an application's backup, with the key that grades it."""
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
@@ -125,7 +125,7 @@ def read_capture(path: Path, place: Placement, built: Build) -> tuple[Key, Captu
     return _key_for(capture.start, place, built), capture
 
 
-def _key_for(start: str, place: Placement, built: Build) -> Key:
+def _key_for(start: str, place: Deployment, built: Build) -> Key:
     if start == built.manifest.start:
         return Key.load(built.key_path)
     if key := place.kept_key(start):

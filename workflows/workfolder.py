@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from goldseed.gold import store
-from goldseed.gold.errors import InputError, some, warn
+from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.files import explained, file_digest, files_under, inside, read_bytes, write_atomic
 from goldseed.gold.shapes import Record
 from goldseed.seeders.base import Access
@@ -122,7 +122,9 @@ class WorkFolder:
         paths = [path for folder in OUTPUT_FOLDERS for path in files_under(self.path / folder)]
         sizes = {path: size for path in paths if (size := self._size_within(path)) is not None}
         if strange := [path for path in paths if path not in sizes]:
-            warn(f"left out, as they are not plain files inside the solver's folder: {some(strange)}")
+            warn(
+                f"left out, as they are not plain files inside the solver's folder: {truncated_list(strange)}"
+            )
         files, room, excess = dict[str, bytes](), MOST_OUTPUT_BYTES, []
         # The smallest come first, so that a huge stray file cannot crowd out an answer.
         for path in sorted(sizes, key=sizes.__getitem__):
@@ -133,7 +135,7 @@ class WorkFolder:
             room -= sizes[path]
         if excess:
             limit = f"{MOST_OUTPUT_FILES:,} files and {MOST_OUTPUT_BYTES >> 20} MiB"
-            warn(f"left out, as a solver's output may come to {limit}: {some(excess)}")
+            warn(f"left out, as a solver's output may come to {limit}: {truncated_list(excess)}")
         return dict(sorted(files.items()))
 
     def _size_within(self, path: Path) -> int | None:

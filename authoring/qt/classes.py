@@ -19,10 +19,10 @@ from qtpy.QtWidgets import (
 from goldseed.authoring import measures, palette
 from goldseed.authoring.painter import UNCLASSED_HEX
 from goldseed.authoring.qt import dialogs, widgets
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.icons import icon
 from goldseed.authoring.qt.widgets import Table, button, row, swatch
-from goldseed.authoring.sheet import Tally
+from goldseed.authoring.shape_index import ClassTotals
 from goldseed.gold.errors import InputError
 from goldseed.gold.labels import Label, Role, scheme
 
@@ -32,10 +32,10 @@ _EYE = 4
 
 
 class Classes(QWidget):
-    def __init__(self, bench: Bench, reserved: Collection[str], ink: str) -> None:
+    def __init__(self, bench: EditorController, reserved: Collection[str], ink: str) -> None:
         super().__init__()
         self._bench, self._editor, self._reserved, self._ink = bench, bench.editor, reserved, ink
-        self._tallies: dict[str, Tally] = {}
+        self._tallies: dict[str, ClassTotals] = {}
         self.table = Table({"Key": 32, "Class": 0, "Count": 52, "Area": 88, "": 26}, self._text, self._icon)
         self.table.on(self.table.clicked, lambda one, column: bench.run(lambda: self._pick(one, column)))
         self.table.on(

@@ -11,7 +11,7 @@ from qtpy.QtGui import QKeySequence
 from qtpy.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QPlainTextEdit, QTextEdit
 
 from goldseed.authoring.qt import dialogs
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.overlay import Overlay
 from goldseed.authoring.tools import TOOLS, Brush, Move
 
@@ -28,13 +28,13 @@ class Command(NamedTuple):
     action: Callable[[], object]
 
 
-def commands(bench: Bench, overlay: Overlay) -> list[Command]:
+def commands(bench: EditorController, overlay: Overlay) -> list[Command]:
     table = [*_unlisted(bench), *_gold_menu(bench), *_edit_menu(bench), *_view_menu(bench, overlay)]
     table.append(Command("View", "Keys…", ("F1",), lambda: dialogs.show_keys(bench, key_rows(table))))
     return table
 
 
-def _unlisted(bench: Bench) -> list[Command]:
+def _unlisted(bench: EditorController) -> list[Command]:
     editor, view = bench.editor, bench.view
 
     def escape() -> None:
@@ -60,7 +60,7 @@ def _unlisted(bench: Bench) -> list[Command]:
     ]
 
 
-def _gold_menu(bench: Bench) -> list[Command]:
+def _gold_menu(bench: EditorController) -> list[Command]:
     return [
         Command("Gold", "Save", ("Ctrl+S",), partial(dialogs.save, bench)),
         Command("Gold", "Export…", (), partial(dialogs.export, bench)),
@@ -70,7 +70,7 @@ def _gold_menu(bench: Bench) -> list[Command]:
     ]
 
 
-def _edit_menu(bench: Bench) -> list[Command]:
+def _edit_menu(bench: EditorController) -> list[Command]:
     editor = bench.editor
 
     def unfinished_first(action: Callable[[], object]) -> Callable[[], object]:
@@ -96,7 +96,7 @@ def _edit_menu(bench: Bench) -> list[Command]:
     ]
 
 
-def _view_menu(bench: Bench, overlay: Overlay) -> list[Command]:
+def _view_menu(bench: EditorController, overlay: Overlay) -> list[Command]:
     editor, view = bench.editor, bench.view
 
     def toggle(owner: object, name: str) -> None:
@@ -125,7 +125,7 @@ def key_rows(table: list[Command]) -> list[tuple[str, str]]:
 class Keyboard(QObject):
     """Takes our keys before napari does, for which digits are tools and Ctrl+S saves a layer's pixels."""
 
-    def __init__(self, bench: Bench, overlay: Overlay, table: list[Command]) -> None:
+    def __init__(self, bench: EditorController, overlay: Overlay, table: list[Command]) -> None:
         super().__init__(overlay)
         self._bench, self._overlay = bench, overlay
         self.actions = {key: command.action for command in table for key in command.keys}

@@ -20,7 +20,7 @@ from qtpy.QtWidgets import (
 )
 
 from goldseed.authoring.measures import parse_place
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.widgets import label
 from goldseed.authoring.storage import ChangedOnDiskError
 from goldseed.gold import formats
@@ -55,7 +55,7 @@ def form(parent: Any, title: str, *parts: Any) -> Any:
     return dialog
 
 
-def save(bench: Bench) -> str:
+def save(bench: EditorController) -> str:
     try:
         bench.session.save()
     except ChangedOnDiskError as error:
@@ -72,7 +72,7 @@ def save(bench: Bench) -> str:
     return f"Saved to {bench.session.files.target}"
 
 
-def may_close(bench: Bench) -> bool:
+def may_close(bench: EditorController) -> bool:
     """Offer to save what is unsaved, and end the session unless the curator cancels or saving fails."""
     bench.run(bench.put_down)
     session = bench.session
@@ -85,7 +85,7 @@ def may_close(bench: Bench) -> bool:
     return True
 
 
-def export(bench: Bench) -> str | None:
+def export(bench: EditorController) -> str | None:
     choices = {f"{one.title} (*{one.ending})": one for one in formats.FORMATS.values()}
     start = str(bench.session.files.target.parent)
     name, chosen = QFileDialog.getSaveFileName(bench.parent(), "Export", start, ";;".join(choices))
@@ -95,7 +95,7 @@ def export(bench: Bench) -> str | None:
     return f"Exported to {written[0] if len(written) == 1 else name}"
 
 
-def sign_off(bench: Bench) -> str | None:
+def sign_off(bench: EditorController) -> str | None:
     bench.put_down()
     session, editor = bench.session, bench.editor
     left = len(session.checker(editor.name).work().problems)
@@ -113,7 +113,7 @@ def sign_off(bench: Bench) -> str | None:
     return f"Signed off by {name.text().strip()}"
 
 
-def go_to(bench: Bench) -> None:
+def go_to(bench: EditorController) -> None:
     mpp = bench.editor.item.mpp
     prompt = "x, y in pixels" + (", or followed by µm or mm" if mpp else "")
     text, given = QInputDialog.getText(bench.parent(), "Go to", prompt)
@@ -130,7 +130,7 @@ def toggle_layers(window: Any, shown: bool | None = None) -> None:
         window.resizeDocks(docks, [window.height() // 2] * 2, Qt.Orientation.Vertical)
 
 
-def show_keys(bench: Bench, rows: list[tuple[str, str]]) -> None:
+def show_keys(bench: EditorController, rows: list[tuple[str, str]]) -> None:
     dialog = QDialog(bench.parent())
     dialog.setWindowTitle("Keys")
     grid, rows = QGridLayout(dialog), rows + _MOUSE

@@ -15,15 +15,15 @@ from qtpy.QtWidgets import QFileDialog, QMenu, QOpenGLWidget, QSplitter, QTabWid
 
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.qt import dialogs
-from goldseed.authoring.qt.bench import Bench
 from goldseed.authoring.qt.classes import Classes
 from goldseed.authoring.qt.commands import Command, Keyboard, commands
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.overlay import Overlay
-from goldseed.authoring.qt.panels import Checks, Details, Fields, Panel, ShapeList
+from goldseed.authoring.qt.panels import Checks, Details, FieldsPanel, Panel, ShapeList
 from goldseed.authoring.qt.reviewing import SettlePanel, TaskPanel
 from goldseed.authoring.qt.toolbox import Images, Magnifications, Toolbox
 from goldseed.authoring.qt.widgets import button, column, label, row
-from goldseed.authoring.session import Session
+from goldseed.authoring.session import EditingSession
 from goldseed.authoring.settling import Settling
 from goldseed.gold.errors import GoldseedError, collect_warnings
 from goldseed.grading.agreement import Agreement
@@ -44,10 +44,12 @@ QPlainTextEdit {{ background: {foreground}; }}
 class Workbench(QWidget):
     """The panels of one session, with its overlay and keys on napari's canvas."""
 
-    def __init__(self, viewer: Any, canvas: Any, session: Session, agreement: Agreement | None) -> None:
+    def __init__(
+        self, viewer: Any, canvas: Any, session: EditingSession, agreement: Agreement | None
+    ) -> None:
         super().__init__()
         self._viewer, self._canvas = viewer, canvas
-        self.bench = bench = Bench(viewer, Editor(session, np.random.default_rng()), self)
+        self.bench = bench = EditorController(viewer, Editor(session, np.random.default_rng()), self)
         self.overlay = Overlay(bench, canvas)
         self.commands = commands(bench, self.overlay)
         self._keyboard = keyboard = Keyboard(bench, self.overlay, self.commands)
@@ -73,7 +75,7 @@ class Workbench(QWidget):
 
     def _tabs(self, agreement: Agreement | None) -> Any:
         bench, tabs = self.bench, QTabWidget()
-        panels: list[Panel] = [ShapeList(bench), Details(bench), Fields(bench), Checks(bench)]
+        panels: list[Panel] = [ShapeList(bench), Details(bench), FieldsPanel(bench), Checks(bench)]
         if bench.session.brief:
             panels.insert(0, TaskPanel(bench, bench.session.brief))
         if agreement and agreement.disagreements:
@@ -173,7 +175,7 @@ class Dock(QWidget):
         self.layout().setContentsMargins(4, 2, 4, 2)
         self.setMinimumWidth(WIDTH)
 
-    def start(self, session: Session, agreement: Agreement | None = None) -> Workbench:
+    def start(self, session: EditingSession, agreement: Agreement | None = None) -> Workbench:
         canvas = self.parent().window().findChild(QOpenGLWidget) or self._main_canvas()
         self.workbench = Workbench(self._viewer, canvas, session, agreement)
         self.workbench.add_command("Close these images", self.close_session)
@@ -205,7 +207,7 @@ class Dock(QWidget):
     def open(self, paths: Sequence[Path]) -> None:
         try:
             with collect_warnings() as notes:
-                session = Session.open(paths, self._gold)
+                session = EditingSession.open(paths, self._gold)
         except GoldseedError as error:
             self._note.setText(str(error))
             return

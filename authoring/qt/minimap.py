@@ -10,7 +10,7 @@ from qtpy.QtCore import QRectF, Qt
 from qtpy.QtGui import QColor, QImage, QPainter, QPen
 from qtpy.QtWidgets import QWidget
 
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.gold.errors import InputError
 from goldseed.gold.source import Rgb
 
@@ -18,7 +18,7 @@ _LONGEST = 170
 
 
 class Minimap(QWidget):
-    def __init__(self, bench: Bench, parent: Any) -> None:
+    def __init__(self, bench: EditorController, parent: Any) -> None:
         super().__init__(parent)
         self._bench, self._gap = bench, 0
         self._name = ""

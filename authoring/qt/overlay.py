@@ -13,7 +13,7 @@ from qtpy.QtGui import QColor, QPainter, QPen, QPolygonF
 from qtpy.QtWidgets import QWidget
 
 from goldseed.authoring.painter import UNCLASSED, paths_in_view
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.minimap import Minimap
 from goldseed.authoring.qt.widgets import label, later
 from goldseed.authoring.tools import Draft, Move, Pointer
@@ -29,7 +29,7 @@ _BANNER = "background: {}; color: white; padding: 6px 10px; border-radius: 4px;"
 
 
 class Overlay(QWidget):
-    def __init__(self, bench: Bench, canvas: Any) -> None:
+    def __init__(self, bench: EditorController, canvas: Any) -> None:
         super().__init__(canvas)
         self._bench, self._canvas = bench, canvas
         self.space_held = False

@@ -13,7 +13,7 @@ from qtpy.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScroll
 from goldseed.authoring import measures, palette
 from goldseed.authoring.checks import Problem
 from goldseed.authoring.painter import UNCLASSED_HEX
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.widgets import Table, button, column, label, row, swatch
 from goldseed.gold.labels import Attribute
 from goldseed.gold.shapes import Shape, Value
@@ -25,7 +25,7 @@ class Panel(QWidget):
 
     title = ""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorController) -> None:
         super().__init__()
         self.bench, self.editor = bench, bench.editor
         bench.changed.connect(self.refresh_if_seen)
@@ -53,7 +53,7 @@ class Panel(QWidget):
 class ShapeList(Panel):
     title = "Shapes"
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorController) -> None:
         super().__init__(bench)
         self.table = Table({"Class": 0, "Type": 66, "Size": 92}, self._text, self._icon)
         self.table.on(self.table.clicked, self.jump)
@@ -74,10 +74,10 @@ class ShapeList(Panel):
         return swatch(self.editor.document.label(shape.label).color or UNCLASSED_HEX) if column == 0 else None
 
 
-class Fields(Panel):
+class FieldsPanel(Panel):
     title = "Fields"
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorController) -> None:
         super().__init__(bench)
         self.table = Table({"Field": 62, "Class": 0, "Points": 52, "Per mm²": 66}, lambda one, n: one[n + 1])
         self.table.on(self.table.clicked, lambda one, _: self.jump(one[0]))
@@ -95,7 +95,7 @@ class Fields(Panel):
 class Checks(Panel):
     title = "Checks"
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorController) -> None:
         super().__init__(bench)
         self._current: Problem | None = None
         self.table = Table({"Problem": 158, "Class": 0}, self._text)
@@ -135,7 +135,7 @@ class Details(Panel):
 
     title = "Details"
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorController) -> None:
         super().__init__(bench)
         self._shown: object = ()
         self._scroll = QScrollArea()

@@ -9,12 +9,12 @@ from napari.qt.threading import create_worker
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QCheckBox, QSizePolicy
 
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.panels import Panel
 from goldseed.authoring.qt.widgets import button, column, label, later, row, swatch
-from goldseed.authoring.session import Brief
+from goldseed.authoring.session import TaskBrief
 from goldseed.authoring.settling import Settling
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.items import Gold
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import NO_SHAPES
@@ -27,7 +27,7 @@ _PAUSE = 400
 class TaskPanel(Panel):
     title = "Task"
 
-    def __init__(self, bench: Bench, brief: Brief) -> None:
+    def __init__(self, bench: EditorController, brief: TaskBrief) -> None:
         super().__init__(bench)
         self._brief = brief
         self._previewed: Gold | None = None
@@ -77,14 +77,14 @@ class TaskPanel(Panel):
         self._shown, gold = self.editor.name, self._previewed if self.toggle.isChecked() else None
         self.note.setVisible(self.toggle.isChecked())
         shapes = gold.shapes.get(self._shown, NO_SHAPES).identified("preview") if gold else None
-        self.bench.view.preview = None if shapes is None else Sheet(shapes)
+        self.bench.view.preview = None if shapes is None else ShapeIndex(shapes)
         self.bench.view.refresh()
 
 
 class SettlePanel(Panel):
     title = "Settle"
 
-    def __init__(self, bench: Bench, settling: Settling) -> None:
+    def __init__(self, bench: EditorController, settling: Settling) -> None:
         super().__init__(bench)
         self.settling = settling
         self._showing: object = None

@@ -10,7 +10,7 @@ from qtpy.QtCore import QSize, Qt
 from qtpy.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QSizePolicy, QSlider, QWidget
 
 from goldseed.authoring.qt import dialogs
-from goldseed.authoring.qt.bench import Bench
+from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.icons import icon
 from goldseed.authoring.qt.widgets import button, column, label, row
 from goldseed.authoring.tools import TOOLS, Brush, Field, Tool, Wand
@@ -35,7 +35,7 @@ def _slider(low: int, high: int) -> Any:
     return slider
 
 
-def _tool_button(bench: Bench, kind: type[Tool], ink: str) -> Any:
+def _tool_button(bench: EditorController, kind: type[Tool], ink: str) -> Any:
     one = button("", partial(bench.run, partial(bench.use, kind)), f"{kind.title} ({kind.key})")
     one.setIcon(icon(kind.title, ink))
     one.setIconSize(QSize(20, 20))
@@ -57,7 +57,7 @@ def _grid(buttons: Iterable[Any]) -> Any:
 class Images(QWidget):
     """Next, previous, and how far the folder has come."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorController) -> None:
         super().__init__()
         self._bench, self._names = bench, list(bench.session.images)
         self._list, self.progress = _choice(self._names), label(wrap=False)
@@ -81,7 +81,7 @@ class Images(QWidget):
 
 
 class Magnifications(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorController) -> None:
         super().__init__()
         self._bench = bench
         self.presets = [button("", partial(self._magnify, index)) for index in range(len(_OBJECTIVES))]
@@ -99,7 +99,7 @@ class Magnifications(QWidget):
 
 
 class Toolbox(QWidget):
-    def __init__(self, bench: Bench, ink: str) -> None:
+    def __init__(self, bench: EditorController, ink: str) -> None:
         super().__init__()
         self._bench = bench
         self.buttons = {kind: _tool_button(bench, kind, ink) for kind in TOOLS}

@@ -11,7 +11,7 @@ from qtpy.QtWidgets import QApplication
 
 from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.dock import WIDTH, Dock
-from goldseed.authoring.session import Session
+from goldseed.authoring.session import EditingSession
 from goldseed.grading.agreement import Agreement
 
 
@@ -19,7 +19,7 @@ class Window(QObject):
     """napari with the dock, filling the screen. Closing it offers to save."""
 
     def __init__(
-        self, session: Session, agreement: Agreement | None = None, notes: Sequence[str] = ()
+        self, session: EditingSession, agreement: Agreement | None = None, notes: Sequence[str] = ()
     ) -> None:
         self.viewer = napari.Viewer(title="goldseed", show=False)
         super().__init__()

@@ -1,6 +1,6 @@
 """Annotation files: each format is read into, and written from, the one frame of `goldseed.gold`."""
 
-from goldseed.gold.formats.exclusions import cut_out
+from goldseed.gold.formats.core.exclusions import cut_out
 from goldseed.gold.formats.reading import detect, loads, read
 from goldseed.gold.formats.registry import FORMATS
 from goldseed.gold.formats.writing import dumps, file_names, write

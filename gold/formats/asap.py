@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from goldseed.gold.formats import markup
-from goldseed.gold.formats.documents import Document
-from goldseed.gold.formats.fitting import Holds, rings_of, shape_place
-from goldseed.gold.formats.format import Format
-from goldseed.gold.formats.markup import Element
-from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.sheets import Run, Sheets
-from goldseed.gold.formats.text import hex_color, numbers
+from goldseed.gold.formats.core import markup
+from goldseed.gold.formats.core.collector import Run, ShapeCollector
+from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.fitting import Holds, rings_of, shape_place
+from goldseed.gold.formats.core.format import Format
+from goldseed.gold.formats.core.markup import Element
+from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.text import hex_color, numbers
 from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label, scheme
@@ -26,7 +26,7 @@ _EXCLUSION_GROUPS = ("_2", "Exclusion")
 """What the CAMELYON challenges call the normal tissue inside a tumour's outline."""
 
 
-def _read(document: Document, sheets: Sheets) -> None:
+def _read(document: Document, sheets: ShapeCollector) -> None:
     sheets.start(Item("", media="slide"))
     for element in markup.elements(document, "Annotation", "Group"):
         sheets.place = markup.place_of(element)
@@ -37,14 +37,14 @@ def _read(document: Document, sheets: Sheets) -> None:
         element.clear()
 
 
-def _read_group(group: Element, sheets: Sheets) -> None:
+def _read_group(group: Element, sheets: ShapeCollector) -> None:
     if (name := group.get("Name", "")) != _NO_GROUP:
         sheets.labels.append(Label(name, hex_color(group.get("Color"))))
     if group.get("PartOfGroup", _NO_GROUP) not in (_NO_GROUP, ""):
         sheets.note("groups inside other groups were read as labels of their own")
 
 
-def _read_annotation(annotation: Element, sheets: Sheets) -> None:
+def _read_annotation(annotation: Element, sheets: ShapeCollector) -> None:
     group, name = annotation.get("PartOfGroup", ""), annotation.get("Name", "")
     label, name = "" if group == _NO_GROUP else group, "" if _DEFAULT_NAME.fullmatch(name) else name
     if label in _EXCLUSION_GROUPS:

@@ -11,15 +11,22 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from goldseed.gold.errors import InputError, some
+from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.files import explained
-from goldseed.gold.formats import class_masks
-from goldseed.gold.formats.documents import DiskFolder, Document, Folder, ZipFolder, located, read_limited
-from goldseed.gold.formats.format import Format
-from goldseed.gold.formats.markup import root_tag
-from goldseed.gold.formats.notes import Notes
+from goldseed.gold.formats.core.documents import (
+    DiskFolder,
+    Document,
+    Folder,
+    ZipFolder,
+    located,
+    read_limited,
+)
+from goldseed.gold.formats.core.format import Format
+from goldseed.gold.formats.core.markup import root_tag
+from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.text import posix
+from goldseed.gold.formats.cvat import class_masks
 from goldseed.gold.formats.registry import FORMATS, QPDATA, Native, natives_among
-from goldseed.gold.formats.text import posix
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _CANDIDATE = re.compile(r"\.(json|geojson|jsonl|xml|annotations|txt|csv)(\.gz)?$", re.IGNORECASE)
@@ -109,7 +116,11 @@ def _mend_for(names: list[str]) -> str:
     if "[Content_Types].xml" in names or "content.xml" in names:
         return "Save the workbook or document as text or CSV."
     nested = [name for name in names if _NESTED.search(name)]
-    return f"Give each of these by itself: {some(nested)}." if nested else "Check the path and the format."
+    return (
+        f"Give each of these by itself: {truncated_list(nested)}."
+        if nested
+        else "Check the path and the format."
+    )
 
 
 def _texts_in(folder: Folder, names: list[str], notes: Notes) -> Iterator[Text]:

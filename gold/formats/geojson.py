@@ -14,13 +14,13 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats import features
-from goldseed.gold.formats.documents import Document
-from goldseed.gold.formats.features import Classification, FeatureGeometry
-from goldseed.gold.formats.format import Format
-from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.sheets import Run, Sheets, check_run, upright
-from goldseed.gold.formats.text import hex_color, to_json
+from goldseed.gold.formats.core import features
+from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run, upright
+from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.features import Classification, FeatureGeometry
+from goldseed.gold.formats.core.format import Format
+from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.text import hex_color, to_json
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, SPANS, Keypoint, Relation, Shape, ShapeType, Value
@@ -88,7 +88,7 @@ class _File(msgspec.Struct):
     marks: list[_Mark] = []
 
 
-def _read(document: Document, sheets: Sheets) -> None:
+def _read(document: Document, sheets: ShapeCollector) -> None:
     if (version := document.json(_Versioned).goldseed.version) > VERSION:
         problem = f"its format version is {version}, and this goldseed reads {VERSION}"
         raise InputError(problem, "Upgrade goldseed.")
@@ -113,7 +113,7 @@ def _read(document: Document, sheets: Sheets) -> None:
             _read_feature(row, sheets)
 
 
-def _read_mark(mark: _Mark, sheets: Sheets) -> None:
+def _read_mark(mark: _Mark, sheets: ShapeCollector) -> None:
     fields = msgspec.structs.asdict(mark)
     del fields["span"], fields["position"]
     if mark.type in SPANS and mark.span:
@@ -127,7 +127,7 @@ def _read_mark(mark: _Mark, sheets: Sheets) -> None:
         raise ValueError(f"this {mark.type} has no place")
 
 
-def _read_feature(feature: _Feature, sheets: Sheets) -> None:
+def _read_feature(feature: _Feature, sheets: ShapeCollector) -> None:
     properties, kind, parts = feature.properties, feature.geometry.type, feature.geometry.parts()
     label = properties.classification.label if properties.classification else ""
     fields: dict[str, Any] = msgspec.structs.asdict(properties.goldseed) if properties.goldseed else {}
@@ -159,7 +159,7 @@ def _is_still(type: ShapeType, parts: list[list[Run]], angle: float) -> bool:
     return math.isclose(found.area, ideal.area, rel_tol=1e-3)
 
 
-def _read_skeleton(run: Run, label: str, fields: dict[str, Any], sheets: Sheets) -> None:
+def _read_skeleton(run: Run, label: str, fields: dict[str, Any], sheets: ShapeCollector) -> None:
     keypoints = fields.pop("keypoints")
     if run != [value for joint in keypoints if joint.visibility for value in (joint.x, joint.y)]:
         sheets.note("skeletons whose points differ from their keypoints were read by their keypoints")

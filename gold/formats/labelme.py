@@ -12,13 +12,13 @@ import msgspec
 import numpy as np
 
 from goldseed.gold import geometry as geo
-from goldseed.gold.formats import limits, runs
-from goldseed.gold.formats.documents import Document, photo_size
-from goldseed.gold.formats.fitting import Holds, rings_of, shape_place
-from goldseed.gold.formats.format import Format
-from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.sheets import Run, Sheets, check_run, upright
-from goldseed.gold.formats.text import plain_values, posix, to_json
+from goldseed.gold.formats.core import limits, runs
+from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run, upright
+from goldseed.gold.formats.core.documents import Document, photo_size
+from goldseed.gold.formats.core.fitting import Holds, rings_of, shape_place
+from goldseed.gold.formats.core.format import Format
+from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.text import plain_values, posix, to_json
 from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
@@ -49,7 +49,7 @@ class _File(msgspec.Struct, rename="camel"):
     image_height: int | None = None
 
 
-def _read(document: Document, sheets: Sheets) -> None:
+def _read(document: Document, sheets: ShapeCollector) -> None:
     file = document.json(_File)
     width, height = file.image_width or 0, file.image_height or 0
     if not (width and height) and file.image_data:
@@ -64,7 +64,7 @@ def _read(document: Document, sheets: Sheets) -> None:
             sheets.add(Shape.tag(flag))
 
 
-def _image_name(path: str, document: Document, sheets: Sheets) -> str:
+def _image_name(path: str, document: Document, sheets: ShapeCollector) -> str:
     if not path or path.lower().endswith(".json"):
         return ""
     name = posix(posixpath.join(posixpath.dirname(document.name), path))
@@ -75,7 +75,7 @@ def _image_name(path: str, document: Document, sheets: Sheets) -> str:
     return name
 
 
-def _read_shape(shape: _Shape, sheets: Sheets) -> None:
+def _read_shape(shape: _Shape, sheets: ShapeCollector) -> None:
     label, run = "" if shape.label is None else str(shape.label), [v for point in shape.points for v in point]
     attributes = plain_values((shape.flags or {}) | (shape.attributes or {}))
     fields: dict[str, Any] = {"name": shape.description or "", "group": shape.group_id, "score": shape.score}
@@ -101,7 +101,7 @@ def _read_shape(shape: _Shape, sheets: Sheets) -> None:
             sheets.note(f"shapes of the type {kind!r} with {count} points were left out")
 
 
-def _read_corners(run: Run, label: str, fields: dict[str, Any], sheets: Sheets) -> None:
+def _read_corners(run: Run, label: str, fields: dict[str, Any], sheets: ShapeCollector) -> None:
     check_run(run)
     corners = np.reshape(run, (4, 2))
     angle = math.degrees(math.atan2(run[3] - run[1], run[2] - run[0])) % 360

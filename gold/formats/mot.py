@@ -9,13 +9,13 @@ import posixpath
 import re
 
 from goldseed.gold import tracks
-from goldseed.gold.formats import limits, markup, rows
-from goldseed.gold.formats.documents import Document
-from goldseed.gold.formats.fitting import Holds
-from goldseed.gold.formats.format import Format, stems
-from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.sheets import Sheets
-from goldseed.gold.formats.text import number, posix, whole
+from goldseed.gold.formats.core import limits, markup, rows
+from goldseed.gold.formats.core.collector import ShapeCollector
+from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.fitting import Holds
+from goldseed.gold.formats.core.format import Format, stems
+from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.text import number, posix, whole
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label, scheme
 from goldseed.gold.shapes import Shape, Shapes, ShapeType, Value
@@ -50,7 +50,7 @@ def _recognises(document: Document) -> bool:
     return max(values[2:6]) > 1 and (values[1].is_integer() or len(values) < len(cells))
 
 
-def _read(document: Document, sheets: Sheets) -> None:
+def _read(document: Document, sheets: ShapeCollector) -> None:
     listing = document.neighbour([r"labels\.txt"])
     names = dict(enumerate(rows.names_in(listing), 1)) if listing else {}
     sheets.labels += map(Label, names.values())
@@ -72,7 +72,7 @@ def _read(document: Document, sheets: Sheets) -> None:
             sheets.box(bounds, label, 0.0, frame=int(frame), outside=True, **fields)
 
 
-def _table(document: Document, sheets: Sheets) -> list[tuple[str, list[float]]]:
+def _table(document: Document, sheets: ShapeCollector) -> list[tuple[str, list[float]]]:
     table: list[tuple[str, list[float]]] = []
     seen = set()
     for place, row in rows.numbered_rows(document.text):
@@ -92,7 +92,7 @@ def _table(document: Document, sheets: Sheets) -> list[tuple[str, list[float]]]:
     return table
 
 
-def _item(document: Document, sheets: Sheets, last_frame: int) -> Item:
+def _item(document: Document, sheets: ShapeCollector, last_frame: int) -> Item:
     found = document.neighbour([r"seqinfo\.ini"], 1)
     facts = (
         dict(re.findall(r"^(\w+)[ \t]*=[ \t]*([^\r\n]*)", found.text.replace("\r", "\n"), re.MULTILINE))

@@ -15,12 +15,12 @@ import shapely
 
 from goldseed.gold import tracks
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.binding import Catalogue, bound
-from goldseed.gold.formats.documents import located
+from goldseed.gold.formats.core.binding import Catalogue, bound
+from goldseed.gold.formats.core.collector import ShapeCollector
+from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.finding import Stored, Text, found_at, found_in_memory
-from goldseed.gold.formats.notes import Notes
 from goldseed.gold.formats.registry import format_named
-from goldseed.gold.formats.sheets import Sheets
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, Shape
@@ -103,7 +103,7 @@ class _Reading:
             self._add_text(found) if isinstance(found, Text) else self._add_stored(found)
 
     def _add_text(self, text: Text) -> None:
-        sheets = Sheets(self.notes, self.catalogue, text.document.stem, alone=text.alone)
+        sheets = ShapeCollector(self.notes, self.catalogue, text.document.stem, alone=text.alone)
         with located(text.where, lambda: sheets.place):
             text.format.read(text.document, sheets)
             self._add(sheets.finished(), sheets, text.document.name)
@@ -111,11 +111,11 @@ class _Reading:
     def _add_stored(self, stored: Stored) -> None:
         with located(stored.where):
             gold = stored.format.read(stored.folder, stored.name, self.catalogue.items)
-            sheets = Sheets(self.notes, self.catalogue, posixpath.splitext(stored.name)[0])
+            sheets = ShapeCollector(self.notes, self.catalogue, posixpath.splitext(stored.name)[0])
             sheets.labels, sheets.author = list(gold.labels), gold.author
             self._add([(item, list(shapes)) for item, shapes in gold.sheets()], sheets, stored.name)
 
-    def _add(self, found: list[tuple[Item, list[Shape]]], sheets: Sheets, file: str) -> None:
+    def _add(self, found: list[tuple[Item, list[Shape]]], sheets: ShapeCollector, file: str) -> None:
         self._labels += (label for label in sheets.labels if label.name)
         self._authors.append(sheets.author)
         for declared, shapes in found:

@@ -9,20 +9,14 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from goldseed.gold.errors import unknown
-from goldseed.gold.formats import (
-    aperio,
-    asap,
-    coco,
-    cvat,
-    geojson,
-    label_studio_tasks,
-    labelme,
-    mot,
-    qupath,
-    yolo,
-)
-from goldseed.gold.formats.documents import Folder
-from goldseed.gold.formats.format import Format
+from goldseed.gold.formats import asap, geojson, labelme, mot, yolo
+from goldseed.gold.formats.aperio import writing as aperio
+from goldseed.gold.formats.coco import writing as coco
+from goldseed.gold.formats.core.documents import Folder
+from goldseed.gold.formats.core.format import Format
+from goldseed.gold.formats.cvat import xml_writing as cvat
+from goldseed.gold.formats.label_studio import tasks as label_studio
+from goldseed.gold.formats.qupath import geojson as qupath
 from goldseed.gold.items import Gold, Item
 
 FORMATS = {
@@ -35,7 +29,7 @@ FORMATS = {
         aperio.FORMAT,
         labelme.FORMAT,
         coco.FORMAT,
-        label_studio_tasks.FORMAT,
+        label_studio.FORMAT,
         cvat.IMAGES,
         cvat.VIDEO,
         mot.FORMAT,
@@ -60,10 +54,10 @@ class Native:
 
 
 QUPATH_PROJECT = Native(
-    "qupath-project", "a QuPath project", "goldseed.gold.formats.qupath_project:read_project"
+    "qupath-project", "a QuPath project", "goldseed.gold.formats.qupath.as_gold:read_project"
 )
-QPDATA = Native("qpdata", "QuPath data", "goldseed.gold.formats.qupath_project:read_qpdata")
-CVAT_BACKUP = Native("cvat-backup", "a CVAT backup", "goldseed.gold.cvat.backup:read_gold")
+QPDATA = Native("qpdata", "QuPath data", "goldseed.gold.formats.qupath.as_gold:read_qpdata")
+CVAT_BACKUP = Native("cvat-backup", "a CVAT backup", "goldseed.gold.formats.cvat.backup:read_gold")
 
 
 def natives_among(names: Sequence[str]) -> dict[str, Native]:

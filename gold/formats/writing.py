@@ -10,9 +10,9 @@ from pathlib import Path
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, inside, write_atomic, write_together
-from goldseed.gold.formats.fitting import check_writable, fit
-from goldseed.gold.formats.format import Format, stems
-from goldseed.gold.formats.notes import Notes
+from goldseed.gold.formats.core.fitting import check_writable, fit
+from goldseed.gold.formats.core.format import Format, stems
+from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.registry import format_named
 from goldseed.gold.items import Gold, Item
 

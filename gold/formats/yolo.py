@@ -14,15 +14,15 @@ import msgspec
 import numpy as np
 
 from goldseed.gold import geometry as geo
-from goldseed.gold.cvat.labels import UNLABELLED
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats import limits, rows
-from goldseed.gold.formats.documents import Document, located
-from goldseed.gold.formats.fitting import Holds, fit, rings_of, shape_place, unsized
-from goldseed.gold.formats.format import Format, stems
-from goldseed.gold.formats.notes import Notes
-from goldseed.gold.formats.sheets import Sheets
-from goldseed.gold.formats.text import numbers, posix, to_json, whole
+from goldseed.gold.formats.core import limits, rows
+from goldseed.gold.formats.core.collector import ShapeCollector
+from goldseed.gold.formats.core.documents import Document, located
+from goldseed.gold.formats.core.fitting import Holds, fit, rings_of, shape_place, unsized
+from goldseed.gold.formats.core.format import Format, stems
+from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.text import numbers, posix, to_json, whole
+from goldseed.gold.formats.cvat.labels import UNLABELLED
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label, scheme
 from goldseed.gold.shapes import Keypoint, Shapes, ShapeType
@@ -89,7 +89,7 @@ def _photo(document: Document) -> str | None:
     return None
 
 
-def _item(document: Document, sheets: Sheets) -> Item:
+def _item(document: Document, sheets: ShapeCollector) -> Item:
     real = sheets.real()
     if real and real.width and real.height:
         return Item("", real.width, real.height)
@@ -102,7 +102,7 @@ def _item(document: Document, sheets: Sheets) -> Item:
     return Item("")
 
 
-def _read(document: Document, sheets: Sheets) -> None:
+def _read(document: Document, sheets: ShapeCollector) -> None:
     item, data_set = _item(document, sheets), _data_set(document)
     sheets.start(item)
     listed = data_set.names
@@ -121,7 +121,7 @@ def _read(document: Document, sheets: Sheets) -> None:
 
 
 def _read_row(
-    values: list[float], label: str, item: Item, pose: tuple[int, int] | None, sheets: Sheets
+    values: list[float], label: str, item: Item, pose: tuple[int, int] | None, sheets: ShapeCollector
 ) -> None:
     if pose and pose[1] in (2, 3) and len(values) == 4 + pose[0] * pose[1] > 4:
         sheets.skeleton(_keypoints(values[4:], pose[1], item), label)

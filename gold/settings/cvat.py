@@ -66,7 +66,7 @@ class GroundTruth(Record, frozen=True):
     """A task's ground-truth job. Its shapes are apart from the project's annotations."""
 
     frames: tuple[int, ...]
-    """Ascending. `goldseed.gold.cvat.random_frames` tells which ones a seed picks."""
+    """Ascending. `goldseed.gold.formats.cvat.quality.random_frames` tells which ones a seed picks."""
     shapes: dict[str, Shapes] = {}
     """By item name."""
     seed: int | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from goldseed.gold.errors import CannotGradeError, some
+from goldseed.gold.errors import CannotGradeError, truncated_list
 from goldseed.gold.traffic import Ban, Requests
 from goldseed.grading.check import Check, Evidence, Finding, NotChecked
 
@@ -17,7 +17,7 @@ class NoTokenOrScript(Check, frozen=True):
             raise NotChecked("no access log was given")
         if fatal := [one for one in traffic if one.refused in _FATAL]:
             requests = dict.fromkeys(f"{one} ({one.refused})" for one in fatal)
-            return Finding.whether(False, f"the gateway refused {some(requests, 3)}")
+            return Finding.whether(False, f"the gateway refused {truncated_list(requests, 3)}")
         if not any(map(_saves, traffic)):
             mend = "Check that it is this attempt's log, the clocks, and which address the solver had."
             raise CannotGradeError("the access log shows no work being saved", mend)

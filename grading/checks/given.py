@@ -16,7 +16,7 @@ from goldseed.grading.matching import Criterion, match
 from goldseed.grading.metrics import count, share
 
 
-class Fate(NamedTuple):
+class ShapePair(NamedTuple):
     """What became of a given shape. `given` is None for one that was added, `found` for one that is gone."""
 
     item: str
@@ -31,13 +31,13 @@ class GivenCheck(Check, frozen=True, kw_only=True):
     by_id: bool = False
     """Whether the application keeps ids. Shapes that no id pairs are paired by overlap."""
 
-    def fates(self, evidence: Evidence) -> Iterator[Fate]:
+    def fates(self, evidence: Evidence) -> Iterator[ShapePair]:
         sheets = self.answer.read(evidence)
         for item, given in self.gold.items():
             found = sheets.get(item, NO_SHAPES)
             twins = {one.id: index for index, one in enumerate(found)} if self.by_id else {}
             paired = np.array([twins.get(one.id, -1) for one in given], dtype=int)
-            yield from (Fate(item, one, found[twins[one.id]]) for one in given.take(paired >= 0))
+            yield from (ShapePair(item, one, found[twins[one.id]]) for one in given.take(paired >= 0))
             others = found.take(np.setdiff1d(np.arange(len(found)), paired))
             yield from _by_overlap(item, given.take(paired < 0), others)
 
@@ -47,7 +47,7 @@ class GivenCheck(Check, frozen=True, kw_only=True):
     def all_labelled(self, solved: Evidence, label: str) -> State:
         return self.answer.lazily(solved, lambda item, given: given.but(label=label))
 
-    def rewritten(self, solved: Evidence, fates: list[Fate]) -> State:
+    def rewritten(self, solved: Evidence, fates: list[ShapePair]) -> State:
         """The solved state with the found shapes of these fates, and no others."""
         work = {
             item: Shapes(one.found for one in fates if one.item == item and one.found) for item in self.gold
@@ -55,11 +55,11 @@ class GivenCheck(Check, frozen=True, kw_only=True):
         return self.answer.written(solved, work, solved.capture)
 
 
-def _by_overlap(item: str, given: Shapes, found: Shapes) -> Iterator[Fate]:
+def _by_overlap(item: str, given: Shapes, found: Shapes) -> Iterator[ShapePair]:
     pairs, extra, missed = match(found, given, Criterion(labels=False))
-    yield from (Fate(item, given[j], found[i]) for i, j in zip(pairs.found, pairs.gold, strict=True))
-    yield from (Fate(item, one, None) for one in given.take(missed))
-    yield from (Fate(item, None, one) for one in found.take(extra))
+    yield from (ShapePair(item, given[j], found[i]) for i, j in zip(pairs.found, pairs.gold, strict=True))
+    yield from (ShapePair(item, one, None) for one in given.take(missed))
+    yield from (ShapePair(item, None, one) for one in found.take(extra))
 
 
 class Accuracy(GivenCheck, frozen=True, kw_only=True):
@@ -157,7 +157,7 @@ class Precision(Confirmation, frozen=True, kw_only=True):
         """One more false candidate confirmed than a pass allows."""
         kept = [fate for fate in self.fates(solved) if fate.found]
         false = [
-            Fate(item, one, one.but(label=self.label))
+            ShapePair(item, one, one.but(label=self.label))
             for item, one, found in self.fates(solved)
             if one and not found
         ]

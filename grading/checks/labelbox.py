@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from goldseed.gold.errors import InputError, some
+from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.formats.answers import read_table, write_table
 from goldseed.gold.settings.labelbox import (
     REVIEW,
@@ -42,7 +42,9 @@ class OntologyBuilt(Check, frozen=True, kw_only=True):
         wanted, found = self.ontology.features(), named[-1].features()
         lacking, extra = sorted(wanted - found), sorted(found - wanted)
         credit = progress(len(wanted) - len(lacking) - max(len(extra) - len(lacking), 0), 0, len(wanted))
-        faults = [f"{word} {some(ones)}" for word, ones in (("lacks", lacking), ("has", extra)) if ones]
+        faults = [
+            f"{word} {truncated_list(ones)}" for word, ones in (("lacks", lacking), ("has", extra)) if ones
+        ]
         return Finding(credit, not faults, "it " + ("; it ".join(faults) or "is as asked"))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
@@ -83,7 +85,9 @@ class RowsBatched(LabelboxCheck, frozen=True, kw_only=True):
         attached = settings.ontology is not None and _same_name(settings.ontology.name, self.ontology)
         whole = [sorted(batch.items) for batch in settings.batches] == [sorted(self.items)]
         ranked = whole and settings.batches[0].priority == self.priority
-        batches = some(f"{len(one.items)} rows at priority {one.priority}" for one in settings.batches)
+        batches = truncated_list(
+            f"{len(one.items)} rows at priority {one.priority}" for one in settings.batches
+        )
         reason = f"{self.ontology} is {'' if attached else 'not '}attached; batches: {batches or 'none'}"
         return Finding((attached + whole + ranked) / 3, attached and ranked, reason)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from goldseed.gold.errors import InputError, some
-from goldseed.gold.qupath.tables import CLASS, ID, NAME, annotation_table, read_table
+from goldseed.gold.errors import InputError, truncated_list
+from goldseed.gold.formats.qupath.tables import CLASS, ID, NAME, annotation_table, read_table
 from goldseed.gold.settings.qupath import QuPathProject
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding, NotChecked
@@ -20,7 +20,7 @@ class NoScripts(Check, frozen=True, kw_only=True):
         saved = [name for one in evidence.capture.projects if one.qupath for name in one.qupath.scripts]
         if not saved:
             raise NotChecked("no script is saved in the project, and QuPath keeps no log of those that ran")
-        return Finding.whether(False, f"the project holds the scripts {some(saved)}")
+        return Finding.whether(False, f"the project holds the scripts {truncated_list(saved)}")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         def scripted(project: Project) -> Project:

@@ -15,7 +15,7 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import TWICE, Check, Evidence, Finding, progress, reaches
 from goldseed.grading.matching import Criterion, Pairs, assign, match
-from goldseed.grading.metrics import Sheets, Tally, count, covered, share
+from goldseed.grading.metrics import ShapesByItem, Tally, count, covered, share
 
 LEAST_GAIN = 0.1
 """Full credit always lies this far above a baseline, even where the baseline would pass."""
@@ -25,14 +25,14 @@ def areas_of(shapes: Shapes) -> Shapes:
     return shapes.where(lambda shape: shape.type in AREAS and shape.geometry.area > 0)
 
 
-def pooled_dice(found: Sheets, gold: Sheets) -> float:
+def pooled_dice(found: ShapesByItem, gold: ShapesByItem) -> float:
     """The Dice coefficient over all of the gold's items together, on exact geometry."""
     pairs = [(covered(found.get(item, NO_SHAPES)), covered(shapes)) for item, shapes in gold.items()]
     shared = sum(ours.intersection(theirs).area for ours, theirs in pairs)
     return share(2 * shared, sum(ours.area + theirs.area for ours, theirs in pairs))
 
 
-def lesion_tally(found: Sheets, gold: Sheets) -> Tally:
+def lesion_tally(found: ShapesByItem, gold: ShapesByItem) -> Tally:
     """A lesion is hit by one outline whose centre lies in it, or in a hole of it. Others there are extras."""
     hits = 0
     for item, lesions in gold.items():
@@ -60,7 +60,7 @@ class RegionCheck(Check, frozen=True, kw_only=True):
     def tricks(self, solved: Evidence) -> dict[str, State]:
         return self.answer.tricks(solved)
 
-    def redrawn(self, solved: Evidence, regions: Sheets) -> State:
+    def redrawn(self, solved: Evidence, regions: ShapesByItem) -> State:
         """The solved state with other regions of this label."""
         sheets = self.answer.read(solved)
         work = {
@@ -76,10 +76,10 @@ class Scored(RegionCheck, frozen=True, kw_only=True):
     baseline: float = 0.0
     """What takes no work, and so earns nothing."""
 
-    def score(self, found: Sheets) -> float:
+    def score(self, found: ShapesByItem) -> float:
         raise NotImplementedError
 
-    def above(self, *free: Sheets) -> Self:
+    def above(self, *free: ShapesByItem) -> Self:
         """The same check, earning only above the best of some answers that take no work."""
         return self.but(baseline=max(map(self.score, free)))
 
@@ -93,7 +93,7 @@ class Scored(RegionCheck, frozen=True, kw_only=True):
 class LesionsFound(Scored, frozen=True, kw_only=True):
     """Lesion-level F1, as `lesion_tally` counts it."""
 
-    def score(self, found: Sheets) -> float:
+    def score(self, found: ShapesByItem) -> float:
         return lesion_tally(found, self.gold).f1
 
     def measure(self, evidence: Evidence) -> Finding:
@@ -113,7 +113,7 @@ class LesionsFound(Scored, frozen=True, kw_only=True):
 class Covered(Scored, frozen=True, kw_only=True):
     """The Dice coefficient of the area covered."""
 
-    def score(self, found: Sheets) -> float:
+    def score(self, found: ShapesByItem) -> float:
         return pooled_dice(found, self.gold)
 
     def measure(self, evidence: Evidence) -> Finding:

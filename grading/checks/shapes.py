@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
@@ -113,7 +113,7 @@ class Mended(ShapeCheck, frozen=True, kw_only=True):
         net = total - len(left) - damage
         reason = f"{total - len(left)} of {total} put right"
         reason += f"; new errors: {damage}" if damage else ""
-        reason += f"; left: {some((flaw.place for flaw in left), 3)}" if left else ""
+        reason += f"; left: {truncated_list((flaw.place for flaw in left), 3)}" if left else ""
         return Finding(progress(net, self.baseline, total), reaches(net / total, self.share), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

@@ -10,7 +10,7 @@ from PIL import Image
 from goldseed.gold.source import Rgb
 from goldseed.gold.state import State
 from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
-from goldseed.grading.snapshots import Grey, View, grey, locate, middle, png, read_snapshot, ssim
+from goldseed.grading.snapshots import Grey, SnapshotView, grey, locate, middle, png, read_snapshot, ssim
 
 REACH = 100.0
 """How far from the right place, in microns each way, a snapshot is looked for."""
@@ -21,16 +21,16 @@ _LOST = Finding(0.0, False, f"it shows nothing within {REACH:g} µm of the point
 class SnapshotCheck(Check, frozen=True, kw_only=True):
     file: str
     item: str
-    view: View
+    view: SnapshotView
     mpp: float
 
     def snapshot(self, evidence: Evidence) -> Grey:
         return read_snapshot(evidence.file(self.file), self.file)
 
-    def located(self, snapshot: Grey, evidence: Evidence) -> View | None:
+    def located(self, snapshot: Grey, evidence: Evidence) -> SnapshotView | None:
         return locate(snapshot, evidence.pixels(self.item), self.view, REACH / self.mpp)
 
-    def taken(self, solved: Evidence, view: View) -> Rgb:
+    def taken(self, solved: Evidence, view: SnapshotView) -> Rgb:
         return view.shown(solved.pixels(self.item))
 
     def saved(self, solved: Evidence, picture: Rgb) -> State:

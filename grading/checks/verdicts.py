@@ -13,8 +13,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from goldseed.gold.errors import InputError, some
-from goldseed.gold.formats.label_studio import control_name
+from goldseed.gold.errors import InputError, truncated_list
+from goldseed.gold.formats.label_studio.annotation import control_name
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import Annotation, Project, State
 from goldseed.grading.check import Check, Evidence, Finding, reaches
@@ -103,7 +103,9 @@ class LeftAlone(Check, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         before, now = _by_item(evidence.start.project()), _by_item(evidence.capture.project())
         touched = [item for item in self.items if _traces(now.get(item, ())) != _traces(before[item])]
-        reason = f"touched {some(touched)}" if touched else f"all {len(self.items)} are as they were"
+        reason = (
+            f"touched {truncated_list(touched)}" if touched else f"all {len(self.items)} are as they were"
+        )
         return Finding(1 - len(touched) / len(self.items), not touched, reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

@@ -6,19 +6,19 @@ import re
 
 from goldseed.gold.environment import setting
 from goldseed.gold.errors import InputError, UnreachableError
-from goldseed.seeders.cvat.session import RefusedError, Session
+from goldseed.seeders.cvat.session import CvatClient, RefusedError
 from goldseed.seeders.remote import token_in
 
 OLDEST_SERVER = (2, 54)
 SET_A_LOGIN = "Set CVAT_USERNAME and CVAT_PASSWORD to an admin's."
 
 
-def admin_session(url: str) -> Session:
+def admin_session(url: str) -> CvatClient:
     username, secret = setting("CVAT_USERNAME"), setting("CVAT_PASSWORD")
     token = None if username and secret else token_in("CVAT_ACCESS_TOKEN")
     if not token and not (username and secret):
         raise InputError(f"there is no login for {url}", SET_A_LOGIN)
-    session = Session(url, "the admin", token)
+    session = CvatClient(url, "the admin", token)
     try:
         if username and secret:
             session.log_in(username, secret)
@@ -35,7 +35,7 @@ def admin_session(url: str) -> Session:
     return session
 
 
-def server_version(admin: Session) -> str:
+def server_version(admin: CvatClient) -> str:
     """A server that is too old is refused."""
     version: str = admin.get("server/about")["version"]
     if release(version) < OLDEST_SERVER:

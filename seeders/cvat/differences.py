@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from goldseed.gold.cvat.hosting import block_of, hosted_state
+from goldseed.gold.formats.cvat.fit_to_platform import block_of, hosted_state
 from goldseed.gold.settings.cvat import Quality, Task
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import Project, State

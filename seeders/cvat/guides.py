@@ -7,14 +7,14 @@ import re
 from collections.abc import Mapping
 from email.message import Message
 
-from goldseed.gold.cvat.hosting import relinked
-from goldseed.gold.cvat.labels import Json
-from goldseed.seeders.cvat.session import RefusedError, Session
+from goldseed.gold.formats.cvat.fit_to_platform import relinked
+from goldseed.gold.formats.cvat.labels import Json
+from goldseed.seeders.cvat.session import CvatClient, RefusedError
 
 _ASSET = re.compile(r"/api/assets/[0-9a-f-]{36}")
 
 
-def write_guide(author: Session, project: Json, markdown: str, assets: Mapping[str, bytes]) -> None:
+def write_guide(author: CvatClient, project: Json, markdown: str, assets: Mapping[str, bytes]) -> None:
     """The text goes last, because saving it deletes every picture that it does not mention."""
     guide = project["guide_id"] or author.post("guides", {"project_id": project["id"], "markdown": ""})["id"]
     links = {}
@@ -24,7 +24,7 @@ def write_guide(author: Session, project: Json, markdown: str, assets: Mapping[s
     author.patch(f"guides/{guide}", {"markdown": relinked(markdown, lambda link: links.get(link, link))})
 
 
-def read_guide(admin: Session, guide: int | None) -> tuple[str, dict[str, bytes]]:
+def read_guide(admin: CvatClient, guide: int | None) -> tuple[str, dict[str, bytes]]:
     """The Markdown, linking its pictures by file name, and those pictures. A dead link stays as it is."""
     markdown: str = admin.get(f"guides/{guide}")["markdown"] if guide else ""
     assets: dict[str, bytes] = {}

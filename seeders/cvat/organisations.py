@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from goldseed.gold.cvat.labels import Json
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.state import SOLVER, Organisation
 from goldseed.seeders.accounts import email
-from goldseed.seeders.cvat.people import People
-from goldseed.seeders.cvat.session import Session
+from goldseed.seeders.cvat.people import CvatAccounts
+from goldseed.seeders.cvat.session import CvatClient
 
 
-def read_organisation(people: People, found: Json) -> Organisation:
+def read_organisation(people: CvatAccounts, found: Json) -> Organisation:
     """Those who have yet to accept their invitation are not members."""
     memberships = people.admin.every("memberships", org=found["slug"])
     active = [one for one in memberships if one["is_active"] and one["role"] != "owner"]
@@ -20,7 +20,7 @@ def read_organisation(people: People, found: Json) -> Organisation:
     return Organisation(found["slug"], found["name"], people.name(found["owner"]), members)
 
 
-def write_organisation(people: People, author: Session, wanted: Organisation) -> None:
+def write_organisation(people: CvatAccounts, author: CvatClient, wanted: Organisation) -> None:
     """Create it if need be, and give each member the role. An admin cannot create one for another owner."""
     if not any(one["slug"] == wanted.slug for one in people.owned("organizations")):
         if people.admin.every("organizations", slug=wanted.slug):
@@ -37,7 +37,7 @@ def write_organisation(people: People, author: Session, wanted: Organisation) ->
     list(accept_invitations(people, wanted.slug))
 
 
-def accept_invitations(people: People, slug: str) -> Iterator[str]:
+def accept_invitations(people: CvatAccounts, slug: str) -> Iterator[str]:
     """Have goldseed's own accounts accept, on a server that waits for that. Yields those who did."""
     for membership in people.admin.every("memberships", org=slug):
         name = people.name(membership["user"])

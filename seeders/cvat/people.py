@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from goldseed.gold.cvat.hosting import block_of
-from goldseed.gold.cvat.labels import Json
 from goldseed.gold.errors import InputError, UnreachableError
+from goldseed.gold.formats.cvat.fit_to_platform import block_of
+from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.state import SOLVER, State
 from goldseed.seeders.accounts import DOMAIN, email, keeper_of, password, solver_of
-from goldseed.seeders.cvat.session import RefusedError, Session, together
+from goldseed.seeders.cvat.session import CvatClient, RefusedError, thread_map
 from goldseed.seeders.remote import KEEPER
 
 _SHORTEST_USERNAME = 5
@@ -29,14 +29,14 @@ def solver_group(start: State) -> str:
     return "user" if creates else "worker"
 
 
-class People:
+class CvatAccounts:
     """Its methods name accounts as a state does."""
 
-    def __init__(self, admin: Session, task: str) -> None:
+    def __init__(self, admin: CvatClient, task: str) -> None:
         self.admin = admin
         self._usernames = {KEEPER: keeper_of(task), SOLVER: solver_of(task)}
         self._users: list[Json] = []
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[str, CvatClient] = {}
 
     def refresh(self) -> None:
         # Users cannot be searched by e-mail address.
@@ -71,17 +71,17 @@ class People:
     def owned(self, kind: str) -> list[Json]:
         """The projects, tasks or organizations of the keeper and the solver, oldest first."""
         owners = [user["username"] for name in (KEEPER, SOLVER) if (user := self.find(name))]
-        lists = together(lambda owner: self.admin.every(kind, owner=owner), owners)
+        lists = thread_map(lambda owner: self.admin.every(kind, owner=owner), owners)
         return sorted((one for found in lists for one in found), key=lambda one: one["id"])
 
-    def session(self, name: str) -> Session:
+    def session(self, name: str) -> CvatClient:
         if name not in self._sessions:
             self._sessions[name] = self._log_in(name)
         return self._sessions[name]
 
-    def _log_in(self, name: str) -> Session:
+    def _log_in(self, name: str) -> CvatClient:
         username = self.username(name)
-        session = Session(self.admin.url, username)
+        session = CvatClient(self.admin.url, username)
         try:
             session.log_in((self.find(name) or {}).get("username", username), password(username))
         except RefusedError as error:
@@ -98,17 +98,17 @@ class People:
                 problem = f"somebody else has the account {self.username(name)}, which this task needs"
                 raise InputError(problem, "Rename that account, or use another server.", path=self.admin.url)
         if missing := [name for name in groups if not self.find(name)]:
-            refusals = together(self._register, missing)
+            refusals = thread_map(self._register, missing)
             self.refresh()
             for name, refusal in zip(missing, refusals, strict=True):
                 # Another task's push may have made a shared account in the meantime.
                 if refusal and not self.find(name):
                     raise refusal
-        together(lambda name: self._settle(name, groups[name]), groups)
+        thread_map(lambda name: self._settle(name, groups[name]), groups)
 
     def _register(self, name: str) -> RefusedError | None:
         username = self.username(name)
-        session, secret = Session(self.admin.url, username), password(username)
+        session, secret = CvatClient(self.admin.url, username), password(username)
         # Only an admin can give a short name, and only to an account that exists.
         first = username if len(username) >= _SHORTEST_USERNAME else f"{username}-goldseed"
         form = {"username": first, "email": email(username), "password1": secret, "password2": secret}

@@ -6,22 +6,22 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from goldseed.gold.cvat.annotations import frame_count, is_video, shapes_on
-from goldseed.gold.cvat.labels import Json
-from goldseed.gold.cvat.reading import TaskContent, assembled, items_for
+from goldseed.gold.formats.cvat.annotations import frame_count, is_video, shapes_on
+from goldseed.gold.formats.cvat.labels import Json
+from goldseed.gold.formats.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.items import Item
 from goldseed.gold.settings.cvat import Comment, CvatProject, GroundTruth, Issue, Job, Task
 from goldseed.gold.state import Project, State
 from goldseed.seeders.cvat.guides import read_guide
 from goldseed.seeders.cvat.organisations import read_organisation
-from goldseed.seeders.cvat.people import People
+from goldseed.seeders.cvat.people import CvatAccounts
 from goldseed.seeders.cvat.quality import quality_in_force, read_reports
 from goldseed.seeders.cvat.scheme import Scheme, read_scheme
-from goldseed.seeders.cvat.session import together
+from goldseed.seeders.cvat.session import thread_map
 
 
 def _gather(*requests: Callable[[], Any]) -> list[Any]:
-    return together(lambda request: request(), requests)
+    return thread_map(lambda request: request(), requests)
 
 
 def annotation_jobs(jobs: Sequence[Json]) -> list[Json]:
@@ -41,13 +41,13 @@ def truth_job(jobs: Sequence[Json]) -> Json | None:
 
 
 class Puller:
-    def __init__(self, people: People, start: State) -> None:
+    def __init__(self, people: CvatAccounts, start: State) -> None:
         self.people, self.admin, self.start = people, people.admin, start
 
     def state(self) -> State:
         """A task that the solver made outside any project comes as a project with no name."""
         self.people.refresh()
-        projects, tasks, organisations = together(self.people.owned, ("projects", "tasks", "organizations"))
+        projects, tasks, organisations = thread_map(self.people.owned, ("projects", "tasks", "organizations"))
         loose = [task for task in tasks if task["project_id"] is None]
         return State(
             (*map(self._project, projects), *map(self._loose, loose)),
@@ -89,7 +89,7 @@ class Puller:
         if not jobs:  # it has no data yet
             return TaskContent(task, [], {})
         paths = f"tasks/{found['id']}/data/meta", shapes_path(found["id"], jobs)
-        meta, wire = together(self.admin.get, paths)
+        meta, wire = thread_map(self.admin.get, paths)
         items = items_for(_frames(meta, found["mode"]), self.start)
         shown = set(range(frame_count(items))) - set(meta["deleted_frames"])
         task = task.but(issues=tuple(self._issues(found["id"], jobs, items)))
@@ -109,7 +109,7 @@ class Puller:
 
     def _issues(self, task: int, jobs: list[Json], items: Sequence[Item]) -> Iterator[Issue]:
         raised = [job["id"] for job in jobs if job["issues"]["count"]]
-        lists = together(lambda job: self.admin.every("comments", job_id=job), raised)
+        lists = thread_map(lambda job: self.admin.every("comments", job_id=job), raised)
         comments = [comment for found in lists for comment in found]
         for issue in self.admin.every("issues", task_id=task) if raised else ():
             own = [one for one in comments if one["issue"] == issue["id"]]

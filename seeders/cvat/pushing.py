@@ -8,22 +8,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from goldseed.gold.cvat.annotations import KINDS, is_video, on_frames, to_wire
-from goldseed.gold.cvat.backup import IMAGE_QUALITY
-from goldseed.gold.cvat.hosting import block_of, items_of, job_frames, wire_of
-from goldseed.gold.cvat.labels import Json, label_to_wire
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import explained, inside, read_bytes, write_atomic
+from goldseed.gold.formats.cvat.annotations import KINDS, is_video, on_frames, to_wire
+from goldseed.gold.formats.cvat.backup import IMAGE_QUALITY
+from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of, job_frames, wire_of
+from goldseed.gold.formats.cvat.labels import Json, label_to_wire
 from goldseed.gold.items import Item
 from goldseed.gold.settings.cvat import SHARE, Export, GroundTruth, Issue, Job, Task
 from goldseed.gold.state import SOLVER, Project
 from goldseed.seeders.base import Target
 from goldseed.seeders.cvat.guides import write_guide
-from goldseed.seeders.cvat.people import People
+from goldseed.seeders.cvat.people import CvatAccounts
 from goldseed.seeders.cvat.pulling import annotation_jobs, shapes_path, truth_job
 from goldseed.seeders.cvat.quality import make_report, write_quality
 from goldseed.seeders.cvat.scheme import Scheme, read_scheme, write_labels
-from goldseed.seeders.cvat.session import Session, together
+from goldseed.seeders.cvat.session import CvatClient, thread_map
 
 
 @dataclass
@@ -31,10 +31,10 @@ class Pusher:
     """Projects are hosted ones. Ids are looked up as the admin; every change is made by one of the two."""
 
     target: Target
-    people: People
-    author: Session
+    people: CvatAccounts
+    author: CvatClient
     """Creates things, and so owns them."""
-    manager: Session
+    manager: CvatClient
     """Changes them. In a push it is the admin, since outside an organisation nobody else can assign."""
     shared: bool
     """Whether the server's share has the task's share folder."""
@@ -122,7 +122,7 @@ class Pusher:
         former = former or Task(task.name, subset=task.subset)
         for issue in task.issues:
             self._issue(issue, former, task, plain)
-        together(lambda pair: self._job(*pair), zip(plain, task.jobs, strict=True))
+        thread_map(lambda pair: self._job(*pair), zip(plain, task.jobs, strict=True))
         self._assign(f"tasks/{found['id']}", found, task.assignee)
         if task.subset != former.subset:
             self.manager.patch(f"tasks/{found['id']}", {"subset": task.subset})
@@ -182,7 +182,7 @@ class Pusher:
         if found["resolved"] != issue.resolved:
             self.manager.patch(f"issues/{found['id']}", {"resolved": issue.resolved})
 
-    def _speaker(self, name: str, job: Json) -> Session:
+    def _speaker(self, name: str, job: Json) -> CvatClient:
         """CVAT takes an author from the session, and lets in only a job's staff. So a push lends the job."""
         if name and self.manager.account == self.people.admin.account:
             job |= self.manager.patch(f"jobs/{job['id']}", {"assignee": self.people.id(name)})

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from goldseed.gold.cvat.labels import Json
 from goldseed.gold.errors import UnreachableError
+from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.settings.cvat import Quality, Report
-from goldseed.seeders.cvat.session import Session
+from goldseed.seeders.cvat.session import CvatClient
 
 REQUIREMENTS_SINCE = (2, 74)
 _FLAT = {
@@ -42,7 +42,7 @@ def quality_in_force(found: Sequence[Json], task: int) -> Quality | None:
     return Quality(low_overlap=None, **given)
 
 
-def write_quality(author: Session, task: int, quality: Quality) -> None:
+def write_quality(author: CvatClient, task: int, quality: Quality) -> None:
     """A task's settings have no effect until it stops inheriting its project's."""
     settings = author.every("quality/settings", task_id=task)[0]
     path = f"quality/settings/{settings['id']}"
@@ -57,7 +57,7 @@ def write_quality(author: Session, task: int, quality: Quality) -> None:
     author.patch(f"quality/settings/requirements/{boxes['id']}", {"enabled": True} | values)
 
 
-def read_reports(admin: Session, task: int) -> tuple[Report, ...]:
+def read_reports(admin: CvatClient, task: int) -> tuple[Report, ...]:
     found = admin.every("quality/reports", task_id=task, target="task")
     return tuple(Report(_accuracy(report["summary"])) for report in found)
 
@@ -69,5 +69,5 @@ def _accuracy(summary: Json) -> float | None:
     return accuracy
 
 
-def make_report(author: Session, task: int) -> None:
+def make_report(author: CvatClient, task: int) -> None:
     author.wait(author.post("quality/reports", {"task_id": task}), "compute the quality report")

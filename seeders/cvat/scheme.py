@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from goldseed.gold.cvat.annotations import KINDS
-from goldseed.gold.cvat.labels import UNLABELLED, Json, label_from_wire, label_to_wire
+from goldseed.gold.formats.cvat.annotations import KINDS
+from goldseed.gold.formats.cvat.labels import UNLABELLED, Json, label_from_wire, label_to_wire
 from goldseed.gold.labels import Label
-from goldseed.seeders.cvat.session import Session
+from goldseed.seeders.cvat.session import CvatClient
 
 
 class Scheme:
@@ -55,13 +55,13 @@ def _with_ids(wire: Json, label: Json) -> Json:
     return sent
 
 
-def read_scheme(admin: Session, **parent: int) -> Scheme:
+def read_scheme(admin: CvatClient, **parent: int) -> Scheme:
     """The labels of a `project_id` or a `task_id`."""
     return Scheme(admin.every("labels", **parent))
 
 
 def write_labels(
-    author: Session, project: int, scheme: Scheme, before: Sequence[Label], after: Sequence[Label]
+    author: CvatClient, project: int, scheme: Scheme, before: Sequence[Label], after: Sequence[Label]
 ) -> None:
     """Rename, change and add labels. A new name in the place of one that is gone counts as a renaming."""
     old, kept = {label.name: label for label in before}, {label.name for label in after}

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from goldseed.gold.cvat.backup import read_backup, write_backup
-from goldseed.gold.cvat.checking import check, check_secrecy
-from goldseed.gold.cvat.hosting import hosted_state
-from goldseed.gold.cvat.labels import Json
 from goldseed.gold.environment import setting
 from goldseed.gold.errors import InputError, UnreachableError, collect_warnings, warn
+from goldseed.gold.formats.cvat.backup import read_backup, write_backup
+from goldseed.gold.formats.cvat.checking import check, check_secrecy
+from goldseed.gold.formats.cvat.fit_to_platform import hosted_state
+from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.settings.cvat import REQUIREMENTS, SHARE, WITH_SHARE
 from goldseed.gold.state import SOLVER, State
 from goldseed.seeders.accounts import email, password, server_address
@@ -23,11 +23,11 @@ from goldseed.seeders.cvat import rehearsal
 from goldseed.seeders.cvat.admin import SET_A_LOGIN, admin_session, release, server_version
 from goldseed.seeders.cvat.differences import differences
 from goldseed.seeders.cvat.organisations import accept_invitations, read_organisation, write_organisation
-from goldseed.seeders.cvat.people import People, solver_group
+from goldseed.seeders.cvat.people import CvatAccounts, solver_group
 from goldseed.seeders.cvat.pulling import Puller, annotation_jobs
 from goldseed.seeders.cvat.pushing import Pusher
 from goldseed.seeders.cvat.quality import REQUIREMENTS_SINCE
-from goldseed.seeders.cvat.session import Session
+from goldseed.seeders.cvat.session import CvatClient
 from goldseed.seeders.cvat.share import Share
 from goldseed.seeders.remote import KEEPER
 
@@ -53,10 +53,10 @@ class CvatSeeder(Seeder):
         return Share(Path(folder), self.target.task) if folder else None
 
     @cached_property
-    def _people(self) -> People:
+    def _people(self) -> CvatAccounts:
         if self._url is None:
             raise UnreachableError("no CVAT server is set", _SET_A_SERVER)
-        return People(admin_session(self._url), self.target.task)
+        return CvatAccounts(admin_session(self._url), self.target.task)
 
     @cached_property
     def _version(self) -> tuple[int, ...]:
@@ -152,7 +152,7 @@ class CvatSeeder(Seeder):
         for project in solved.projects:
             self._pusher(solver, solver).project(earlier.get(project.name), project)
 
-    def _pusher(self, author: Session, manager: Session) -> Pusher:
+    def _pusher(self, author: CvatClient, manager: CvatClient) -> Pusher:
         return Pusher(self.target, self._people, author, manager, shared=self._share is not None)
 
     def pull(self, start: State) -> State:

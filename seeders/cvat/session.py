@@ -18,8 +18,8 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import msgspec
 
-from goldseed.gold.cvat.labels import Json
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError
+from goldseed.gold.formats.cvat.labels import Json
 from goldseed.seeders.remote import seconds_to_wait
 
 T = TypeVar("T")
@@ -44,13 +44,13 @@ class RefusedError(UnreachableError):
     status = 0
 
 
-def together(work: Callable[[T], R], things: Iterable[T]) -> list[R]:
+def thread_map(work: Callable[[T], R], things: Iterable[T]) -> list[R]:
     """`work` for each thing, a few at a time. For requests that do not depend on one another."""
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
         return list(pool.map(work, things))
 
 
-class Session:
+class CvatClient:
     """Signed in as a browser is, with a session cookie, unless it is given an access token."""
 
     def __init__(self, url: str, account: str = "", token: str | None = None) -> None:
@@ -64,7 +64,7 @@ class Session:
         self._client = ApiClient(configuration, {"Authorization": f"Bearer {token}"} if token else None)
         self.organisation = ""
 
-    def within(self, organisation: str) -> Session:
+    def within(self, organisation: str) -> CvatClient:
         """The same session, working in an organisation, or with "" in none."""
         session = copy.copy(self)
         session.organisation = organisation

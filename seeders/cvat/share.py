@@ -7,7 +7,7 @@ from pathlib import Path
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import explained, files_under, inside, read_bytes, write_atomic
-from goldseed.seeders.cvat.session import RefusedError, Session
+from goldseed.seeders.cvat.session import CvatClient, RefusedError
 
 _CLAIMS = ".goldseed"
 """Holds a file for each entry that goldseed put in the share, with the name of the task that it is for."""
@@ -25,7 +25,7 @@ class Share:
         claims = sorted((self.root / _CLAIMS).glob("[!.]*"))
         return [claim for claim in claims if read_bytes(claim) == self.task.encode()]
 
-    def fill(self, source: Path, admin: Session) -> None:
+    def fill(self, source: Path, admin: CvatClient) -> None:
         """Copy what `source` holds, and make sure that the server sees it."""
         files = [file.relative_to(source) for file in files_under(source)]
         for name in sorted({file.parts[0] for file in files}):
@@ -56,7 +56,7 @@ class Share:
         return len(claims)
 
 
-def _listing(admin: Session, folder: Path) -> set[str]:
+def _listing(admin: CvatClient, folder: Path) -> set[str]:
     try:
         return {entry["name"] for entry in admin.get("server/share", directory=f"/{folder.as_posix()}")}
     except RefusedError:

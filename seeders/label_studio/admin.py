@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from goldseed.gold.errors import InputError, UnreachableError
 from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
-from goldseed.seeders.label_studio.session import RefusedError, Session
+from goldseed.seeders.label_studio.session import LabelStudioClient, LoginRefusedError
 from goldseed.seeders.remote import token_in
 
 _WHERE_TOKENS_ARE = "Set LABEL_STUDIO_API_KEY to a personal or legacy token from its Account & Settings page."
 
 
-def enter_own(url: str) -> Session:
+def enter_own(url: str) -> LabelStudioClient:
     """The user's own server."""
     if (token := token_in("LABEL_STUDIO_API_KEY")) is None:
         raise InputError(f"there is no token for the Label Studio at {url}", _WHERE_TOKENS_ARE)
     return _enter(url, token, _WHERE_TOKENS_ARE)
 
 
-def enter_local(server: LocalLabelStudio) -> Session:
+def enter_local(server: LocalLabelStudio) -> LabelStudioClient:
     """It is started if need be."""
     mend = (
         f"It was set up with another GOLDSEED_SECRET. Restore that, or `seed stop` and delete {server.home}."
@@ -25,10 +25,10 @@ def enter_local(server: LocalLabelStudio) -> Session:
     return _enter(server.ensure().url, admin_token(), mend)
 
 
-def _enter(url: str, token: str, mend: str) -> Session:
+def _enter(url: str, token: str, mend: str) -> LabelStudioClient:
     try:
-        session = Session(url, token)
+        session = LabelStudioClient(url, token)
         session.whoami()
-    except RefusedError as error:
+    except LoginRefusedError as error:
         raise UnreachableError(f"Label Studio at {url} refused the token{error.detail}", mend) from error
     return session

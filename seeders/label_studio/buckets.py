@@ -18,7 +18,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from goldseed.gold.environment import setting
-from goldseed.gold.errors import GoldseedError, InputError, UnreachableError, some
+from goldseed.gold.errors import GoldseedError, InputError, UnreachableError, truncated_list
 from goldseed.gold.files import atomic_path, files_under
 from goldseed.gold.settings.label_studio import BUCKETS, Bucket
 from goldseed.seeders import accounts, local, programs
@@ -122,7 +122,7 @@ class Buckets:
         """Make and fill the buckets, and the solver's account. Call `remove` first."""
         with self._explained():
             if taken := [one.name for one in buckets if self._s3.bucket_exists(bucket_name=one.name)]:
-                problem = f"the MinIO at {self.url} has {some(taken)}, which this task did not make"
+                problem = f"the MinIO at {self.url} has {truncated_list(taken)}, which this task did not make"
                 raise GoldseedError(problem, "Use another MinIO, or unset AWS_ENDPOINT_URL for a local one.")
             access, secret = solvers_keys(self._target.task)
             self._admin.policy_add(policy_name=self._account, policy=_policy(buckets))

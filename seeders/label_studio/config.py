@@ -9,7 +9,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.label_studio import attribute_control, control_name
+from goldseed.gold.formats.label_studio.annotation import attribute_control, control_name
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.shapes import Shape, ShapeType

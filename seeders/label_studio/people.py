@@ -9,17 +9,17 @@ from typing import Any
 from goldseed.gold.errors import GoldseedError, UnreachableError
 from goldseed.gold.state import SOLVER
 from goldseed.seeders import accounts
-from goldseed.seeders.label_studio.session import BrokenError, Session
+from goldseed.seeders.label_studio.session import BrokenError, LabelStudioClient
 from goldseed.seeders.remote import KEEPER
 
 
-class People:
+class LabelStudioAccounts:
     """Its methods name accounts as states do: KEEPER, SOLVER, or a simulated person's name."""
 
-    def __init__(self, admin: Session, task: str) -> None:
+    def __init__(self, admin: LabelStudioClient, task: str) -> None:
         self._admin = admin
         self._accounts = {KEEPER: accounts.keeper_of(task), SOLVER: accounts.solver_of(task)}
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[str, LabelStudioClient] = {}
         self._members: dict[str, Any] = {}
 
     def email(self, name: str) -> str:
@@ -51,14 +51,14 @@ class People:
             if name not in self._accounts and not members[name].first_name:
                 session.api.users.update(members[name].id, first_name=name)
 
-    def session(self, name: str) -> Session:
+    def session(self, name: str) -> LabelStudioClient:
         """Logged in to the account, which is made if need be. Only ours has the password that we derive."""
         if name not in self._sessions:
             self._sessions[name] = self._enter(name)
         return self._sessions[name]
 
-    def _enter(self, name: str) -> Session:
-        session = Session(self._admin.http.url)
+    def _enter(self, name: str) -> LabelStudioClient:
+        session = LabelStudioClient(self._admin.http.url)
         fields = {"email": self.email(name), "password": self.password(name)}
         if session.submit("/user/login/", fields) or self._sign_up(session, fields):
             return session
@@ -68,7 +68,7 @@ class People:
         mend = "Use a server that lets invited people sign up with a password."
         raise UnreachableError(f"{session.http.url} would not make the account {self.email(name)}", mend)
 
-    def _sign_up(self, session: Session, fields: dict[str, str]) -> bool:
+    def _sign_up(self, session: LabelStudioClient, fields: dict[str, str]) -> bool:
         """As a person would, since an account made through the API could never log in.
 
         If another command has just made the account, the server refuses the form or answers 500.

@@ -14,7 +14,7 @@ from goldseed.gold.source import Progress
 from goldseed.gold.state import Annotation, Project
 from goldseed.seeders.label_studio import media, wire
 from goldseed.seeders.label_studio.config import config_of, labels_of, settings_of
-from goldseed.seeders.label_studio.session import Session
+from goldseed.seeders.label_studio.session import LabelStudioClient
 from goldseed.seeders.remote import Json
 
 TASKS_PER_IMPORT = 500
@@ -22,7 +22,9 @@ TASKS_PER_IMPORT = 500
 _MARKDOWN = MarkdownIt("js-default")  # with tables, and with any HTML in the text escaped
 
 
-def create(owner: Session, project: Project, ids: Mapping[str, int], public: Path, progress: Progress) -> int:
+def create(
+    owner: LabelStudioClient, project: Project, ids: Mapping[str, int], public: Path, progress: Progress
+) -> int:
     """Make the project with its tasks and their annotations, and return its id."""
     settings = settings_of(project)
     made = owner.api.projects.create(
@@ -40,7 +42,9 @@ def create(owner: Session, project: Project, ids: Mapping[str, int], public: Pat
     return int(made.id)
 
 
-def _upload(owner: Session, id: int, project: Project, public: Path, progress: Progress) -> dict[str, str]:
+def _upload(
+    owner: LabelStudioClient, id: int, project: Project, public: Path, progress: Progress
+) -> dict[str, str]:
     items = [item for item in project.items if item.media != "text"]
     urls: list[str] = []
     for batch in media.batches(media.file_of(item, public) for item in items):
@@ -49,7 +53,7 @@ def _upload(owner: Session, id: int, project: Project, public: Path, progress: P
     return {item.name: url for item, url in zip(items, urls, strict=True)}
 
 
-def _import(owner: Session, id: int, tasks: list[Json]) -> None:
+def _import(owner: LabelStudioClient, id: int, tasks: list[Json]) -> None:
     reply = owner.api.projects.import_tasks(id, request=tasks)
     sent = len(tasks), *(sum(len(task[kind]) for task in tasks) for kind in ("annotations", "predictions"))
     stored = reply.task_count, reply.annotation_count, reply.prediction_count
@@ -59,7 +63,9 @@ def _import(owner: Session, id: int, tasks: list[Json]) -> None:
         raise TransientError(problem, "Run the command again when nothing else is importing.")
 
 
-def change(solver: Session, id: int, start: Project, solved: Project, names: Mapping[int, str]) -> None:
+def change(
+    solver: LabelStudioClient, id: int, start: Project, solved: Project, names: Mapping[int, str]
+) -> None:
     """Delete, edit and add annotations until the pushed `start` is `solved`."""
     tasks = solver.tasks(id)
     task_ids = {task["data"][wire.ITEM]: task["id"] for task in tasks}

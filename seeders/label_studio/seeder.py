@@ -19,11 +19,11 @@ from goldseed.seeders.label_studio.admin import enter_local, enter_own
 from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.differences import apart
 from goldseed.seeders.label_studio.media import require_showable
-from goldseed.seeders.label_studio.people import People
+from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.rehearsal import rehearsed
 from goldseed.seeders.label_studio.server import LocalLabelStudio
 from goldseed.seeders.label_studio.services import Surroundings, services_of
-from goldseed.seeders.label_studio.session import MissingError, Session
+from goldseed.seeders.label_studio.session import LabelStudioClient, MissingError
 from goldseed.seeders.remote import KEEPER, Json
 
 _WORKING_ON_OTHERS_ANNOTATIONS = (
@@ -34,8 +34,8 @@ _WORKING_ON_OTHERS_ANNOTATIONS = (
 
 
 class LabelStudioSeeder(Seeder):
-    _admin: Session
-    _people: People
+    _admin: LabelStudioClient
+    _people: LabelStudioAccounts
     _around: Surroundings
 
     def _address(self) -> str | None:
@@ -50,7 +50,7 @@ class LabelStudioSeeder(Seeder):
     def connect(self) -> str:
         url = self._address()
         self._admin = enter_own(url) if url else enter_local(self._local())
-        self._people = People(self._admin, self.target.task)
+        self._people = LabelStudioAccounts(self._admin, self.target.task)
         self._around = Surroundings(self.target, self._admin.http.url)
         return self._admin.http.url
 
@@ -103,7 +103,9 @@ class LabelStudioSeeder(Seeder):
         id = projects.create(session, project, ids, self.target.public, self.target.progress)
         self._set_up(session, id, project, LabelStudioProject())
 
-    def _set_up(self, session: Session, id: int, project: Project, standing: LabelStudioProject) -> None:
+    def _set_up(
+        self, session: LabelStudioClient, id: int, project: Project, standing: LabelStudioProject
+    ) -> None:
         """Add the tabs and connections that the project has and `standing` lacks, in a solver's order."""
         wanted = project.label_studio or standing
         for tab in (one for one in wanted.tabs if one not in standing.tabs):

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from goldseed.gold.files import write_atomic
-from goldseed.gold.formats.label_studio import to_results
+from goldseed.gold.formats.label_studio.annotation import to_results
 from goldseed.gold.settings.label_studio import (
     ML_URL,
     S3_URL,
@@ -25,7 +25,7 @@ from goldseed.seeders.base import Target
 from goldseed.seeders.label_studio import backend
 from goldseed.seeders.label_studio.buckets import Buckets, LocalMinio, solvers_keys, users_minio
 from goldseed.seeders.label_studio.config import settings_of
-from goldseed.seeders.label_studio.session import Session
+from goldseed.seeders.label_studio.session import LabelStudioClient
 from goldseed.seeders.remote import Json
 
 _STORAGES = {False: "/api/storages/s3", True: "/api/storages/export/s3"}
@@ -127,7 +127,7 @@ class Surroundings:
                 yield f"Access key ID: {access}"
                 yield f"Secret access key: {secret}"
 
-    def connect_backend(self, session: Session, project: int, wanted: Backend) -> None:
+    def connect_backend(self, session: LabelStudioClient, project: int, wanted: Backend) -> None:
         """Connect a model, and retrieve its predictions for every task."""
         fields = {"title": "model", "url": self.address(wanted.url), "is_interactive": wanted.interactive}
         session.call("POST", "/api/ml/", json=fields | {"project": project})
@@ -135,7 +135,7 @@ class Surroundings:
         everything = {"selectedItems": {"all": True, "excluded": []}}
         session.call("POST", "/api/dm/actions/", params=action, json=everything)
 
-    def connect_storage(self, session: Session, project: int, wanted: Storage) -> str:
+    def connect_storage(self, session: LabelStudioClient, project: int, wanted: Storage) -> str:
         """Add a storage, with the solver's keys. Returns the path that syncs it."""
         access, secret = solvers_keys(self._target.task)
         fields = {
@@ -146,7 +146,9 @@ class Surroundings:
         path = _STORAGES[wanted.target]
         return f"{path}/{session.call('POST', path, json=fields)['id']}/sync"
 
-    def pulled(self, session: Session, project: int, settings: LabelStudioProject) -> LabelStudioProject:
+    def pulled(
+        self, session: LabelStudioClient, project: int, settings: LabelStudioProject
+    ) -> LabelStudioProject:
         """`settings` with the project's connections to the services that it has."""
         services, query = settings.services, {"project": project}
         if services.model:

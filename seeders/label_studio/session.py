@@ -20,7 +20,7 @@ _PROJECT_FIELDS = "id,title,created_by,label_config,maximum_annotations,sampling
 _CHECK_ADDRESS = "Check --url or LABEL_STUDIO_URL."
 
 
-class RefusedError(UnreachableError):
+class LoginRefusedError(UnreachableError):
     """The server does not accept the credentials."""
 
     detail = ""
@@ -65,7 +65,7 @@ class _Http(httpx.Client):
             busy.retry_after = seconds_to_wait(response.headers.get("Retry-After")) or 0.0
             return busy
         if status in (401, 403):
-            refusal = RefusedError(answered, "Check the rights of the account of LABEL_STUDIO_API_KEY.")
+            refusal = LoginRefusedError(answered, "Check the rights of the account of LABEL_STUDIO_API_KEY.")
             refusal.detail = _detail(response)
             return refusal
         if status == 404:
@@ -93,7 +93,7 @@ def _detail(response: httpx.Response) -> str:
         return ""
 
 
-class Session:
+class LabelStudioClient:
     """With a token it acts as the token's account. Without, as whoever logs in by `submit`."""
 
     def __init__(self, url: str, token: str | None = None) -> None:

@@ -15,7 +15,7 @@ from goldseed.gold.errors import InputError, warn
 from goldseed.gold.settings.label_studio import LEAD_TIME, RESULTS, Filter, Tab
 from goldseed.gold.state import Project
 from goldseed.seeders.label_studio import wire
-from goldseed.seeders.label_studio.session import BrokenError, Session
+from goldseed.seeders.label_studio.session import BrokenError, LabelStudioClient
 from goldseed.seeders.remote import Json
 
 _PAGE = 1000
@@ -33,7 +33,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
 }
 
 
-def save(session: Session, project: int, tab: Tab) -> None:
+def save(session: LabelStudioClient, project: int, tab: Tab) -> None:
     hidden = [f"tasks:{one}" for one in _columns(session, project) if tab.columns and one not in tab.columns]
     data = {
         "title": tab.title,
@@ -57,14 +57,16 @@ def _filters(tab: Tab) -> Json:
     return {"conjunction": tab.conjunction, "items": items}
 
 
-def _columns(session: Session, project: int) -> list[str]:
+def _columns(session: LabelStudioClient, project: int) -> list[str]:
     """Those that the table offers."""
     columns = session.call("GET", "/api/dm/columns/", params={"project": project})["columns"]
     offered = (one for one in columns if not one.get("children") and not one.get("hidden"))
     return [".".join(filter(None, (one.get("parent"), one["id"]))) for one in offered]
 
 
-def pulled(session: Session, project: int, names: dict[int, str], pushed: Project) -> tuple[Tab, ...]:
+def pulled(
+    session: LabelStudioClient, project: int, names: dict[int, str], pushed: Project
+) -> tuple[Tab, ...]:
     """The project's tabs, but for the one that merely opening it may save. `names` is by task id."""
     views = [
         view["data"] or {} for view in session.call("GET", "/api/dm/views/", params={"project": project})
@@ -94,7 +96,7 @@ def _tab(view: Json, columns: list[str]) -> Tab:
 
 
 def _listed(
-    session: Session, project: int, tab: Tab, names: dict[int, str], pushed: Project
+    session: LabelStudioClient, project: int, tab: Tab, names: dict[int, str], pushed: Project
 ) -> tuple[str, ...]:
     """The server judges every condition but those on lead time, which the solver's own saves disturb."""
     timed = [one for one in tab.filters if one.column == LEAD_TIME]
@@ -110,7 +112,7 @@ def _listed(
     return _joined(tab, sets, names.values())
 
 
-def _query(session: Session, project: int, tab: Tab) -> Iterator[int]:
+def _query(session: LabelStudioClient, project: int, tab: Tab) -> Iterator[int]:
     # The server unquotes this parameter twice.
     query = json.dumps({"filters": _filters(tab)}).replace("%", quote("%"))
     asked = {"project": project, "query": query, "include": "id", "page_size": _PAGE}

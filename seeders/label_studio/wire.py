@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 from urllib.parse import unquote
 
-from goldseed.gold.formats.label_studio import from_results, to_results
+from goldseed.gold.formats.label_studio.annotation import from_results, to_results
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
 from goldseed.gold.settings.label_studio import TYPED, LabelStudioProject

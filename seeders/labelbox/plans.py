@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from goldseed.gold import store
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.files import file_digest, inside
 from goldseed.gold.settings.labelbox import Batch, Dataset, LabelboxCatalog, LabelboxProject, routing
 from goldseed.gold.state import SOLVER, Annotation, Project, State
@@ -89,10 +89,10 @@ def setting_differences(wanted: Project, found: Project) -> Iterator[str]:
     asked, kept = settings_of(wanted), settings_of(found)
     sent, back = (_comparable(settings) for settings in (asked, kept))
     if changed := [name for name in sent if sent[name] != back[name]]:
-        yield f"{wanted.name} differs in its {some(changed)}"
+        yield f"{wanted.name} differs in its {truncated_list(changed)}"
     waiting = set(asked.in_review) - {one.item for one in wanted.annotations if one.by_solver}
     if astray := waiting - set(kept.in_review):
-        yield f"{some(sorted(astray))} did not reach the review queue"
+        yield f"{truncated_list(sorted(astray))} did not reach the review queue"
 
 
 def _comparable(settings: LabelboxProject) -> dict[str, object]:

@@ -13,13 +13,13 @@ from goldseed.gold.items import Item
 from goldseed.gold.settings.labelbox import Batch, Consensus, LabelboxProject, Ontology, Step
 from goldseed.gold.state import SOLVER, Annotation, Project
 from goldseed.seeders.labelbox import ontologies, plans, session, wire
-from goldseed.seeders.labelbox.session import Session
+from goldseed.seeders.labelbox.session import LabelboxClient
 from goldseed.seeders.remote import Json
 
 _DETAILS = {"project_details": True, "label_details": True}
 
 
-class Row(NamedTuple):
+class ExportedRow(NamedTuple):
     item: str
     """For a row that is not goldseed's, its id."""
     key: str
@@ -34,7 +34,7 @@ def ontology_of(found: Any) -> Ontology:
 class Reading:
     """One look at a project. `authors` gives the names that a state has for some e-mail addresses."""
 
-    def __init__(self, admin: Session, project: Any, authors: Mapping[str, str]) -> None:
+    def __init__(self, admin: LabelboxClient, project: Any, authors: Mapping[str, str]) -> None:
         self._admin, self._project, self._authors = admin, project, authors
 
     @cached_property
@@ -42,7 +42,7 @@ class Reading:
         return sorted(self._project.batches(), key=lambda batch: batch.name)
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ExportedRow]:
         if not self._batches:
             return []
         export = self._project.export(params=_DETAILS)
@@ -52,12 +52,12 @@ class Reading:
         lines = export.get_buffered_stream() if export.has_result() else ()
         return sorted((self._row(line.json) for line in lines), key=lambda row: row.item)
 
-    def _row(self, line: Json) -> Row:
+    def _row(self, line: Json) -> ExportedRow:
         row, here = line["data_row"], line["projects"][self._project.uid]
         key = row.get("global_key") or ""
         item = row.get("external_id") if key.startswith(plans.KEY_PREFIX) else None
         labels = sorted(here["labels"], key=lambda label: (label["label_details"]["created_at"], label["id"]))
-        return Row(item or row["id"], key, here["project_details"], labels)
+        return ExportedRow(item or row["id"], key, here["project_details"], labels)
 
     def author(self, label: Json) -> str:
         email = label["label_details"]["created_by"].lower()

@@ -6,22 +6,22 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from goldseed.gold.errors import GoldseedError, some, warn
+from goldseed.gold.errors import GoldseedError, truncated_list, warn
 from goldseed.gold.settings.labelbox import LABELING, RELABELING, Batch, Dataset, Ontology, Step
 from goldseed.seeders.labelbox import ontologies, plans, session
-from goldseed.seeders.labelbox.session import Session
+from goldseed.seeders.labelbox.session import LabelboxClient
 from goldseed.seeders.remote import Json
 
 _ROWS = "goldseed:rows:"
 
 
-def datasets_named(admin: Session, name: str) -> list[Any]:
+def datasets_named(admin: LabelboxClient, name: str) -> list[Any]:
     from labelbox import Dataset as Remote
 
     return list(admin.client.get_datasets(where=Remote.name == name))
 
 
-def stock(admin: Session, dataset: Dataset, public: Path) -> dict[str, str]:
+def stock(admin: LabelboxClient, dataset: Dataset, public: Path) -> dict[str, str]:
     """See that a dataset stands, uploading only the rows that it lacks. Returns each item's global key."""
     identity = plans.identity(dataset, public)
     rows, tag = plans.rows_of(dataset, identity, public), _ROWS + identity
@@ -35,16 +35,16 @@ def stock(admin: Session, dataset: Dataset, public: Path) -> dict[str, str]:
         session.finish("take in the images", task)
         lacking = _lacking(admin, lacking)  # a task is complete even if all its rows failed
     if lacking:
-        names = some(name for name, key in keys.items() if key in lacking)
+        names = truncated_list(name for name, key in keys.items() if key in lacking)
         raise GoldseedError(f"Labelbox did not take {names}", "Its notifications page says why.")
     return keys
 
 
-def _lacking(admin: Session, keys: Iterable[str]) -> set[str]:
+def _lacking(admin: LabelboxClient, keys: Iterable[str]) -> set[str]:
     return {one["global_key"] for one in admin.client.get_data_row_ids_for_global_keys(list(keys))["errors"]}
 
 
-def create_project(maker: Session, name: str, description: str, consensus: bool) -> Any:
+def create_project(maker: LabelboxClient, name: str, description: str, consensus: bool) -> Any:
     from labelbox import MediaType
     from labelbox.schema.quality_mode import QualityMode
 
@@ -52,7 +52,7 @@ def create_project(maker: Session, name: str, description: str, consensus: bool)
     return maker.client.create_project(name, MediaType.Image, description, quality_modes=modes)
 
 
-def attach(maker: Session, project: Any, ontology: Ontology) -> None:
+def attach(maker: LabelboxClient, project: Any, ontology: Ontology) -> None:
     made = maker.client.create_ontology(ontology.name, ontologies.to_wire(ontology), project.media_type)
     project.connect_ontology(made)
 
@@ -66,7 +66,7 @@ def add_batch(project: Any, batch: Batch, keys: Mapping[str, str]) -> None:
 
 
 def import_lines(
-    author: Session, project: Any, name: str, lines: list[Json], *, predicted: bool = False
+    author: LabelboxClient, project: Any, name: str, lines: list[Json], *, predicted: bool = False
 ) -> None:
     """Import labels or pre-labels, unless the project has an import of that name, and wait for them."""
     from labelbox import LabelImport, MALPredictionImport
@@ -85,7 +85,7 @@ def import_lines(
     session.until("import labels", ended)
     faults = [str(one.get("errors")) for one in session.download(job.error_file_url)]
     if faults or job.state.value != "FINISHED":
-        raise GoldseedError(f"Labelbox refused the import {name}: {some(faults, 2) or 'it failed'}")
+        raise GoldseedError(f"Labelbox refused the import {name}: {truncated_list(faults, 2) or 'it failed'}")
 
 
 def send_to_review(project: Any, keys: list[str]) -> None:
@@ -97,7 +97,7 @@ def send_to_review(project: Any, keys: list[str]) -> None:
     project.move_data_rows_to_task_queue(GlobalKeys(keys), queue.uid)
 
 
-def set_workflow(admin: Session, project: Any, steps: tuple[Step, ...]) -> None:
+def set_workflow(admin: LabelboxClient, project: Any, steps: tuple[Step, ...]) -> None:
     from labelbox.schema.workflow import NodeOutput, NodeType
 
     workflow = project.get_workflow()

@@ -21,13 +21,13 @@ from goldseed.seeders.base import Access, Mark, Seeder
 from goldseed.seeders.labelbox import plans, pushing, wire
 from goldseed.seeders.labelbox.plans import catalog_of, settings_of
 from goldseed.seeders.labelbox.pulling import Reading, ontology_of
-from goldseed.seeders.labelbox.session import Session, key_variable, translated, until
+from goldseed.seeders.labelbox.session import LabelboxClient, key_variable, translated, until
 
 SOLVER_VARIABLE = "LABELBOX_SOLVER"
 
 
 class LabelboxSeeder(Seeder):
-    admin: Session
+    admin: LabelboxClient
 
     @property
     def _tag(self) -> str:
@@ -38,7 +38,7 @@ class LabelboxSeeder(Seeder):
         if self.target.options.url is not None:
             mend = "For a private one, set LABELBOX_ENDPOINT and LABELBOX_REST_ENDPOINT."
             raise InputError("Labelbox has two addresses, so --url cannot name it", mend)
-        self.admin = Session()
+        self.admin = LabelboxClient()
         return self._app
 
     @property
@@ -55,8 +55,8 @@ class LabelboxSeeder(Seeder):
             raise InputError(f"{SOLVER_VARIABLE} names no solver in {self.admin.organisation.name}", mend)
         return email
 
-    def _member(self, name: str) -> Session:
-        member = Session(key_variable(name))
+    def _member(self, name: str) -> LabelboxClient:
+        member = LabelboxClient(key_variable(name))
         if (name == SOLVER) != (member.user.email.lower() == self.solver):
             mend = f"Only {key_variable(SOLVER)} may be, and must be, a key of {self.solver}."
             raise InputError(f"{key_variable(name)} is a key of {member.user.email}", mend)
@@ -131,7 +131,7 @@ class LabelboxSeeder(Seeder):
             self.target.progress(f"Making {project.name}", 0, 0)
             self._create(self.admin, project, keys, self._tag)
 
-    def _create(self, maker: Session, project: Project, keys: dict[str, str], tag: str) -> None:
+    def _create(self, maker: LabelboxClient, project: Project, keys: dict[str, str], tag: str) -> None:
         settings = settings_of(project)
         made = pushing.create_project(maker, project.name, tag, settings.consensus)
         if ontology := settings.ontology:
@@ -159,7 +159,7 @@ class LabelboxSeeder(Seeder):
         if unmarked := after.benchmarks.items() - before.benchmarks.items():
             self._mark_benchmarks(found, unmarked)
 
-    def _author(self, name: str) -> Session:
+    def _author(self, name: str) -> LabelboxClient:
         """An import cannot name its author, who is always the key's member."""
         if name == SOLVER or (name and setting(key_variable(name))):
             return self._member(name)
@@ -168,7 +168,12 @@ class LabelboxSeeder(Seeder):
         return self.admin
 
     def _label(
-        self, author: Session, found: Any, project: Project, work: list[Annotation], keys: dict[str, str]
+        self,
+        author: LabelboxClient,
+        found: Any,
+        project: Project,
+        work: list[Annotation],
+        keys: dict[str, str],
     ) -> None:
         lines = wire.lines_of(work, project.labels, keys)
         pushing.import_lines(author, found, f"goldseed-labels-{work[0].author}".rstrip("-"), lines)

@@ -50,7 +50,7 @@ def key_variable(member: str) -> str:
     return f"{KEY}_{re.sub(r'[^A-Z0-9]', '_', member.upper())}"
 
 
-class Session:
+class LabelboxClient:
     """One member's client, which has proved to be in the sandbox. Use it within `translated`."""
 
     def __init__(self, variable: str = KEY) -> None:

@@ -8,11 +8,18 @@ from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.files import files_under, inside, write_atomic
+from goldseed.gold.formats.qupath.converting import as_stored
+from goldseed.gold.formats.qupath.project import (
+    PROJECT_FILE,
+    Files,
+    ImageServer,
+    dump_project,
+    known_item,
+    load_project,
+    read_files,
+)
 from goldseed.gold.images import open_image
 from goldseed.gold.items import Item
-from goldseed.gold.qupath import PROJECT_FILE, dump_project, load_project, read_files
-from goldseed.gold.qupath.converting import as_stored
-from goldseed.gold.qupath.project import Files, Server, known_item
 from goldseed.gold.settings.qupath import QuPathImage, QuPathProject
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import SOLVER, Annotation, Project, State
@@ -147,7 +154,7 @@ def _loaded(files: Files, folder: str, start: State) -> Project:
     """A project under the name it was pushed by. One that the solver made is named after its folder."""
     items = [item for project in start.projects for item in project.items]
 
-    def identify(name: str, server: Server, relative: str) -> Item:
+    def identify(name: str, server: ImageServer, relative: str) -> Item:
         path = posixpath.normpath(f"{folder}/{relative}")
         return known_item(items, name, server) or server.item(name).but(path=path)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from goldseed.gold.cvat.labels import TYPE_NAMES, value_to_wire
+from goldseed.gold.formats.cvat.labels import TYPE_NAMES, value_to_wire
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.cvat import Quality
 

@@ -12,7 +12,7 @@ from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.chance import pick
-from goldseed.synth.scenes.flat.lettering import Face, Line
+from goldseed.synth.scenes.flat.lettering import Face, TextLine
 from goldseed.synth.scenes.flat.painter import Layer, painted
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 from goldseed.synth.texts.phrases import worded
@@ -37,7 +37,7 @@ _GOODS = (
     "Green tea", "Honey", "Tomatoes", "Rice 2 kg", "Dish soap", "Oat biscuits", "Butter", "Orange juice",
 )  # fmt: skip
 
-_Printed = tuple[Line, str]
+_Printed = tuple[TextLine, str]
 """A line, and the label of the field that it is, if any."""
 
 
@@ -61,10 +61,10 @@ def _shot(rng: np.random.Generator) -> Shot:
 def _printed(rng: np.random.Generator) -> Iterator[_Printed]:
     middle = (_LEFT + _RIGHT) / 2
     rows = iter(range(_TOP, SIZE[1], _PITCH))
-    yield Line(worded(rng, _SHOP, {}), 30, "VeraBd", (middle, next(rows) - 6)), "merchant"
-    yield Line(worded(rng, _ADDRESS, {}), 17, "Vera", (middle, next(rows))), ""
+    yield TextLine(worded(rng, _SHOP, {}), 30, "VeraBd", (middle, next(rows) - 6)), "merchant"
+    yield TextLine(worded(rng, _ADDRESS, {}), 17, "Vera", (middle, next(rows))), ""
     yield from _row(next(rows), worded(rng, "Till # No. ####", {}), worded(rng, _DATE, {}), "date")
-    yield Line("- " * 30, 18, "Vera", (middle, next(rows))), ""
+    yield TextLine("- " * 30, 18, "Vera", (middle, next(rows))), ""
     goods = rng.choice(_GOODS, rng.integers(3, 7), replace=False).tolist()
     prices = rng.integers(120, 990, len(goods)).tolist()
     for name, price in zip(goods, prices, strict=True):
@@ -77,11 +77,11 @@ def _printed(rng: np.random.Generator) -> Iterator[_Printed]:
     yield from _row(next(rows) + 3, "TOTAL", _money(total), "total", "VeraBd")
     yield from _row(next(rows) + 3, "Cash", _money(cash))
     yield from _row(next(rows), "Change", _money(cash - total))
-    yield Line(pick(rng, ("Thank you!", "Please call again")), 16, "VeraIt", (middle, next(rows))), ""
+    yield TextLine(pick(rng, ("Thank you!", "Please call again")), 16, "VeraIt", (middle, next(rows))), ""
 
 
 def _row(y: float, name: str, value: str, label: str = "", face: Face = "Vera") -> Iterator[_Printed]:
-    left, right = Line(name, 20, face), Line(value, 20, face)
+    left, right = TextLine(name, 20, face), TextLine(value, 20, face)
     yield left._replace(centre=(_LEFT + left.size[0] / 2, y)), ""
     yield right._replace(centre=(_RIGHT - right.size[0] / 2, y)), label
 
@@ -90,7 +90,7 @@ def _money(cents: int) -> str:
     return f"{cents / 100:.2f}"
 
 
-def _paint(lines: Sequence[Line], table: Layer) -> None:
+def _paint(lines: Sequence[TextLine], table: Layer) -> None:
     rng = table.rng
     table.fill(pick(rng, ("#6b5138", "#46505a", "#7a6a58"))).mottle(3, 0.05, stretch=40)
     across = np.linspace(_RIGHT + 26, _LEFT - 26, 61)

@@ -9,8 +9,8 @@ import numpy as np
 from goldseed.gold.geometry import Floats
 from goldseed.gold.labels import Attribute
 from goldseed.synth.scenes.chance import pick
+from goldseed.synth.scenes.engine.builder import Subject
 from goldseed.synth.scenes.engine.mesh import Mesh, Thing, shift
-from goldseed.synth.scenes.engine.stage import Subject
 from goldseed.synth.scenes.models import people, vehicles
 from goldseed.synth.scenes.models.people import Limb, Outfit, Pose
 

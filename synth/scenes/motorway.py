@@ -13,11 +13,11 @@ from goldseed.gold.shapes import ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import road_user
 from goldseed.synth.scenes.chance import persist, pick
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import sunshine
 from goldseed.synth.scenes.engine.mesh import Material, Mesh, Thing, shift
 from goldseed.synth.scenes.engine.solids import ball, block, patches
-from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.engine.textures import Span, about
 from goldseed.synth.scenes.models import signs
 from goldseed.synth.scenes.models.signs import Design
@@ -52,7 +52,7 @@ def _shot(rng: np.random.Generator) -> Shot | None:
     camera = Camera(SIZE, (rng.uniform(-2, 2), 0, rng.uniform(3, 4)), rng.uniform(-3, 3), -2, 48)
     near, far = (shift(0.8, rng.uniform(*y), heading=-90) for y in _GANTRIES)
     gantries = (Thing(signs.gantry(_GANTRY_SPAN, _GANTRY_HEIGHT), pose) for pose in (near, far))
-    stage = Stage(camera, [*_landscape(rng), *gantries])
+    stage = SceneBuilder(camera, [*_landscape(rng), *gantries])
     places = [pose @ shift(y=y) for pose in (near, far) for y in about(0, 6.4)]
     for pose, index in zip(places, rng.permutation(len(signs.OVERHEAD)), strict=True):
         plate = Thing(signs.plate(signs.OVERHEAD[index], _GANTRY_HEIGHT), pose)
@@ -69,7 +69,7 @@ def _shot(rng: np.random.Generator) -> Shot | None:
     return shoot(rng, stage, replace(sunshine(rng), visibility=700), 170, stage.shapes())
 
 
-def _add_roadside_sign(rng: np.random.Generator, stage: Stage, pixels: Span, label: str) -> bool:
+def _add_roadside_sign(rng: np.random.Generator, stage: SceneBuilder, pixels: Span, label: str) -> bool:
     for _ in range(30):
         design, x = pick(rng, signs.ROADSIDE), rng.uniform(*pick(rng, (_MEDIAN, _VERGE, _VERGE)))
         distance = stage.camera.focal_length * max(design.size) / rng.uniform(*pixels)
@@ -78,7 +78,7 @@ def _add_roadside_sign(rng: np.random.Generator, stage: Stage, pixels: Span, lab
     return False
 
 
-def _erect(stage: Stage, design: Design, label: str, centre: tuple[float, float, float]) -> bool:
+def _erect(stage: SceneBuilder, design: Design, label: str, centre: tuple[float, float, float]) -> bool:
     """Put up a sign, if neither it nor its posts come in the way of another."""
     x, y, height = centre
     pose = shift(x, y, heading=-90)

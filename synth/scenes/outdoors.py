@@ -9,12 +9,12 @@ import numpy as np
 
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import road_user
+from goldseed.synth.scenes.engine.builder import SceneBuilder
 from goldseed.synth.scenes.engine.camera import Size
 from goldseed.synth.scenes.engine.mesh import shift
-from goldseed.synth.scenes.engine.stage import Stage
 from goldseed.synth.scenes.pictures import IGNORE
 from goldseed.synth.scenes.sites import CarPark, FromAbove, Street
-from goldseed.synth.scenes.traffic import Site, Traffic, casts
+from goldseed.synth.scenes.traffic import RoadSite, Traffic, casts
 
 _SCENERY = ("building", "road", "sidewalk")
 _FEW = 5
@@ -79,7 +79,7 @@ def drone_views(
     return traffic.source(rng, names, casts(rng, len(names), counts, most))
 
 
-def _far_traffic(rng: np.random.Generator, site: Site, stage: Stage) -> None:
+def _far_traffic(rng: np.random.Generator, site: RoadSite, stage: SceneBuilder) -> None:
     stage.smallest = 0
     for _ in range(5):
         pose = shift(y=rng.uniform(65, 85)) @ site.spot(rng, "car", stage.camera, crowd=0)

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from goldseed.gold.errors import InputError, some
+from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Pixels, Progress, Rgb, Source, silent
+from goldseed.synth.scenes.engine.builder import SceneBuilder
 from goldseed.synth.scenes.engine.camera import Size
 from goldseed.synth.scenes.engine.light import Light
 from goldseed.synth.scenes.engine.render import Scene
-from goldseed.synth.scenes.engine.stage import Stage
 
 AUTHOR = "generated"
 IGNORE = Label("ignore", "#707070", role="ignore")
@@ -56,7 +56,7 @@ class Shot(NamedTuple):
 
 
 def shoot(
-    rng: np.random.Generator, stage: Stage, light: Light, reach: float, shapes: Sequence[Shape]
+    rng: np.random.Generator, stage: SceneBuilder, light: Light, reach: float, shapes: Sequence[Shape]
 ) -> Shot:
     """What stands on a stage now. The shot keeps the things, and lets the stage's buffers go."""
     return Shot(Scene(stage.camera, tuple(stage.things), light, reach, int(rng.integers(256))).render, shapes)
@@ -76,9 +76,9 @@ def album(names: Sequence[str], size: Size, shots: Iterable[Shot], labels: Itera
     """A source with one shot for each name. Lazy shots are taken only once the names and size prove good."""
     check_size(size)
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"pictures share a name: {some(twice)}", "Give each its own.")
+        raise InputError(f"pictures share a name: {truncated_list(twice)}", "Give each its own.")
     if odd := [name for name in names if Path(name).suffix.lower() not in _FORMATS]:
-        raise InputError(f"cannot write {some(odd)}", "End each name with .jpg or .png.")
+        raise InputError(f"cannot write {truncated_list(odd)}", "End each name with .jpg or .png.")
     taken = dict(zip(names, shots, strict=True))
     gold = Gold.of(((Item(name, *size), shot.shapes) for name, shot in taken.items()), labels, AUTHOR)
     media = {

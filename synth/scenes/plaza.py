@@ -14,11 +14,11 @@ from goldseed.gold.shapes import ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import OUTFITS, pedestrian
 from goldseed.synth.scenes.chance import either_way, persist, pick
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import sunshine
 from goldseed.synth.scenes.engine.mesh import Mesh, Thing, shift
 from goldseed.synth.scenes.engine.solids import patches
-from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.models import town
 from goldseed.synth.scenes.models.surfaces import PAVING
 from goldseed.synth.scenes.pictures import Shot, album, shoot
@@ -96,8 +96,8 @@ def _walker(rng: np.random.Generator, place: Floats, occluded: bool) -> Subject:
     return replace(pedestrian(rng, place @ shift(heading=heading), _OUTFITS), occluded=occluded, cut=False)
 
 
-def _square(rng: np.random.Generator, height: float, pitch: float) -> Stage:
-    return Stage(Camera(SIZE, (0, 0, height), 0, pitch, 46), _backdrop(rng), _SMALLEST)
+def _square(rng: np.random.Generator, height: float, pitch: float) -> SceneBuilder:
+    return SceneBuilder(Camera(SIZE, (0, 0, height), 0, pitch, 46), _backdrop(rng), _SMALLEST)
 
 
 def _backdrop(rng: np.random.Generator) -> Iterator[Thing]:

@@ -14,13 +14,13 @@ from goldseed.gold.shapes import Keypoint, Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import complexion_and_clothes
 from goldseed.synth.scenes.chance import either_way, persist, pick
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import lamplight
 from goldseed.synth.scenes.engine.mesh import Thing, apply, shift
-from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.engine.textures import about, divide
 from goldseed.synth.scenes.models import gym as equipment
-from goldseed.synth.scenes.models.people import LANDMARKS, Figure, Limb, Outfit, Pose, figure
+from goldseed.synth.scenes.models.people import LANDMARKS, Limb, Outfit, Person, Pose, figure
 from goldseed.synth.scenes.pictures import Shot, album, shoot
 
 _TEMPLATE = {
@@ -109,7 +109,7 @@ def _shot(rng: np.random.Generator, size: Size, people: int) -> Shot:
     span = max(floor + 0.45, 2.8 * size[0] / size[1])
     distance, height = span / 2 / math.tan(math.radians(_FIELD_OF_VIEW / 2)), rng.uniform(1.4, 2.0)
     pitch = math.degrees(math.atan2(height - 1.1, distance))
-    stage = Stage(Camera(size, (0, -distance, height), 0, pitch, _FIELD_OF_VIEW), _room(rng))
+    stage = SceneBuilder(Camera(size, (0, -distance, height), 0, pitch, _FIELD_OF_VIEW), _room(rng))
     routine = rng.permutation(list(EXERCISES)).tolist()
     figures = []
     for number, place in enumerate(divide(about(0, floor), people)):
@@ -139,11 +139,11 @@ def _portrait(rng: np.random.Generator) -> Shot | None:
     camera = Camera(_PORTRAIT, (0, -4.4, 1.6), 0, 7, 30)
     gear = {"gear": pick(rng, _GEAR_COLOURS)}
     prop = Thing(pick(rng, _PROPS)(), shift(either_way(rng, 0.2, 0.6), -1.0, heading=-90), gear)
-    empty = Stage(camera, [*_room(rng), prop])
+    empty = SceneBuilder(camera, [*_room(rng), prop])
     body = figure(pick(rng, _SPORTSWEAR), _varied(rng, pick(rng, list(EXERCISES.values()))))
     pose, colours = shift(heading=-90 + either_way(rng, 15, 65)), complexion_and_clothes(rng)
 
-    def posed(nudge: Floats) -> Stage:
+    def posed(nudge: Floats) -> SceneBuilder:
         stage = empty.copy()
         stage.put(Subject(Thing(body.mesh, nudge @ pose, colours), PERSON.name))
         return stage
@@ -185,7 +185,7 @@ def _varied(rng: np.random.Generator, pose: Pose) -> Pose:
     return Pose(right_arm, left_arm, pose.right_leg, pose.left_leg, pose.lean, -pose.tilt, -glance)
 
 
-def skeleton(stage: Stage, index: int, body: Figure) -> Shape:
+def skeleton(stage: SceneBuilder, index: int, body: Person) -> Shape:
     """The keypoints of a stage's subject number `index`, whose mesh is that of `body`."""
     subject = stage.sightings[index].subject
     places = stage.camera.project(apply(subject.thing.pose, body.keypoints())).tolist()

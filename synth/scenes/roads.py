@@ -15,11 +15,11 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import road_user
 from goldseed.synth.scenes.chance import either_way, persist, pick
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Sighting, Subject, survey
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import daylight, sunshine
 from goldseed.synth.scenes.engine.mesh import Thing, shift
 from goldseed.synth.scenes.engine.solids import patches
-from goldseed.synth.scenes.engine.stage import Sighting, Stage, Subject, survey
 from goldseed.synth.scenes.engine.textures import divide
 from goldseed.synth.scenes.models.surfaces import ASPHALT, GRASS, PAVING
 from goldseed.synth.scenes.pictures import IGNORE, Shot, album, lookalike, shoot
@@ -61,7 +61,7 @@ def edge_traffic(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 def _traffic(rng: np.random.Generator) -> Shot | None:
     street = Street.at_random(rng)
-    stage = Stage(street.camera(rng, SIZE, crowd=6), street.scenery, _SMALLEST)
+    stage = SceneBuilder(street.camera(rng, SIZE, crowd=6), street.scenery, _SMALLEST)
 
     def joins(label: str, cut: bool) -> bool:
         return stage.audition(lambda: _plain(rng, label, street.spot(rng, label, stage.camera, 3), cut))
@@ -79,7 +79,7 @@ def _plain(rng: np.random.Generator, label: str, pose: Floats, cut: bool) -> Sub
     return replace(road_user(rng, label, pose), attributes={}, cut=cut)
 
 
-def _add_extras(rng: np.random.Generator, street: Street, stage: Stage, labels: Sequence[str]) -> None:
+def _add_extras(rng: np.random.Generator, street: Street, stage: SceneBuilder, labels: Sequence[str]) -> None:
     """Road users that get no gold, where they have room and hide nothing that does."""
     for label in labels:
         stage.admit_scenery(road_user(rng, label, street.spot(rng, label, stage.camera, 6)).thing)
@@ -97,7 +97,7 @@ def _surfaces(rng: np.random.Generator) -> Shot | None:
     street, side = Street.laid_out(rng, 2, pick(rng, (17.0, 22.0))), pick(rng, (-1, 1))
     position = side * (street.kerb - rng.uniform(0, 1.5)), rng.uniform(-3, 1), rng.uniform(2.6, 3.4)
     camera = Camera(SIZE, position, side * rng.uniform(-4, 6), rng.uniform(9, 13), 62)
-    stage = Stage(camera, [*street.scenery, *_repairs(rng, street)])
+    stage = SceneBuilder(camera, [*street.scenery, *_repairs(rng, street)])
     _add_extras(rng, street, stage, ["car"] * 4 + ["person"] * 3)
     seen = survey(stage, ("road", "sidewalk"))
     road, sidewalk = (_pixels_of(kind, seen) for kind in ("road", "sidewalk"))
@@ -144,7 +144,7 @@ def _block(rng: np.random.Generator) -> Shot | None:
     street = Street(4, pick(rng, (42.0, 50.0, 58.0)), ())
     position = street.kerb + rng.uniform(15, 18), 50, rng.uniform(4, 5.5)
     camera = Camera(SIZE, position, 90 + either_way(rng, 4, 22), rng.uniform(-2, 1), 60)
-    stage = Stage(camera, _detached_buildings(rng, street), _SMALLEST)
+    stage = SceneBuilder(camera, _detached_buildings(rng, street), _SMALLEST)
 
     def driver() -> Subject:
         side = pick(rng, (-1, 1))

@@ -14,11 +14,11 @@ from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.chance import check_counts, either_way, pick, share_out
+from goldseed.synth.scenes.engine.builder import PLAINLY_HIDDEN, SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import lamplight
 from goldseed.synth.scenes.engine.mesh import Thing, apply, shift, turn
 from goldseed.synth.scenes.engine.solids import block
-from goldseed.synth.scenes.engine.stage import PLAINLY_HIDDEN, Stage, Subject
 from goldseed.synth.scenes.engine.textures import about, divide
 from goldseed.synth.scenes.models import goods
 from goldseed.synth.scenes.models.goods import SHELF_DEPTH, SHELF_PITCH, TAG_SIZE, Brand, Pack
@@ -86,7 +86,7 @@ def _packed_shot(rng: np.random.Generator) -> Shot:
     camera = _aimed(_PACKED_SIZE, 1.14 * _PACKED_WIDTH, height, either_way(rng, 12, 18), rng.uniform(6, 10))
     unit = goods.shelving(_PACKED_WIDTH + 0.04, _PACKED_SHELVES)
     colours = {"board": "#8d8f90", "rail": pick(rng, _RAIL_COLOURS)}
-    stage = Stage(camera, [_WALL, Thing(unit, _UNIT, colours)])
+    stage = SceneBuilder(camera, [_WALL, Thing(unit, _UNIT, colours)])
     for number in range(_PACKED_SHELVES):
         shelf = _UNIT @ shift(z=number * SHELF_PITCH)
         for subject in _packed_row(rng, shelf):
@@ -125,7 +125,7 @@ def _shot(rng: np.random.Generator, size: Size, products: int, tags: int) -> Sho
         "rail": pick(rng, _RAIL_COLOURS),
     }
     camera = _camera(rng, size, width, len(rows) * SHELF_PITCH)
-    stage = Stage(camera, [_WALL, Thing(goods.shelving(width, len(rows)), _UNIT, colours)])
+    stage = SceneBuilder(camera, [_WALL, Thing(goods.shelving(width, len(rows)), _UNIT, colours)])
     tickets: list[Thing] = []
     for number, (runs, count) in enumerate(zip(rows, tags_per_row, strict=True)):
         shelf = _UNIT @ shift(z=number * SHELF_PITCH)

@@ -16,11 +16,11 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import OUTFITS, complexion_and_clothes
 from goldseed.synth.scenes.chance import either_way, pick
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Sighting, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import sunshine
 from goldseed.synth.scenes.engine.mesh import RIGHT, Material, Mesh, Thing, shift
 from goldseed.synth.scenes.engine.solids import block, patches
-from goldseed.synth.scenes.engine.stage import Sighting, Stage, Subject
 from goldseed.synth.scenes.engine.textures import Canvas, Texture, about, divide
 from goldseed.synth.scenes.models.people import Limb, Pose, distant_sitter, head_and_body
 from goldseed.synth.scenes.models.surfaces import CONCRETE, GRASS
@@ -83,7 +83,7 @@ def _shot(rng: np.random.Generator) -> Shot:
         scenery.append(body)
     for seat in _taken_seats(rng, _UPPER, camera):
         scenery.append(Thing(distant_sitter(), seat @ shift(z=_SEAT_HEIGHT), _supporter(rng, team)))
-    stage = Stage(camera, scenery)
+    stage = SceneBuilder(camera, scenery)
     for head in heads:
         stage.put(Subject(head, HEAD.name))
     boxes = [box for one in stage.sightings if (box := _judged(one))]

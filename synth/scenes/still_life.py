@@ -18,11 +18,11 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.regions import largest
 from goldseed.synth.scenes.chance import pick
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import Light
 from goldseed.synth.scenes.engine.mesh import Material, Mesh, Thing, shift
 from goldseed.synth.scenes.engine.solids import block, column, patches, wrapped
-from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.engine.textures import Canvas, Point, Texture, Tint, about, divide, texture
 from goldseed.synth.scenes.pictures import Shot, album, lookalike, shoot
 
@@ -63,9 +63,9 @@ def _shot(rng: np.random.Generator) -> Shot:
     thing = Thing(_model(pick(rng, _BOTTLES)), pose)
     room = Thing(_kitchen(), shift(rng.uniform(-2, 2), heading=rng.uniform(-14, 14)))
     cloth = Thing(_tea_towel(), shift(-side * rng.uniform(1.5, 2.2), 0.6, heading=rng.uniform(15, 75)))
-    stage = Stage(camera, [room, cloth])
+    stage = SceneBuilder(camera, [room, cloth])
     outline = stage.put(Subject(thing, BOTTLE.name)).outline()
-    shadow = Stage(camera).put(Subject(_flattened(thing, light), SHADOW.name)).outline()
+    shadow = SceneBuilder(camera).put(Subject(_flattened(thing, light), SHADOW.name)).outline()
     shapes = (
         Shape.polygon(outline, BOTTLE.name),
         Shape.polygon(largest(shadow.difference(outline)), SHADOW.name),

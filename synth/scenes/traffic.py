@@ -17,10 +17,10 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import COLOUR, ROAD_USERS, road_user
 from goldseed.synth.scenes.chance import check_counts, pick, share_out
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject, survey
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import daylight
 from goldseed.synth.scenes.engine.mesh import Thing, shift
-from goldseed.synth.scenes.engine.stage import Stage, Subject, survey
 from goldseed.synth.scenes.models.town import hoarding
 from goldseed.synth.scenes.pictures import IGNORE, Shot, album, shoot
 
@@ -39,7 +39,7 @@ _BOARDS = {
 """The width and height of a board that can hide a good part of each."""
 
 
-class Site(Protocol):
+class RoadSite(Protocol):
     """A place, and where cameras and road users belong in it."""
 
     @property
@@ -56,7 +56,7 @@ class Site(Protocol):
         """A pose that is natural for an object and likely to be in view."""
 
 
-class Part(NamedTuple):
+class RequiredObject(NamedTuple):
     """An object that a picture must have. See `Subject`."""
 
     label: str
@@ -68,18 +68,18 @@ class Part(NamedTuple):
 class Traffic:
     """How one family of scenes is made."""
 
-    new_site: Callable[[np.random.Generator], Site]
+    new_site: Callable[[np.random.Generator], RoadSite]
     size: Size
     smallest: float
     """The least that an object may measure along its longer side, as a share of the picture's."""
     outlines: Collection[str] = ()
-    background: Callable[[np.random.Generator, Site, Stage], None] | None = None
+    background: Callable[[np.random.Generator, RoadSite, SceneBuilder], None] | None = None
     """Adds whatever is to be ignored, once the objects stand."""
     scenery_kinds: Sequence[str] = ()
     """The scenery that `outlines` may ask for too."""
 
     def source(
-        self, rng: np.random.Generator, names: Sequence[str], casts: Sequence[Sequence[Part]]
+        self, rng: np.random.Generator, names: Sequence[str], casts: Sequence[Sequence[RequiredObject]]
     ) -> Source:
         for label in self.outlines:
             if label not in (*ROAD_USERS, *self.scenery_kinds):
@@ -95,7 +95,7 @@ class Traffic:
     def _surveyed(self) -> list[str]:
         return [kind for kind in self.scenery_kinds if kind in self.outlines]
 
-    def _scenery_shapes(self, stage: Stage) -> Iterator[Shape]:
+    def _scenery_shapes(self, stage: SceneBuilder) -> Iterator[Shape]:
         for sighting in survey(stage, self._surveyed) if self._surveyed else ():
             if shape := sighting.shape(outline=True):
                 plain = shape.geometry.area >= _LEAST_SCENERY * self.size[0] * self.size[1]
@@ -105,7 +105,7 @@ class Traffic:
         shape = ShapeType.POLYGON if name in self.outlines else ShapeType.BOX
         return Label(name, type=shape, attributes=(OCCLUDED,) if name == "person" else (COLOUR, OCCLUDED))
 
-    def _shots(self, rng: np.random.Generator, casts: Sequence[Sequence[Part]]) -> Iterator[Shot]:
+    def _shots(self, rng: np.random.Generator, casts: Sequence[Sequence[RequiredObject]]) -> Iterator[Shot]:
         for number, cast in enumerate(casts):
             if number % _PICTURES_PER_SITE == 0:
                 site = self.new_site(rng)
@@ -115,13 +115,17 @@ class Traffic:
             shapes = [_flagged(shape) for shape in stage.shapes(self.outlines)]
             yield shoot(rng, stage, daylight(rng), site.reach, [*shapes, *self._scenery_shapes(stage)])
 
-    def _staged(self, rng: np.random.Generator, site: Site, cast: Sequence[Part]) -> tuple[Site, Stage]:
+    def _staged(
+        self, rng: np.random.Generator, site: RoadSite, cast: Sequence[RequiredObject]
+    ) -> tuple[RoadSite, SceneBuilder]:
         hardest_first = sorted(cast, key=lambda p: (not p.occluded, not p.alone, ROAD_USERS.index(p.label)))
         for attempt in range(_TRIES_PER_PICTURE):
             if attempt % 3 == 2:
                 site = self.new_site(rng)
             crowd = len(cast) + attempt // 2  # each failure asks for a roomier view
-            stage = Stage(site.camera(rng, self.size, crowd), site.scenery, self.smallest * max(self.size))
+            stage = SceneBuilder(
+                site.camera(rng, self.size, crowd), site.scenery, self.smallest * max(self.size)
+            )
             for part in hardest_first:
                 fuller = _with_part(rng, site, stage, part, crowd)
                 if fuller is None:
@@ -142,21 +146,23 @@ def casts(
     most: int | None,
     clear: int = 0,
     screened: int = 0,
-) -> list[list[Part]]:
+) -> list[list[RequiredObject]]:
     """Deals the objects out to the pictures. The lone ones are spread as evenly as they can be."""
     check_counts(counts, ROAD_USERS)
     labels = [label for label in ROAD_USERS for _ in range(counts.get(label, 0))]
     if min(clear, screened) < 0 or clear + screened > len(labels):
         raise InputError(f"cannot have {clear} clear and {screened} screened among {len(labels)} objects")
-    deck = (Part(labels[index]) for index in rng.permutation(len(labels)))
+    deck = (RequiredObject(labels[index]) for index in rng.permutation(len(labels)))
     dealt = [list(islice(deck, share)) for share in share_out(rng, len(labels), pictures, most)]
     seats = sorted((seat, rng.random(), n) for n, cast in enumerate(dealt) for seat in range(len(cast)))
     for (seat, _, picture), occluded in zip(seats, [True] * screened + [False] * clear, strict=False):
-        dealt[picture][seat] = Part(dealt[picture][seat].label, alone=True, occluded=occluded)
+        dealt[picture][seat] = RequiredObject(dealt[picture][seat].label, alone=True, occluded=occluded)
     return dealt
 
 
-def _with_part(rng: np.random.Generator, site: Site, stage: Stage, part: Part, crowd: int) -> Stage | None:
+def _with_part(
+    rng: np.random.Generator, site: RoadSite, stage: SceneBuilder, part: RequiredObject, crowd: int
+) -> SceneBuilder | None:
     """The stage with one more object on it, or None if no place was found."""
     for _ in range(_TRIES_PER_OBJECT):
         subject = road_user(rng, part.label, site.spot(rng, part.label, stage.camera, crowd))

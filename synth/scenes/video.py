@@ -14,11 +14,11 @@ from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Progress, Rgb, Source, silent
 from goldseed.synth.scenes.cast import OUTFITS, complexion_and_clothes, road_user
+from goldseed.synth.scenes.engine.builder import PLAINLY_HIDDEN, SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import NOON
 from goldseed.synth.scenes.engine.mesh import Thing, shift
 from goldseed.synth.scenes.engine.render import Scene
-from goldseed.synth.scenes.engine.stage import PLAINLY_HIDDEN, Stage, Subject
 from goldseed.synth.scenes.models.people import STRIDE, Outfit, figure, walking
 from goldseed.synth.scenes.pictures import AUTHOR, Picture, check_size
 from goldseed.synth.scenes.sites import KERB, LANE, Street
@@ -112,7 +112,7 @@ def crossing(
     _check(frames, window, meetings, size)
     street = Street.laid_out(rng, lanes=4, crossing=_CROSSING_Y)
     camera = Camera(size, (rng.uniform(-0.5, 0.5), 0, 4.4), rng.uniform(-2, 2), 7.5, 58)
-    empty = Stage(camera, [*street.scenery, *_waiting_traffic(rng)])
+    empty = SceneBuilder(camera, [*street.scenery, *_waiting_traffic(rng)])
     people = list(_dressed(rng, _walks(rng, window, meetings)))
     light, film = replace(NOON, azimuth=rng.uniform(245, 295)), int(rng.integers(256))
     scenes, sightings = [], []
@@ -170,7 +170,7 @@ def _dressed(rng: np.random.Generator, walks: Sequence[_Walk]) -> Iterator[_Pede
         yield _Pedestrian(walk, OUTFITS[outfit], colours, rng.uniform(0.94, 1.05), rng.random())
 
 
-def _boxes(stage: Stage) -> Iterator[Shape | None]:
+def _boxes(stage: SceneBuilder) -> Iterator[Shape | None]:
     for one in stage.sightings:
         shape = Shape.box(stage.clipped(one.whole), PERSON.name, occluded=one.hidden >= PLAINLY_HIDDEN[0])
         yield shape if one.area else None

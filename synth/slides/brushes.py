@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from goldseed.gold.geometry import Floats
 from goldseed.synth.compiling import compiled, inlined
 from goldseed.synth.slides.anatomy import Cells
-from goldseed.synth.slides.layout import TissueMap, Window, span
+from goldseed.synth.slides.layout import GridWindow, TissueMap, span
 from goldseed.synth.slides.palette import BORDERS, GRAINS, LEVELS, SHADE_STEP, SHADES, Colours, Palette
 from goldseed.synth.slides.stains import CHANNELS
 from goldseed.synth.slides.textures import (
@@ -61,7 +61,7 @@ class _Ellipse(NamedTuple):
 
 
 @inlined
-def _ellipse(cell: Any, length: float, width: float, window: Window) -> _Ellipse:
+def _ellipse(cell: Any, length: float, width: float, window: GridWindow) -> _Ellipse:
     scale = window.step / cell.size
     cos, sin = math.cos(cell.angle) * scale, math.sin(cell.angle) * scale
     x, y = cell.x / window.step - window.left - 0.5, cell.y / window.step - window.top - 0.5
@@ -120,7 +120,7 @@ def paint_ground(
 
 
 @inlined
-def _claims(window: Window, cells: Cells, kinds: Any) -> NDArray[uint32]:
+def _claims(window: GridWindow, cells: Cells, kinds: Any) -> NDArray[uint32]:
     """For each pixel, the nearest of the cells whose bodies reach it."""
     claims, chords = np.full((window.side, window.side), _UNCLAIMED, uint32), np.empty(window.side, _CHORD)
     for index in range(len(cells)):
@@ -142,7 +142,7 @@ def _claims(window: Window, cells: Cells, kinds: Any) -> NDArray[uint32]:
 def paint_bodies(
     canvas: Colours,
     tissues: TissueMap,
-    window: Window,
+    window: GridWindow,
     cells: Cells,
     strengths: Floats,
     palette: Palette,
@@ -189,7 +189,9 @@ def _count_borders(borders: Texture, claims: NDArray[uint32], y: int, gap: int) 
 
 
 @compiled
-def paint_nuclei(canvas: Colours, window: Window, cells: Cells, strengths: Floats, palette: Palette) -> None:
+def paint_nuclei(
+    canvas: Colours, window: GridWindow, cells: Cells, strengths: Floats, palette: Palette
+) -> None:
     """Stamp each nucleus from a sprite, stretched, turned and shaded by its luck."""
     kinds, sprites, colours = palette.kinds, palette.sprites, palette.nuclei
     # Places in a sprite are counted in 65,536ths of a texel. Rounding must not lead past its edge.

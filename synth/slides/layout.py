@@ -21,7 +21,7 @@ from goldseed.synth.slides.textures import Plane
 TissueMap: TypeAlias = NDArray[np.uint16]
 
 
-class Window(NamedTuple):
+class GridWindow(NamedTuple):
     """A square grid on the slide. Its corner is counted in its own steps, which are `step` microns."""
 
     left: int
@@ -29,11 +29,11 @@ class Window(NamedTuple):
     side: int
     step: float
 
-    def grown(self, steps: int) -> Window:
-        return Window(self.left - steps, self.top - steps, self.side + 2 * steps, self.step)
+    def grown(self, steps: int) -> GridWindow:
+        return GridWindow(self.left - steps, self.top - steps, self.side + 2 * steps, self.step)
 
-    def coarser(self, factor: int) -> Window:
-        return Window(self.left // factor, self.top // factor, self.side // factor, self.step * factor)
+    def coarser(self, factor: int) -> GridWindow:
+        return GridWindow(self.left // factor, self.top // factor, self.side // factor, self.step * factor)
 
     @property
     def bounds(self) -> Bounds:
@@ -71,7 +71,7 @@ def noise_at(noise: Plane, x: float, y: float) -> float:
 
 
 @compiled
-def sampled(noise: Plane, window: Window, scale: float, seed: int) -> Plane:
+def sampled(noise: Plane, window: GridWindow, scale: float, seed: int) -> Plane:
     """Noise at a window's pixel centres, with `scale` microns to a texel."""
     values = np.empty((window.side, window.side), np.float32)
     for row in range(window.side):
@@ -82,7 +82,7 @@ def sampled(noise: Plane, window: Window, scale: float, seed: int) -> Plane:
 
 
 @compiled
-def tissue_map(polygons: Polygons, chosen: NDArray[np.int64], window: Window) -> TissueMap:
+def tissue_map(polygons: Polygons, chosen: NDArray[np.int64], window: GridWindow) -> TissueMap:
     """The tissue at each pixel's centre: `gold.masks.rasterise` for a stack of thousands of polygons."""
     side, points, runs, scale = window.side, polygons.points, polygons.runs, 1 / window.step
     tissues = np.zeros((side, side), np.uint16)

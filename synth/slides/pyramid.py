@@ -68,7 +68,7 @@ def in_order(work: Callable[[_In], _Out], inputs: Iterable[_In], workers: int) -
             yield future.result()
 
 
-class Pyramid:
+class TileStore:
     """Encoded tiles, held in a scratch file. Those of bare glass are not held at all."""
 
     def __init__(

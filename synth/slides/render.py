@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from goldseed.synth.slides import artefacts, brushes, layout, scattering, textures, weaving
 from goldseed.synth.slides.anatomy import Anatomy, Cells, joined
-from goldseed.synth.slides.layout import TissueMap, Window
+from goldseed.synth.slides.layout import GridWindow, TissueMap
 from goldseed.synth.slides.palette import Palette, mean_colour
 from goldseed.synth.slides.pyramid import BLOCK, Picture
 from goldseed.synth.slides.section import Section
@@ -66,7 +66,7 @@ class Renderer:
             picture = artefact.applied(picture, *wide.bounds[:2], self._mpp)
         return _trimmed(picture, border)
 
-    def _clean(self, block: Window) -> Picture:
+    def _clean(self, block: GridWindow) -> Picture:
         window = block.grown(_APRON)
         near, wide_tissues = self._survey(block)
         tissues = np.ascontiguousarray(_trimmed(wide_tissues, self._margin - _APRON))
@@ -98,7 +98,7 @@ class Renderer:
         picture: Picture = np.empty((height + BLOCK, width + BLOCK, colours.shape[1]), colours.dtype)
         for top in range(0, height, BLOCK):
             for left in range(0, width, BLOCK):
-                window = Window(2 * left, 2 * top, 2 * BLOCK, self._mpp * downsample / 2)
+                window = GridWindow(2 * left, 2 * top, 2 * BLOCK, self._mpp * downsample / 2)
                 tissues = layout.tissue_map(
                     self.anatomy.polygons, self.anatomy.polygons_near(window.bounds), window
                 )
@@ -110,10 +110,10 @@ class Renderer:
             picture = artefact.applied(picture[:height, :width], 0, 0, self._mpp * downsample)
         return picture[:height, :width]
 
-    def _window(self, column: int, row: int) -> Window:
-        return Window(column * BLOCK, row * BLOCK, BLOCK, self._mpp)
+    def _window(self, column: int, row: int) -> GridWindow:
+        return GridWindow(column * BLOCK, row * BLOCK, BLOCK, self._mpp)
 
-    def _survey(self, block: Window) -> tuple[NDArray[np.int64], TissueMap]:
+    def _survey(self, block: GridWindow) -> tuple[NDArray[np.int64], TissueMap]:
         """The polygons that bear on a block, and the tissues in it and its margin."""
         near = self.anatomy.polygons_near(block.grown(self._margin + 5 * self._pitch).bounds)
         return near, layout.tissue_map(self.anatomy.polygons, near, block.grown(self._margin))
@@ -123,19 +123,19 @@ class Renderer:
         counts = np.bincount(self.anatomy.polygons.tissues[near], minlength=len(wanted))
         return np.flatnonzero(counts * wanted)
 
-    def _flow(self, block: Window, near: NDArray[np.int64], pitch: int) -> tuple[Window, Plane]:
+    def _flow(self, block: GridWindow, near: NDArray[np.int64], pitch: int) -> tuple[GridWindow, Plane]:
         nodes = block.coarser(pitch).grown(self._margin // pitch + 2)
         reach = (2 * self._pitch + 0.75 * pitch) * self._mpp
         return nodes, weaving.flow(self.anatomy.polygons, near, nodes, reach, self._slow, self._seed)
 
-    def _fine_fibres(self, block: Window, nodes: Window, angles: Plane) -> Texture:
+    def _fine_fibres(self, block: GridWindow, nodes: GridWindow, angles: Plane) -> Texture:
         """They hold no detail under half a micron, so finer slides enlarge them."""
         factor = max(self._pitch // 32, 1)
         window = block.grown(_APRON).coarser(factor)
         fibres = textures.fibres(window.step, self._pitch // factor)
         return _enlarged(weaving.weave(window, nodes, angles, fibres, self._seed), factor)
 
-    def _bundles(self, block: Window, near: NDArray[np.int64]) -> Texture:
+    def _bundles(self, block: GridWindow, near: NDArray[np.int64]) -> Texture:
         """The broad streaks, and the looser and denser districts, that show at low power."""
         nodes, angles = self._flow(block, near, _COARSE * self._pitch)
         window = block.grown(_APRON).coarser(_COARSE)
@@ -147,7 +147,7 @@ class Renderer:
             cv2.addWeighted(streaks, 0.8, districts, 0.7 * DEVIATION, 0.2 * MEAN, dtype=cv2.CV_8U), _COARSE
         )
 
-    def _noise(self, tiles: list[Texture], window: Window) -> Texture:
+    def _noise(self, tiles: list[Texture], window: GridWindow) -> Texture:
         first, second = (
             tile[(window.top + self._seed) % period :, window.left % period :][: window.side, : window.side]
             for tile, period in zip(tiles, _PERIODS, strict=True)
@@ -155,7 +155,7 @@ class Renderer:
         return np.asarray(cv2.add(first, second))
 
     def _cells(
-        self, block: Window, near: NDArray[np.int64], tissues: TissueMap, nodes: Window, angles: Plane
+        self, block: GridWindow, near: NDArray[np.int64], tissues: TissueMap, nodes: GridWindow, angles: Plane
     ) -> Cells:
         """Every cell that may reach into a block."""
         window, populated = block.grown(self._margin), self._present(near, self._populated).tolist()
@@ -176,7 +176,7 @@ class Renderer:
             cells["kind"][chosen] = kinds[swap.becomes]
         return cells
 
-    def _with_placed(self, cells: Cells, tissues: TissueMap, window: Window) -> Cells:
+    def _with_placed(self, cells: Cells, tissues: TissueMap, window: GridWindow) -> Cells:
         placed = _within(self.anatomy.placed, window)
         placed["tissue"] = tissues[_indices(placed, window)]
         radii = self._palette.kinds["length"]
@@ -209,12 +209,14 @@ def _enlarged(plane: NDArray[Any], factor: int) -> NDArray[Any]:
     return plane if factor == 1 else np.asarray(cv2.resize(plane, None, fx=factor, fy=factor))
 
 
-def _indices(cells: Cells, window: Window, offset: float = 0.0) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _indices(
+    cells: Cells, window: GridWindow, offset: float = 0.0
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The row and column of each cell in a window."""
     rows, columns = (np.floor(cells[axis] / window.step + offset).astype(np.intp) for axis in "yx")
     return rows - window.top, columns - window.left
 
 
-def _within(cells: Cells, window: Window) -> Cells:
+def _within(cells: Cells, window: GridWindow) -> Cells:
     rows, columns = _indices(cells, window)
     return cells.compress((np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < window.side))

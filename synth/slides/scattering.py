@@ -10,7 +10,7 @@ import numpy as np
 from goldseed.gold.geometry import Floats
 from goldseed.synth.compiling import compiled, inlined
 from goldseed.synth.slides.anatomy import CELL, Cells
-from goldseed.synth.slides.layout import TissueMap, Window, dice, noise_at
+from goldseed.synth.slides.layout import GridWindow, TissueMap, dice, noise_at
 from goldseed.synth.slides.palette import Palette
 from goldseed.synth.slides.textures import PACKING_SIDE, Plane
 
@@ -22,7 +22,7 @@ _PATCH_SCALE, _STAIN_SCALE = 28.0, 55.0
 def scatter(
     tissue: int,
     tissues: TissueMap,
-    window: Window,
+    window: GridWindow,
     palette: Palette,
     packing: Floats,
     noise: Plane,
@@ -53,7 +53,7 @@ def scatter(
 
 
 @inlined
-def _holds(window: Window, x: float, y: float) -> bool:
+def _holds(window: GridWindow, x: float, y: float) -> bool:
     return window.left <= x < window.left + window.side and window.top <= y < window.top + window.side
 
 

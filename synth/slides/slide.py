@@ -23,7 +23,7 @@ from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.source import Pixels, Progress, Rgb, Source, silent
 from goldseed.synth.slides.anatomy import joined
-from goldseed.synth.slides.pyramid import BLOCK, Picture, Pyramid, halved, in_order
+from goldseed.synth.slides.pyramid import BLOCK, Picture, TileStore, halved, in_order
 from goldseed.synth.slides.section import OVERHANG, Section
 from goldseed.synth.slides.stains import H_AND_E, Stain
 from goldseed.synth.slides.writers import Scan, encoder, format_of, through_jpeg
@@ -159,7 +159,7 @@ class SyntheticSlide(Pixels):
         """
         with atomic_path(path) as partial, tempfile.TemporaryFile(dir=path.parent) as scratch:
             progress(f"Preparing {self.item.name}", 0, 0)
-            pyramid = Pyramid(scratch, self.downsamples, self.stain.background, encoder(self.stain))
+            pyramid = TileStore(scratch, self.downsamples, self.stain.background, encoder(self.stain))
             blocks = self.blocks()
             for done in pyramid.fill(self._renderer.block, blocks, workers or _cores()):
                 progress(f"Rendering {self.item.name}", done, len(blocks))

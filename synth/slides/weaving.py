@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from goldseed.synth.compiling import compiled, inlined
 from goldseed.synth.slides.anatomy import Polygons
-from goldseed.synth.slides.layout import Window, dice, sampled, span
+from goldseed.synth.slides.layout import GridWindow, dice, sampled, span
 from goldseed.synth.slides.textures import MEAN, Fibres, Plane, Texture
 
 _DRIFT_SCALE = 42.0
@@ -22,7 +22,7 @@ _STRIDE = 2
 
 @compiled
 def flow(
-    polygons: Polygons, chosen: NDArray[np.int64], nodes: Window, reach: float, noise: Plane, seed: int
+    polygons: Polygons, chosen: NDArray[np.int64], nodes: GridWindow, reach: float, noise: Plane, seed: int
 ) -> Plane:
     """The direction of fibres at the corners of a grid: along any edge within `reach`, else drifting."""
     pull, angles = _pull(polygons, chosen, nodes, reach), np.empty((nodes.side, nodes.side), np.float32)
@@ -37,7 +37,7 @@ def flow(
 
 @inlined
 def _pull(
-    polygons: Polygons, chosen: NDArray[np.int64], nodes: Window, reach: float
+    polygons: Polygons, chosen: NDArray[np.int64], nodes: GridWindow, reach: float
 ) -> NDArray[np.complex128]:
     """The sum of the edges near each node. Their angles are doubled, because a fibre has no head or tail."""
     pull = np.zeros((nodes.side, nodes.side), np.complex128)
@@ -69,7 +69,7 @@ def _spread(
 
 
 @compiled
-def weave(window: Window, nodes: Window, angles: Plane, fibres: Fibres, seed: int) -> Texture:
+def weave(window: GridWindow, nodes: GridWindow, angles: Plane, fibres: Fibres, seed: int) -> Texture:
     """Fibres that follow a flow: about each node, a random patch of those that run its way."""
     swatches, fade = fibres
     side, size, pitch = window.side, len(fade), round(nodes.step / window.step)

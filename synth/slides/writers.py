@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import stable_id
-from goldseed.synth.slides.pyramid import TILE, Address, Encoder, Picture, Pyramid
+from goldseed.synth.slides.pyramid import TILE, Address, Encoder, Picture, TileStore
 from goldseed.synth.slides.stains import HaematoxylinDab, Stain
 
 QUALITY = 80
@@ -34,7 +34,7 @@ class Scan:
     mpp: float
     downsamples: tuple[int, ...]
     stain: Stain
-    pyramid: Pyramid
+    pyramid: TileStore
     share_glass: bool
 
     def size(self, downsample: int) -> tuple[int, int]:
@@ -200,7 +200,7 @@ def encoder(stain: Stain) -> Encoder:
     return _deflate if stain.channels else Jpeg.suiting(stain).encode
 
 
-class Format(NamedTuple):
+class SlideFormat(NamedTuple):
     write_pages: Callable[[Any, Scan], None]
 
     def write(self, path: Path, scan: Scan) -> None:
@@ -215,11 +215,11 @@ class Format(NamedTuple):
             _point_at_glass(path, scan)
 
 
-_SVS, _TIF, _OME = Format(_write_svs), Format(_write_tif), Format(_write_ome)
+_SVS, _TIF, _OME = SlideFormat(_write_svs), SlideFormat(_write_tif), SlideFormat(_write_ome)
 _ENDINGS = {".ome.tif": _OME, ".ome.tiff": _OME, ".svs": _SVS, ".tif": _TIF, ".tiff": _TIF}
 
 
-def format_of(name: str, stain: Stain) -> Format:
+def format_of(name: str, stain: Stain) -> SlideFormat:
     """The format that a file's ending asks for, if it can hold the stain."""
     suitable = [ending for ending, format in _ENDINGS.items() if (format is _OME) == bool(stain.channels)]
     ending = next((ending for ending in _ENDINGS if name.lower().endswith(ending)), None)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from goldseed.authoring import palette
 from goldseed.authoring.editor import Editor
-from goldseed.authoring.session import Session
+from goldseed.authoring.session import EditingSession
 from goldseed.authoring.tools import Pointer
 from goldseed.gold import Label
 
@@ -43,7 +43,7 @@ def write_slide(path, width=163_840, height=4096):
 
 
 def open_editor(path, gold=None, classes=()):
-    editor = Editor(Session.open([path], gold), np.random.default_rng(next(_seeds)))
+    editor = Editor(EditingSession.open([path], gold), np.random.default_rng(next(_seeds)))
     for name in classes:
         palette.put_label(editor.document, Label(name, exclusive=True))
     editor.label = classes[0] if classes else editor.label

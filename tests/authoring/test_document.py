@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from goldseed.authoring import palette
 from goldseed.authoring.checks import Checker, Kind
-from goldseed.authoring.document import Document
+from goldseed.authoring.document import GoldDocument
 from goldseed.authoring.painter import Style, paint
-from goldseed.authoring.sheet import Sheet
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.viewport import Viewport
 from goldseed.gold import Attribute, Gold, InputError, Item, Label, Shape, Shapes
 
@@ -23,7 +23,7 @@ puts = st.builds(
 
 @given(st.lists(puts | st.sampled_from("abcdef"), max_size=25))
 def test_undo_the_index_and_the_checks_keep_up_with_any_edits(steps):
-    document = Document(Gold.of([(ITEM, [Shape.box((0, 0, 15, 15), "x", id="a")])], LABELS))
+    document = GoldDocument(Gold.of([(ITEM, [Shape.box((0, 0, 15, 15), "x", id="a")])], LABELS))
     sheet, states = document.sheet("a"), [document.gold()]
     checker = Checker(ITEM, sheet, LABELS).work()
     document.listeners.append(lambda edit, _: checker.touched(edit.changes[0].ids))
@@ -44,7 +44,7 @@ def test_undo_the_index_and_the_checks_keep_up_with_any_edits(steps):
 
 
 def test_the_index_survives_being_rebuilt():
-    sheet = Sheet(Shapes())
+    sheet = ShapeIndex(Shapes())
     for start in range(0, 1500, 300):
         sheet.change(Shapes(Shape.point(x, 0, "x", id=str(x)) for x in range(start, start + 300)), ["7"])
     assert [shape.id for shape in sheet.touching(shapely.Point(7, 0), 1)] == ["6", "8"]
@@ -128,7 +128,7 @@ def test_an_outline_is_centred_on_its_edge_and_as_wide_at_every_zoom(step, densi
         x + 50 * step, y + 50 * step
     ).buffer(9 * step)
     style = Style({"x": LABELS[0]}, filled=True, density=density)
-    sheets = [(Sheet(Shapes([Shape.polygon(ring, "x", id="a")])), style)]
+    sheets = [(ShapeIndex(Shapes([Shape.polygon(ring, "x", id="a")])), style)]
     viewport = Viewport(x - 20 * step, y - 20 * step, step, 128, 128)
     opacity = paint(sheets, viewport)[..., 3] / 255
     edge = paint([(sheets[0][0], style._replace(filled=False))], viewport)[40, :40, 3] / 255

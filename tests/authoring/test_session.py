@@ -8,7 +8,7 @@ from goldseed.authoring import palette
 from goldseed.authoring.drawing import draw, open_task
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.journal import Journal
-from goldseed.authoring.session import Session
+from goldseed.authoring.session import EditingSession
 from goldseed.authoring.storage import ChangedOnDiskError
 from goldseed.fixtures.build import context_as_built
 from goldseed.fixtures.folders import Folders
@@ -85,7 +85,7 @@ def test_an_edit_that_could_not_be_journalled_is_written_with_the_next(editor, p
 
 
 def test_a_pixel_size_that_was_given_once_is_kept(photo):
-    session = Session.open([photo], mpp=0.25)
+    session = EditingSession.open([photo], mpp=0.25)
     session.save()
     session.close()
     assert reopened(open_editor(photo), photo).item.mpp == 0.25
@@ -93,7 +93,7 @@ def test_a_pixel_size_that_was_given_once_is_kept(photo):
 
 def test_one_window_at_a_time(editor, photo):
     with pytest.raises(InputError, match="another window"):
-        Session.open([photo])
+        EditingSession.open([photo])
 
 
 def test_saving_keeps_the_palette_repairs_crossings_and_leaves_nothing_to_recover(editor, photo):
@@ -229,7 +229,7 @@ def test_every_slide_annotation_is_saved_with_the_coordinates_it_was_read_with(s
     for index, file in enumerate(files):
         with collect_warnings() as notes:
             gold = formats.read(shutil.copy(file, tmp_path))
-        session = Session({gold.items[0].name: photo}, gold, tmp_path / f"{index}.geojson")
+        session = EditingSession({gold.items[0].name: photo}, gold, tmp_path / f"{index}.geojson")
         session.checker(gold.items[0].name).work()
         session.save()
         session.close()

@@ -8,9 +8,9 @@ from skimage.metrics import structural_similarity
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.images import open_image
-from goldseed.grading.snapshots import View, grey, locate, png, read_snapshot, ssim
+from goldseed.grading.snapshots import SnapshotView, grey, locate, png, read_snapshot, ssim
 
-WANTED = View(500, 500, 200, 2)
+WANTED = SnapshotView(500, 500, 200, 2)
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_ssim_is_scikit_images(slide):
     ("x", "y", "size"), [(500, 500, 200), (537, 479, 200), (441, 560, 151), (500, 501, 300)]
 )
 def test_a_snapshot_is_located_to_a_fraction_of_its_pixel(slide, x, y, size):
-    found = locate(grey(View(x, y, size, 2).shown(slide)), slide, WANTED, 100)
+    found = locate(grey(SnapshotView(x, y, size, 2).shown(slide)), slide, WANTED, 100)
     assert (found.x, found.y) == pytest.approx((x, y), abs=0.4)
 
 

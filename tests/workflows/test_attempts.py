@@ -9,7 +9,7 @@ import pytest
 
 from goldseed import workflows
 from goldseed.gold import store
-from goldseed.workflows.placement import Capture
+from goldseed.workflows.deployment import Capture
 from tests.cli.conftest import mine, seed
 from tests.material import write_material
 from tests.seeders.cvat.fixtures import cvat

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from goldseed import workflows
-from goldseed.fixtures import lock, stamps
+from goldseed.fixtures import cache_keys, lock
 from goldseed.fixtures.catalogue import built_in_ids
 from goldseed.gold import formats
 from goldseed.gold.files import file_digest, files_under
@@ -176,7 +176,7 @@ def test_a_weak_or_empty_secret_seed(seed, monkeypatch):
 def test_a_change_to_recipes_renders_nothing_again(tmp_path, monkeypatch):
     folders = workflows.Folders(tmp_path, tmp_path)
     before = contents(workflows.build("img-T02", folders).public)
-    monkeypatch.setattr(stamps, "stamp", lambda task, context: "as after an edit")
+    monkeypatch.setattr(cache_keys, "stamp", lambda task, context: "as after an edit")
     monkeypatch.setattr(Picture, "save", lambda *_: pytest.fail("it was rendered again"))
     for one in (folders, folders.but(instance="second")):
         again = workflows.build("img-T02", one)
@@ -187,8 +187,8 @@ def test_a_tasks_stamp_takes_in_the_tasks_that_it_imports(monkeypatch):
     from goldseed.fixtures.catalogue import built_in
 
     read = []
-    monkeypatch.setattr(stamps, "_joint", lambda paths: read.extend(path.stem for path in paths))
-    stamps._own_code(built_in("qa-T11"))
+    monkeypatch.setattr(cache_keys, "_joint", lambda paths: read.extend(path.stem for path in paths))
+    cache_keys._own_code(built_in("qa-T11"))
     assert read == ["t11", "t05"]
 
 

@@ -38,7 +38,7 @@ def test_two_workers_build_the_bytes_of_one_process_though_one_is_killed(cluster
 
 
 def test_a_worker_with_other_code_is_noticed(cluster, tmp_path, monkeypatch):
-    monkeypatch.setattr("goldseed.fixtures.stamps._libraries", lambda: ["not the workers' versions"])
+    monkeypatch.setattr("goldseed.fixtures.cache_keys._libraries", lambda: ["not the workers' versions"])
     with pytest.raises(UnreachableError, match="not as ours would be"):
         list(
             building.build_many(["qa-T04"], Folders(tmp_path, tmp_path), scheduler=cluster.scheduler.address)

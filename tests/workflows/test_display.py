@@ -8,7 +8,7 @@ import pytest
 
 from goldseed import gold, workflows
 from goldseed.gold import Gold, Item, Shape, Shapes, ShapeType
-from goldseed.grading.rubric import Grade, Line
+from goldseed.grading.rubric import CheckResult, Grade
 from tests.material import pose, write_material
 
 MARKUP = "<script>&\x01"
@@ -48,7 +48,9 @@ def test_tags_and_spans_are_written_out():
 
 
 def test_a_grade_gives_its_outcome_and_each_line():
-    grade = Grade("fail", 0.99, (Line(MARKUP, 1, -0.0, False, "<b>"), Line("b", 0, None, False, "")), ())
+    grade = Grade(
+        "fail", 0.99, (CheckResult(MARKUP, 1, -0.0, False, "<b>"), CheckResult("b", 0, None, False, "")), ()
+    )
     text = shown(grade).text_content()
     assert "fail, score 0.99" in text and "\u00a00.00<b>" in text and not shown(grade).xpath("//script")
 

@@ -7,20 +7,20 @@ from itertools import chain, islice
 
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.task import Task
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.workflows.audit import answers, secrets
-from goldseed.workflows.audit.reach import Reach
 from goldseed.workflows.audit.tells import Tell, tells
 from goldseed.workflows.audit.variants import Variant, pool, replanted
+from goldseed.workflows.audit.visible_data import SolverVisibleData
 
-__all__ = ["Result", "Variant", "audit", "audit_pushed"]
+__all__ = ["AuditResult", "Variant", "audit", "audit_pushed"]
 
 _NOTHING = "pass with nothing found"
 
 
-class Result(Record, frozen=True):
+class AuditResult(Record, frozen=True):
     name: str
     expected: str
     leaks: tuple[str, ...] = ()
@@ -28,28 +28,30 @@ class Result(Record, frozen=True):
     auc: float | None = None
 
 
-def audit(task: Task, variant: Variant, folders: Folders) -> Iterator[Result]:
+def audit(task: Task, variant: Variant, folders: Folders) -> Iterator[AuditResult]:
     """Audit a composed task, with its public files if it has been built."""
-    reach = Reach.of(variant.exercise).with_folder(folders.public(task.id))
+    reach = SolverVisibleData.of(variant.exercise).with_folder(folders.public(task.id))
     others = replanted(task, variant)
     # A short seed cannot be told from any other number, so the recipe is run with a long one.
     stand_ins = [] if secrets.is_long(variant.context.seed) else list(islice(others, 1))
     leaks = _leaks(reach, variant, {})
     for one in stand_ins:
-        leaks["seed"] += secrets.seed(Reach.of(one.exercise), one.context.seed)
-    yield from (Result(f"leak: {subject}", _NOTHING, tuple(found)) for subject, found in leaks.items())
+        leaks["seed"] += secrets.seed(SolverVisibleData.of(one.exercise), one.context.seed)
+    yield from (AuditResult(f"leak: {subject}", _NOTHING, tuple(found)) for subject, found in leaks.items())
     yield from map(_told, tells(pool(variant, chain(stand_ins, others))))
 
 
-def audit_pushed(variant: Variant, pulled: State, folders: Folders) -> Result:
+def audit_pushed(variant: Variant, pulled: State, folders: Folders) -> AuditResult:
     """Audit the start state as the application gave it back, and the solver's folder."""
     task = variant.context.task
-    reach = Reach.of_state(pulled).with_pushed(folders.work(task))
+    reach = SolverVisibleData.of_state(pulled).with_pushed(folders.work(task))
     made = secrets.made_for(folders.attempt(task), variant.exercise.start.accounts)
-    return Result("live: leaks", _NOTHING, tuple(chain(*_leaks(reach, variant, made).values())))
+    return AuditResult("live: leaks", _NOTHING, tuple(chain(*_leaks(reach, variant, made).values())))
 
 
-def _leaks(reach: Reach, variant: Variant, credentials: Mapping[str, str]) -> dict[str, list[str]]:
+def _leaks(
+    reach: SolverVisibleData, variant: Variant, credentials: Mapping[str, str]
+) -> dict[str, list[str]]:
     undisclosed = reach.without(variant.exercise.disclosed)
     return {
         "gold": list(answers.gold(undisclosed, variant)),
@@ -59,9 +61,9 @@ def _leaks(reach: Reach, variant: Variant, credentials: Mapping[str, str]) -> di
     }
 
 
-def _told(tell: Tell) -> Result:
+def _told(tell: Tell) -> AuditResult:
     low, high = tell.band
     expected = f"pass with an AUC of {low:.2f} to {high:.2f}, over {tell.flawed} flawed"
     leaks = [f"{one.feature} (AUC {one.auc:.2f})" for one in tell.giveaways]
-    reasons = (f"the flawed shapes are picked out by {some(leaks)}",) if leaks else ()
-    return Result(f"tell: {tell.family}", expected, reasons, round(tell.worst.auc, 3))
+    reasons = (f"the flawed shapes are picked out by {truncated_list(leaks)}",) if leaks else ()
+    return AuditResult(f"tell: {tell.family}", expected, reasons, round(tell.worst.auc, 3))

@@ -11,8 +11,8 @@ from goldseed.gold.items import Item
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import State
 from goldseed.workflows.audit.coordinates import Signatures, copies, runs
-from goldseed.workflows.audit.reach import FILE_NAMES, Place, Reach, named, notes_of, parts
 from goldseed.workflows.audit.variants import Variant
+from goldseed.workflows.audit.visible_data import FILE_NAMES, Place, SolverVisibleData, named, notes_of, parts
 
 _PRIVATE_RECORD = re.compile(r'"goldseed\.(key|state|manifest|capture|receipt)"|\{"check":"[A-Z]\w+"')
 _TEACHING = {"labels", "guide", "config"}
@@ -20,13 +20,13 @@ _TEACHING = {"labels", "guide", "config"}
 _MOST = 0.9
 
 
-def gold(reach: Reach, variant: Variant) -> Iterator[str]:
+def gold(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     yield from _copied(reach, variant)
     yield from _written_down(reach, variant)
     yield from _labels_spelt_out(reach, variant.exercise.solved)
 
 
-def key(reach: Reach, variant: Variant) -> Iterator[str]:
+def key(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     for place, texts in reach.texts.items():
         if any(map(_PRIVATE_RECORD.search, texts)):
             yield f"{named(place)} holds a private record of goldseed's"
@@ -40,7 +40,7 @@ def _work(state: State) -> list[tuple[Item, Shape]]:
     return [(item, shape) for item, shapes in sheets for shape in shapes]
 
 
-def _copied(reach: Reach, variant: Variant) -> Iterator[str]:
+def _copied(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     """Gold among the start's shapes. It gives nothing away where it is simply work that is done already."""
     exercise, right = variant.exercise, list(variant.source.gold.all_shapes())
     done = [
@@ -57,7 +57,7 @@ def _copied(reach: Reach, variant: Variant) -> Iterator[str]:
             yield f"{named(place)} holds {len(leaked)} of the gold's shapes"
 
 
-def _written_down(reach: Reach, variant: Variant) -> Iterator[str]:
+def _written_down(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     """The coordinates of gold or of the solution, other than of shapes that the solver is given anyway."""
     numbers = {place: found for place, texts in reach.texts.items() if len(found := runs(texts))}
     if not numbers:
@@ -70,7 +70,7 @@ def _written_down(reach: Reach, variant: Variant) -> Iterator[str]:
             yield f"{named(place)} gives the coordinates of gold"
 
 
-def _labels_spelt_out(reach: Reach, solved: State) -> Iterator[str]:
+def _labels_spelt_out(reach: SolverVisibleData, solved: State) -> Iterator[str]:
     """Metadata that names the label which the solver is to give its shape or item."""
     given, right = [shape for _, shape in _work(reach.state)], [shape for _, shape in _work(solved)]
     pairs = ((given[i], right[j]) for i, j in zip(*copies(given, right), strict=True))
@@ -106,7 +106,7 @@ def _words(text: str) -> str:
     return re.sub(r"[\W_]+", " ", text.casefold()).strip()
 
 
-def _flaws_named(reach: Reach, variant: Variant) -> Iterator[str]:
+def _flaws_named(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     """The planted types of flaw in metadata, unless the curator's own material has the word."""
     if not (types := {flaw.type for flaw in variant.exercise.flaws}):
         return
@@ -125,7 +125,7 @@ def _is_metadata(place: Place) -> bool:
     return place == FILE_NAMES or (len(place) > 1 and _TEACHING.isdisjoint(place))
 
 
-def _flaws_listed(reach: Reach, variant: Variant) -> Iterator[str]:
+def _flaws_listed(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     """A text that has most of the flawed shapes, by id or by coordinates, and few of the sound ones."""
     suspects = variant.suspects
     flawed = np.array([one.flawed for one in suspects], dtype=bool)

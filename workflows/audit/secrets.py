@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from goldseed.fixtures.contexts import SECRET_SEED
 from goldseed.seeders import accounts
-from goldseed.workflows.audit.reach import Reach, named
+from goldseed.workflows.audit.visible_data import SolverVisibleData, named
 
 _SHORTEST = 8
 """Fewer characters than this turn up by chance."""
@@ -21,14 +21,14 @@ def is_long(seed: int) -> bool:
     return abs(seed) >= 1 << 40
 
 
-def seed(reach: Reach, number: int) -> Iterator[str]:
+def seed(reach: SolverVisibleData, number: int) -> Iterator[str]:
     spellings = [str(abs(number)), f"{abs(number):x}"] if is_long(number) else []
     secret = os.environ.get(SECRET_SEED, "").strip()
     for words in dict.fromkeys([*spellings, *[secret] * (len(secret) >= _SHORTEST)]):
         yield from (f"{named(place)} holds the seed" for place in reach.holding(words))
 
 
-def credentials(reach: Reach, more: Mapping[str, str]) -> Iterator[str]:
+def credentials(reach: SolverVisibleData, more: Mapping[str, str]) -> Iterator[str]:
     """Those in the environment, and `more`, which are by name."""
     known = {name: value.strip() for name, value in os.environ.items() if _CREDENTIAL.fullmatch(name)}
     for name, value in sorted({**known, **more}.items()):

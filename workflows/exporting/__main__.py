@@ -16,7 +16,7 @@ from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, GoldseedError
 from goldseed.gold.files import write_atomic
 from goldseed.workflows.exporting.attempts import Slot
-from goldseed.workflows.exporting.kit import Kit
+from goldseed.workflows.exporting.bundle import ExportBundle
 from goldseed.workflows.exporting.verifying import verify
 
 steps = typer.Typer(pretty_exceptions_enable=False, add_completion=False)
@@ -37,7 +37,7 @@ def install(minio: bool = False) -> None:
 @steps.command()
 def begin(slot: str, kit: Path, work: Path, host: str) -> None:
     """Stage an attempt on its server, behind a gateway that the solver reaches at HOST."""
-    Slot(slot).begin(Kit(kit), work, host)
+    Slot(slot).begin(ExportBundle(kit), work, host)
 
 
 @steps.command()
@@ -50,7 +50,7 @@ def attend(slot: str) -> None:
 def finish(slot: str, kit: Path, capture: Path, ended: float | None = None) -> None:
     """Save the attempt's capture, and then end it."""
     moment = None if ended is None else datetime.fromtimestamp(ended, UTC)
-    store.save(capture, "capture", Slot(slot).capture(Kit(kit), moment))
+    store.save(capture, "capture", Slot(slot).capture(ExportBundle(kit), moment))
     Slot(slot).end()
 
 
@@ -63,7 +63,7 @@ def end(slot: str) -> None:
 @steps.command()
 def grade(kit: Path, work: Path, capture: Path | None = None, reward: Path | None = None) -> None:
     """Print the grade. With no score there is no reward file, so that no harness counts a 0."""
-    graded = verify(Kit(kit), work, capture)
+    graded = verify(ExportBundle(kit), work, capture)
     print(store.encode(graded).decode())
     if graded.score is None:
         raise CannotGradeError("; ".join(line.reason for line in graded.checks if line.credit is None))

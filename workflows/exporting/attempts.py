@@ -23,10 +23,10 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.traffic import Period
 from goldseed.seeders import accounts, local
 from goldseed.seeders.base import Access, Mark, Seeder
-from goldseed.workflows.exporting.kit import Kit, pushed
+from goldseed.workflows.deployment import Capture, retried
+from goldseed.workflows.exporting.bundle import ExportBundle, pushed
 from goldseed.workflows.gateway import config
 from goldseed.workflows.gateway.log import read_log
-from goldseed.workflows.placement import Capture, retried
 from goldseed.workflows.serving import POLL_SECONDS
 from goldseed.workflows.workfolder import WorkFolder
 
@@ -70,7 +70,7 @@ class Slot:
         self.name, self.home = name, accounts.cache_folder().absolute() / "servers" / f"attempt-{name}"
         self._record = self.home / "attempt.json"
 
-    def begin(self, kit: Kit, work: Path, host: str) -> None:
+    def begin(self, kit: ExportBundle, work: Path, host: str) -> None:
         """Push the task, start its gateway on `host`, and lay out the solver's folder with access.md."""
         folder = WorkFolder(work, kit.terms.task)
         folder.require_free()
@@ -122,10 +122,10 @@ class Slot:
                     warn(f"trying again after: {error.problem}")
             time.sleep(POLL_SECONDS)
 
-    def capture(self, kit: Kit, ended: datetime | None = None) -> Capture:
+    def capture(self, kit: ExportBundle, ended: datetime | None = None) -> Capture:
         """Close the gateway and pull the work. An attempt that began after `ended` is somebody else's."""
         begun, terms = self._begun(), kit.terms
-        if begun is None or Kit(Path(begun.kit)).terms != terms or (ended and begun.time > ended):
+        if begun is None or ExportBundle(Path(begun.kit)).terms != terms or (ended and begun.time > ended):
             raise CannotGradeError(f"this attempt at {terms.task} no longer stands", "Run the task again.")
         _Gateway(self.home).stop()
         with self._turn():
@@ -158,7 +158,7 @@ class Slot:
         return store.load(self._record, "attempt", _Begun) if self._record.exists() else None
 
     def _seeder(self, begun: _Begun) -> Seeder:
-        seeder = Kit(Path(begun.kit)).seeder(self.home, begun.name)
+        seeder = ExportBundle(Path(begun.kit)).seeder(self.home, begun.name)
         retried(seeder.connect)
         return seeder
 
@@ -166,7 +166,7 @@ class Slot:
         return local.locked(self.home / "turn", lambda: None)
 
 
-def _connect(seeder: Seeder, kit: Kit) -> str | None:
+def _connect(seeder: Seeder, kit: ExportBundle) -> str | None:
     if seeder.archives():
         raise UnreachableError(f"no {kit.terms.platform} server is set", "Name it in the environment.")
     url = retried(seeder.connect)

@@ -9,8 +9,8 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.gold.settings.cvat import WITH_SHARE
 from goldseed.gold.state import SOLVER
+from goldseed.workflows.exporting.bundle import TERMS, WORK
 from goldseed.workflows.exporting.image import write_image
-from goldseed.workflows.exporting.kit import TERMS, WORK
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
 
 SOLVER_IMAGE = "debian:bookworm"

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from goldseed.gold.files import atomic_folder, atomic_path, file_digest, files_under, read_bytes, write_atomic
-from goldseed.workflows.exporting.kit import TERMS, WORK, Kit
+from goldseed.workflows.exporting.bundle import TERMS, WORK, ExportBundle
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
 
 PLUGIN = "goldseed-osworld"
@@ -43,7 +43,7 @@ def _json(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _write_asset(packer: Packer, kit: Kit, path: Path) -> None:
+def _write_asset(packer: Packer, kit: ExportBundle, path: Path) -> None:
     """The same bytes for the same build, since the task file holds their digest."""
     with atomic_path(path) as partial, tempfile.TemporaryDirectory() as folder:
         packer.write_work(kit, Path(folder, "work"))

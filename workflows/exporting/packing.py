@@ -20,8 +20,8 @@ from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Options, Target
-from goldseed.workflows.exporting import kit
-from goldseed.workflows.exporting.kit import WORK, Kit, Terms
+from goldseed.workflows.exporting import bundle
+from goldseed.workflows.exporting.bundle import WORK, BundleManifest, ExportBundle
 from goldseed.workflows.workfolder import WorkFolder
 
 RUNNER = "goldseed.workflows.exporting"
@@ -45,9 +45,9 @@ class Packer:
         return not seeder_for(self.context.platform.name).in_work_folder
 
     @cached_property
-    def terms(self) -> Terms:
+    def terms(self) -> BundleManifest:
         profile = self.context.profile if self.task.profiled else None
-        return Terms(
+        return BundleManifest(
             self.task.id, self.context.platform.name, self.built.manifest.start, self.task.allows, profile,
             attended=_attended(self.built.start, self.built.solved()), apart=self._apart(),
         )  # fmt: skip
@@ -70,28 +70,28 @@ class Packer:
 
     def exclusions(self) -> list[str]:
         """For tar: the solver's large files, which need not travel back to the grader."""
-        large = filter(kit.is_large, files_under(self.built.public))
+        large = filter(bundle.is_large, files_under(self.built.public))
         return [f"./{path.relative_to(self.built.public).as_posix()}" for path in large]
 
-    def write_kit(self, folder: Path, *, key: bool) -> Kit:
-        kit.copy_tree(self.built.public, folder / kit.PUBLIC)
-        store.save(folder / kit.TERMS, "kit", self.terms)
-        for name in (kit.START, kit.KEY) if key else (kit.START,):
+    def write_kit(self, folder: Path, *, key: bool) -> ExportBundle:
+        bundle.copy_tree(self.built.public, folder / bundle.PUBLIC)
+        store.save(folder / bundle.TERMS, "kit", self.terms)
+        for name in (bundle.START, bundle.KEY) if key else (bundle.START,):
             shutil.copyfile(self.built.private / name, folder / name)
-        return Kit(folder)
+        return ExportBundle(folder)
 
-    def write_work(self, source: Kit, folder: Path) -> None:
+    def write_work(self, source: ExportBundle, folder: Path) -> None:
         """The solver's folder. Where there is a server, access.md waits until an attempt begins."""
-        kit.copy_tree(source.public, folder)
+        bundle.copy_tree(source.public, folder)
         if not self.on_server:
             seeder = source.seeder(folder)
-            kit.pushed(seeder, source.start)
+            bundle.pushed(seeder, source.start)
             WorkFolder(folder, self.task.id).seal("an export", seeder.access(source.start))
             (folder / ".goldseed").unlink()  # it guards later pushes, and there will be none
 
-    def write_solution(self, source: Kit, work: Path, folder: Path) -> None:
+    def write_solution(self, source: ExportBundle, work: Path, folder: Path) -> None:
         """The files in which a solved folder differs from `work`, for a task with no server."""
-        kit.copy_tree(work, folder)
+        bundle.copy_tree(work, folder)
         with collect_warnings():  # the build gave them
             exercise = self.task.compose(self.context)[1]
         seeder, solved = source.seeder(folder), WorkFolder(folder, self.task.id)

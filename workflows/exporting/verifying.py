@@ -11,13 +11,13 @@ from goldseed.gold.errors import CannotGradeError, InputError, warn
 from goldseed.gold.files import explained, files_under, inside, write_atomic
 from goldseed.gold.state import State
 from goldseed.grading.key import Key
-from goldseed.workflows.exporting.kit import KEY, Kit
-from goldseed.workflows.placement import Capture
+from goldseed.workflows.deployment import Capture
+from goldseed.workflows.exporting.bundle import KEY, ExportBundle
 from goldseed.workflows.scoring import Graded, score
 from goldseed.workflows.workfolder import MOST_OUTPUT_BYTES, WorkFolder
 
 
-def verify(kit: Kit, work: Path, capture: Path | None = None) -> Graded:
+def verify(kit: ExportBundle, work: Path, capture: Path | None = None) -> Graded:
     """`work` is the solver's folder, or a tar of it. A task on a server needs that server's capture too."""
     if work.is_file():
         with tempfile.TemporaryDirectory() as folder:
@@ -34,7 +34,7 @@ def verify(kit: Kit, work: Path, capture: Path | None = None) -> Graded:
     )
 
 
-def _captured(kit: Kit, path: Path | None) -> State:
+def _captured(kit: ExportBundle, path: Path | None) -> State:
     if path is None or not path.is_file():
         raise CannotGradeError("the server's state was not collected", "See the harness's log.", path=path)
     capture = store.load(path, "capture", Capture)

@@ -14,9 +14,9 @@ from goldseed.gold.files import explained
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
+from goldseed.workflows.deployment import Deployment, retried
 from goldseed.workflows.exporting import harbor, osworld
 from goldseed.workflows.exporting.packing import Packer
-from goldseed.workflows.placement import Placement, retried
 
 HARNESSES = ("harbor", "osworld-science")
 
@@ -69,7 +69,7 @@ def export(
 
 def _profile(task: Task, platform: str, folders: Folders, options: Options) -> str:
     """That of the server, if one is named and the task depends on which it is."""
-    seeder = Placement(task.id, platform, folders, options).seeder
+    seeder = Deployment(task.id, platform, folders, options).seeder
     if not task.profiled or seeder.archives() or seeder.asleep():
         return ""
     retried(seeder.connect)

@@ -13,8 +13,8 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.traffic import Ban
 from goldseed.seeders.accounts import server_address
 from goldseed.seeders.base import Options
+from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.gateway import config
-from goldseed.workflows.placement import Placement
 from goldseed.workflows.scoring import last_placement
 
 LISTEN = f"127.0.0.1:{config.PORT}"
@@ -73,7 +73,7 @@ def _public_address(listen: str, address: str | None) -> str:
     return config.origin(f"http://{host}:{port}" if address is None else address)
 
 
-def _upstream(place: Placement) -> str:
+def _upstream(place: Deployment) -> str:
     from goldseed.seeders.label_studio.server import LocalLabelStudio
 
     variable = "CVAT_URL" if place.platform == "cvat" else "LABEL_STUDIO_URL"

@@ -11,7 +11,7 @@ from goldseed.gold.files import write_atomic
 from goldseed.workflows.scoring import Graded
 
 if TYPE_CHECKING:
-    from goldseed.workflows.report.fates import Fate
+    from goldseed.workflows.report.fates import FlawOutcome
 
 __all__ = ["flaw_fates", "report"]
 
@@ -28,7 +28,7 @@ def report(graded: Graded, path: str | PathLike[str], folders: Folders = Folders
     return Path(path)
 
 
-def flaw_fates(graded: Graded, folders: Folders = Folders()) -> list[Fate]:
+def flaw_fates(graded: Graded, folders: Folders = Folders()) -> list[FlawOutcome]:
     """Whether each planted flaw was mended, found or left. Empty if the task asks for neither."""
     from goldseed.workflows.report.fates import fates_in
     from goldseed.workflows.report.marking import marking_of

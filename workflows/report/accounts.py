@@ -8,7 +8,7 @@ from functools import singledispatch
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 from goldseed.gold.source import Rgb
 from goldseed.grading.check import Check, Evidence
-from goldseed.grading.metrics import Sheets
+from goldseed.grading.metrics import ShapesByItem
 
 
 class Miss(Record, frozen=True):
@@ -38,18 +38,20 @@ class Miss(Record, frozen=True):
         return self.subject.frame
 
 
-class Account(Record, frozen=True):
+class Explanation(Record, frozen=True):
     misses: Sequence[Miss] = ()
-    gold: Sheets = {}
-    work: Sheets = {}
+    gold: ShapesByItem = {}
+    work: ShapesByItem = {}
 
     @classmethod
-    def of(cls, misses: Iterable[Miss], gold: Sheets | None = None, work: Sheets | None = None) -> Account:
+    def of(
+        cls, misses: Iterable[Miss], gold: ShapesByItem | None = None, work: ShapesByItem | None = None
+    ) -> Explanation:
         return cls(list(misses), gold or {}, work or {})
 
 
 @singledispatch
-def explain(check: Check, evidence: Evidence) -> Account | None:
+def explain(check: Check, evidence: Evidence) -> Explanation | None:
     """Register a function here for a new type of check. None leaves the check's own reason to speak.
 
     Like `measure`, it raises InputError for an answer that cannot be read.

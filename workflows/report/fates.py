@@ -19,9 +19,9 @@ from goldseed.grading.checks.regions import RegionCheck
 from goldseed.grading.checks.shapes import Mended
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Criterion, match, single_points
-from goldseed.grading.metrics import Sheets
+from goldseed.grading.metrics import ShapesByItem
 from goldseed.workflows.report.explaining.cvat import answers, open_issues, tracked
-from goldseed.workflows.report.marking import Marking
+from goldseed.workflows.report.marking import GradedAttempt
 
 _MENDED = Criterion(iou=0.75)
 """For a task that goes by the area or the mean over all its shapes, and has no mark for each."""
@@ -29,7 +29,7 @@ _FOLLOWED = 0.9
 """The share of two objects' boxes that must lie on one track each, for their switch to be mended."""
 
 
-class Fate(Record, frozen=True):
+class FlawOutcome(Record, frozen=True):
     type: str
     item: str
     outcome: Literal["mended", "found", "left"]
@@ -38,20 +38,21 @@ class Fate(Record, frozen=True):
     """By how much it fell short of the pass mark, as planted."""
 
 
-def fates_in(marking: Marking) -> list[Fate]:
+def fates_in(marking: GradedAttempt) -> list[FlawOutcome]:
     """By the first check that looks at flaws. With none, they were not the solver's to deal with."""
     flaws, evidence = marking.key.flaws, marking.evidence
     for check in (check for check in marking.graded_checks if flaws and not check.guard):
         try:
             dealt_with = _judge(check, evidence)
         except InputError:
-            return [Fate(flaw.type, flaw.item, "left", flaw.margin) for flaw in flaws]
+            return [FlawOutcome(flaw.type, flaw.item, "left", flaw.margin) for flaw in flaws]
         if dealt_with:
             done: Literal["mended", "found"] = (
                 "found" if isinstance(check, Flagged | IssuesPinned) else "mended"
             )
             return [
-                Fate(one.type, one.item, done if dealt_with(one) else "left", one.margin) for one in flaws
+                FlawOutcome(one.type, one.item, done if dealt_with(one) else "left", one.margin)
+                for one in flaws
             ]
     return []
 
@@ -81,7 +82,7 @@ def _identity(flaw: Flaw) -> tuple[object, ...]:
     return flaw.item, flaw.type, *(shape.geometry.wkb for shape in flaw.right + flaw.wrong)
 
 
-def _by_matching(work: Sheets, criterion: Criterion) -> Callable[[Flaw], bool]:
+def _by_matching(work: ShapesByItem, criterion: Criterion) -> Callable[[Flaw], bool]:
     trees = {item: shapely.STRtree(shapes.geometry) for item, shapes in work.items()}
 
     def near(flaw: Flaw) -> Shapes:

@@ -22,16 +22,16 @@ from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence
 from goldseed.grading.key import Key
 from goldseed.grading.matching import Criterion, match
-from goldseed.grading.metrics import Sheets
-from goldseed.grading.rubric import Grade, Line
+from goldseed.grading.metrics import ShapesByItem
+from goldseed.grading.rubric import CheckResult, Grade
 from goldseed.seeders.base import Options
 from goldseed.workflows.batch_grading import saved_attempts
-from goldseed.workflows.placement import Placement
+from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.report import explaining  # noqa: F401  (it registers the accounts)
-from goldseed.workflows.report.accounts import Account, Miss, explain
+from goldseed.workflows.report.accounts import Explanation, Miss, explain
 from goldseed.workflows.scoring import Graded, read_capture, score
 
-_UNREAD = Account()
+_UNREAD = Explanation()
 _SAME_PLACE = Criterion(iou=0.8, radius=0.5, labels=False)
 
 
@@ -41,20 +41,20 @@ class Note:
 
     miss: Miss
     said: list[str] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    lines: list[CheckResult] = field(default_factory=list)
 
     @property
     def allowed(self) -> bool:
         """Whether every check that noticed it is met all the same."""
         return all(line.met for line in self.lines)
 
-    def add(self, miss: Miss, line: Line) -> None:
+    def add(self, miss: Miss, line: CheckResult) -> None:
         self.said += [words for words in (miss.why, miss.mark) if words and words not in self.said]
         self.lines += [line] * (line not in self.lines)
 
 
 @dataclass(frozen=True)
-class Marking:
+class GradedAttempt:
     grade: Grade
     key: Key
     evidence: Evidence
@@ -80,9 +80,9 @@ class Marking:
         return [check for check in self.key.rubric.checks if check.name in graded]
 
     @cached_property
-    def accounts(self) -> dict[str, Account | None]:
+    def accounts(self) -> dict[str, Explanation | None]:
         """For each check that was graded. One whose answer cannot be read has said so in its reason."""
-        accounts: dict[str, Account | None] = {}
+        accounts: dict[str, Explanation | None] = {}
         for check in self.graded_checks:
             try:
                 accounts[check.name] = explain(check, self.evidence)
@@ -96,7 +96,7 @@ class Marking:
         notes: dict[tuple[str, int | None], list[Note]] = defaultdict(list)
         for line in sorted(self.grade.checks, key=lambda line: line.met):
             told = defaultdict(list)
-            for miss in (self.accounts.get(line.name) or Account()).misses:
+            for miss in (self.accounts.get(line.name) or Explanation()).misses:
                 if not (miss.slight and line.met):
                     told[miss.item, miss.frame].append(miss)
             for place, misses in told.items():
@@ -104,7 +104,7 @@ class Marking:
         return sorted((note for some in notes.values() for note in some), key=lambda note: note.allowed)
 
     @cached_property
-    def layers(self) -> tuple[Sheets, Sheets]:
+    def layers(self) -> tuple[ShapesByItem, ShapesByItem]:
         """The gold and the work, as the checks saw them.
 
         Where an answer cannot be read, or no check speaks of shapes, a right solution stands in.
@@ -116,14 +116,14 @@ class Marking:
         return _pooled(one.gold for one in accounts), _pooled(one.work for one in accounts)
 
     @property
-    def unmet(self) -> list[Line]:
+    def unmet(self) -> list[CheckResult]:
         """But for gates, which say nothing of the work."""
         gates = {check.name for check in self.key.rubric.checks if check.gate and not check.weight}
         graded = (line for line in self.grade.checks if line.credit is not None)
         return [line for line in graded if not line.met and line.name not in gates]
 
 
-def _projects(start: State, solved: State, capture: State) -> Account:
+def _projects(start: State, solved: State, capture: State) -> Explanation:
     """The items on which a solution draws, with its shapes and the solver's."""
     given, right, found = (
         _pooled(project.current() for project in state.projects) for state in (start, solved, capture)
@@ -133,10 +133,10 @@ def _projects(start: State, solved: State, capture: State) -> Account:
         for item, own in right.items()
         if own.bounds and sorted(own.labels) != sorted(given.get(item, NO_SHAPES).labels)
     }
-    return Account(gold=gold, work={item: found.get(item, NO_SHAPES) for item in gold})
+    return Explanation(gold=gold, work={item: found.get(item, NO_SHAPES) for item in gold})
 
 
-def _gather(notes: list[Note], misses: list[Miss], line: Line) -> None:
+def _gather(notes: list[Note], misses: list[Miss], line: CheckResult) -> None:
     """Add one check's misses on one picture, each to the note of its place if there is one."""
     subjects = Shapes(miss.subject for miss in misses), Shapes(note.miss.subject for note in notes)
     pairs = match(*subjects, _SAME_PLACE).pairs
@@ -151,7 +151,7 @@ def _gather(notes: list[Note], misses: list[Miss], line: Line) -> None:
         note.add(miss, line)
 
 
-def _pooled(sheets: Iterable[Sheets]) -> dict[str, Shapes]:
+def _pooled(sheets: Iterable[ShapesByItem]) -> dict[str, Shapes]:
     """Several checks' shapes, without the repeats. Twins within one sheet stay."""
     pooled: dict[str, Shapes] = {}
     for item, shapes in (sheet for some in sheets for sheet in some.items()):
@@ -165,7 +165,7 @@ def _identity(shape: Shape) -> tuple[str, int | None, bytes]:
     return shape.label, shape.frame, shapely.to_wkb(shape.geometry)
 
 
-def marking_of(graded: Graded, folders: Folders) -> Marking:
+def marking_of(graded: Graded, folders: Folders) -> GradedAttempt:
     """Read a grade's capture again, and refuse it if it no longer gives that grade."""
     if not graded.capture or not graded.checks:
         raise InputError(f"{graded.task} has no grade to explain", "Grade it first.", path=graded.capture)
@@ -173,7 +173,7 @@ def marking_of(graded: Graded, folders: Folders) -> Marking:
     (attempt,) = saved_attempts([path], folders, [graded.task])
     if not (built := Build.find(graded.task, attempt.folders)):
         raise CannotGradeError(f"{graded.task} is not built here", "Give the folders that it was graded in.")
-    place = Placement.as_pushed(
+    place = Deployment.as_pushed(
         graded.task, attempt.platform or built.manifest.platform, attempt.folders, Options()
     )
     with collect_warnings():  # grading has given them
@@ -185,9 +185,9 @@ def marking_of(graded: Graded, folders: Folders) -> Marking:
     media = _media(built, key.start, solved or State())
     evidence = Evidence(capture.state, key.start, lambda item: open_image(media[item]))
     if not solved:
-        return Marking(graded, key, evidence)
+        return GradedAttempt(graded, key, evidence)
     instruction = read_bytes(built.public / INSTRUCTION).decode(errors="replace")
-    return Marking(graded, key, evidence, instruction, held, media, lambda: _source(built))
+    return GradedAttempt(graded, key, evidence, instruction, held, media, lambda: _source(built))
 
 
 def _media(built: Build, *states: State) -> dict[str, Path]:

@@ -10,11 +10,11 @@ import jinja2
 
 from goldseed.grading.check import Check
 from goldseed.grading.display import figure
-from goldseed.grading.rubric import Line
+from goldseed.grading.rubric import CheckResult
 from goldseed.workflows.preview import markdown_html
 from goldseed.workflows.report import pictures
-from goldseed.workflows.report.fates import Fate, fates_in
-from goldseed.workflows.report.marking import Marking
+from goldseed.workflows.report.fates import FlawOutcome, fates_in
+from goldseed.workflows.report.marking import GradedAttempt
 from goldseed.workflows.report.settings import Difference, differences
 
 _MOST_ROWS = 80
@@ -22,8 +22,11 @@ _MOST_FILES = 12
 _MOST_CHARACTERS = 3000
 
 
-def page(marking: Marking) -> str:
-    shown, checks = pictures.Pictures(marking), {check.name: check for check in marking.key.rubric.checks}
+def page(marking: GradedAttempt) -> str:
+    shown, checks = (
+        pictures.ReportPictures(marking),
+        {check.name: check for check in marking.key.rubric.checks},
+    )
     heading, _, instruction = marking.instruction.partition("\n")
     template = files(__package__).joinpath("page.html").read_text("utf-8")
     rendered: str = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
@@ -48,7 +51,7 @@ def page(marking: Marking) -> str:
     return rendered
 
 
-def _remark(check: Check, line: Line) -> str:
+def _remark(check: Check, line: CheckResult) -> str:
     """Why a check's credit, or its effect on the outcome, is not what its reason would suggest."""
     if line.credit is None:
         return ""
@@ -71,19 +74,19 @@ def _remark(check: Check, line: Line) -> str:
     )
 
 
-def _by_type(fates: list[Fate]) -> dict[str, Counter[str]]:
+def _by_type(fates: list[FlawOutcome]) -> dict[str, Counter[str]]:
     types = sorted({fate.type for fate in fates})
     return {name: Counter(fate.outcome for fate in fates if fate.type == name) for name in types}
 
 
-def _settings(marking: Marking) -> list[Difference]:
+def _settings(marking: GradedAttempt) -> list[Difference]:
     """Only where a check is not met and has no misses to show for it."""
     if marking.solved and any(marking.accounts[line.name] is None for line in marking.unmet):
         return differences(marking.evidence.capture, marking.solved)
     return []
 
 
-def _files(marking: Marking) -> Iterator[tuple[str, int, str]]:
+def _files(marking: GradedAttempt) -> Iterator[tuple[str, int, str]]:
     """Each saved file's path, its size and, if it is a short text, its content."""
     for path, content in list(marking.evidence.capture.files.items())[:_MOST_FILES]:
         is_short_text = len(content) <= _MOST_CHARACTERS and b"\0" not in content

@@ -23,7 +23,7 @@ from goldseed.gold.shapes import AREAS, NO_SHAPES, Shape, Shapes
 from goldseed.gold.source import Pixels
 from goldseed.workflows.preview.frames import frames_of
 from goldseed.workflows.report.accounts import Miss
-from goldseed.workflows.report.marking import Marking, Note
+from goldseed.workflows.report.marking import GradedAttempt, Note
 from goldseed.workflows.report.spans import marked_text, timeline
 
 MOST_CARDS = 48
@@ -55,8 +55,8 @@ class Card:
     hint: str
 
 
-class Pictures:
-    def __init__(self, marking: Marking) -> None:
+class ReportPictures:
+    def __init__(self, marking: GradedAttempt) -> None:
         self.marking = marking
         self.gold, self.work = marking.layers
         labels = scheme(label for project in reversed(marking.projects) for label in project.labels)

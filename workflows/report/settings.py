@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import Record, Shapes
 from goldseed.gold.state import State
 
@@ -93,7 +93,9 @@ def _worded(value: Any, other: Any = None) -> str:
         return ", ".join(f"({_worded(one)})" if isinstance(one, tuple) else _worded(one) for one in value)
     if isinstance(value, tuple | frozenset):
         own = sorted(set(value) - set(other)) if other else []
-        listed = some(_worded((one,)) for one in own or (sorted(value) if len(value) <= _FEW else ()))
+        listed = truncated_list(
+            _worded((one,)) for one in own or (sorted(value) if len(value) <= _FEW else ())
+        )
         return f"{len(value):,} in all" + f", with {listed}" * bool(listed)
     text = f"{value:.4g}" if isinstance(value, float) else str(value)
     if isinstance(other, str) and "\n" in text and "\n" in other:

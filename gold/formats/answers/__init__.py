@@ -6,6 +6,6 @@ that could mean two things is refused, never guessed. No reader returns NaN or a
 
 from goldseed.gold.formats.answers.contents import read_json, read_text
 from goldseed.gold.formats.answers.quantities import parse_number, read_number
-from goldseed.gold.formats.answers.tables import Row, read_table, write_table
+from goldseed.gold.formats.answers.tables import TableRow, read_table, write_table
 
-__all__ = ["Row", "parse_number", "read_json", "read_number", "read_table", "read_text", "write_table"]
+__all__ = ["TableRow", "parse_number", "read_json", "read_number", "read_table", "read_text", "write_table"]

@@ -8,9 +8,9 @@ import unicodedata
 from typing import Any
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats import limits
-from goldseed.gold.formats.documents import located
-from goldseed.gold.formats.text import as_utf8, leniently, unfenced
+from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.text import as_utf8, leniently, unfenced
 
 
 def read_text(data: bytes, name: str) -> str:

@@ -6,10 +6,10 @@ import math
 import re
 import unicodedata
 
-from goldseed.gold.errors import InputError, some
-from goldseed.gold.formats import limits
+from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.formats.answers.contents import finite, read_text
-from goldseed.gold.formats.documents import located
+from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.documents import located
 
 NUMBER = re.compile(
     r"""(?<![\w.,'^]) (?<![^\W\d]-) [-+]?               # not inside a name such as MEL_21 or CD-8
@@ -72,7 +72,9 @@ def parse_number(text: str | float, unit: str = "", *, whole: bool = False, deci
     chosen = fitting or [(one, 1.0) for one, _ in found]
     value, *others = (_value(_digits(one), whole, decimal) * scale for one, scale in chosen)
     if not all(math.isclose(other, value) for other in others):
-        raise InputError(f"it holds several numbers ({some(one[0] for one, _ in chosen)})", "Give one.")
+        raise InputError(
+            f"it holds several numbers ({truncated_list(one[0] for one, _ in chosen)})", "Give one."
+        )
     if not math.isfinite(value):
         raise InputError(f"it is not a finite number in {unit}", "Give a smaller one.")
     if whole and not value.is_integer():

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats import limits
 from goldseed.gold.formats.answers.contents import read_text
 from goldseed.gold.formats.answers.quantities import NUMBER, is_unit, parse_number
-from goldseed.gold.formats.documents import located
+from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.documents import located
 
 _SEPARATORS = ",;\t|"
 _HEADER_LINES = 30
@@ -21,7 +21,7 @@ _HEADER_LINES = 30
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     """A table's row. `row[column]` is a cell's text, without the spaces around it."""
 
     cells: Mapping[str, str]
@@ -39,7 +39,7 @@ class Row:
 
 def read_table(
     data: bytes, name: str, columns: Sequence[str], aliases: Mapping[str, Iterable[str]] | None = None
-) -> list[Row]:
+) -> list[TableRow]:
     """The rows of a CSV or TSV file that has these columns, in any order and among any others.
 
     Headings match whatever their case, spaces and punctuation, or by their `aliases`. Titles, units, totals
@@ -58,7 +58,7 @@ def read_table(
         rows = _without_margins(rows)
         names = _column_names(header, spellings) if header else list(columns)
         decimal = _decimal_mark(cell for _, cells in rows for cell in cells)
-        return [Row(_cells(cells, names, line), name, line, decimal) for line, cells in rows]
+        return [TableRow(_cells(cells, names, line), name, line, decimal) for line, cells in rows]
 
 
 def _key(heading: str) -> str:

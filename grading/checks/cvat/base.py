@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from goldseed.gold.cvat.hosting import block_of
-from goldseed.gold.errors import InputError, some
+from goldseed.gold.errors import InputError, truncated_list
+from goldseed.gold.formats.cvat.fit_to_platform import block_of
 from goldseed.gold.labels import Label
 from goldseed.gold.settings.cvat import Task
 from goldseed.gold.state import Project, State
@@ -90,4 +90,4 @@ def _listed(faults: list[str], most: int = 3) -> str:
 
 
 def quoted(names: Iterable[str]) -> str:
-    return some(map(repr, names))
+    return truncated_list(map(repr, names))

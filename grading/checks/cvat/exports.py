@@ -12,10 +12,10 @@ from typing import TypeAlias
 import numpy as np
 
 from goldseed.gold import formats
-from goldseed.gold.cvat.hosting import block_of, items_of
-from goldseed.gold.errors import InputError, collect_warnings, some
+from goldseed.gold.errors import InputError, collect_warnings, truncated_list
 from goldseed.gold.formats.answers import read_text
-from goldseed.gold.formats.documents import ZipFolder, located
+from goldseed.gold.formats.core.documents import ZipFolder, located
+from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of
 from goldseed.gold.items import Gold
 from goldseed.gold.settings.cvat import Export
 from goldseed.gold.state import State
@@ -87,7 +87,9 @@ class YoloSubset(SubsetExport, frozen=True, kw_only=True):
         archive.check_size(members)
         names, wanted = _lines(archive, lists[0]), [label.name for label in seeded.labels]
         if names != wanted:
-            raise InputError(f"obj.names lists {some(names)}, and the project's labels are {some(wanted)}")
+            listed = truncated_list(names)
+            expected = truncated_list(wanted)
+            raise InputError(f"obj.names lists {listed}, and the project's labels are {expected}")
         classes = {str(index): name for index, name in enumerate(names)}
         return {
             _key(member.split("_data/", 1)[1]): Counter(
@@ -119,6 +121,6 @@ def _differences(found: Contents, seeded: Contents) -> Iterator[str]:
     if missing := sorted(seeded.keys() - found.keys()):
         yield f"lacks {len(missing):,} of the subset's {len(seeded):,} images"
     if others := sorted(found.keys() - seeded.keys()):
-        yield f"covers {len(others):,} images from outside the subset: {some(others, 2)}"
+        yield f"covers {len(others):,} images from outside the subset: {truncated_list(others, 2)}"
     if unlike := [name for name, counts in seeded.items() if found.get(name, counts) != counts]:
-        yield f"has other annotations than the project was given, on {some(unlike, 3)}"
+        yield f"has other annotations than the project was given, on {truncated_list(unlike, 3)}"

@@ -9,8 +9,8 @@ import re
 import numpy as np
 from PIL import Image
 
-from goldseed.gold.cvat.hosting import block_of
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats.cvat.fit_to_platform import block_of
 from goldseed.gold.geometry import Floats
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding

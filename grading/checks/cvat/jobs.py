@@ -7,8 +7,8 @@ from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
-from goldseed.gold.cvat.hosting import block_of, job_frames
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
+from goldseed.gold.formats.cvat.fit_to_platform import block_of, job_frames
 from goldseed.gold.settings.cvat import Job
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding, progress
@@ -34,7 +34,7 @@ class TaskSplit(CvatTaskCheck, frozen=True, kw_only=True):
     def _faults(self, evidence: Evidence) -> Iterator[str]:
         task, total = self.task_in(evidence.capture), len(self.images)
         if missing := sorted(set(self.images) - set(task.items)):
-            yield f"the task lacks {len(missing)} of the {total} images: {some(missing, 3)}"
+            yield f"the task lacks {len(missing)} of the {total} images: {truncated_list(missing, 3)}"
         elif len(task.items) != total:
             yield f"the task has {len(task.items)} images, not {total}"
         step = self.segment_size

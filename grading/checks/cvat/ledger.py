@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 import shapely
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import Shapes
-from goldseed.grading.metrics import Sheets
+from goldseed.grading.metrics import ShapesByItem
 
 _DECIMALS = 2
 
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 Ledger: TypeAlias = Counter[Entry]
 
 
-def ledger(sheets: Sheets, labels: Iterable[str] | None = None) -> Ledger:
+def ledger(sheets: ShapesByItem, labels: Iterable[str] | None = None) -> Ledger:
     """An entry for each shape, or for each with one of some labels."""
     wanted = None if labels is None else set(labels)
     kept = [
@@ -46,7 +46,7 @@ def relabelled(entries: Ledger, label: str) -> Ledger:
 def places(entries: Ledger) -> str:
     """Where some entries are, in a few words."""
     found = sorted({(entry.item, entry.frame or 0, entry.frame is None) for entry in entries})
-    return some((item if still else f"frame {frame}" for item, frame, still in found), 3)
+    return truncated_list((item if still else f"frame {frame}" for item, frame, still in found), 3)
 
 
 def changes(given: Ledger, found: Ledger) -> list[str]:

@@ -15,7 +15,7 @@ from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence, Finding, progress, reaches
 from goldseed.grading.checks.cvat.base import CvatTaskCheck, verdict
 from goldseed.grading.matching import Criterion
-from goldseed.grading.metrics import Sheets, share, tally
+from goldseed.grading.metrics import ShapesByItem, share, tally
 
 _ATTEMPT = Criterion(iou=0.2)
 """A box that overlaps an object by less is no attempt at it."""
@@ -104,7 +104,7 @@ class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
             tricks["one huge shape"] = self.with_task(solved.start, ground_truth=GroundTruth(frames, huge))
         return tricks
 
-    def _drawn(self, solved: Evidence, shapes: Sheets) -> State:
+    def _drawn(self, solved: Evidence, shapes: ShapesByItem) -> State:
         return self.with_truth(solved.capture, shapes=dict(shapes))
 
 

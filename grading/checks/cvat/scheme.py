@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from goldseed.gold.cvat.labels import TYPE_NAMES, value_to_wire
+from goldseed.gold.formats.cvat.labels import TYPE_NAMES, value_to_wire
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import ShapeType
 from goldseed.gold.state import State

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Finding
@@ -34,7 +34,9 @@ def with_settings(state: State, project: str = "", **changes: Any) -> State:
 def exactly(found: Collection[str], wanted: Collection[str], what: str) -> Finding:
     """How nearly `found` is `wanted`. Each extra cancels a right one."""
     hits, extra = len(set(found) & set(wanted)), sorted(set(found) - set(wanted))
-    reason = f"{hits} of the {len(wanted)} {what}" + (f", and also {some(extra, 3)}" if extra else "")
+    reason = f"{hits} of the {len(wanted)} {what}" + (
+        f", and also {truncated_list(extra, 3)}" if extra else ""
+    )
     return Finding((hits - len(extra)) / len(wanted), hits == len(wanted) and not extra, reason)
 
 

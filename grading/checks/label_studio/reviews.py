@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from goldseed.gold.errors import some
-from goldseed.gold.formats.label_studio_results import CONTROL
+from goldseed.gold.errors import truncated_list
+from goldseed.gold.formats.label_studio.results import CONTROL
 from goldseed.gold.settings.label_studio import TYPED
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import SOLVER, State
@@ -121,8 +121,9 @@ class RulesCited(ReviewCheck, frozen=True, kw_only=True):
         cited = {item: {f"R{number}" for number in _RULE.findall(reasons.get(item, ""))} for item in caught}
         wrong = [item for item in caught if cited[item] != {self.broken[item]}]
         right, total = len(caught) - len(wrong), len(self._faulty())
-        reason = f"{right} of {total} faults are rejected by their rule" + f", but not {some(wrong)}" * bool(
-            wrong
+        reason = (
+            f"{right} of {total} faults are rejected by their rule"
+            + f", but not {truncated_list(wrong)}" * bool(wrong)
         )
         return Finding(right / total, bool(caught) and not wrong, reason)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.qupath.tables import core_table, read_cores
+from goldseed.gold.formats.qupath.tables import core_table, read_cores
 from goldseed.gold.settings.qupath import Core, TmaGrid
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding, progress

@@ -7,15 +7,15 @@ import shapely
 
 from goldseed.gold import formats
 from goldseed.gold import geometry as geo
-from goldseed.gold.errors import InputError, collect_warnings, some
-from goldseed.gold.formats.aperio import negative_regions
+from goldseed.gold.errors import InputError, collect_warnings, truncated_list
+from goldseed.gold.formats.aperio.writing import negative_regions
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import TWICE, Check, Evidence, Finding, progress, reaches
 from goldseed.grading.checks.regions import Covered, RegionCheck, areas_of
-from goldseed.grading.metrics import Sheets, covered, share
+from goldseed.grading.metrics import ShapesByItem, covered, share
 
 
 class EachCovered(Check, frozen=True, kw_only=True):
@@ -136,7 +136,7 @@ class NegativesUsed(RegionCheck, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Only the outer outlines drawn."""
-        filled: Sheets = {
+        filled: ShapesByItem = {
             item: Shapes(one.but(geometry=geo.filled(one.geometry)) for one in shapes)
             for item, shapes in self.found(solved).items()
         }
@@ -171,7 +171,7 @@ class GroupsSaved(Check, frozen=True, kw_only=True):
         except InputError as error:
             return str(error)
         if strange := set(shapes.labels) - set(self.labels):
-            return f"{file} has shapes in {some(sorted(name or 'no group' for name in strange))}."
+            return f"{file} has shapes in {truncated_list(sorted(name or 'no group' for name in strange))}."
         return "" if shapes else f"{file} holds no shapes."
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

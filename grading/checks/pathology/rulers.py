@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.aperio import ARROW
+from goldseed.gold.formats.aperio.writing import ARROW
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType
 from goldseed.gold.state import State

@@ -15,11 +15,11 @@ from goldseed.grading.answer import Answer
 from goldseed.grading.check import TWICE, Check, Evidence, Finding
 from goldseed.grading.checks.pictures.base import Goal, shrunk
 from goldseed.grading.detection import hausdorff
-from goldseed.grading.metrics import Sheets, covered
+from goldseed.grading.metrics import ShapesByItem, covered
 
 
 class AreaGoal(Goal, frozen=True, kw_only=True):
-    def areas(self, found: Sheets) -> Iterator[tuple[Geometry, Geometry]]:
+    def areas(self, found: ShapesByItem) -> Iterator[tuple[Geometry, Geometry]]:
         """What was drawn and what is right, for each class on each picture that has either."""
         for item, gold in self.gold.items():
             for label in self.labels:
@@ -42,7 +42,7 @@ class Overlapping(AreaGoal, frozen=True, kw_only=True):
     each: bool = False
     baseline: float = 0.0
 
-    def _figures(self, found: Sheets) -> list[float]:
+    def _figures(self, found: ShapesByItem) -> list[float]:
         figures = []
         for ours, theirs in self.areas(found):
             shared, both = ours.intersection(theirs).area, ours.area + theirs.area
@@ -50,11 +50,11 @@ class Overlapping(AreaGoal, frozen=True, kw_only=True):
             figures.append(shared / whole if whole else 0.0)
         return figures
 
-    def above(self, free: Sheets) -> Self:
+    def above(self, free: ShapesByItem) -> Self:
         """The same check, earning only above an answer that takes no work."""
         return self.but(baseline=min(float(np.mean(self._figures(free))), self.mark - 0.1))
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         figures = self._figures(found)
         figure = min(figures) if self.each else float(np.mean(figures))
         words = self.by if len(figures) == 1 else f"{'lowest' if self.each else 'mean'} {self.by}"
@@ -70,7 +70,7 @@ class Bounded(AreaGoal, frozen=True, kw_only=True):
 
     pixels: float
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         worst = max(
             hausdorff(*both) if all(one.area for one in both) else np.inf for both in self.areas(found)
         )
@@ -88,7 +88,7 @@ class Avoided(AreaGoal, frozen=True, kw_only=True):
     def applies(self) -> bool:
         return any(self.regions.values())
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         regions = {item: covered(shapes) for item, shapes in self.regions.items()}
         taken = sum(covered(found[item]).intersection(region).area for item, region in regions.items())
         part = taken / sum(region.area for region in regions.values())

@@ -16,7 +16,7 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
 from goldseed.grading.matching import Criterion
-from goldseed.grading.metrics import Sheets, Tally, matchings, tally
+from goldseed.grading.metrics import ShapesByItem, Tally, matchings, tally
 
 
 class Goal(Check, frozen=True, kw_only=True):
@@ -43,7 +43,7 @@ class Goal(Check, frozen=True, kw_only=True):
         """The gold that is judged, by item and id."""
         return {(item, one.id): one for item, shapes in (self.among or self.gold).items() for one in shapes}
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         raise NotImplementedError
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
@@ -53,13 +53,13 @@ class Goal(Check, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         return self.judge(self._own(self.answer.read(evidence)))
 
-    def _own(self, sheets: Sheets) -> dict[str, Shapes]:
+    def _own(self, sheets: ShapesByItem) -> dict[str, Shapes]:
         return {item: sheets.get(item, NO_SHAPES).labelled(*self.labels) for item in self.gold}
 
-    def tally(self, found: Sheets) -> Tally:
+    def tally(self, found: ShapesByItem) -> Tally:
         return tally(found, self.gold, self.criterion, self.ignore)
 
-    def pairs(self, found: Sheets) -> Iterator[tuple[str, Shape, Shape, float]]:
+    def pairs(self, found: ShapesByItem) -> Iterator[tuple[str, Shape, Shape, float]]:
         """Each match: its item, the solver's shape, the gold one, and their IoU."""
         for item, shapes, matching in matchings(found, self.gold, self.criterion):
             for ours, theirs, quality in zip(*matching.pairs, strict=True):

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import Shape
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.pictures.base import Goal
-from goldseed.grading.metrics import Sheets
+from goldseed.grading.metrics import ShapesByItem
 
 
 class Ticked(Goal, frozen=True, kw_only=True):
@@ -27,7 +27,7 @@ class Ticked(Goal, frozen=True, kw_only=True):
     def _ticked(self, shape: Shape) -> bool:
         return shape.attributes.get(self.attribute) is True
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         totals = Counter(self._ticked(one) for shapes in self.gold.values() for one in shapes)
         given = Counter((self._ticked(gold), self._ticked(ours)) for _, ours, gold, _ in self.pairs(found))
         right = given[self.value, self.value] / totals[self.value]
@@ -55,7 +55,9 @@ class Submitted(Check, frozen=True, kw_only=True):
             if one.by_solver and (one.lead_time or 0) > seeded.get((one.item, one.author), 0)
         }
         left = [item.name for item in evidence.start.project().items if item.name not in worked]
-        reason = f"not submitted from the editor: {some(left)}" if left else "every task was submitted"
+        reason = (
+            f"not submitted from the editor: {truncated_list(left)}" if left else "every task was submitted"
+        )
         return Finding.whether(not left, reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

@@ -13,7 +13,7 @@ from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.pictures.base import Goal, shrunk
 from goldseed.grading.detection import angle_error, average_precision, contour_distance
 from goldseed.grading.matching import candidates
-from goldseed.grading.metrics import Sheets, count, matchings, share
+from goldseed.grading.metrics import ShapesByItem, count, matchings, share
 
 
 class Recalled(Goal, frozen=True, kw_only=True):
@@ -22,7 +22,7 @@ class Recalled(Goal, frozen=True, kw_only=True):
     each_label: bool = False
     """Whether every class must reach the mark by itself."""
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         wanted = self.judged
         hits = Counter(gold.label for item, _, gold, _ in self.pairs(found) if (item, gold.id) in wanted)
         totals, extra = Counter(one.label for one in wanted.values()), self.tally(found).extra
@@ -39,7 +39,7 @@ class Recalled(Goal, frozen=True, kw_only=True):
 class Precise(Goal, frozen=True, kw_only=True):
     """The share of the solver's shapes that are on an object of their own."""
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         result = self.tally(found)
         return self.reached(result.precision if result.hits else 0, f"{result.extra} extra shapes: precision")
 
@@ -52,7 +52,7 @@ class Unduplicated(Goal, frozen=True, kw_only=True):
 
     guard: bool = True
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         twins = 0
         for item, shapes, matching in matchings(found, self.gold, self.criterion):
             twins += len(set(candidates(shapes.take(matching.extra), self.gold[item], self.criterion).found))
@@ -67,7 +67,7 @@ class Counted(Goal, frozen=True, kw_only=True):
 
     tolerance: float = 0
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         result, wanted = self.tally(found), count(self.gold)
         drawn = result.hits + result.extra
         return Finding.whether(
@@ -81,7 +81,7 @@ class Tight(Goal, frozen=True, kw_only=True):
     each: bool = False
     sharp: bool = True
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         wanted = self.judged
         ious = [iou for item, _, gold, iou in self.pairs(found) if (item, gold.id) in wanted] or [0.0]
         return self.reached(*((min(ious), "lowest IoU") if self.each else (float(np.mean(ious)), "mean IoU")))
@@ -95,7 +95,7 @@ class Aligned(Goal, frozen=True, kw_only=True):
 
     degrees: float
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         errors = [angle_error(ours.geometry, gold.geometry) for _, ours, gold, _ in self.pairs(found)]
         worst = max(errors, default=90.0)
         return Finding.whether(worst <= self.degrees, f"the worst angle is {worst:.1f} degrees off")
@@ -109,7 +109,7 @@ class Hugged(Goal, frozen=True, kw_only=True):
 
     pixels: float
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         distances = [contour_distance(ours.geometry, gold.geometry) for _, ours, gold, _ in self.pairs(found)]
         worst = max(distances, default=np.inf)
         return Finding.whether(worst <= self.pixels, f"the worst outline is {worst:.1f} px off, on average")
@@ -123,7 +123,7 @@ class Unconfused(Goal, frozen=True, kw_only=True):
 
     limit: float
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         confused = [ours.label != gold.label for _, ours, gold, _ in self.pairs(found)]
         rate = share(sum(confused), len(confused))
         return Finding.whether(rate < self.limit, f"{sum(confused)} of {len(confused)} have the wrong class")
@@ -137,7 +137,7 @@ class Numbered(Goal, frozen=True, kw_only=True):
 
     attribute: str
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         uses = Counter((item, self._value(one)) for item, shapes in found.items() for one in shapes)
         values = [(item, self._value(ours)) for item, ours, _, _ in self.pairs(found)]
         distinct = sum(bool(value[1]) and uses[value] == 1 for value in values)
@@ -153,7 +153,7 @@ class Numbered(Goal, frozen=True, kw_only=True):
 class AveragePrecision(Goal, frozen=True, kw_only=True):
     """Mask AP at the criterion's IoU. A solver's own scores are not used."""
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         unscored = {item: shapes.but(score=None) for item, shapes in found.items()}
         return self.reached(average_precision(unscored, self.gold, self.criterion.iou, self.ignore), "AP")
 
@@ -163,7 +163,7 @@ class Combined(Goal, frozen=True, kw_only=True):
 
     guard: bool = True
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         wanted, drawn = (_types(sheets) for sheets in (self.gold, found))
         lacking = ", ".join(
             sorted(f"{label} {'boxes' if box else 'outlines'}" for label, box in wanted - drawn)
@@ -173,7 +173,7 @@ class Combined(Goal, frozen=True, kw_only=True):
         )
 
 
-def _types(sheets: Sheets) -> set[tuple[str, bool]]:
+def _types(sheets: ShapesByItem) -> set[tuple[str, bool]]:
     return {(one.label, one.type is ShapeType.BOX) for shapes in sheets.values() for one in shapes}
 
 

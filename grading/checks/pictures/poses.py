@@ -12,7 +12,7 @@ from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.pictures.base import Goal
 from goldseed.grading.keypoints import oks
 from goldseed.grading.matching import match_poses
-from goldseed.grading.metrics import Sheets, count
+from goldseed.grading.metrics import ShapesByItem, count
 
 AREA = "area"
 """The gold attribute that gives a person's area in square pixels, where it is known."""
@@ -21,7 +21,7 @@ _ON_THE_PERSON = 0.3
 
 
 class PoseGoal(Goal, frozen=True, kw_only=True):
-    def posed(self, found: Sheets) -> Iterator[tuple[Shape, Shape]]:
+    def posed(self, found: ShapesByItem) -> Iterator[tuple[Shape, Shape]]:
         """The solver's skeleton for each person that has one, and the gold."""
         for item, gold in self.gold.items():
             drawn = found[item].where(lambda shape: shape.type is ShapeType.SKELETON)
@@ -29,7 +29,7 @@ class PoseGoal(Goal, frozen=True, kw_only=True):
                 if quality >= _ON_THE_PERSON:
                     yield drawn[ours], gold[theirs]
 
-    def joints(self, found: Sheets) -> Iterator[tuple[int, int]]:
+    def joints(self, found: ShapesByItem) -> Iterator[tuple[int, int]]:
         """For each gold joint of a person who has a skeleton: the visibility given, and the right one."""
         for ours, gold in self.posed(found):
             given = {joint.name: joint.visibility for joint in ours.keypoints}
@@ -53,7 +53,7 @@ def _with_joints(shape: Shape, joints: Iterable[Keypoint]) -> Shapes:
 class JointsPlaced(PoseGoal, frozen=True, kw_only=True):
     """Every joint is placed, hidden ones too, and there is no skeleton to spare."""
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         placed, total = sum(given > 0 for given, _ in self.joints(found)), len(self.flags)
         spare = count(found) - sum(1 for _ in self.posed(found))
         words = f"{placed} of {total} joints placed, {spare} spare skeletons:"
@@ -68,7 +68,7 @@ class PosesAlike(PoseGoal, frozen=True, kw_only=True):
 
     sharp: bool = True
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         total = sum(
             oks(ours, gold, float(gold.attributes.get(AREA, 0)) or None) for ours, gold in self.posed(found)
         )
@@ -81,7 +81,7 @@ class PosesAlike(PoseGoal, frozen=True, kw_only=True):
 class VisibilityRight(PoseGoal, frozen=True, kw_only=True):
     """The share of joints with the right visibility. Credit runs from what "all visible" would earn."""
 
-    def judge(self, found: Sheets) -> Finding:
+    def judge(self, found: ShapesByItem) -> Finding:
         right, flags = sum(given == wanted for given, wanted in self.joints(found)), self.flags
         free = min(flags.count(2) / len(flags), self.mark)
         return self.reached(right / len(flags), f"{right} of {len(flags)} flags right:", start=free)

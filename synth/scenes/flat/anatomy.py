@@ -18,7 +18,7 @@ from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.regions import eased, largest
-from goldseed.synth.scenes.flat.lettering import Line
+from goldseed.synth.scenes.flat.lettering import TextLine
 from goldseed.synth.scenes.flat.outlines import blob, curve, limb, loop, meander, oval, ripple
 from goldseed.synth.scenes.flat.painter import Field, Layer, painted
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
@@ -138,8 +138,8 @@ def _paint(tissues: Tissues, scan: Layer) -> None:
     scan.soften(1.0)
     body.grain(0.03, size=1.8)
     for letter, x in (("R", 18), ("L", SIZE[0] - 18)):
-        Line(letter, 18, centre=(x, 60)).write(scan, "#d0d0d0")
-    Line("ABDOMEN  AXIAL  5 mm", 14, centre=(100, 18)).write(scan, "#d0d0d0")
+        TextLine(letter, 18, centre=(x, 60)).write(scan, "#d0d0d0")
+    TextLine("ABDOMEN  AXIAL  5 mm", 14, centre=(100, 18)).write(scan, "#d0d0d0")
 
 
 def _paint_tissue(tissue: Layer, kind: str, outline: Geometry, greys: Mapping[str, float]) -> None:

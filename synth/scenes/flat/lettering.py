@@ -25,7 +25,7 @@ def _font(face: Face, pixels: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(BytesIO(file.read_bytes()), pixels, layout_engine=ImageFont.Layout.BASIC)
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """Words whose ink is centred on a point, and turned clockwise about it."""
 
     words: str

@@ -18,7 +18,7 @@ from goldseed.gold.source import Source
 from goldseed.synth.regions import eased
 from goldseed.synth.scenes.chance import persist, pick
 from goldseed.synth.scenes.engine.mesh import unit
-from goldseed.synth.scenes.flat.lettering import Line
+from goldseed.synth.scenes.flat.lettering import TextLine
 from goldseed.synth.scenes.flat.outlines import blob, is_apart, limb, meander, oval, towards
 from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
@@ -44,10 +44,10 @@ class Scratch(NamedTuple):
     outline: Geometry
 
 
-class Part(NamedTuple):
+class MetalPart(NamedTuple):
     plate: Geometry
     holes: Sequence[Geometry]
-    number: Line
+    number: TextLine
     scratches: Sequence[Scratch]
     dents: Sequence[Geometry]
     stains: Sequence[Geometry]
@@ -76,8 +76,8 @@ def _small_shot(rng: np.random.Generator) -> Shot:
     centre = rng.uniform(-22, 22, 2) + np.array([dented, 112])
     dent = blob(rng, centre, rng.uniform(15, 26, 2), 0.05).simplify(0.5)
     plate = eased(geo.box((22, 22, 298, 218), rng.uniform(-3, 3)), 18)
-    number = Line(f"PN {rng.integers(1000, 10000)}-B", 14, "VeraBd", (160, 196), 0)
-    part = Part(plate, [oval((x, 192), 9) for x in (50, 270)], number, [scratch], [dent], [])
+    number = TextLine(f"PN {rng.integers(1000, 10000)}-B", 14, "VeraBd", (160, 196), 0)
+    part = MetalPart(plate, [oval((x, 192), 9) for x in (50, 270)], number, [scratch], [dent], [])
     shapes = [
         Shape.box(scratch.outline.bounds, SCRATCH.name, attributes={"severity": severity}),
         Shape.polygon(dent, DENT.name),
@@ -103,11 +103,11 @@ def _defect(outline: Geometry, name: str) -> Shape:
     )
 
 
-def _part(rng: np.random.Generator) -> Part:
+def _part(rng: np.random.Generator) -> MetalPart:
     angle = rng.uniform(-5, 5)
     plate, holes = pick(rng, (_cover_plate, _flange))(angle)
     x, y = (_MIDDLE + 235 * towards(angle + 90)).tolist()
-    number = Line(f"PN {rng.integers(1000, 10000)}-B", 22, "VeraBd", (x, y), angle)
+    number = TextLine(f"PN {rng.integers(1000, 10000)}-B", 22, "VeraBd", (x, y), angle)
     taken, surface = [*holes, geo.box(number.bounds, angle)], plate.buffer(-22)
 
     def claim(outline: Geometry) -> Geometry | None:
@@ -132,7 +132,7 @@ def _part(rng: np.random.Generator) -> Part:
         )
 
     scratches, dents = [persist(scratch) for _ in range(2)], [patch(38, 0.05) for _ in range(2)]
-    return Part(plate, holes, number, scratches, dents, [patch(30, 0.4) for _ in range(3)])
+    return MetalPart(plate, holes, number, scratches, dents, [patch(30, 0.4) for _ in range(3)])
 
 
 def _cover_plate(angle: float) -> tuple[Geometry, list[Geometry]]:
@@ -147,7 +147,7 @@ def _flange(angle: float) -> tuple[Geometry, list[Geometry]]:
     return plate, [oval(_MIDDLE, 72), *bolts]
 
 
-def _paint(part: Part, bench: Layer) -> None:
+def _paint(part: MetalPart, bench: Layer) -> None:
     bench.fill("#45504e").mottle(3, 0.08).mottle(160, 0.06)
     metal = part.plate.difference(shapely.union_all(part.holes))
     bench.within(geo.shifted(metal, 7, 11), soft=6).light(-0.65)

@@ -17,7 +17,7 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.chance import either_way, persist, pick
 from goldseed.synth.scenes.engine.textures import divide
-from goldseed.synth.scenes.flat.lettering import Face, Line
+from goldseed.synth.scenes.flat.lettering import Face, TextLine
 from goldseed.synth.scenes.flat.outlines import blob, frame, ragged, towards
 from goldseed.synth.scenes.flat.painter import Layer, painted, ramp
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
@@ -44,7 +44,7 @@ _BASELINES, _RULE_AT, _BAR_CODE_AT = (-92, -20, 34), -56, 94
 
 class Slip(NamedTuple):
     paper: Geometry
-    lines: Sequence[Line]
+    lines: Sequence[TextLine]
     rule: Shape
     bar_code: Shape
 
@@ -94,7 +94,7 @@ def _slip(rng: np.random.Generator, text: Sequence[str], centre: tuple[float, fl
     styles: list[tuple[int, Face]] = [(31, "VeraBd"), (29, body), (29, body)]
     lines = []
     for words, style, down in zip(text, styles, _BASELINES, strict=True):
-        line = Line(words.format(n=rng.integers(1000, 10000)), *style, angle=angle)
+        line = TextLine(words.format(n=rng.integers(1000, 10000)), *style, angle=angle)
         lines.append(line._replace(centre=middle(margin + line.size[0] / 2, down)))
     paper = ragged(rng, geo.box(_about(centre, *_PAPER_SIZE), angle), 50, 0.35)
     return Slip(paper, lines, bar(0, _RULE_AT, -2 * margin, 3), bar(margin + 130, _BAR_CODE_AT, 260, 34))

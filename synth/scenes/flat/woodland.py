@@ -16,7 +16,7 @@ from goldseed.gold.source import Source
 from goldseed.synth.regions import largest
 from goldseed.synth.scenes.chance import persist, pick
 from goldseed.synth.scenes.flat.animals import SPECIES, Animal
-from goldseed.synth.scenes.flat.lettering import Line
+from goldseed.synth.scenes.flat.lettering import TextLine
 from goldseed.synth.scenes.flat.outlines import frame, is_apart, limb, oval, ragged
 from goldseed.synth.scenes.flat.painter import Layer, painted, ramp, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
@@ -227,4 +227,4 @@ def _paint_caption(view: Layer, night: bool) -> None:
     day, degrees = rng.integers(1, 32), rng.integers(3, 8) if night else rng.integers(10, 15)
     words = f"CAM 04      OCT {day:02}      {hour:02}:{rng.integers(60):02}      {degrees} °C"
     strip = view.within(shapely.box(0, 0, SIZE[0], _CAPTION)).fill("#0c0c0c")
-    Line(words, 14, "VeraBd", (SIZE[0] / 2, _CAPTION / 2)).write(strip, "#e8e8e8")
+    TextLine(words, 14, "VeraBd", (SIZE[0] / 2, _CAPTION / 2)).write(strip, "#e8e8e8")

@@ -241,7 +241,7 @@ def _rig(outfit: Outfit) -> tuple[Mesh, Indices]:
 
 
 @dataclass(frozen=True)
-class Figure:
+class Person:
     """A person about 1.75 m tall, standing on the ground."""
 
     mesh: Mesh
@@ -256,14 +256,14 @@ class Figure:
 
 
 @lru_cache(maxsize=1024)
-def figure(outfit: Outfit, pose: Pose) -> Figure:
+def figure(outfit: Outfit, pose: Pose) -> Person:
     mesh, carriers = _rig(outfit)
     transforms = np.stack(list(_bones(pose).values()))[carriers, :3]
     vertices = np.einsum("nij,nj->ni", transforms[..., :3], mesh.vertices) + transforms[..., 3]
     normals = np.einsum("nij,nj->ni", transforms[..., :3], mesh.normals)
     hip_height = -float(vertices[:, 2].min())
     vertices[:, 2] += hip_height
-    return Figure(replace(mesh, vertices=vertices, normals=normals), pose, hip_height)
+    return Person(replace(mesh, vertices=vertices, normals=normals), pose, hip_height)
 
 
 @lru_cache(maxsize=256)

@@ -3,9 +3,9 @@ import zipfile
 import pytest
 
 from goldseed.gold import formats
-from goldseed.gold.cvat.backup import read_backup, write_backup
-from goldseed.gold.cvat.hosting import hosted
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats.cvat.backup import read_backup, write_backup
+from goldseed.gold.formats.cvat.fit_to_platform import hosted
 from goldseed.gold.state import State
 from goldseed.gold.tracks import by_frame
 from tests.seeders.cvat import exercises

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from goldseed.gold import masks, store
-from goldseed.gold.cvat import accuracy, random_frames
-from goldseed.gold.cvat.annotations import from_wire
-from goldseed.gold.cvat.checking import check
-from goldseed.gold.cvat.hosting import hosted, hosted_state, wire_of
-from goldseed.gold.cvat.labels import label_from_wire, label_to_wire
-from goldseed.gold.cvat.outlines import from_points, to_points
 from goldseed.gold.errors import InputError, collect_warnings
+from goldseed.gold.formats.cvat.annotations import from_wire
+from goldseed.gold.formats.cvat.checking import check
+from goldseed.gold.formats.cvat.fit_to_platform import hosted, hosted_state, wire_of
+from goldseed.gold.formats.cvat.labels import label_from_wire, label_to_wire
+from goldseed.gold.formats.cvat.outlines import from_points, to_points
+from goldseed.gold.formats.cvat.quality import accuracy, random_frames
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.cvat import GroundTruth, Job, Report
 from goldseed.gold.shapes import Keypoint, Shape, Shapes, ShapeType

@@ -22,12 +22,12 @@ import shapely
 
 from goldseed.fixtures.taskfile import TaskFile
 from goldseed.gold import Gold, InputError, Item, formats
-from goldseed.gold.cvat.backup import write_backup
-from goldseed.gold.cvat.hosting import hosted
 from goldseed.gold.errors import collect_warnings
 from goldseed.gold.formats import answers
-from goldseed.gold.qupath import java
-from goldseed.gold.qupath.project import dump_project
+from goldseed.gold.formats.cvat.backup import write_backup
+from goldseed.gold.formats.cvat.fit_to_platform import hosted
+from goldseed.gold.formats.qupath import java
+from goldseed.gold.formats.qupath.project import dump_project
 from goldseed.gold.state import Annotation, Project
 from tests.gold.formats.examples import EVERYTHING, MOVING, PHOTO, dumps, zipped
 from tests.gold.qupath.samples import PROJECT

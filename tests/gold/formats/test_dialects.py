@@ -11,8 +11,9 @@ from PIL import Image
 
 from goldseed import workflows
 from goldseed.gold import InputError, Item, Shape, Shapes, formats
-from goldseed.gold.qupath import dump_project, dump_qpdata
-from goldseed.gold.qupath.objects import ImageData, PathObject, Roi
+from goldseed.gold.formats.qupath.objects import ImageData, PathObject, Roi
+from goldseed.gold.formats.qupath.project import dump_project
+from goldseed.gold.formats.qupath.qpdata_writing import dump_qpdata
 from tests.gold.formats.examples import PHOTO, dumps, loads, on_photo, read, zipped
 from tests.gold.formats.fuzz import members, seeds
 from tests.gold.qupath.samples import PROJECT

@@ -3,8 +3,8 @@ import pytest
 
 from goldseed.gold import Shape, Shapes, ShapeType, masks
 from goldseed.gold.errors import collect_warnings
-from goldseed.gold.formats import brush
-from goldseed.gold.formats.label_studio import from_results, to_results
+from goldseed.gold.formats.label_studio import brush
+from goldseed.gold.formats.label_studio.annotation import from_results, to_results
 from goldseed.gold.shapes import Relation
 from tests.gold.formats.examples import EVERYTHING, LABELS, PHOTO, TEXT, VIDEO
 

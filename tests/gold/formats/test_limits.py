@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from goldseed.gold import InputError, Shape, formats
-from goldseed.gold.formats import limits
+from goldseed.gold.formats.core import limits
 from tests.gold.formats.examples import PHOTO, dumps, on_photo, zipped
 from tests.gold.formats.fuzz import TARGETS, is_read, mutated, seeds
 

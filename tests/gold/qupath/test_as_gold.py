@@ -5,8 +5,8 @@ import pytest
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.files import write_atomic
-from goldseed.gold.qupath import dump_project
-from goldseed.gold.qupath.tables import annotation_table, read_table
+from goldseed.gold.formats.qupath.project import dump_project
+from goldseed.gold.formats.qupath.tables import annotation_table, read_table
 from goldseed.gold.shapes import Shapes
 from goldseed.seeders.compare import shape_difference
 from tests.gold.qupath.samples import ANNOTATIONS, ITEM, PROJECT

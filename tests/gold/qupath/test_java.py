@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goldseed.gold.qupath import java
-from goldseed.gold.qupath.java import JavaClass, StreamError
+from goldseed.gold.formats.qupath import java
+from goldseed.gold.formats.qupath.java import JavaClass, StreamError
 
 LINK = JavaClass("Link", fields={"size": "I", "next": "LLink;"})
 

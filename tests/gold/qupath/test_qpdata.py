@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from goldseed.gold import store
 from goldseed.gold.errors import InputError, collect_warnings
-from goldseed.gold.formats.tangles import REPAIRED
-from goldseed.gold.qupath import dump_qpdata, java, load_qpdata
-from goldseed.gold.qupath.converting import from_image_data, to_image_data
+from goldseed.gold.formats.core.polygon_repair import REPAIRED
+from goldseed.gold.formats.qupath import java
+from goldseed.gold.formats.qupath.converting import from_image_data, to_image_data
+from goldseed.gold.formats.qupath.qpdata_reading import load_qpdata
+from goldseed.gold.formats.qupath.qpdata_writing import dump_qpdata
 from goldseed.gold.settings.qupath import QuPathImage, Stain, TmaGrid
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.seeders.compare import shape_difference

@@ -6,8 +6,8 @@ import pytest
 import shapely
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats.qupath.tables import core_table, read_cores
 from goldseed.gold.items import Item
-from goldseed.gold.qupath.tables import core_table, read_cores
 from goldseed.gold.settings.qupath import Core, QuPathProject, TmaGrid
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import Project, State

@@ -8,7 +8,7 @@ import shapely
 from PIL import Image
 
 from goldseed.gold import masks
-from goldseed.gold.cvat import random_frames
+from goldseed.gold.formats.cvat.quality import random_frames
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Attribute, Joint, Label
 from goldseed.gold.settings.cvat import (

@@ -5,7 +5,7 @@ import pytest
 from goldseed.seeders.base import Options, Target
 from goldseed.seeders.label_studio import LabelStudioSeeder
 from goldseed.seeders.label_studio.server import admin_token
-from goldseed.seeders.label_studio.session import Session
+from goldseed.seeders.label_studio.session import LabelStudioClient
 from tests.seeders.label_studio.proxy import proxy_to
 from tests.seeders.label_studio.server import label_studio, label_studio_server, local_label_studio
 
@@ -37,7 +37,7 @@ def seeder(label_studio, connect):
 
 @pytest.fixture
 def admin(label_studio):
-    return Session(label_studio, admin_token())
+    return LabelStudioClient(label_studio, admin_token())
 
 
 @pytest.fixture

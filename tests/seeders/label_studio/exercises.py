@@ -13,7 +13,7 @@ from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.state import Annotation, Project, State
-from goldseed.seeders.label_studio.session import Session
+from goldseed.seeders.label_studio.session import LabelStudioClient
 from goldseed.workflows.creating import new_task
 
 AWKWARD = 'a <b> & "c", é'
@@ -93,7 +93,7 @@ def recordings(folder):
 
 
 def log_in(url, access):
-    session = Session(url)
+    session = LabelStudioClient(url)
     assert session.submit("/user/login/", {"email": access.login, "password": access.password})
     return session
 

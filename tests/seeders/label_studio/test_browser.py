@@ -10,7 +10,7 @@ from goldseed.seeders.compare import shape_difference
 from goldseed.workflows.creating import new_task
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
-from goldseed.workflows.upkeep import clean
+from goldseed.workflows.status import clean
 from tests.seeders.label_studio.browser import Picture, open_task, save, solvers_page
 from tests.seeders.label_studio.exercises import EVERY_TYPE, pictures
 

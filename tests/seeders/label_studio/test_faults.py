@@ -11,10 +11,9 @@ import pytest
 from goldseed.gold.errors import CannotGradeError, InputError, TransientError, UnreachableError
 from goldseed.gold.state import SOLVER
 from goldseed.seeders import accounts
-from goldseed.seeders.label_studio.people import People
+from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.server import admin_token
-from goldseed.seeders.label_studio.session import Session
-from goldseed.workflows import placement
+from goldseed.seeders.label_studio.session import LabelStudioClient
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
 from tests.seeders.label_studio.exercises import own_task
@@ -44,7 +43,7 @@ def assert_stands_once(task, folders, admin, score):
 
 
 def test_a_push_that_ends_at_any_stage_is_finished_by_the_next(task, folders, proxy, admin, monkeypatch):
-    monkeypatch.setattr(placement, "_PAUSES", ())
+    monkeypatch.setattr(deployment, "_PAUSES", ())
     for stage, request in {"signing up": "POST /user/signup/.*", **STAGES}.items():
         hit = proxy.once(request, LOST)
         with pytest.raises(TransientError):
@@ -75,7 +74,7 @@ def test_a_process_killed_while_it_imports_leaves_no_twins(task, folders, proxy,
     ],
 )
 def test_a_push_rides_out_one_fault(task, folders, proxy, admin, monkeypatch, request_, fault):
-    monkeypatch.setattr(placement, "_PAUSES", (0,))
+    monkeypatch.setattr(deployment, "_PAUSES", (0,))
     hit = proxy.once(request_, fault)
     push(task, "label-studio", folders, state="solved")
     assert hit
@@ -83,7 +82,10 @@ def test_a_push_rides_out_one_fault(task, folders, proxy, admin, monkeypatch, re
 
 
 def test_a_sign_up_that_another_command_wins_is_no_failure(task, proxy, admin):
-    slower, quicker = People(Session(proxy.url, admin_token()), task), People(admin, task)
+    slower, quicker = (
+        LabelStudioAccounts(LabelStudioClient(proxy.url, admin_token()), task),
+        LabelStudioAccounts(admin, task),
+    )
     proxy.once("POST /user/signup/.*", 500)
     with pytest.raises(TransientError, match="500"):
         slower.session(SOLVER)

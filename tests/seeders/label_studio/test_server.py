@@ -9,10 +9,10 @@ import pytest
 
 from goldseed.gold.errors import UnreachableError
 from goldseed.seeders import local
-from goldseed.seeders.label_studio.session import RefusedError, Session
+from goldseed.seeders.label_studio.session import LabelStudioClient, LoginRefusedError
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
-from goldseed.workflows.upkeep import clean, status
+from goldseed.workflows.status import clean, status
 from tests.seeders.label_studio.exercises import own_task, project_id, texts
 
 pytestmark = pytest.mark.live
@@ -22,8 +22,8 @@ def test_it_listens_on_loopback_alone_and_admits_no_strangers(local_label_studio
     server = local_label_studio.running()
     sockets = server.process().net_connections("tcp")
     assert {one.laddr.ip for one in sockets if one.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
-    with pytest.raises(RefusedError):
-        Session(server.url).submit(
+    with pytest.raises(LoginRefusedError):
+        LabelStudioClient(server.url).submit(
             "/user/signup/", {"email": "x@example.invalid", "password": "long enough 1"}
         )
     with closing(sqlite3.connect(local_label_studio.home / "data" / "label_studio.sqlite3")) as database:

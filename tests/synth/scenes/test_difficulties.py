@@ -115,7 +115,7 @@ def test_an_outline_lies_on_sharper_edges_than_it_would_if_moved(scene, label):
 
 
 def test_a_slanted_line_fills_its_box(seed):
-    line = lettering.Line("Display it quickly", 30, centre=(200, 150), angle=25 * (seed - 1))
+    line = lettering.TextLine("Display it quickly", 30, centre=(200, 150), angle=25 * (seed - 1))
     page = painter.Layer(np.random.default_rng(0), np.zeros((300, 400, 3), "f"), np.ones((300, 400), "f"))
     line.write(page, "white")
     ink = shapely.affinity.rotate(masks.trace(page.pixels[..., 0] > 0.4), -line.angle, line.centre)

@@ -6,13 +6,13 @@ import pytest
 import shapely
 
 from goldseed.gold import masks
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import NOON
 from goldseed.synth.scenes.engine.mesh import RIGHT, Material, Mesh, Thing, shift
 from goldseed.synth.scenes.engine.raster import project, rasterise
 from goldseed.synth.scenes.engine.render import Scene
 from goldseed.synth.scenes.engine.solids import ball, block, column, patches, tube
-from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.engine.textures import Atlas, Texture, about
 
 GREY = Material("#999999")
@@ -74,7 +74,7 @@ def test_solids_are_closed_and_face_outwards(solid, volume):
 def test_gold_is_the_visible_extent_whichever_came_first():
     far, near = wall((-2, 2)), wall((0, 3), y=-1, z=(-1, 3))
     for order in ([far, near], [near, far]):
-        stage = Stage(AHEAD)
+        stage = SceneBuilder(AHEAD)
         for subject in order:
             stage.put(subject)
         sighting = stage.sightings[order.index(far)]
@@ -83,7 +83,7 @@ def test_gold_is_the_visible_extent_whichever_came_first():
 
 @pytest.mark.parametrize(("covered", "admitted"), [(0, True), (0.1, False), (0.4, True), (0.8, False)])
 def test_a_newcomer_may_hide_another_plainly_or_not_at_all(covered, admitted):
-    stage = Stage(AHEAD)
+    stage = SceneBuilder(AHEAD)
     assert stage.admit(wall((-2, 2)))
     assert stage.admit(wall((0.9 * (2 - 4 * covered), 4), y=-1)) is admitted
     assert stage.shapes()[0].occluded is (admitted and covered > 0)
@@ -101,7 +101,7 @@ def test_a_newcomer_may_hide_another_plainly_or_not_at_all(covered, admitted):
     ],
 )
 def test_an_unfair_subject_is_turned_away_and_leaves_no_trace(subject):
-    stage = Stage(AHEAD, smallest=10)
+    stage = SceneBuilder(AHEAD, smallest=10)
     stage.admit(wall((-2, 2)))
     before = stage.shapes()
     assert not stage.admit(subject)
@@ -115,8 +115,8 @@ def test_a_sliver_that_would_stretch_a_box_is_unfair():
         return Subject(Thing(Mesh.join([wall((-2, 2)).thing.mesh, aerial])), "wall")
 
     screen = wall((0.6, 3), y=-1).thing
-    assert Stage(AHEAD, [screen]).admit(with_aerial(2.1))
-    assert not Stage(AHEAD, [screen]).admit(with_aerial(5))
+    assert SceneBuilder(AHEAD, [screen]).admit(with_aerial(2.1))
+    assert not SceneBuilder(AHEAD, [screen]).admit(with_aerial(5))
 
 
 def test_a_shadow_falls_away_from_the_sun():

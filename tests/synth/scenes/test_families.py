@@ -10,12 +10,12 @@ from goldseed.gold import masks
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import ShapeType
 from goldseed.synth.scenes import car_parks, drone_views, gym, shelves, streets, traffic
+from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import Light
 from goldseed.synth.scenes.engine.mesh import Material, Thing, shift
 from goldseed.synth.scenes.engine.render import Scene
 from goldseed.synth.scenes.engine.solids import block
-from goldseed.synth.scenes.engine.stage import Stage, Subject
 from goldseed.synth.scenes.models.people import LANDMARKS, Outfit, Pose, figure
 from goldseed.synth.scenes.poses import skeleton
 
@@ -168,7 +168,7 @@ def test_a_gym_has_whole_skeletons_whose_left_is_on_our_right(people):
 
 def hidden_keypoints(heading, scenery=()):
     body = figure(Outfit(sides=18), Pose())
-    stage = Stage(Camera((400, 600), (0, -6, 1), field_of_view=14), scenery)
+    stage = SceneBuilder(Camera((400, 600), (0, -6, 1), field_of_view=14), scenery)
     stage.put(Subject(Thing(body.mesh, shift(heading=heading)), "person"))
     return {keypoint.name for keypoint in skeleton(stage, 0, body).keypoints if keypoint.visibility == 1}
 

@@ -42,7 +42,7 @@ def test_tissues_are_rasterised_as_gold_is(seed, step):
     for number, outline in enumerate(outlines, start=1):
         section.paint(Tissue(), outline)
         expected[rasterise(outline, 20 * step, -10 * step, 128, 128, step)] = number
-    anatomy, window = Anatomy(section), layout.Window(20, -10, 128, step)
+    anatomy, window = Anatomy(section), layout.GridWindow(20, -10, 128, step)
     assert np.array_equal(
         layout.tissue_map(anatomy.polygons, anatomy.polygons_near(window.bounds), window), expected
     )
@@ -52,7 +52,7 @@ def test_tissues_are_rasterised_as_gold_is(seed, step):
 def test_blocks_have_no_seams(mpp):
     class Astride(Renderer):
         def _window(self, column, row):
-            return layout.Window(column, row, BLOCK, mpp)
+            return layout.GridWindow(column, row, BLOCK, mpp)
 
     slide = slide_of(biopsy(mpp=mpp))
     left, top = (int(microns / mpp) // BLOCK * BLOCK - BLOCK // 2 for microns in (1050, 600))
@@ -70,7 +70,7 @@ def test_the_lens_is_a_gaussian_blur():
 
 @pytest.mark.parametrize("degrees", [-80, -30, 0, 45, 90])
 def test_fibres_run_the_way_of_the_flow(degrees):
-    window, nodes = layout.Window(0, 0, 256, 0.5), layout.Window(-1, -1, 11, 16.0)
+    window, nodes = layout.GridWindow(0, 0, 256, 0.5), layout.GridWindow(-1, -1, 11, 16.0)
     angles = np.full((11, 11), np.radians(degrees), np.float32)
     woven = weaving.weave(window, nodes, angles, textures.fibres(0.5, 32), 0)
     down, across = np.gradient(ndimage.gaussian_filter(woven.astype(float), 1))

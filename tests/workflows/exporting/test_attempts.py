@@ -9,7 +9,7 @@ from goldseed import workflows
 from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, UnreachableError
 from goldseed.workflows.exporting.attempts import Slot
-from goldseed.workflows.exporting.kit import TERMS, Kit
+from goldseed.workflows.exporting.bundle import TERMS, ExportBundle
 from goldseed.workflows.exporting.verifying import verify
 from tests.fixtures.tasks.qa.cvat_rig import quickly
 from tests.seeders.cvat.fixtures import cvat
@@ -20,11 +20,11 @@ __all__ = ["cvat", "quickly"]
 @pytest.fixture
 def kit_of(quickly, folders, tmp_path):
     def made(task, **terms):
-        kit = Kit(
+        kit = ExportBundle(
             Path(workflows.export(task, "harbor", folders, into=tmp_path / "harbor").path) / "tests/kit"
         )
         store.save(kit.folder / TERMS, "kit", kit.terms.but(**terms))
-        return Kit(kit.folder)
+        return ExportBundle(kit.folder)
 
     return made
 

@@ -18,8 +18,8 @@ from goldseed import workflows
 from goldseed.fixtures.contexts import chosen_seed
 from goldseed.gold import store
 from goldseed.gold.errors import InputError
-from goldseed.workflows.exporting.kit import WORK
-from goldseed.workflows.placement import Capture
+from goldseed.workflows.deployment import Capture
+from goldseed.workflows.exporting.bundle import WORK
 from tests.fixtures.tasks.qa.cvat_rig import quickly
 from tests.seeders.cvat.fixtures import cvat
 from tests.workflows.gateway.rig import BROWSER, access_in

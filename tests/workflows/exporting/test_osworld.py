@@ -15,7 +15,7 @@ import yaml
 from goldseed import workflows
 from goldseed.gold.files import file_digest
 from goldseed.workflows.exporting.attempts import Slot
-from goldseed.workflows.exporting.kit import WORK
+from goldseed.workflows.exporting.bundle import WORK
 from tests.fixtures.tasks.qa.cvat_rig import quickly
 from tests.seeders.cvat.fixtures import cvat
 from tests.workflows.gateway.rig import BROWSER, access_in

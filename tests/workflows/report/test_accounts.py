@@ -15,10 +15,10 @@ from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.shapes import Drawn
 from goldseed.grading.key import Key
 from goldseed.grading.rubric import Rubric
-from goldseed.workflows.proving import Rehearsal
-from goldseed.workflows.report.accounts import Account, Miss, explain
+from goldseed.workflows.proving import OfflineRun
+from goldseed.workflows.report.accounts import Explanation, Miss, explain
 from goldseed.workflows.report.fates import fates_in
-from goldseed.workflows.report.marking import Marking
+from goldseed.workflows.report.marking import GradedAttempt
 from goldseed.workflows.report.page import page
 
 TASKS = """
@@ -30,7 +30,7 @@ TOLD_BY_THE_REASON = {
 }  # fmt: skip
 
 
-class Recorded(Rehearsal):
+class Recorded(OfflineRun):
     def grade(self, capture):
         self.last = capture, super().grade(capture)
         return self.last[1]
@@ -47,7 +47,7 @@ def markings(name):
             break
         capture, grade = rehearsal.last
         evidence = Evidence(capture, key.start, rehearsal.source.pixels)
-        found[trial.name] = Marking(grade, key, evidence, "# A task", solved)
+        found[trial.name] = GradedAttempt(grade, key, evidence, "# A task", solved)
     return found
 
 
@@ -93,7 +93,7 @@ class Brief(Check, frozen=True, kw_only=True):
 
 @explain.register
 def _brief(check: Brief, evidence):
-    return Account([Miss("too long", "Leave out the <title>.", "a")])
+    return Explanation([Miss("too long", "Leave out the <title>.", "a")])
 
 
 def test_spans_of_a_text_and_a_check_from_elsewhere_get_cards():
@@ -110,5 +110,5 @@ def test_spans_of_a_text_and_a_check_from_elsewhere_get_cards():
     )
     rubric = Rubric(Drawn(name="spans", weight=1, gold={"a": party(5)}), Brief(name="brief", weight=1))
     evidence = Evidence(start.with_work({"a": party(0)}), start, None)
-    text = page(Marking(rubric.grade(evidence), Key("mine", start, rubric), evidence, "# Mine"))
+    text = page(GradedAttempt(rubric.grade(evidence), Key("mine", start, rubric), evidence, "# Mine"))
     assert "<u>Dr Ad</u><u><mark>ams</mark></u> pays" in text and "Leave out the &lt;title&gt;." in text

@@ -27,8 +27,8 @@ from goldseed.grading.checks.regions import (
     lesion_tally,
 )
 from goldseed.grading.matching import Criterion, match
-from goldseed.grading.metrics import Sheets, covered
-from goldseed.workflows.report.accounts import Account, Miss, explain, holds
+from goldseed.grading.metrics import ShapesByItem, covered
+from goldseed.workflows.report.accounts import Explanation, Miss, explain, holds
 from goldseed.workflows.report.explaining.diagnosis import DUPLICATE, MISSED, between, quoted
 from goldseed.workflows.report.explaining.objects import of_goal
 
@@ -74,10 +74,10 @@ def differing(item: str, label: str, yours: Geometry, right: Geometry) -> Iterat
 
 
 @explain.register
-def _overlapping(check: Overlapping | Bounded, evidence: Evidence) -> Account:
+def _overlapping(check: Overlapping | Bounded, evidence: Evidence) -> Explanation:
     one_sided = isinstance(check, Overlapping) and check.by == "precision"
 
-    def misses(found: Sheets) -> Iterator[Miss]:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         for item, gold in check.gold.items():
             for label in check.labels:
                 yours, right = (covered(side.labelled(label)) for side in (found[item], gold))
@@ -92,8 +92,8 @@ def _overlapping(check: Overlapping | Bounded, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _avoided(check: Avoided, evidence: Evidence) -> Account:
-    def misses(found: Sheets) -> Iterator[Miss]:
+def _avoided(check: Avoided, evidence: Evidence) -> Explanation:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         for item, regions in check.regions.items():
             for piece in _pieces(covered(found[item]).intersection(covered(regions))):
                 why = f"This is {quoted(regions[0].label)}, and no part of the object."
@@ -103,7 +103,7 @@ def _avoided(check: Avoided, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _filled(check: Filled, evidence: Evidence) -> Account:
+def _filled(check: Filled, evidence: Evidence) -> Explanation:
     work, misses = check.answer.read(evidence), list[Miss]()
     for item in evidence.start.project(check.answer.project).items:
         frame = shapely.box(0, 0, item.width, item.height)
@@ -111,32 +111,32 @@ def _filled(check: Filled, evidence: Evidence) -> Account:
             misses.append(
                 _left_out(item.name, f"This {_share(piece, frame)} of the picture has no label.", piece)
             )
-    return Account(misses, work=work)
+    return Explanation(misses, work=work)
 
 
 @explain.register
-def _covered(check: Covered, evidence: Evidence) -> Account:
+def _covered(check: Covered, evidence: Evidence) -> Explanation:
     found = check.found(evidence)
     misses = (
         miss
         for item, gold in check.gold.items()
         for miss in differing(item, check.label, covered(found[item]), covered(gold))
     )
-    return Account.of(misses, check.gold, check.answer.read(evidence))
+    return Explanation.of(misses, check.gold, check.answer.read(evidence))
 
 
 @explain.register
-def _each_covered(check: EachCovered, evidence: Evidence) -> Account:
+def _each_covered(check: EachCovered, evidence: Evidence) -> Explanation:
     short = (part for part in check.parts if not part.measure(evidence).met)
     gold: dict[str, Shapes] = {}
     for item, shapes in (sheet for part in check.parts for sheet in part.gold.items()):
         gold[item] = gold.get(item, NO_SHAPES) + shapes
     misses = (miss for part in short for miss in _covered(part, evidence).misses)
-    return Account.of(misses, gold, check.parts[0].answer.read(evidence))
+    return Explanation.of(misses, gold, check.parts[0].answer.read(evidence))
 
 
 @explain.register
-def _lesions(check: LesionsFound, evidence: Evidence) -> Account:
+def _lesions(check: LesionsFound, evidence: Evidence) -> Explanation:
     misses: list[Miss] = []
     for item, found in check.found(evidence).items():
         lesions, counted = check.gold[item], NO_SHAPES
@@ -152,13 +152,13 @@ def _lesions(check: LesionsFound, evidence: Evidence) -> Account:
         why = "None of your outlines has its centre in this lesion."
         unhit = (one for one in lesions if not lesion_tally({item: counted}, {item: Shapes([one])}).hits)
         misses += (between(MISSED, why, item, None, one) for one in unhit)
-    return Account(misses, check.gold, check.answer.read(evidence))
+    return Explanation(misses, check.gold, check.answer.read(evidence))
 
 
 @explain.register
-def _intact(check: Intact, evidence: Evidence) -> Account:
+def _intact(check: Intact, evidence: Evidence) -> Explanation:
     why = f"This outline was good enough, and its area was to stay within {check.tolerance:.0%}."
-    return Account.of(
+    return Explanation.of(
         between("changed", why, item, None, one)
         for item, shapes in check.gold.items()
         for one in shapes
@@ -167,7 +167,7 @@ def _intact(check: Intact, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _relabelled(check: Relabelled, evidence: Evidence) -> Account:
+def _relabelled(check: Relabelled, evidence: Evidence) -> Explanation:
     work, misses = check.answer.read(evidence), list[Miss]()
     for item, found in check.found(evidence).items():
         regions = check.gold[item].but(label=check.label)
@@ -179,11 +179,11 @@ def _relabelled(check: Relabelled, evidence: Evidence) -> Account:
                 misses.append(between("wrong class", why, item, None, one))
         why = f"This does not belong in {quoted(check.label)}."
         misses += (between("wrong class", why, item, one, None) for one in found.take(stray))
-    return Account(misses, check.gold, work)
+    return Explanation(misses, check.gold, work)
 
 
 @explain.register
-def _labelled(check: Labelled, evidence: Evidence) -> Account:
+def _labelled(check: Labelled, evidence: Evidence) -> Explanation:
     work, wanted = check.answer.read(evidence), " or ".join(map(quoted, check.labels))
     misses = (
         between(
@@ -197,27 +197,27 @@ def _labelled(check: Labelled, evidence: Evidence) -> Account:
         for one in areas_of(shapes)
         if one.label not in check.labels
     )
-    return Account.of(misses, work=work)
+    return Explanation.of(misses, work=work)
 
 
 @explain.register
-def _tissue(check: TissueOutlined, evidence: Evidence) -> Account:
+def _tissue(check: TissueOutlined, evidence: Evidence) -> Explanation:
     tissue = check.tissue
     misses = differing(tissue.item, tissue.label, tissue.drawn(evidence), tissue.clean.union())
-    return Account.of(misses, {tissue.item: tissue.clean}, tissue.answer.read(evidence))
+    return Explanation.of(misses, {tissue.item: tissue.clean}, tissue.answer.read(evidence))
 
 
 @explain.register
-def _artifact(check: ArtifactRemoved, evidence: Evidence) -> Account:
+def _artifact(check: ArtifactRemoved, evidence: Evidence) -> Explanation:
     why = f"This is {quoted(check.artifact[0].label)}, and was to be cut out of the tissue."
     held = _pieces(check.tissue.drawn(evidence).intersection(check.artifact.union()))
-    return Account.of(_taken_in(check.tissue.item, why, piece) for piece in held)
+    return Explanation.of(_taken_in(check.tissue.item, why, piece) for piece in held)
 
 
 @explain.register
-def _negatives(check: NegativesUsed, evidence: Evidence) -> Account:
+def _negatives(check: NegativesUsed, evidence: Evidence) -> Explanation:
     why = f"This hole was to be cut out of {quoted(check.label)} with a negative region."
-    return Account.of(
+    return Explanation.of(
         between("hole not cut out", why, item, None, hole)
         for item, holes in check.gold.items()
         for hole in holes

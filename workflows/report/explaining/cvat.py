@@ -21,7 +21,7 @@ from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Criterion, match
 from goldseed.grading.metrics import matchings
 from goldseed.grading.tracking import Tracking, track_scores
-from goldseed.workflows.report.accounts import Account, Miss, explain, holds
+from goldseed.workflows.report.accounts import Explanation, Miss, explain, holds
 from goldseed.workflows.report.explaining.diagnosis import between, misfit, named, quoted, unmatched
 from goldseed.workflows.report.explaining.objects import disturbed
 from goldseed.workflows.report.explaining.reviews import overlooked
@@ -51,7 +51,7 @@ def _pin(issue: Issue) -> Shape:
 
 
 @explain.register
-def _issues(check: IssuesPinned, evidence: Evidence) -> Account:
+def _issues(check: IssuesPinned, evidence: Evidence) -> Explanation:
     spare, misses = open_issues(check, evidence), []
     work = check.answer.read(evidence)
     for issue in spare:
@@ -71,7 +71,7 @@ def _issues(check: IssuesPinned, evidence: Evidence) -> Account:
             )
     why = "This issue is on no wrong box, or on one that has an issue already."
     misses += (between("stray issue", why, issue.item, _pin(issue), None) for issue in spare)
-    return Account(misses, work=work)
+    return Explanation(misses, work=work)
 
 
 def _as_drawn(flaw: Flaw) -> str:
@@ -80,7 +80,7 @@ def _as_drawn(flaw: Flaw) -> str:
 
 
 @explain.register
-def _truth(check: TruthDrawn, evidence: Evidence) -> Account:
+def _truth(check: TruthDrawn, evidence: Evidence) -> Explanation:
     truth, items = check.truth_in(evidence.capture), check.task_in(evidence.capture).items
     gold = {items[frame]: check.gold.get(items[frame], NO_SHAPES) for frame in truth.frames}
     misses = list(unmatched(truth.shapes, gold, _ATTEMPT))
@@ -90,7 +90,7 @@ def _truth(check: TruthDrawn, evidence: Evidence) -> Account:
             for ours, theirs, iou in zip(*matching.pairs, strict=True)
             if not reaches(iou, check.mark)
         )
-    return Account(misses, gold, truth.shapes)
+    return Explanation(misses, gold, truth.shapes)
 
 
 def tracked(check: IdentitiesKept, found: Shapes, gold: Shapes) -> Tracking:
@@ -100,14 +100,14 @@ def tracked(check: IdentitiesKept, found: Shapes, gold: Shapes) -> Tracking:
 
 
 @explain.register
-def _identities(check: IdentitiesKept, evidence: Evidence) -> Account:
+def _identities(check: IdentitiesKept, evidence: Evidence) -> Explanation:
     found = check.shown(evidence.capture)
     switches, misses = set(tracked(check, found, check.gold).switches), list[Miss]()
     for keys in keyframes(check.gold).values() if switches else ():
         clear = Shapes(box for box in keys if box.frame not in check.blurred)
         own = switches.intersection(tracked(check, found, clear).switches)
         misses += (_switch(check.video, found, *pair) for pair in pairwise(clear) if pair[1].frame in own)
-    return Account(misses, {check.video: check.gold}, {check.video: found})
+    return Explanation(misses, {check.video: check.gold}, {check.video: found})
 
 
 def _switch(video: str, found: Shapes, before: Shape, after: Shape) -> Miss:
@@ -122,7 +122,7 @@ def _switch(video: str, found: Shapes, before: Shape, after: Shape) -> Miss:
 
 
 @explain.register
-def _fitting(check: BoxesStillFit, evidence: Evidence) -> Account:
+def _fitting(check: BoxesStillFit, evidence: Evidence) -> Explanation:
     found = check.shown(evidence.capture)
     yours, misses = by_frame(found.but(track=None)), list[Miss]()
     frames = [
@@ -131,7 +131,7 @@ def _fitting(check: BoxesStillFit, evidence: Evidence) -> Account:
     for ours, theirs in sorted(frames, key=lambda pair: track_scores(*pair).mean_iou)[:_WORST_FRAMES]:
         apart = unmatched({check.video: ours}, {check.video: theirs}, Criterion(check.mark, labels=False))
         misses += (miss.but(slight=True) for miss in apart)
-    return Account(misses, {check.video: check.gold}, {check.video: found})
+    return Explanation(misses, {check.video: check.gold}, {check.video: found})
 
 
 def _shape(entry: Entry) -> Shape:
@@ -154,27 +154,29 @@ def _changes(given: Ledger, found: Ledger) -> Iterator[Miss]:
 
 
 @explain.register
-def _outside(check: OutsideUntouched, evidence: Evidence) -> Account:
+def _outside(check: OutsideUntouched, evidence: Evidence) -> Explanation:
     given, found = (
         check.shown(state).where(lambda box: not check.inside(box))
         for state in (evidence.start, evidence.capture)
     )
-    return Account.of(
+    return Explanation.of(
         _changes(ledger({check.video: given}), ledger({check.video: found})), work={check.video: found}
     )
 
 
 @explain.register
-def _untouched(check: RestUntouched, evidence: Evidence) -> Account | None:
+def _untouched(check: RestUntouched, evidence: Evidence) -> Explanation | None:
     labels = set(check.labels) - set(check.exempt)
     given, found = (
         ledger(check.project_in(state).current(), labels) for state in (evidence.start, evidence.capture)
     )
-    return Account.of(_changes(given, found), work=check.answer.read(evidence)) if given != found else None
+    return (
+        Explanation.of(_changes(given, found), work=check.answer.read(evidence)) if given != found else None
+    )
 
 
 @explain.register
-def _relabelled(check: ShapesRelabelled, evidence: Evidence) -> Account:
+def _relabelled(check: ShapesRelabelled, evidence: Evidence) -> Explanation:
     why = (
         f"This box was {quoted(check.old)}, and was to become {quoted(check.new)} with its outline unchanged."
     )
@@ -184,4 +186,6 @@ def _relabelled(check: ShapesRelabelled, evidence: Evidence) -> Account:
     moved = Ledger(
         entry._replace(label=check.new) for entry in check.entries(evidence.start, check.old).elements()
     )
-    return Account([*misses, *_changes(staying + (moved - left), found)], work=check.answer.read(evidence))
+    return Explanation(
+        [*misses, *_changes(staying + (moved - left), found)], work=check.answer.read(evidence)
+    )

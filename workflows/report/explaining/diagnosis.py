@@ -9,7 +9,7 @@ import numpy as np
 from goldseed.gold.shapes import AREAS, NO_SHAPES, SPANS, Shape, Shapes, ShapeType
 from goldseed.grading.check import reaches
 from goldseed.grading.matching import Criterion, assign, candidates
-from goldseed.grading.metrics import Sheets, matchings
+from goldseed.grading.metrics import ShapesByItem, matchings
 from goldseed.workflows.report.accounts import Miss, floored
 
 MISSED, EXTRA, DUPLICATE = "missed", "extra", "duplicate"
@@ -101,7 +101,7 @@ def _attempt(item: str, yours: Shape, right: Shape, quality: float, criterion: C
 
 
 def unmatched(
-    found: Sheets, gold: Sheets, criterion: Criterion, ignore: Sheets | None = None
+    found: ShapesByItem, gold: ShapesByItem, criterion: Criterion, ignore: ShapesByItem | None = None
 ) -> Iterator[Miss]:
     """All that matching leaves over. An extra shape on a missed object is told as an attempt at it."""
     anyhow = criterion.but(labels=False, attributes=())

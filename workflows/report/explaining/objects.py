@@ -14,8 +14,8 @@ from goldseed.grading.checks.pictures.base import Goal
 from goldseed.grading.checks.pictures.labelling import Ticked
 from goldseed.grading.checks.shapes import Drawn, Kept, Mended
 from goldseed.grading.detection import angle_error, contour_distance
-from goldseed.grading.metrics import Sheets, matchings
-from goldseed.workflows.report.accounts import Account, Miss, explain
+from goldseed.grading.metrics import ShapesByItem, matchings
+from goldseed.workflows.report.accounts import Explanation, Miss, explain
 from goldseed.workflows.report.explaining.diagnosis import (
     DUPLICATE,
     between,
@@ -32,16 +32,16 @@ KEPT_FALSE, DROPPED_TRUE = "false one kept", "true one rejected"
 
 
 @explain.register
-def _drawn(check: Drawn | Mended, evidence: Evidence) -> Account:
+def _drawn(check: Drawn | Mended, evidence: Evidence) -> Explanation:
     work = check.answer.read(evidence)
-    return Account.of(unmatched(work, check.gold, check.criterion, check.ignore), check.gold, work)
+    return Explanation.of(unmatched(work, check.gold, check.criterion, check.ignore), check.gold, work)
 
 
 @explain.register
-def _kept(check: Kept, evidence: Evidence) -> Account:
+def _kept(check: Kept, evidence: Evidence) -> Explanation:
     work = check.answer.read(evidence)
     lost = (miss for miss in unmatched(work, check.gold, check.criterion) if miss.right)
-    return Account.of(
+    return Explanation.of(
         (disturbed(miss.item, next(iter(miss.yours), None), miss.right[0]) for miss in lost), work=work
     )
 
@@ -52,7 +52,7 @@ def disturbed(item: str, now: Shape | None, given: Shape) -> Miss:
 
 
 @explain.register
-def _triaged(check: Triaged, evidence: Evidence) -> Account:
+def _triaged(check: Triaged, evidence: Evidence) -> Explanation:
     work = check.answer.read(evidence)
     every = {item: shapes + check.false.get(item, NO_SHAPES) for item, shapes in check.gold.items()}
     misses: list[Miss] = []
@@ -61,7 +61,7 @@ def _triaged(check: Triaged, evidence: Evidence) -> Account:
         misses += (_dropped(item, one) for one in true.take(gone[gone < len(true)]))
         misses += (_fooled(item, one) for one in shapes.take(pairs.found[pairs.gold >= len(true)]))
         misses += (_added(item, one) for one in shapes.take(spare))
-    return Account(misses, check.gold, work)
+    return Explanation(misses, check.gold, work)
 
 
 def _dropped(item: str, candidate: Shape) -> Miss:
@@ -81,7 +81,7 @@ def _added(item: str, shape: Shape) -> Miss:
 
 
 @explain.register
-def _classified(check: Classified, evidence: Evidence) -> Account:
+def _classified(check: Classified, evidence: Evidence) -> Explanation:
     def value(shape: Shape) -> object:
         return shape.attributes.get(check.attribute) if check.attribute else shape.label
 
@@ -94,16 +94,16 @@ def _classified(check: Classified, evidence: Evidence) -> Account:
                 misses.append(wrong_value(item, yours, right, check.attribute))
         misses += (missed(item, one) for one in gold.take(gone) if value(one) is not None)
         misses += (_added(item, one) for one in shapes.take(spare))
-    return Account(misses, check.gold, work)
+    return Explanation(misses, check.gold, work)
 
 
-def _sorted(check: GivenCheck, evidence: Evidence, misses: Iterable[Miss]) -> Account:
+def _sorted(check: GivenCheck, evidence: Evidence, misses: Iterable[Miss]) -> Explanation:
     gold = {item: shapes.where(lambda shape: shape.label) for item, shapes in check.gold.items()}
-    return Account.of(misses, gold, check.answer.read(evidence))
+    return Explanation.of(misses, gold, check.answer.read(evidence))
 
 
 @explain.register
-def _accuracy(check: Accuracy, evidence: Evidence) -> Account:
+def _accuracy(check: Accuracy, evidence: Evidence) -> Explanation:
     misses = []
     for item, given, found in check.fates(evidence):
         if given and found and given.label != found.label:
@@ -116,14 +116,14 @@ def _accuracy(check: Accuracy, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _unmoved(check: Unmoved, evidence: Evidence) -> Account:
+def _unmoved(check: Unmoved, evidence: Evidence) -> Explanation:
     misses = []
     for item, given, found in check.fates(evidence):
         if found and not given:
             misses.append(_added(item, found))
         elif given and (_moved(given, found) > check.tolerance if found else not check.may_go):
             misses.append(disturbed(item, found, given))
-    return Account(misses)
+    return Explanation(misses)
 
 
 def _moved(given: Shape, found: Shape) -> float:
@@ -131,7 +131,7 @@ def _moved(given: Shape, found: Shape) -> float:
 
 
 @explain.register
-def _confirmation(check: Confirmation, evidence: Evidence) -> Account:
+def _confirmation(check: Confirmation, evidence: Evidence) -> Explanation:
     misses = []
     for item, given, found in check.fates(evidence):
         true, confirmed = (bool(one and one.label == check.label) for one in (given, found))
@@ -146,25 +146,25 @@ def _confirmation(check: Confirmation, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _rest_deleted(check: RestDeleted, evidence: Evidence) -> Account:
+def _rest_deleted(check: RestDeleted, evidence: Evidence) -> Explanation:
     why = f"This shape was neither confirmed as {quoted(check.label)} nor deleted."
     left = ((item, one) for item, _, one in check.fates(evidence) if one and one.label != check.label)
-    return Account.of(between("undecided", why, item, one, None) for item, one in left)
+    return Explanation.of(between("undecided", why, item, one, None) for item, one in left)
 
 
-def of_goal(check: Goal, evidence: Evidence, misses: Callable[[Sheets], Iterable[Miss]]) -> Account:
+def of_goal(check: Goal, evidence: Evidence, misses: Callable[[ShapesByItem], Iterable[Miss]]) -> Explanation:
     """`misses` is given the solver's shapes that the goal looks at."""
     work = check.answer.read(evidence)
     own = {item: work.get(item, NO_SHAPES).labelled(*check.labels) for item in check.gold}
-    return Account.of(misses(own), check.gold, work)
+    return Explanation.of(misses(own), check.gold, work)
 
 
-def _left_over(check: Goal, found: Sheets) -> Iterator[Miss]:
+def _left_over(check: Goal, found: ShapesByItem) -> Iterator[Miss]:
     return unmatched(found, check.gold, check.criterion, check.ignore)
 
 
 @explain.register
-def _recalled(check: objects.Recalled, evidence: Evidence) -> Account:
+def _recalled(check: objects.Recalled, evidence: Evidence) -> Explanation:
     judged = check.judged
     return of_goal(
         check,
@@ -176,22 +176,22 @@ def _recalled(check: objects.Recalled, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _precise(check: objects.Precise, evidence: Evidence) -> Account:
+def _precise(check: objects.Precise, evidence: Evidence) -> Explanation:
     return of_goal(check, evidence, lambda found: (one for one in _left_over(check, found) if one.yours))
 
 
 @explain.register
-def _unduplicated(check: objects.Unduplicated, evidence: Evidence) -> Account:
+def _unduplicated(check: objects.Unduplicated, evidence: Evidence) -> Explanation:
     return of_goal(
         check, evidence, lambda found: (one for one in _left_over(check, found) if one.what == DUPLICATE)
     )
 
 
 @explain.register
-def _in_all(check: objects.Counted | objects.AveragePrecision, evidence: Evidence) -> Account:
+def _in_all(check: objects.Counted | objects.AveragePrecision, evidence: Evidence) -> Explanation:
     """An attempt that is merely off changes no count."""
 
-    def misses(found: Sheets) -> Iterator[Miss]:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         for miss in _left_over(check, found):
             if isinstance(check, objects.AveragePrecision) or not (miss.right and miss.yours):
                 yield miss.but(slight=True)
@@ -200,11 +200,11 @@ def _in_all(check: objects.Counted | objects.AveragePrecision, evidence: Evidenc
 
 
 @explain.register
-def _tight(check: objects.Tight, evidence: Evidence) -> Account:
+def _tight(check: objects.Tight, evidence: Evidence) -> Explanation:
     judged = check.judged
     wanted = f"{'Each' if check.each else 'The mean'} must reach {check.mark:g}."
 
-    def misses(found: Sheets) -> Iterator[Miss]:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         for item, yours, right, iou in sorted(check.pairs(found), key=lambda pair: pair[3]):
             if (item, right.id) in judged and not reaches(iou, check.mark):
                 yield misfit(item, yours, right, iou, wanted, slight=True)
@@ -212,14 +212,16 @@ def _tight(check: objects.Tight, evidence: Evidence) -> Account:
     return of_goal(check, evidence, misses)
 
 
-def _of_pairs(check: Goal, evidence: Evidence, miss: Callable[[str, Shape, Shape], Miss | None]) -> Account:
+def _of_pairs(
+    check: Goal, evidence: Evidence, miss: Callable[[str, Shape, Shape], Miss | None]
+) -> Explanation:
     return of_goal(
         check, evidence, lambda found: filter(None, (miss(*pair[:3]) for pair in check.pairs(found)))
     )
 
 
 @explain.register
-def _aligned(check: objects.Aligned, evidence: Evidence) -> Account:
+def _aligned(check: objects.Aligned, evidence: Evidence) -> Explanation:
     def miss(item: str, yours: Shape, right: Shape) -> Miss | None:
         error = angle_error(yours.geometry, right.geometry)
         why = f"Your box is turned {error:.1f}° from its object, and must be within {check.degrees:g}°."
@@ -229,7 +231,7 @@ def _aligned(check: objects.Aligned, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _hugged(check: objects.Hugged, evidence: Evidence) -> Account:
+def _hugged(check: objects.Hugged, evidence: Evidence) -> Explanation:
     def miss(item: str, yours: Shape, right: Shape) -> Miss | None:
         gap = contour_distance(yours.geometry, right.geometry)
         why = f"Your outline is {gap:.1f} px off on average, and must be within {check.pixels:g} px."
@@ -239,7 +241,7 @@ def _hugged(check: objects.Hugged, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _unconfused(check: objects.Unconfused, evidence: Evidence) -> Account:
+def _unconfused(check: objects.Unconfused, evidence: Evidence) -> Explanation:
     return _of_pairs(
         check,
         evidence,
@@ -248,7 +250,7 @@ def _unconfused(check: objects.Unconfused, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _ticked(check: Ticked, evidence: Evidence) -> Account:
+def _ticked(check: Ticked, evidence: Evidence) -> Explanation:
     def miss(item: str, yours: Shape, right: Shape) -> Miss | None:
         given, wanted = (one.attributes.get(check.attribute) is True for one in (yours, right))
         counts = given != wanted and (check.value or not wanted)
@@ -262,11 +264,11 @@ def _ticked(check: Ticked, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _numbered(check: objects.Numbered, evidence: Evidence) -> Account:
+def _numbered(check: objects.Numbered, evidence: Evidence) -> Explanation:
     def number(shape: Shape) -> str:
         return str(shape.attributes.get(check.attribute, "")).strip()
 
-    def misses(found: Sheets) -> Iterator[Miss]:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         uses = Counter((item, number(one)) for item, shapes in found.items() for one in shapes)
         for item, yours, _, _ in check.pairs(found):
             if not number(yours):
@@ -279,11 +281,11 @@ def _numbered(check: objects.Numbered, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _empties(check: objects.EmptiesReviewed, evidence: Evidence) -> Account:
+def _empties(check: objects.EmptiesReviewed, evidence: Evidence) -> Explanation:
     work, misses = check.answer.read(evidence), list[Miss]()
     for item in (item for item, shapes in check.gold.items() if not shapes):
         if work.get(item):
             misses += (extra(item, one) for one in work[item])
         elif not check.but(gold={item: Shapes()}).measure(evidence).met:
             misses.append(Miss("not submitted", "This picture is empty, and was to be submitted so.", item))
-    return Account(misses, check.gold, work)
+    return Explanation(misses, check.gold, work)

@@ -21,8 +21,8 @@ from goldseed.grading.checks.pathology.rulers import RulerPlaced, RulerSaved
 from goldseed.grading.checks.snapshots import SnapshotCheck
 from goldseed.grading.matching import Criterion, single_points
 from goldseed.grading.pathology.measures import lie_in, points_of
-from goldseed.grading.snapshots import View
-from goldseed.workflows.report.accounts import Account, Miss, explain, holds
+from goldseed.grading.snapshots import SnapshotView
+from goldseed.workflows.report.accounts import Explanation, Miss, explain, holds
 from goldseed.workflows.report.explaining.diagnosis import between, quoted, unmatched
 
 _THUMBNAIL = 480
@@ -32,23 +32,23 @@ _THUMBNAIL = 480
 def _told_by_its_reason(
     check: ReportCheck | PhenotypeCounted | RulerSaved | counting.BuddingGraded | counting.CountsTabled,
     evidence: Evidence,
-) -> Account:
+) -> Explanation:
     """The reason gives both the reported value and the right one, and no setting bears on it."""
-    return Account()
+    return Explanation()
 
 
 @explain.register
-def _held_out(check: HeldOutDice, evidence: Evidence) -> Account:
+def _held_out(check: HeldOutDice, evidence: Evidence) -> Explanation:
     """The regions that the classifier was tried on, under those that it was trained on."""
-    return Account(gold={check.item: check.gold}, work=evidence.capture.project().current())
+    return Explanation(gold={check.item: check.gold}, work=evidence.capture.project().current())
 
 
-def _in_fields(fields: counting.Fields, evidence: Evidence, misses: list[Miss], gold: Shapes) -> Account:
-    return Account(misses, {fields.item: gold}, {fields.item: fields.sheet(evidence)})
+def _in_fields(fields: counting.Fields, evidence: Evidence, misses: list[Miss], gold: Shapes) -> Explanation:
+    return Explanation(misses, {fields.item: gold}, {fields.item: fields.sheet(evidence)})
 
 
 @explain.register
-def _sized(check: counting.FieldsSized, evidence: Evidence) -> Account:
+def _sized(check: counting.FieldsSized, evidence: Evidence) -> Explanation:
     return _in_fields(check.fields, evidence, list(_missized(check, evidence)), Shapes())
 
 
@@ -68,7 +68,7 @@ def _missized(check: counting.FieldsSized | counting.HotspotFound, evidence: Evi
 
 
 @explain.register
-def _hotspot(check: counting.HotspotFound, evidence: Evidence) -> Account:
+def _hotspot(check: counting.HotspotFound, evidence: Evidence) -> Explanation:
     drawn, hot = check.fields.drawn(evidence), check.hotspot.union()
     misses = list(_missized(check, evidence)) if check.sized else []
     if not holds(check, evidence, sized=False):
@@ -79,7 +79,7 @@ def _hotspot(check: counting.HotspotFound, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _marks(check: counting.MarksFound, evidence: Evidence) -> Account:
+def _marks(check: counting.MarksFound, evidence: Evidence) -> Explanation:
     item, region, gold = check.fields.item, check.fields.region(evidence), single_points(check.gold)
     every = unmatched(
         {item: check.marks(evidence)}, {item: gold}, Criterion(radius=check.radius, labels=False)
@@ -89,36 +89,36 @@ def _marks(check: counting.MarksFound, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _counted(check: counting.MarksCounted, evidence: Evidence) -> Account:
+def _counted(check: counting.MarksCounted, evidence: Evidence) -> Explanation:
     fields, misses = check.fields.drawn(evidence), []
     yours, right = (counting.counts_by_field(side, fields) for side in (check.marks(evidence), check.gold))
     for field in fields:
         if not holds(check, evidence, fields=check.fields.but(given=Shapes([field]))):
             why = f"You marked {yours[field.name]} in this field, and the gold has {right[field.name]}."
             misses.append(between("wrong count", why, check.fields.item, field, None))
-    return Account(misses)
+    return Explanation(misses)
 
 
 @explain.register
-def _ruler(check: RulerPlaced, evidence: Evidence) -> Account:
+def _ruler(check: RulerPlaced, evidence: Evidence) -> Explanation:
     finding, ruler = check.measure(evidence), check.ruler(evidence)
     miss = Miss(
         "ruler misplaced", f"On your line, {finding.reason}.", check.item, check.ends, Shapes([ruler])
     )
-    return Account(
+    return Explanation(
         [] if finding.met else [miss], {check.item: check.ends}, {check.item: check.sheet(evidence)}
     )
 
 
 @explain.register
-def _cores(check: CoresCheck, evidence: Evidence) -> Account:
+def _cores(check: CoresCheck, evidence: Evidence) -> Explanation:
     said = (
         f"core {number} is {core.primary}+{core.secondary}, with {core.percent_4:.0f}% pattern 4"
         if core.primary
         else f"core {number} is benign"
         for number, core in enumerate(check.gold, 1)
     )
-    return Account([Miss("wrong report", f"In the gold, {'; '.join(said)}.", "", slight=True)])
+    return Explanation([Miss("wrong report", f"In the gold, {'; '.join(said)}.", "", slight=True)])
 
 
 def _disc(core: Core) -> Shape:
@@ -142,7 +142,7 @@ def _core_fault(check: microarrays.GridCheck, yours: Core, right: Core) -> tuple
 
 
 @explain.register
-def _grid(check: microarrays.GridCheck, evidence: Evidence) -> Account:
+def _grid(check: microarrays.GridCheck, evidence: Evidence) -> Explanation:
     pairs = check.pairs(evidence)
     misses = [
         between(fault[0], f"Core {right.name} {fault[1]}.", check.item, _disc(yours), _disc(right))
@@ -150,10 +150,10 @@ def _grid(check: microarrays.GridCheck, evidence: Evidence) -> Account:
         if (fault := _core_fault(check, yours, right))
     ]
     work, gold = ({check.item: Shapes(map(_disc, side))} for side in zip(*pairs, strict=True))
-    return Account(misses, gold, work)
+    return Explanation(misses, gold, work)
 
 
-def _frame(view: View | None) -> Shapes:
+def _frame(view: SnapshotView | None) -> Shapes:
     if view is None:
         return Shapes()
     half = view.size * view.downsample / 2
@@ -161,14 +161,14 @@ def _frame(view: View | None) -> Shapes:
 
 
 @explain.register
-def _snapshot(check: SnapshotCheck, evidence: Evidence) -> Account:
+def _snapshot(check: SnapshotCheck, evidence: Evidence) -> Explanation:
     right = _frame(check.view)
     if (finding := check.measure(evidence)).met:
-        return Account(gold={check.item: right})
+        return Explanation(gold={check.item: right})
     yours = _frame(check.located(check.snapshot(evidence), evidence))
     with Image.open(io.BytesIO(evidence.file(check.file))) as saved:
         picture = saved.convert("RGB")
     picture.thumbnail((_THUMBNAIL, _THUMBNAIL))
     why = f"Of your snapshot, {finding.reason}."
     miss = Miss("wrong snapshot", why, check.item, right, yours, picture=np.asarray(picture))
-    return Account([miss], {check.item: right}, {check.item: yours})
+    return Explanation([miss], {check.item: right}, {check.item: yours})

@@ -5,22 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from goldseed.gold.errors import some
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import NO_SHAPES, Shape, ShapeType
 from goldseed.grading.check import Evidence, reaches
 from goldseed.grading.checks.cvat.skeletons import PosesDrawn
 from goldseed.grading.checks.pictures.poses import AREA, JointsPlaced, PoseGoal, PosesAlike, VisibilityRight
 from goldseed.grading.keypoints import oks
 from goldseed.grading.matching import match_poses
-from goldseed.grading.metrics import Sheets
-from goldseed.workflows.report.accounts import Account, Miss, explain, floored
+from goldseed.grading.metrics import ShapesByItem
+from goldseed.workflows.report.accounts import Explanation, Miss, explain, floored
 from goldseed.workflows.report.explaining.diagnosis import EXTRA, between, missed
 from goldseed.workflows.report.explaining.objects import of_goal
 
 _VISIBILITY = ("not placed", "hidden", "visible")
 
 
-def _pairs(check: PoseGoal, found: Sheets) -> Iterator[tuple[str, Shape, Shape]]:
+def _pairs(check: PoseGoal, found: ShapesByItem) -> Iterator[tuple[str, Shape, Shape]]:
     for item, gold in check.gold.items():
         yield from ((item, *pair) for pair in check.but(gold={item: gold}).posed(found))
 
@@ -46,14 +46,14 @@ def _unlike(item: str, yours: Shape, right: Shape, likeness: float, wanted: str)
 
 
 @explain.register
-def _placed(check: JointsPlaced, evidence: Evidence) -> Account:
-    def misses(found: Sheets) -> Iterator[Miss]:
+def _placed(check: JointsPlaced, evidence: Evidence) -> Explanation:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         pairs = list(_pairs(check, found))
         for item, yours, right in pairs:
             if lacking := [
                 one.name for one in right.keypoints if one.visibility and not _visibility(yours, one.name)
             ]:
-                why = f"Not placed: {some(lacking)}. A hidden joint is placed too."
+                why = f"Not placed: {truncated_list(lacking)}. A hidden joint is placed too."
                 yield between("joints left out", why, item, yours, right)
         paired = {id(shape) for pair in pairs for shape in pair[1:]}
         for item, gold in check.gold.items():
@@ -64,8 +64,8 @@ def _placed(check: JointsPlaced, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _alike(check: PosesAlike, evidence: Evidence) -> Account:
-    def misses(found: Sheets) -> Iterator[Miss]:
+def _alike(check: PosesAlike, evidence: Evidence) -> Explanation:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         for item, yours, right in _pairs(check, found):
             likeness = oks(yours, right, float(right.attributes.get(AREA, 0)) or None)
             if not reaches(likeness, check.mark):
@@ -75,8 +75,8 @@ def _alike(check: PosesAlike, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _visible(check: VisibilityRight, evidence: Evidence) -> Account:
-    def misses(found: Sheets) -> Iterator[Miss]:
+def _visible(check: VisibilityRight, evidence: Evidence) -> Explanation:
+    def misses(found: ShapesByItem) -> Iterator[Miss]:
         for item, yours, right in _pairs(check, found):
             wrong = [
                 f"{one.name} is {_VISIBILITY[one.visibility]}"
@@ -84,13 +84,15 @@ def _visible(check: VisibilityRight, evidence: Evidence) -> Account:
                 if one.visibility and one.visibility != _visibility(yours, one.name)
             ]
             if wrong:
-                yield between("wrong visibility", f"In the gold, {some(wrong)}.", item, yours, right)
+                yield between(
+                    "wrong visibility", f"In the gold, {truncated_list(wrong)}.", item, yours, right
+                )
 
     return of_goal(check, evidence, misses)
 
 
 @explain.register
-def _drawn(check: PosesDrawn, evidence: Evidence) -> Account:
+def _drawn(check: PosesDrawn, evidence: Evidence) -> Explanation:
     item, standing = check.item, check.answer.read(evidence).get(check.item, NO_SHAPES)
     drawn = standing.where(lambda shape: shape.type is ShapeType.SKELETON).labelled(*check.gold.labels)
     pairs = match_poses(drawn, check.gold, check.mark)
@@ -101,4 +103,4 @@ def _drawn(check: PosesDrawn, evidence: Evidence) -> Account:
     ]
     misses += (missed(item, one) for index, one in enumerate(check.gold) if index not in pairs.gold)
     misses += (_spare(item, one) for index, one in enumerate(drawn) if index not in pairs.found)
-    return Account(misses, {item: check.gold}, {item: drawn})
+    return Explanation(misses, {item: check.gold}, {item: drawn})

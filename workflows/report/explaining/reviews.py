@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from goldseed.fixtures.flaws import flaw_named
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.label_studio_results import CONTROL
+from goldseed.gold.formats.label_studio.results import CONTROL
 from goldseed.gold.shapes import NO_SHAPES, SPANS, Shape, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence
@@ -17,7 +17,7 @@ from goldseed.grading.checks.label_studio.connections import PredictionsAccepted
 from goldseed.grading.checks.label_studio.segments import SegmentsMatch
 from goldseed.grading.checks.verdicts import LeftAlone, Verdicts, VerdictsExported, verdicts
 from goldseed.grading.key import Flaw
-from goldseed.workflows.report.accounts import Account, Miss, explain, holds
+from goldseed.workflows.report.accounts import Explanation, Miss, explain, holds
 from goldseed.workflows.report.explaining.diagnosis import between, extra, missed, quoted
 
 
@@ -33,7 +33,7 @@ def overlooked(flaw: Flaw, what: str) -> Miss:
 
 
 @explain.register
-def _flagged(check: Flagged, evidence: Evidence) -> Account:
+def _flagged(check: Flagged, evidence: Evidence) -> Explanation:
     work, misses = check.answer.read(evidence), list[Miss]()
     for item, flaw, flag in check.pairs(evidence):
         if flaw and not flag:
@@ -44,7 +44,7 @@ def _flagged(check: Flagged, evidence: Evidence) -> Account:
         elif flaw and flag and check.named and flag.label != FLAG + flaw.type:
             why = f"This is {meaning(flaw)}: {quoted(FLAG + flaw.type)}, and you have {quoted(flag.label)}."
             misses.append(Miss("misnamed", why, item, flaw.right, flaw.wrong + Shapes([flag])))
-    return Account(misses, work=work)
+    return Explanation(misses, work=work)
 
 
 def _saved(state: State, item: str, control: str | None = None) -> str:
@@ -55,7 +55,7 @@ def _saved(state: State, item: str, control: str | None = None) -> str:
 
 
 @explain.register
-def _verdicts(check: Verdicts, evidence: Evidence) -> Account:
+def _verdicts(check: Verdicts, evidence: Evidence) -> Explanation:
     misses = []
     for item, label in check.gold.items():
         if not holds(check, evidence, gold={item: label}):
@@ -66,23 +66,23 @@ def _verdicts(check: Verdicts, evidence: Evidence) -> Account:
             why = f"This is {quoted(label)}, and you chose {quoted(given)}. "
             why += f"The annotators had: {', '.join(votes)}."
             misses.append(Miss("wrong verdict" if given else "no verdict", why, item))
-    return Account(misses)
+    return Explanation(misses)
 
 
 @explain.register
-def _left_alone(check: LeftAlone, evidence: Evidence) -> Account:
+def _left_alone(check: LeftAlone, evidence: Evidence) -> Explanation:
     why = "This item was to be left alone, and an annotation on it was added, edited or deleted."
-    return Account.of(
+    return Explanation.of(
         Miss("touched", why, item) for item in check.items if not holds(check, evidence, items=(item,))
     )
 
 
 @explain.register
-def _exported(check: VerdictsExported, evidence: Evidence) -> Account:
+def _exported(check: VerdictsExported, evidence: Evidence) -> Explanation:
     """An item that has no verdict has nothing to export, and is told where verdicts are judged."""
     decided = (item for item in check.items if item in verdicts(evidence.capture.project()))
     why = f"{check.file} lacks your present verdict on this item. Export after the last change."
-    return Account.of(
+    return Explanation.of(
         Miss("not exported", why, item) for item in decided if not holds(check, evidence, items=(item,))
     )
 
@@ -97,14 +97,14 @@ def _chosen(found: Collection[str], wanted: Collection[str], fate: str) -> Itera
 
 
 @explain.register
-def _assigned(check: reviews.AssignedTo, evidence: Evidence) -> Account:
+def _assigned(check: reviews.AssignedTo, evidence: Evidence) -> Explanation:
     worked = verdicts(evidence.capture.project())
     theirs = [item for item in worked if _saved(evidence.capture, item, reviews.ASSIGNEE) == check.reviewer]
-    return Account.of(_chosen(theirs, check.items, f"assigned to {check.reviewer}"))
+    return Explanation.of(_chosen(theirs, check.items, f"assigned to {check.reviewer}"))
 
 
 @explain.register
-def _accepted(check: PredictionsAccepted, evidence: Evidence) -> Account:
+def _accepted(check: PredictionsAccepted, evidence: Evidence) -> Explanation:
     project = check.of(evidence.capture)
     work = {one.item: project.current()[one.item] for one in project.annotations}
     misses = [
@@ -118,16 +118,16 @@ def _accepted(check: PredictionsAccepted, evidence: Evidence) -> Account:
             misses.append(
                 Miss("not accepted", "This prediction was to be accepted once, and unchanged.", item)
             )
-    return Account(misses, work=work)
+    return Explanation(misses, work=work)
 
 
-def _reviewed(evidence: Evidence, misses: Iterator[Miss]) -> Account:
+def _reviewed(evidence: Evidence, misses: Iterator[Miss]) -> Explanation:
     """The pictures show the annotations that were under review."""
-    return Account.of(misses, work=evidence.capture.project().current())
+    return Explanation.of(misses, work=evidence.capture.project().current())
 
 
 @explain.register
-def _review_verdicts(check: reviews.ReviewVerdicts, evidence: Evidence) -> Account:
+def _review_verdicts(check: reviews.ReviewVerdicts, evidence: Evidence) -> Explanation:
     def misses() -> Iterator[Miss]:
         for item, rule in check.broken.items():
             if not holds(check, evidence, broken={item: rule}, least=1):
@@ -144,7 +144,7 @@ def _review_verdicts(check: reviews.ReviewVerdicts, evidence: Evidence) -> Accou
 
 
 @explain.register
-def _rules(check: reviews.RulesCited, evidence: Evidence) -> Account:
+def _rules(check: reviews.RulesCited, evidence: Evidence) -> Explanation:
     misses = (
         Miss("wrong rule", f"Your reason was to cite {rule}, and no other rule.", item)
         for item, rule in check.broken.items()
@@ -156,7 +156,7 @@ def _rules(check: reviews.RulesCited, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _all_reviewed(check: reviews.AllReviewed, evidence: Evidence) -> Account:
+def _all_reviewed(check: reviews.AllReviewed, evidence: Evidence) -> Explanation:
     passed_over = (item for item in check.broken if not _saved(evidence.capture, item, reviews.VERDICT))
     return _reviewed(
         evidence, (Miss("no verdict", "Every annotation needs a verdict.", item) for item in passed_over)
@@ -164,7 +164,7 @@ def _all_reviewed(check: reviews.AllReviewed, evidence: Evidence) -> Account:
 
 
 @explain.register
-def _segments(check: SegmentsMatch, evidence: Evidence) -> Account:
+def _segments(check: SegmentsMatch, evidence: Evidence) -> Explanation:
     item, misses = check.item, []
     found = check.of(evidence.capture).current().get(item, NO_SHAPES).where(lambda shape: shape.type in SPANS)
     spare = list(found)
@@ -186,7 +186,7 @@ def _segments(check: SegmentsMatch, evidence: Evidence) -> Account:
                     "wrong class" if yours.label != right.label else "wrong extent", why, item, yours, right
                 )
             )
-    return Account([*misses, *(extra(item, one) for one in spare)], {item: check.gold}, {item: found})
+    return Explanation([*misses, *(extra(item, one) for one in spare)], {item: check.gold}, {item: found})
 
 
 def _error(yours: Shape, right: Shape, tolerance: float) -> float:

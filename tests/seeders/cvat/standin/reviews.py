@@ -6,10 +6,10 @@ Reports and exports are worked out by goldseed's own code, so only a real server
 import copy
 from urllib.parse import unquote
 
-from goldseed.gold.cvat import accuracy, random_frames
-from goldseed.gold.cvat.annotations import KINDS, from_wire
-from goldseed.gold.cvat.exports import exported
-from goldseed.gold.cvat.reading import TaskContent, assembled
+from goldseed.gold.formats.cvat.annotations import KINDS, from_wire
+from goldseed.gold.formats.cvat.exports import exported
+from goldseed.gold.formats.cvat.quality import accuracy, random_frames
+from goldseed.gold.formats.cvat.reading import TaskContent, assembled
 from goldseed.gold.items import Item
 from goldseed.gold.settings.cvat import Export, Task
 from goldseed.gold.state import Project

@@ -1,0 +1,139 @@
+"""What the overlay, the panels and the keys share: the editor, its view, and the tool in hand."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from qtpy.QtCore import QObject, Signal
+
+from goldseed.authoring.editor import Editor
+from goldseed.authoring.qt.widgets import later
+from goldseed.authoring.tools import TOOLS, Move, Ruler, Tool
+from goldseed.authoring.view import View
+from goldseed.gold.errors import GoldseedError, collect_warnings
+from goldseed.gold.geometry import Bounds
+
+T = TypeVar("T", bound=Tool)
+
+_CHECKED_AT_ONCE = 300
+_QUICK_PAINT = 0.04
+"""Seconds. A view that takes longer to paint waits for the camera to rest; its last picture moves along."""
+_REST, _REPORT_EVERY = 120, 500
+"""Milliseconds."""
+
+
+class EditorController(QObject):
+    """Everything that a curator does goes through `run`, which reports errors and refreshes the views."""
+
+    changed = Signal()
+    checked = Signal()
+    moved = Signal()
+    finished_typing = Signal()
+    said = Signal(str, bool)
+    """A message, and whether it is a complaint."""
+
+    def __init__(self, viewer: Any, editor: Editor, parent: Any) -> None:
+        super().__init__(parent)
+        self.editor, self.session, self.document = editor, editor.session, editor.document
+        self.view = View(viewer, editor)
+        self._tools = {kind: kind(editor) for kind in TOOLS}
+        self.tool: Tool = self._tools[Move]
+        self._paint_time = 0.0
+        self._repaint = later(self, 0, self._paint)
+        self._announce = later(self, 30, self.changed.emit)
+        self._check = later(self, 10, self._check_some)
+        self._report = later(self, 0, self.checked.emit)
+        self._timers = self._repaint, self._announce, self._check, self._report
+        camera, dims, canvas = self.view.camera.events, viewer.dims.events, viewer.canvas
+        self._sources = [camera.center, camera.zoom, camera.orientation, canvas.events.size]
+        self._sources += [dims.order, dims.ndisplay, canvas.grid.events.enabled]
+        for source in self._sources:
+            source.connect(self._on_camera)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the views and the checks have caught up with the document."""
+        return not any(timer.isActive() for timer in self._timers)
+
+    def run(self, action: Callable[[], object]) -> None:
+        """Do something. If it returns words, they are shown."""
+        self.finished_typing.emit()  # words left in a field belong to the selection as it now is
+        with collect_warnings() as notes:
+            try:
+                result = action()
+                self.view.refresh()
+            except GoldseedError as error:
+                result = None
+                notes.append(str(error))
+        if problem := self.session.journal_error:
+            notes.append(f"Edits are not safe from a crash until you save. {problem}")
+        if words := [*notes, *([result] if isinstance(result, str) else [])]:
+            self.said.emit("\n".join(words), bool(notes))
+        self._announce.start()
+        self._check.start()
+        self.moved.emit()
+
+    def tool_of(self, kind: type[T]) -> T:
+        tool = self._tools[kind]
+        assert isinstance(tool, kind)
+        return tool
+
+    def put_down(self) -> None:
+        """Finish what the tool has begun, so that no stroke is lost by turning to something else."""
+        if self.tool.busy:
+            self.tool.finish()
+        if self.tool.busy or isinstance(self.tool, Ruler):
+            self.tool.cancel()
+
+    def use(self, kind: type[Tool]) -> None:
+        pointer = self.tool.pointer
+        try:
+            self.put_down()
+        finally:
+            self.tool = self._tools[kind]
+            self.tool.pointer = pointer
+
+    def turn_to(self, name: str) -> None:
+        self.put_down()
+        self.editor.turn_to(name)
+
+    def step(self, by: int) -> None:
+        self.put_down()
+        self.editor.step(by)
+
+    def go_to(self, bounds: Bounds | None) -> None:
+        if self.view.name != self.editor.name:
+            self.view.show_image()
+        if bounds is not None:
+            self.view.frame(bounds)
+
+    def repaint_soon(self) -> None:
+        self._repaint.start(0)
+
+    def close(self) -> None:
+        for source in self._sources:
+            source.disconnect(self._on_camera)
+        for timer in self._timers:
+            timer.blockSignals(True)
+
+    def _on_camera(self, event: Any) -> None:
+        self._repaint.start(0 if self._paint_time < _QUICK_PAINT else _REST)
+        self.moved.emit()
+
+    def _paint(self) -> None:
+        start = time.perf_counter()
+        with collect_warnings() as notes:
+            self.view.refresh()
+        self._paint_time = time.perf_counter() - start
+        if notes:
+            self.said.emit("\n".join(notes), True)
+
+    def _check_some(self) -> None:
+        checker = self.session.checker(self.editor.name)
+        if checker.waiting:
+            checker.work(_CHECKED_AT_ONCE)
+            self._check.start()
+            if not (checker.waiting and self._report.isActive()):
+                self._report.start(_REPORT_EVERY if checker.waiting else 0)

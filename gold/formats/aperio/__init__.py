@@ -1,0 +1,1 @@
+"""The XML of Aperio ImageScope and HALO."""

@@ -1,0 +1,229 @@
+"""Reading COCO's JSON, as its authors and as other tools write it."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from goldseed.gold.errors import InputError
+from goldseed.gold.formats.core import limits, runs
+from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
+from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.text import hex_color, plain_values, posix
+from goldseed.gold.formats.cvat.labels import UNLABELLED, UNSET
+from goldseed.gold.geometry import Geometry
+from goldseed.gold.items import Item
+from goldseed.gold.labels import Joint, Label
+from goldseed.gold.shapes import Keypoint
+
+CROWD = "iscrowd"
+"""The attribute that marks a region of many objects."""
+
+_Id = int | str
+
+
+class _Image(msgspec.Struct):
+    id: _Id
+    file_name: str = ""
+    coco_url: str | None = None
+    width: int | None = None
+    height: int | None = None
+
+
+class _Category(msgspec.Struct):
+    id: _Id
+    name: str | int
+    color: Any = None
+    keypoints: list[str] | None = None
+    skeleton: list[tuple[int, int]] | None = None
+
+
+class _Runs(msgspec.Struct):
+    size: tuple[int, int]
+    counts: list[int] | str
+
+
+class _Annotation(msgspec.Struct, gc=False):
+    image_id: _Id
+    category_id: _Id | None
+    segmentation: msgspec.Raw = msgspec.Raw(b"null")
+    """Parsed one annotation at a time, so that a large file's numbers are never all held as lists."""
+    bbox: list[float] | None = None
+    iscrowd: int | bool | None = None
+    keypoints: list[float] | None = None
+    score: float | None = None
+    attributes: dict[str, Any] | None = None
+
+
+class _File(msgspec.Struct):
+    images: list[_Image]
+    annotations: list[_Annotation] = []
+    categories: list[_Category] = []
+
+
+_SEGMENTATION = msgspec.json.Decoder(list[Run | float] | _Runs | None, strict=False)
+
+
+def recognises(document: Document) -> bool:
+    keys = document.keys
+    return ("images" in keys and bool(keys & {"annotations", "categories"})) or {
+        "image_id",
+        "category_id",
+    } <= keys
+
+
+def read(document: Document, sheets: ShapeCollector) -> None:
+    if "images" not in document.keys:
+        problem = "it is a list of COCO results, which names neither its images nor its categories"
+        raise InputError(problem, 'Put it under "annotations" in a copy of the data set\'s COCO file.')
+    file = _file(document)
+    images, labels = _read_images(file.images, sheets), _read_categories(file.categories, sheets)
+    for index, annotation in enumerate(file.annotations):
+        sheets.place = f"annotations[{index}]"
+        item = images.get(str(annotation.image_id))
+        if item is None:
+            raise ValueError(f"no image has its image_id, {annotation.image_id}")
+        label = labels.get(str(annotation.category_id))
+        if label is None:
+            sheets.note("categories that the file does not list are named by their ids")
+            label = Label("" if annotation.category_id is None else str(annotation.category_id))
+        sheets.turn_to(item.name)
+        _read_annotation(annotation, item, label, sheets)
+
+
+def _file(document: Document) -> _File:
+    try:
+        return document.json(_File)
+    except msgspec.ValidationError as error:
+        if "`category_id`" in str(error) and re.search(rb'"(segments_info|caption)"', document.data):
+            problem = "it holds COCO's captions or panoptic segments, which have no outlines"
+            raise InputError(problem, "Give the file of instances or of keypoints by itself.") from error
+        raise
+
+
+def _read_images(images: list[_Image], sheets: ShapeCollector) -> dict[str, Item]:
+    items: dict[str, Item] = {}
+    for index, image in enumerate(images):
+        sheets.place = f"images[{index}]"
+        if str(image.id) in items:
+            raise ValueError(f"two images have the id {image.id}")
+        name = posix(image.file_name) or (image.coco_url or "").rpartition("/")[2] or str(image.id)
+        items[str(image.id)] = Item(name, image.width or 0, image.height or 0)
+        sheets.start(items[str(image.id)])
+    return items
+
+
+def _read_categories(categories: list[_Category], sheets: ShapeCollector) -> dict[str, Label]:
+    labels: dict[str, Label] = {}
+    for index, category in enumerate(categories):
+        sheets.place = f"categories[{index}]"
+        names, links = category.keypoints or [], category.skeleton or []
+        # COCO numbers its joints from 1, and some tools from 0.
+        numbered = dict(enumerate(names, 0 if any(0 in link for link in links) else 1))
+        edges = tuple(
+            (numbered[one], numbered[other]) for one, other in links if {one, other} <= numbered.keys()
+        )
+        color = hex_color(category.color) if isinstance(category.color, str) else ""
+        name = "" if category.name == UNLABELLED else str(category.name)
+        label = Label(name, color, joints=tuple(map(Joint, names)), edges=edges)
+        if labels.setdefault(str(category.id), label).name != label.name:
+            raise ValueError(f"two categories have the id {category.id}")
+    sheets.labels += labels.values()
+    return labels
+
+
+def _read_annotation(annotation: _Annotation, item: Item, label: Label, sheets: ShapeCollector) -> None:
+    fields, angle = _fields(annotation)
+    keypoints = _keypoints(annotation.keypoints, label, sheets) if annotation.keypoints else ()
+    outline = _outline(annotation, sheets)
+    if keypoints and not outline and (any(joint.visibility for joint in keypoints) or not annotation.bbox):
+        sheets.skeleton(keypoints, label.name, **fields)
+        return
+    if keypoints:
+        fields["keypoints"] = keypoints
+    if isinstance(outline, _Runs):
+        sheets.mask(_mask(outline, item), label.name, **fields)
+    elif outline and len(outline) == 1:
+        sheets.outline(outline[0], label.name, **fields)
+    elif outline:
+        sheets.polygon([[ring] for ring in outline], label.name, **fields)
+    elif annotation.bbox:
+        if len(annotation.bbox) != 4:
+            raise ValueError("its bbox is not four numbers")
+        x, y, width, height = annotation.bbox
+        sheets.box((x, y, x + width, y + height), label.name, angle, **fields)
+    else:
+        sheets.note("annotations with no outline, keypoints or box were left out")
+
+
+def _outline(annotation: _Annotation, sheets: ShapeCollector) -> list[Run] | _Runs | None:
+    found: Any = _SEGMENTATION.decode(annotation.segmentation)
+    if not found or isinstance(found, _Runs):
+        return found or None
+    if float in map(type, found):
+        found = [msgspec.convert(found, Run)]
+    if len(found[0]) < 6 and annotation.bbox and max(map(len, found)) < 6:
+        if any(found):
+            sheets.note("outlines of fewer than three points gave way to their boxes")
+        return None
+    rings: list[Run] = found
+    return rings
+
+
+def _fields(annotation: _Annotation) -> tuple[dict[str, Any], float]:
+    """A shape's fields and its angle, some of which CVAT keeps among the attributes."""
+    fields: dict[str, Any] = {} if annotation.score is None else {"score": annotation.score}
+    if not (annotation.attributes or annotation.iscrowd):
+        return fields, 0.0
+    attributes = plain_values(annotation.attributes or {}) | ({CROWD: True} if annotation.iscrowd else {})
+    attributes = {name: value for name, value in attributes.items() if name != "keyframe" and value != UNSET}
+    if isinstance(attributes.get("occluded"), bool):
+        fields["occluded"] = attributes.pop("occluded")
+    angle = float(attributes.pop("rotation")) if type(attributes.get("rotation")) in (int, float) else 0.0
+    return fields | {"attributes": attributes}, angle
+
+
+def _keypoints(values: list[float], label: Label, sheets: ShapeCollector) -> tuple[Keypoint, ...]:
+    if len(values) % 3:
+        raise ValueError("its keypoints do not come in threes")
+    names, count = [joint.name for joint in label.joints], len(values) // 3
+    if len(names) != count:
+        # CVAT leaves out the joints that a skeleton never had, and does not say which.
+        sheets.note("keypoints that do not match their category's joints were left unnamed")
+        names = [f"unnamed {number + 1}" for number in range(count)]
+    check_run(values + values)
+    # Models put a confidence where the visibility belongs.
+    return tuple(
+        Keypoint(name, x, y, int(seen) if seen in (0, 1) else 2)
+        for name, x, y, seen in zip(names, values[::3], values[1::3], values[2::3], strict=True)
+    )
+
+
+def _mask(code: _Runs, item: Item) -> Geometry:
+    height, width = code.size
+    if item.width and item.height and (width, height) != (item.width, item.height):
+        raise ValueError(f"its mask is {width} × {height}, and its image {item.width} × {item.height}")
+    counts = _unpacked(code.counts) if isinstance(code.counts, str) else code.counts
+    return runs.transposed(runs.from_runs(counts, height, width))
+
+
+def _unpacked(text: str) -> list[int]:
+    """Run lengths from their compressed form: five bits a character, and each less the last but one."""
+    last_characters = np.count_nonzero(np.frombuffer(text.encode(), np.uint8) < ord("0") + 0b100000)
+    limits.check(last_characters // 2, limits.MASK_STRETCHES, "stretches of pixels in a mask")
+    counts: list[int] = []
+    value = shift = 0
+    for character in text:
+        code = ord(character) - ord("0")
+        if not 0 <= code < 64 or shift > 60:
+            raise ValueError("its compressed run lengths are damaged")
+        value, shift = value | (code & 0b11111) << shift, shift + 5
+        if not code & 0b100000:
+            if code & 0b10000:
+                value -= 1 << shift
+            counts.append(value + (counts[-2] if len(counts) > 2 else 0))
+            value = shift = 0
+    return counts

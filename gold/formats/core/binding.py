@@ -1,0 +1,121 @@
+"""Finding, among the real images, the one that a file speaks of."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from goldseed.gold.errors import InputError, truncated_list
+from goldseed.gold.items import Item
+
+_ENDING = re.compile(r"\.([a-z]{2,7}|jp2|mp3|mp4|m4a|m4v)$", re.IGNORECASE)
+
+
+def _loose(name: str) -> str:
+    # Windows ignores case, macOS decomposes accents, and Label Studio turns spaces into underscores.
+    return unicodedata.normalize("NFC", name).casefold().replace(" ", "_")
+
+
+def _file_name(name: str) -> str:
+    return posixpath.basename(name)
+
+
+def _folder(name: str) -> str:
+    return posixpath.basename(posixpath.dirname(name))
+
+
+def _stem(name: str) -> str:
+    """The file name without its ending. `slide.1` has none, and must not pass for `slide.2`."""
+    file = _file_name(name)
+    return Item(file).stem if _ENDING.search(file) else file
+
+
+def _shared_folders(one: str, other: str) -> int:
+    """How many folders two paths have in common, counted from the file upwards."""
+    upwards = [name.split("/")[-2::-1] for name in (one, other)]
+    pairs = list(zip(*upwards, strict=False))
+    return next((index for index, (left, right) in enumerate(pairs) if left != right), len(pairs))
+
+
+class Catalogue:
+    """The real images, if they are known."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        self.items = tuple(items)
+
+    def _index(self, key: Callable[[str], str]) -> dict[str, list[Item]]:
+        index: dict[str, list[Item]] = {}
+        for item in self.items:
+            index.setdefault(key(item.name), []).append(item)
+        return index
+
+    @cached_property
+    def _indexes(self) -> list[dict[str, list[Item]]]:
+        keys = (
+            str,
+            _file_name,
+            _stem,
+            lambda name: _loose(_file_name(name)),
+            lambda name: _loose(_stem(name)),
+        )
+        return [self._index(key) for key in keys]
+
+    def find(self, name: str) -> Item | None:
+        """The image of this name, or else file name, or else stem. The name may lack its ending."""
+        names, files, stems, loose_files, loose_stems = self._indexes
+        file, stem = _file_name(name), _stem(name)
+        found = (
+            names.get(name)
+            or files.get(file)
+            or stems.get(file)
+            or stems.get(stem)
+            or loose_files.get(_loose(file))
+            or loose_stems.get(_loose(file))
+            or loose_stems.get(_loose(stem))
+        )
+        item = self._nearest(name, found) if found else None
+        # Where the images have a folder train, train/a.png is not val/a.png.
+        strayed = item and "/" in item.name and not _shared_folders(name, item.name)
+        return None if strayed and _folder(name) in self._folders else item
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {_folder(item.name) for item in self.items} - {""}
+
+    def _nearest(self, name: str, found: list[Item]) -> Item:
+        if len(found) > 1:
+            exact = [item for item in found if item.stem == name]
+            most = max(_shared_folders(name, item.name) for item in found)
+            found = exact or [item for item in found if _shared_folders(name, item.name) == most]
+        if len(found) > 1:
+            problem = f"{name!r} could be any of the images {truncated_list(item.name for item in found)}"
+            raise InputError(problem, "Give only the right one, or name it in full.")
+        return found[0]
+
+    def missing(self, name: str) -> InputError:
+        problem = f"it has shapes for {name!r}, which is not among the images"
+        return InputError(
+            problem, f"Give that image, or use one of: {truncated_list(item.name for item in self.items)}."
+        )
+
+
+def bound(declared: Item, real: Item) -> Item:
+    """The real image, with whatever only the file knew. The two must agree in size."""
+    said, size = (declared.width, declared.height), (real.width, real.height)
+    if all(said) and all(size) and said != size:
+        problem = f"it was drawn on {said[0]} × {said[1]} pixels, but {real.name} is {size[0]} × {size[1]}"
+        if said == size[::-1]:
+            raise InputError(
+                problem, "The tool may have ignored the photograph's EXIF rotation: remove that tag."
+            )
+        raise InputError(problem, "Give the image that it was drawn on.")
+    return real.but(
+        width=real.width or declared.width,
+        height=real.height or declared.height,
+        frames=real.frames or declared.frames,
+        mpp=real.mpp or declared.mpp,
+        data=declared.data | real.data,
+    )

@@ -1,0 +1,175 @@
+"""Project backups: the zip files that CVAT writes, and restores with "Create from backup"."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from goldseed.gold import store, tracks
+from goldseed.gold.errors import InputError
+from goldseed.gold.files import atomic_path, explained, inside, read_bytes
+from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.documents import Folder, ZipFolder, located
+from goldseed.gold.formats.cvat.annotations import is_video, on_frames, shapes_on
+from goldseed.gold.formats.cvat.backup_json import Head, JobContent, ManifestRow, TaskHead
+from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of, job_frames, relinked, wire_of
+from goldseed.gold.formats.cvat.labels import Json, label_from_wire, label_to_wire
+from goldseed.gold.formats.cvat.reading import TaskContent, assembled, items_for
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.labels import Label
+from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, CvatProject, GroundTruth, Job, Task
+from goldseed.gold.shapes import NO_SHAPES, Shapes
+from goldseed.gold.state import Project, State
+
+_VERSION = "1.0"
+_GUIDE = "annotation_guide.md"
+_ASSETS = "assets/"
+IMAGE_QUALITY = 95
+"""Of the JPEG that the editor shows. CVAT's usual 70 blurs the edges that a solver must find."""
+
+
+def write_backup(project: Project, folder: Path, path: Path) -> None:
+    """Write a hosted project, whose items' paths start at `folder`. Ground-truth jobs are left out."""
+    with atomic_path(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, content in _members(project, folder):
+            packing = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(name), content, packing)
+
+
+def _members(project: Project, folder: Path) -> Iterator[tuple[str, bytes]]:
+    block, labels = block_of(project), [label_to_wire(label) for label in project.labels]
+    yield "project.json", store.encode({"version": _VERSION, "name": project.name, "labels": labels})
+    if project.guide:
+        yield _GUIDE, relinked(project.guide, lambda link: _ASSETS * (link in block.assets) + link).encode()
+        yield from ((_ASSETS + name, content) for name, content in block.assets.items())
+    for index, task in enumerate(block.tasks):
+        wire = wire_of(project, task)
+        jobs = [{"version": 0, **on_frames(wire, job_frames(job))} for job in task.jobs]
+        yield f"task_{index}/task.json", store.encode(_manifest(task))
+        yield f"task_{index}/annotations.json", store.encode(jobs)
+        for item in items_of(project, task):
+            yield f"task_{index}/data/{item.name}", read_bytes(inside(folder, item.path))
+
+
+def _manifest(task: Task) -> Json:
+    spans = (job_frames(job) for job in task.jobs)
+    jobs = [{"status": "annotation", "start_frame": span[0], "stop_frame": span[-1]} for span in spans]
+    data = {
+        "image_quality": IMAGE_QUALITY,
+        "chunk_type": "imageset",
+        "storage": "local",
+        "storage_method": "cache",
+    }
+    fields = {"version": _VERSION, "name": task.name, "subset": task.subset}
+    return fields | {"labels": [], "data": data, "jobs": jobs}
+
+
+def read_backup(path: Path, start: State) -> State:
+    """The capture that a project backup stands for. Items that `start` has are given as it has them."""
+    with explained(path, "read"), path.open("rb") as stream, located(str(path)), _whole():
+        project = _project(_Backup(ZipFolder(stream, str(path)), ""), start)
+    return State((project,), unavailable=LOST_IN_BACKUPS)
+
+
+def read_gold(folder: Folder, head: str, items: Sequence[Item]) -> Gold:
+    """The labels and shapes in a project's or a task's backup, packed or not, without ground-truth jobs."""
+    top, start = posixpath.join(posixpath.dirname(head), ""), State((Project("", items=tuple(items)),))
+    backup = _Backup(folder, top)
+    with _whole():
+        if head.endswith("project.json"):
+            return _project(backup, start).as_gold()
+        labels = _labels(backup.json("task.json", Head))
+        return assembled(
+            Project("", labels, cvat=CvatProject()), [_task(backup, "", labels, start)]
+        ).as_gold()
+
+
+@contextmanager
+def _whole() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, ValueError, msgspec.DecodeError) as error:
+        problem = f"it is not a whole CVAT project backup ({type(error).__name__}: {error})"
+        mend = "Give the file from the project's menu, Backup project. A dataset export will not do."
+        raise InputError(problem, mend) from error
+
+
+class _Backup:
+    """A backup's files, by their names below its top."""
+
+    def __init__(self, folder: Folder, top: str) -> None:
+        self._folder, self._top = folder, top
+        self.names = [name.removeprefix(top) for name in folder.names()]
+
+    def read(self, name: str) -> bytes:
+        return self._folder.read(self._top + name)
+
+    def json(self, name: str, kind: Any) -> Any:
+        limits.check_lists(content := self.read(name))
+        return msgspec.json.decode(content, type=kind)
+
+
+def _labels(head: Json) -> tuple[Label, ...]:
+    return tuple(label_from_wire(label) for label in head["labels"])
+
+
+def _project(backup: _Backup, start: State) -> Project:
+    head, names = backup.json("project.json", Head), backup.names
+    labels = _labels(head)
+    numbers = sorted(
+        int(found[1]) for name in names if (found := re.fullmatch(r"task_(\d+)/task\.json", name))
+    )
+    tasks = [_task(backup, f"task_{number}/", labels, start) for number in numbers]
+    pictures = [name for name in names if name.startswith(_ASSETS)]
+    assets = {name.removeprefix(_ASSETS): backup.read(name) for name in pictures}
+    guide = backup.read(_GUIDE).decode() if _GUIDE in names else ""
+    guide = relinked(guide, lambda link: link.removeprefix(_ASSETS) if link in pictures else link)
+    return assembled(Project(head["name"], labels, guide=guide, cvat=CvatProject(assets=assets)), tasks)
+
+
+def _task(backup: _Backup, folder: str, labels: tuple[Label, ...], start: State) -> TaskContent:
+    head = backup.json(folder + "task.json", TaskHead)
+    size = max(job["stop_frame"] for job in head["jobs"]) + 1
+    items = items_for(_frames(backup, folder + "data/", size), start)
+    deleted = head["data"].get("deleted_frames", ())
+    jobs: list[Job] = []
+    shapes, truth, first = dict.fromkeys((item.name for item in items), NO_SHAPES), None, 0
+    for job, wire in zip(
+        head["jobs"], backup.json(folder + "annotations.json", list[JobContent]), strict=True
+    ):
+        if job.get("type") == "ground_truth":
+            own = shapes_on(job["frames"], wire, items, labels)
+            truth = GroundTruth(tuple(sorted(job["frames"])), own)
+        elif job.get("type", "annotation") == "annotation":
+            jobs.append(Job(frames=(job["start_frame"], job["stop_frame"])))
+            frames = range(first, job["stop_frame"] + 1)  # what overlaps the job before is there too
+            for name, found in shapes_on(set(frames) - set(deleted), wire, items, labels).items():
+                shapes[name] += _cut(found, frames, size) if is_video(items) and len(frames) < size else found
+            first = frames.stop
+    task = Task(head["name"], subset=head.get("subset", ""), jobs=tuple(jobs), ground_truth=truth)
+    return TaskContent(task, items, {name: own.identified(name) for name, own in shapes.items()})
+
+
+def _cut(shapes: Shapes, frames: range, size: int) -> Shapes:
+    """One job's part of a video. Its tracks stop where the job does, though no keyframe says so."""
+    shown = (shape for shape in tracks.interpolate(shapes, frames.stop) if shape.frame in frames)
+    return tracks.closed((one.but(track=one.track and f"{frames.start}-{one.track}") for one in shown), size)
+
+
+def _frames(backup: _Backup, folder: str, size: int) -> list[Item]:
+    if folder + "manifest.jsonl" not in backup.names:
+        names = sorted(name.removeprefix(folder) for name in backup.names if name.startswith(folder))
+        return [Item(names[0], media="video", frames=size)] if len(names) < size else [*map(Item, names)]
+    _, kind, *rows = msgspec.json.Decoder(ManifestRow).decode_lines(backup.read(folder + "manifest.jsonl"))
+    if kind["type"] == "video":
+        video = rows[0]["properties"]
+        width, height = video["resolution"]
+        return [Item(video["name"], width, height, "video", frames=size)]
+    return [Item(row["name"] + row["extension"], row.get("width", 0), row.get("height", 0)) for row in rows]

@@ -1,0 +1,1 @@
+"""QuPath's GeoJSON, projects and .qpdata files, read and written without Java."""
