@@ -14,6 +14,7 @@ from goldseed.seeders import accounts
 from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.server import admin_token
 from goldseed.seeders.label_studio.session import LabelStudioClient
+from goldseed.workflows import deployment
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
 from tests.seeders.label_studio.exercises import own_task
