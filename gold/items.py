@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Literal
 
+from goldseed.gold import notebook
 from goldseed.gold.errors import unknown
 from goldseed.gold.labels import Label, Role, scheme
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes, Value
@@ -79,7 +80,5 @@ class Gold(Record, frozen=True):
         kept = self.mapped(lambda shapes: shapes.where(lambda shape: roles.get(shape.label, "class") == role))
         return kept.but(labels=tuple(label for label in self.labels if label.role == role))
 
-    def _repr_html_(self) -> str:
-        from goldseed.gold.display import show
-
-        return show(self)
+    def _repr_html_(self) -> str | None:
+        return notebook.html(self)

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from goldseed.gold import geometry as geo
+from goldseed.gold import notebook
 from goldseed.gold.geometry import Bounds, Floats, Geometries, Geometry
 
 Value: TypeAlias = str | bool | int | float
@@ -143,10 +144,8 @@ class Shape(Record, frozen=True):
         joints = tuple(joint.but(x=joint.x + dx, y=joint.y + dy) for joint in self.keypoints)
         return self.but(geometry=geo.shifted(self.geometry, dx, dy), keypoints=joints)
 
-    def _repr_html_(self) -> str:
-        from goldseed.gold.display import sketch
-
-        return sketch(Shapes([self]))
+    def _repr_html_(self) -> str | None:
+        return notebook.html(self)
 
 
 class Shapes:
@@ -187,10 +186,8 @@ class Shapes:
     def __repr__(self) -> str:
         return f"<{len(self)} shapes: {', '.join(sorted(set(self.labels)))}>"
 
-    def _repr_html_(self) -> str:
-        from goldseed.gold.display import sketch
-
-        return sketch(self)
+    def _repr_html_(self) -> str | None:
+        return notebook.html(self)
 
     @cached_property
     def geometry(self) -> Geometries:

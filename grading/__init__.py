@@ -1,5 +1,6 @@
 """Matching, metrics, checks and rubrics. Grading is a pure function of a capture and a key."""
 
+from goldseed.grading import display as display  # it registers how a grade looks in a notebook
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.shapes import Drawn, Kept, Mended
 from goldseed.grading.matching import Criterion, match

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from goldseed.gold import notebook
 from goldseed.gold.display import Html, joined, judged, table, tag
-
-if TYPE_CHECKING:
-    from goldseed.grading.rubric import Grade
+from goldseed.grading.rubric import Grade
 
 _CELLS = 10
 
@@ -26,6 +23,7 @@ def meter(value: float | None) -> Html:
     return tag("span", tag("small", *cells), "\u00a0", figure(value), style="white-space: nowrap")
 
 
+@notebook.html.register(Grade)
 def grade_html(grade: Grade) -> Html:
     rows = (
         (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Literal
 
+from goldseed.gold import notebook
 from goldseed.gold.errors import CannotGradeError, InputError
 from goldseed.gold.shapes import Record
 from goldseed.grading.check import Check, Evidence, Finding, NotChecked
@@ -29,10 +30,8 @@ class Grade(Record, frozen=True):
     checks: tuple[CheckResult, ...]
     not_checked: tuple[str, ...]
 
-    def _repr_html_(self) -> str:
-        from goldseed.grading.display import grade_html
-
-        return grade_html(self)
+    def _repr_html_(self) -> str | None:
+        return notebook.html(self)
 
 
 class Rubric:

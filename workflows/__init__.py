@@ -2,6 +2,7 @@
 
 from goldseed.fixtures.folders import Folders
 from goldseed.seeders.base import Options
+from goldseed.workflows import display as display  # it registers how builds and proofs look in a notebook
 from goldseed.workflows.batch_grading import grade_captures, write_csv
 from goldseed.workflows.building import build
 from goldseed.workflows.comparing import compare

@@ -13,6 +13,7 @@ from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.inventory import drift, inventory
 from goldseed.fixtures.own import all_ids, find_task
 from goldseed.fixtures.task import Task
+from goldseed.gold import notebook
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
@@ -32,10 +33,8 @@ class Built(Record, frozen=True, omit_defaults=False):
     drift: tuple[str, ...] = ()
     """How it differed from its lock, if that was checked or updated."""
 
-    def _repr_html_(self) -> str:
-        from goldseed.workflows.display import built_html
-
-        return built_html(self)
+    def _repr_html_(self) -> str | None:
+        return notebook.html(self)
 
 
 def build(

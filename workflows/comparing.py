@@ -10,8 +10,8 @@ from typing import Any
 
 from goldseed.fixtures.material import open_images
 from goldseed.gold import display, formats
+from goldseed.gold.display.figures import Backdrop, Figure, Painter, Pen, window_round
 from goldseed.gold.errors import InputError, truncated_list, warn
-from goldseed.gold.figures import Backdrop, Figure, Painter, Pen, window_round
 from goldseed.gold.files import write_atomic
 from goldseed.gold.images import ImageFile
 from goldseed.gold.items import Gold, Item

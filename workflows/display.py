@@ -5,21 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from goldseed.fixtures.build import INSTRUCTION
-from goldseed.gold import display
+from goldseed.gold import display, notebook
 from goldseed.gold.display import Html, gallery, joined, judged, swatch, table, tag
-from goldseed.gold.figures import Figure, Painter, Pen, window_round
+from goldseed.gold.display.figures import Figure, Painter, Pen, window_round
 from goldseed.gold.images import open_image
 from goldseed.gold.items import Gold
 from goldseed.grading.display import meter
 from goldseed.grading.key import Key
+from goldseed.workflows.building import Built
 from goldseed.workflows.preview import markdown_html
-
-if TYPE_CHECKING:
-    from goldseed.workflows.building import Built
-    from goldseed.workflows.proving import Proof
+from goldseed.workflows.proving import Proof
 
 _MOST_ITEMS = 2
 _MOST_FLAWS = 8
@@ -27,6 +24,7 @@ _CLOSE_UP = 200
 _PENS = {"right": Pen("#35e05c"), "planted": Pen("#ff3b30", dash="7 4")}
 
 
+@notebook.html.register(Built)
 def built_html(built: Built) -> Html:
     """What the solver is told and given, and the flaws that are planted in it."""
     public, key_path = Path(built.public), Path(built.private, "key.json")
@@ -63,6 +61,7 @@ def _flaws(key: Key, given: Gold, paths: dict[str, Path]) -> Iterator[Figure]:
             yield painter.close_up(name, pixels, layers, window_round(bounds, 90, pixels), _CLOSE_UP)
 
 
+@notebook.html.register(Proof)
 def proof_html(proof: Proof) -> Html:
     rows = (
         (judged("✓" if one.ok else "✗", one.ok), one.name, one.expected, one.outcome, meter(one.score))

@@ -10,7 +10,7 @@ from goldseed.fixtures.flaws.honest import honestly
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Context, Task
-from goldseed.gold import store
+from goldseed.gold import notebook, store
 from goldseed.gold.errors import collect_warnings
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
@@ -45,10 +45,8 @@ class Proof(Record, frozen=True):
     start: float | None
     trials: tuple[Trial, ...]
 
-    def _repr_html_(self) -> str:
-        from goldseed.workflows.display import proof_html
-
-        return proof_html(self)
+    def _repr_html_(self) -> str | None:
+        return notebook.html(self)
 
 
 def prove(

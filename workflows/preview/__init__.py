@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from goldseed.fixtures.build import context_as_built, key_of
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
-from goldseed.gold.figures import data_uri
+from goldseed.gold.display.figures import data_uri
 from goldseed.gold.files import write_atomic
 from goldseed.gold.source import Progress, silent
 from goldseed.workflows.preview.views import Views

@@ -10,7 +10,7 @@ import shapely
 
 from goldseed.fixtures.task import Exercise
 from goldseed.gold.display import written_out
-from goldseed.gold.figures import Figure, Painter, Pen, window_round
+from goldseed.gold.display.figures import Figure, Painter, Pen, window_round
 from goldseed.gold.geometry import point_inside
 from goldseed.gold.items import Item
 from goldseed.gold.labels import scheme

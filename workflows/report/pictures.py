@@ -13,8 +13,8 @@ import numpy as np
 import shapely
 
 from goldseed.gold.display import Html, ground, joined
+from goldseed.gold.display.figures import Figure, Layers, Painter, Pen, Still, window_round
 from goldseed.gold.errors import InputError
-from goldseed.gold.figures import Figure, Layers, Painter, Pen, Still, window_round
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.images import open_image
 from goldseed.gold.items import Item

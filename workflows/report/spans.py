@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from goldseed.gold.display import Html, joined, tag
-from goldseed.gold.figures import Backdrop, Figure, Layers, Painter
+from goldseed.gold.display.figures import Backdrop, Figure, Layers, Painter
 from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import SPANS, Shape, Shapes

@@ -1,67 +1,33 @@
-"""Shapes and gold in a notebook, and the pieces from which other records draw themselves there.
-
-A notebook that is not yet trusted loses its style sheets and inline SVG, so each figure is an `img`.
-"""
+"""Shapes and gold in a notebook."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from goldseed.gold import notebook
+from goldseed.gold.display.figures import (
+    Backdrop,
+    Figure,
+    Painter,
+    Pen,
+    described,
+    window_round,
+)
+from goldseed.gold.display.markup import Html, gallery, joined, swatch, table, tag
 from goldseed.gold.errors import truncated_list
-from goldseed.gold.figures import Backdrop, Figure, Painter, Pen, as_text, data_uri, described, window_round
 from goldseed.gold.geometry import Bounds
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label, scheme
-from goldseed.gold.shapes import SPANS, Shapes
+from goldseed.gold.shapes import SPANS, Shape, Shapes
 from goldseed.gold.source import Pixels
 from goldseed.gold.tracks import by_frame
 
 QUALITY = 60
 """Of the JPEGs, which a notebook stores."""
-GOOD, BAD = "#1a7f37", "#cf222e"
 _MOST_ROWS = 12
 _PENS = {"shape": Pen()}
-
-
-class Html(str):
-    """Markup, which a notebook renders. Everything else that is given to this module is text."""
-
-    def _repr_html_(self) -> str:
-        return str(self)
-
-    def __repr__(self) -> str:
-        return "<HTML>"
-
-
-def joined(*parts: object) -> Html:
-    return Html("".join(part if isinstance(part, Html) else as_text(part) for part in parts))
-
-
-def tag(name: str, *content: object, style: str = "") -> Html:
-    """An element.
-
-    >>> print(tag("p", tag("b", 1), " < 2"))
-    <p><b>1</b> &lt; 2</p>
-    """
-    styled = f' style="{as_text(style)}"' if style else ""
-    return Html(f"<{name}{styled}>{joined(*content)}</{name}>")
-
-
-def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
-    def row(cell: str, values: Sequence[object]) -> Html:
-        return tag("tr", *(tag(cell, value, style="text-align: left; padding: 2px 8px") for value in values))
-
-    return tag("table", row("th", head), *(row("td", values) for values in rows))
-
-
-def judged(words: str, well: bool) -> Html:
-    return tag("b", words, style=f"color: {GOOD if well else BAD}")
-
-
-def swatch(color: str, name: str) -> Html:
-    return joined(tag("span", "■ ", style=f"color: {color}"), name)
 
 
 def legend(labels: Iterable[Label], shapes: Shapes) -> Html:
@@ -75,18 +41,6 @@ def legend(labels: Iterable[Label], shapes: Shapes) -> Html:
         if counts[label.name]
     ]
     return tag("p", *(joined(key, "\u2003") for key in keys))
-
-
-def gallery(figures: Iterable[Figure]) -> Html:
-    def card(figure: Figure) -> Html:
-        source = data_uri(figure.svg.encode(), "image/svg+xml")
-        picture = Html(f'<img src="{source}" width="{figure.width}" alt="{as_text(figure.caption)}">')
-        style = (
-            f"display: inline-block; vertical-align: top; margin: 0 6px 6px 0; max-width: {figure.width}px"
-        )
-        return tag("div", picture, tag("div", tag("small", figure.caption)), style=style)
-
-    return tag("div", *map(card, figures))
 
 
 def side_for(count: int) -> int:
@@ -113,6 +67,7 @@ def written_out(item: Item, shapes: Shapes) -> str:
     return truncated_list(words, _MOST_ROWS)
 
 
+@notebook.html.register(Shapes)
 def sketch(shapes: Shapes) -> Html:
     """Shapes with no image: drawn if they have a place in one, and else listed."""
     shown = first_frame(shapes)
@@ -126,6 +81,16 @@ def sketch(shapes: Shapes) -> Html:
         caption, Backdrop.behind(shown), {"shape": shown}, window_round(bounds, 8), 200 if lone else 360
     )
     return joined(gallery([figure]), "" if lone else legend(labels, shapes))
+
+
+@notebook.html.register(Shape)
+def _sketch_alone(shape: Shape) -> Html:
+    return sketch(Shapes([shape]))
+
+
+@notebook.html.register(Gold)
+def _gold_html(gold: Gold) -> Html:
+    return show(gold)
 
 
 def show(gold: Gold, images: Mapping[str, Path] = {}, *, window: Bounds | None = None, most: int = 6) -> Html:
