@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from goldseed.fixtures.build import Build
 from goldseed.fixtures.folders import Folders
 from goldseed.gold import store
-from goldseed.gold.errors import TransientError, warn
+from goldseed.gold.errors import warn
 from goldseed.gold.files import read_bytes, write_atomic
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
@@ -20,13 +17,8 @@ from goldseed.gold.state import State
 from goldseed.grading.key import Key
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Mark, Options, Target
+from goldseed.seeders.retrying import retried
 from goldseed.workflows.workfolder import WorkFolder
-
-T = TypeVar("T")
-
-_PAUSES = (1.0, 4.0)
-"""Seconds before each further try, after a server was busy or a reply was lost."""
-_LONGEST_PAUSE = 65.0
 
 
 class Receipt(Record, frozen=True):
@@ -56,17 +48,6 @@ def receipts(task: str, folders: Folders) -> list[Receipt]:
     """The latest last."""
     paths = (folders.private(task) / "receipts").glob("[!.]*.json")
     return sorted((store.load(path, "receipt", Receipt) for path in paths), key=lambda receipt: receipt.time)
-
-
-def retried(step: Callable[[], T]) -> T:
-    """Run a step that is safe to repeat, and again if a server was busy or its reply was lost."""
-    for pause in _PAUSES:
-        try:
-            return step()
-        except TransientError as error:
-            warn(f"trying again after: {error.problem}")
-            time.sleep(min(max(pause, error.retry_after), _LONGEST_PAUSE))
-    return step()
 
 
 def _start(task: str, folders: Folders) -> State:

@@ -15,7 +15,8 @@ from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Access, Mark, Options
-from goldseed.workflows.deployment import Deployment, retried
+from goldseed.seeders.retrying import retried
+from goldseed.workflows.deployment import Deployment
 
 
 class Pushed(Record, frozen=True, omit_defaults=False):

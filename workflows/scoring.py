@@ -21,7 +21,8 @@ from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
 from goldseed.grading.rubric import Grade
 from goldseed.seeders.base import Options
-from goldseed.workflows.deployment import Capture, Deployment, receipts, retried
+from goldseed.seeders.retrying import retried
+from goldseed.workflows.deployment import Capture, Deployment, receipts
 from goldseed.workflows.gateway.log import read_log
 
 

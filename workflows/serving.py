@@ -9,7 +9,7 @@ from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError, warn
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options, Seeder
-from goldseed.workflows.deployment import retried
+from goldseed.seeders.retrying import retried
 from goldseed.workflows.scoring import last_placement
 
 POLL_SECONDS = 3.0

@@ -10,7 +10,8 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
 from goldseed.seeders.base import Mark, Options
-from goldseed.workflows.deployment import Deployment, Receipt, receipts, retried
+from goldseed.seeders.retrying import retried
+from goldseed.workflows.deployment import Deployment, Receipt, receipts
 from goldseed.workflows.scoring import last_placement
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mimetypes
 import re
 from collections.abc import Mapping
 from email.message import Message
@@ -19,8 +18,7 @@ def write_guide(author: CvatClient, project: Json, markdown: str, assets: Mappin
     guide = project["guide_id"] or author.post("guides", {"project_id": project["id"], "markdown": ""})["id"]
     links = {}
     for name, content in assets.items():
-        file = (name, content, mimetypes.guess_type(name)[0] or "application/octet-stream")
-        links[name] = "/api/assets/" + author.post_file("assets", {"guide_id": guide, "file": file})["uuid"]
+        links[name] = "/api/assets/" + author.post_file("assets", {"guide_id": guide}, name, content)["uuid"]
     author.patch(f"guides/{guide}", {"markdown": relinked(markdown, lambda link: links.get(link, link))})
 
 

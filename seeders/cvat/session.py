@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import base64
 import copy
+import io
 import os
-import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from http.cookies import SimpleCookie
 from typing import IO, Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -20,19 +19,14 @@ import msgspec
 
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError
 from goldseed.gold.formats.cvat.labels import Json
-from goldseed.seeders.remote import seconds_to_wait
+from goldseed.seeders.retrying import busy_error, poll, retried
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 TIMEOUT = (10.0, 300.0)
 """Seconds to wait for a connection, and then for each part of a reply."""
-PAUSES = (0.1, 0.4, 1.5, 4.0)
-"""Seconds before each further try of a request that can be repeated."""
-LONGEST_PAUSE = 65.0
-"""Enough for CVAT's throttle, which counts by the minute."""
 BACKGROUND_DEADLINE = 1800.0
-FIRST_POLL = 0.1
 CHUNK = 8 << 20
 _CONNECTIONS = 6
 _PAGE = 500
@@ -111,12 +105,16 @@ class CvatClient:
         reply = self._request("GET", _api_path(address), repeatable=True)
         return reply.data, reply.headers
 
-    def post_file(self, path: str, fields: Mapping[str, Any]) -> Any:
-        """Send a form, in which a file is (name, content, media type)."""
-        from urllib3 import encode_multipart_formdata
+    def post_file(self, path: str, fields: Json, name: str, content: bytes) -> Any:
+        """Send a form with one small file."""
 
-        body, kind = encode_multipart_formdata(fields)
-        return self._json(self._request("POST", path, body, headers={"Content-Type": kind}))
+        def send() -> Any:
+            file = io.BytesIO(content)  # the SDK closes it
+            file.name = name
+            form = {"Content-Type": "multipart/form-data"}
+            return self._send("POST", f"/api/{path}", fields | {"file": file}, form)
+
+        return self._json(retried(send, repeatable=False))
 
     def upload(self, path: str, name: str, stream: IO[bytes], settings: Json) -> Any:
         """Send one file of any size in chunks, by the tus protocol, and then the settings that go with it."""
@@ -136,19 +134,18 @@ class CvatClient:
 
     def wait(self, started: Json, what: str) -> Json:
         """The record of a background request, once it has finished."""
-        began = time.monotonic()
-        while (waited := time.monotonic() - began) < BACKGROUND_DEADLINE:
+
+        def ended() -> Json | None:
             record: Json = self.get(f"requests/{quote(started['rq_id'], safe='')}")
-            if record["status"] == "finished":
-                return record
-            if record["status"] == "failed":
-                reason = record["message"].strip().rpartition("\n")[2]
-                raise GoldseedError(
-                    f"CVAT failed to {what}: {reason}", "See its workers' log.", path=self.url
-                )
-            time.sleep(min(FIRST_POLL + waited / 20, 2.0))
+            return record if record["status"] in ("finished", "failed") else None
+
         problem = f"CVAT did not {what} within {BACKGROUND_DEADLINE:g} s"
-        raise UnreachableError(problem, "Check that its workers are running.", path=self.url)
+        too_late = UnreachableError(problem, "Check that its workers are running.", path=self.url)
+        record = poll(ended, BACKGROUND_DEADLINE, too_late)
+        if record["status"] == "failed":
+            reason = record["message"].strip().rpartition("\n")[2]
+            raise GoldseedError(f"CVAT failed to {what}: {reason}", "See its workers' log.", path=self.url)
+        return record
 
     def _request(
         self,
@@ -160,35 +157,33 @@ class CvatClient:
         headers: Mapping[str, str] | None = None,
         repeatable: bool = False,
     ) -> Any:
-        """A reply of success. Whatever was throttled is tried again, and so is all that is repeatable."""
-        target = f"{path}?{urlencode(query)}" if query else path
+        """The server's reply, if it is a success."""
         if isinstance(body, dict):  # the SDK refuses numpy's numbers
             body = msgspec.to_builtins(body, enc_hook=lambda number: number.tolist())
-        for pause in PAUSES:
-            try:
-                return self._attempt(method, target, body, headers or {})
-            except TransientError as error:
-                if not (repeatable or error.retry_after) or error.retry_after > LONGEST_PAUSE:
-                    raise
-                time.sleep(max(pause, error.retry_after))
-        return self._attempt(method, target, body, headers or {})
+        target = f"/api/{path}?{urlencode(query)}" if query else f"/api/{path}"
+        return retried(lambda: self._send(method, target, body, headers or {}), repeatable=repeatable)
 
-    def _attempt(self, method: str, target: str, body: Json | bytes | None, more: Mapping[str, str]) -> Any:
+    def _send(self, method: str, target: str, body: Json | bytes | None, headers: Mapping[str, str]) -> Any:
         from cvat_sdk.api_client.exceptions import ApiException
         from urllib3.exceptions import HTTPError, NewConnectionError
 
-        request = f"{method} /api/{target.partition('?')[0]}"
+        request = f"{method} {target.partition('?')[0]}"
         if request.startswith("POST /api/invitations/"):  # an invitation's key is a secret
             request = "POST /api/invitations/KEY/accept"
-        headers = {**self._client.get_common_headers(), "Origin": _origin(self.url), **more}
-        if self.organisation:
-            headers["X-Organization"] = self.organisation
-        if "csrftoken" in self._client.cookies:
-            headers["X-CSRFToken"] = self._client.cookies["csrftoken"].value
-        address = f"{self.url}/api/{target}"
+        csrf = self._client.cookies.get("csrftoken")
+        usual = {
+            "Origin": _origin(self.url),
+            "X-Organization": self.organisation or None,
+            "X-CSRFToken": csrf and csrf.value,
+        }
         try:
-            reply = self._client.rest_client.request(
-                method, address, headers=headers, body=body, _request_timeout=TIMEOUT, _check_status=False
+            _, reply = self._client.call_api(
+                target,
+                method,
+                header_params={**usual, **headers},
+                body=io.BytesIO(body) if isinstance(body, bytes) else body,
+                _request_timeout=TIMEOUT,  # the SDK's documented options begin with an underscore
+                _check_status=False,
             )
         except (NewConnectionError, ApiException) as error:  # the second is for TLS
             reason = getattr(error, "reason", None) or error.__cause__ or error
@@ -196,19 +191,13 @@ class CvatClient:
             raise UnreachableError(f"cannot reach CVAT ({reason})", mend, path=self.url) from error
         except HTTPError as error:
             raise TransientError(f"no reply came to {request}", "Try again.", path=self.url) from error
-        for cookie in reply.headers.getlist("Set-Cookie"):
-            self._client.cookies = SimpleCookie({**self._client.cookies, **SimpleCookie(cookie)})
         if reply.status >= 300:
             raise self._error(request, reply)
         return reply
 
     def _error(self, request: str, reply: Any) -> GoldseedError:
         if reply.status == 429 or reply.status >= 500:
-            busy = TransientError(f"{request} was answered with {reply.status}", "Try again.", path=self.url)
-            if reply.status == 429:
-                wait = seconds_to_wait(reply.headers.get("Retry-After"))
-                busy.retry_after = max(1.0 if wait is None else wait, PAUSES[0])
-            return busy
+            return busy_error(f"{self.url} answered {reply.status} to {request}", reply.status, reply.headers)
         if reply.status < 400:
             problem = (
                 f"it redirects to {reply.headers.get('Location', 'another address').partition('/api/')[0]}"

@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 import httpx
 
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError
-from goldseed.seeders.remote import Json, seconds_to_wait
+from goldseed.seeders.remote import Json
+from goldseed.seeders.retrying import busy_error
 
 TIMEOUT = httpx.Timeout(300, connect=10)
 GREETING_SECONDS = 30
@@ -59,11 +60,10 @@ class _Http(httpx.Client):
     def _failure(self, response: httpx.Response) -> GoldseedError | None:
         status = response.status_code
         answered = f"{self.url} answered {status} to {_named(response.request)}{_detail(response)}"
-        if status in (408, 429) or status >= 500:
-            kind = BrokenError if status == 500 else TransientError
-            busy = kind(answered, "Run the command again, or see the server's log.")
-            busy.retry_after = seconds_to_wait(response.headers.get("Retry-After")) or 0.0
-            return busy
+        if status == 500:
+            return BrokenError(answered, "Run the command again, or see the server's log.")
+        if status in (408, 429) or status > 500:
+            return busy_error(answered, status, response.headers)
         if status in (401, 403):
             refusal = LoginRefusedError(answered, "Check the rights of the account of LABEL_STUDIO_API_KEY.")
             refusal.detail = _detail(response)
@@ -100,15 +100,16 @@ class LabelStudioClient:
         # The SDK's generated client: its `LabelStudio` subclass adds only helpers, and loads pandas for them.
         from label_studio_sdk.base_client import LabelStudioBase
         from label_studio_sdk.core.api_error import ApiError
+        from label_studio_sdk.core.client_wrapper import SyncClientWrapper
 
         self.http = _Http(url)
         if token is None:
             self.http.event_hooks = {"request": [lambda request: request.headers.pop("Authorization", None)]}
+        connection = {"base_url": f"{url}/", "api_key": token or "none", "httpx_client": self.http}
         try:
             # Its own retries would repeat a POST whose reply was lost, and make twins.
-            self.api: Any = LabelStudioBase(
-                base_url=f"{url}/", api_key=token or "none", httpx_client=self.http, max_retries=0
-            )
+            self.api: Any = LabelStudioBase(**connection, max_retries=0)
+            self._headers = SyncClientWrapper(**connection).get_headers
         except ApiError as error:
             problem = "the token in LABEL_STUDIO_API_KEY has expired"
             raise UnreachableError(problem, "Make another on the Account & Settings page.") from error
@@ -133,9 +134,7 @@ class LabelStudioClient:
 
     def call(self, method: str, path: str, **options: Any) -> Any:
         """The JSON reply to a request that the SDK lacks, or whose fields its models would change."""
-        return self.http.request(
-            method, path, headers=self.api._client_wrapper.get_headers(), **options
-        ).json()
+        return self.http.request(method, path, headers=self._headers(), **options).json()
 
     def projects(self) -> Iterator[Any]:
         """Every project of the organisation, oldest first."""

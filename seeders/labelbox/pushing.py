@@ -60,7 +60,6 @@ def attach(maker: LabelboxClient, project: Any, ontology: Ontology) -> None:
 def add_batch(project: Any, batch: Batch, keys: Mapping[str, str]) -> None:
     asked = batch.consensus
     consensus = asked and {"number_of_labels": asked.labelers, "coverage_percentage": asked.coverage}
-    project._wait_processing_max_seconds = session.DEADLINE  # or else an hour
     rows = [keys[item] for item in batch.items]
     project.create_batch(batch.name, global_keys=rows, priority=batch.priority, consensus_settings=consensus)
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 import logging
 import re
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +20,8 @@ import httpx
 from goldseed.gold.environment import setting
 from goldseed.gold.errors import GoldseedError, InputError, TransientError, UnreachableError
 from goldseed.seeders import accounts
-from goldseed.seeders.remote import Json, seconds_to_wait, token_in
+from goldseed.seeders.remote import Json, token_in
+from goldseed.seeders.retrying import busy_error, poll, retried
 
 T = TypeVar("T")
 
@@ -29,8 +29,6 @@ KEY, SANDBOX = "LABELBOX_API_KEY", "LABELBOX_SANDBOX"
 DEADLINE = 600.0
 """Seconds for one of Labelbox's jobs: an upload, an import or an export."""
 _REQUEST_SECONDS = 60.0
-_PAUSES = (0.5, 2.0, 8.0, 20.0, 40.0)
-"""Seconds before each further try. Together they outlast the rate limit's minute."""
 _UNSAFE = re.compile(rb'"query": "(?:\\n|\s)*mutation (?!UploadFile|exportDataRows)')
 
 
@@ -65,7 +63,7 @@ class LabelboxClient:
         for name in ("labelbox", "lbox"):  # all that they log is reported here as errors, or is expected
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self.client: Any = Client(key, **places)
-        self.client.connection.send = partial(_patiently, self.client.connection.send)
+        self.client.connection.send = partial(_send_with_retry, self.client.connection.send)
         self.organisation = self.client.get_organization()
         if sandbox not in (self.organisation.name, self.organisation.uid):
             problem = f"{variable} is a key of {self.organisation.name!r}, and {SANDBOX} names {sandbox!r}"
@@ -95,23 +93,23 @@ class LabelboxClient:
         raise GoldseedError(problem, "Make one in the workspace's settings.")
 
 
-def _patiently(send: Callable[..., Any], request: Any, **options: Any) -> Any:
+def _send_with_retry(send: Callable[..., Any], request: Any, **options: Any) -> Any:
     """Send a request, and again after a 429 or, if that can make no twin, after a 5xx."""
     options["timeout"] = options.get("timeout") or _REQUEST_SECONDS
     safe = request.method in ("GET", "POST") and not _UNSAFE.search(request.body or b"")
-    pauses = iter(_PAUSES)
-    while True:
+
+    def attempt() -> Any:
         try:
             response = send(request, **options)
         except OSError as error:
             problem = f"Labelbox did not answer at {request.url.partition('?')[0]} ({type(error).__name__})"
             raise TransientError(problem, "Check the network and the endpoints.") from error
-        if response.status_code != 429 and response.status_code < 500:
-            return response
-        if not (safe or response.status_code == 429) or (pause := next(pauses, None)) is None:
-            raise TransientError(f"Labelbox answered {response.status_code}", "Try again later.")
-        asked = seconds_to_wait(response.headers.get("Retry-After"))
-        time.sleep(pause if asked is None else min(asked, _REQUEST_SECONDS))
+        status = response.status_code
+        if status == 429 or status >= 500:
+            raise busy_error(f"Labelbox answered {status}", status, response.headers)
+        return response
+
+    return retried(attempt, repeatable=safe)
 
 
 @contextmanager
@@ -146,14 +144,9 @@ def _explained(error: BaseException | None) -> GoldseedError | None:
 
 
 def until(what: str, outcome: Callable[[], T | None]) -> T:
-    """Ask, less and less often, until the outcome is true, or the deadline has passed."""
-    deadline, pause = time.monotonic() + DEADLINE, 0.2
-    while not (result := outcome()):
-        if time.monotonic() + pause > deadline:
-            raise UnreachableError(f"Labelbox took over {DEADLINE:g} seconds to {what}", "Try again later.")
-        time.sleep(pause)
-        pause = min(2 * pause, 10.0)
-    return result
+    """Wait for one of Labelbox's jobs, until the outcome is true."""
+    too_late = UnreachableError(f"Labelbox took over {DEADLINE:g} seconds to {what}", "Try again later.")
+    return poll(outcome, DEADLINE, too_late)
 
 
 def finish(what: str, task: Any) -> None:

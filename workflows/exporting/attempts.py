@@ -23,7 +23,8 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.traffic import Period
 from goldseed.seeders import accounts, local
 from goldseed.seeders.base import Access, Mark, Seeder
-from goldseed.workflows.deployment import Capture, retried
+from goldseed.seeders.retrying import retried
+from goldseed.workflows.deployment import Capture
 from goldseed.workflows.exporting.bundle import ExportBundle, pushed
 from goldseed.workflows.gateway import config
 from goldseed.workflows.gateway.log import read_log

@@ -14,7 +14,8 @@ from goldseed.gold.files import explained
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
-from goldseed.workflows.deployment import Deployment, retried
+from goldseed.seeders.retrying import retried
+from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.exporting import harbor, osworld
 from goldseed.workflows.exporting.packing import Packer
 

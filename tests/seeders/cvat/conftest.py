@@ -1,6 +1,6 @@
 import pytest
 
-from goldseed.seeders.cvat import session
+from goldseed.seeders import retrying
 from tests.seeders.cvat.fixtures import GIVEN, cvat
 from tests.seeders.cvat.rig import Rig
 
@@ -9,8 +9,8 @@ __all__ = ["cvat"]
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(session, "PAUSES", (0.001, 0.001))
-    monkeypatch.setattr(session, "FIRST_POLL", 0.1 if "CVAT_URL" in GIVEN else 0.001)
+    monkeypatch.setattr(retrying, "PAUSES", (0.001, 0.001))
+    monkeypatch.setattr(retrying, "FIRST_POLL", 0.1 if "CVAT_URL" in GIVEN else 0.001)
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ class _Relay(BaseHTTPRequestHandler):
         self.server.requests.append(name)
         fault = self.server.fault(name)
         if isinstance(fault, int):
-            return self.answer(fault, [("Retry-After", "0.25")], b"")
+            return self.answer(fault, [("Retry-After", "1")], b"")
         url = self.server.upstream + self.path
         request = httpx.Request(self.command, url, headers=self.headers.items(), content=body)
         reply = self.server.transport.handle_request(request)

@@ -10,11 +10,10 @@ import pytest
 
 from goldseed.gold.errors import CannotGradeError, InputError, TransientError, UnreachableError
 from goldseed.gold.state import SOLVER
-from goldseed.seeders import accounts
+from goldseed.seeders import accounts, retrying
 from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.server import admin_token
 from goldseed.seeders.label_studio.session import LabelStudioClient
-from goldseed.workflows import deployment
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
 from tests.seeders.label_studio.exercises import own_task
@@ -44,7 +43,7 @@ def assert_stands_once(task, folders, admin, score):
 
 
 def test_a_push_that_ends_at_any_stage_is_finished_by_the_next(task, folders, proxy, admin, monkeypatch):
-    monkeypatch.setattr(deployment, "_PAUSES", ())
+    monkeypatch.setattr(retrying, "PAUSES", ())
     for stage, request in {"signing up": "POST /user/signup/.*", **STAGES}.items():
         hit = proxy.once(request, LOST)
         with pytest.raises(TransientError):
@@ -75,7 +74,7 @@ def test_a_process_killed_while_it_imports_leaves_no_twins(task, folders, proxy,
     ],
 )
 def test_a_push_rides_out_one_fault(task, folders, proxy, admin, monkeypatch, request_, fault):
-    monkeypatch.setattr(deployment, "_PAUSES", (0,))
+    monkeypatch.setattr(retrying, "PAUSES", (0,))
     hit = proxy.once(request_, fault)
     push(task, "label-studio", folders, state="solved")
     assert hit
@@ -106,7 +105,7 @@ def test_a_busy_server_says_how_long_to_wait(proxy, connect):
     proxy.once(".*", 429)
     with pytest.raises(TransientError, match="429") as caught:
         connect()
-    assert caught.value.retry_after == 0.25
+    assert caught.value.retry_after == 1
 
 
 def personal_token(expiry):
