@@ -8,7 +8,7 @@ from typing import Literal
 
 from goldseed.gold import notebook
 from goldseed.gold.errors import unknown
-from goldseed.gold.labels import Label, Role, scheme
+from goldseed.gold.labels import Label, Role, role_of, scheme
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes, Value
 
 
@@ -75,9 +75,9 @@ class Gold(Record, frozen=True):
         return self.but(shapes={item.name: Shapes(change(shapes)) for item, shapes in self.sheets()})
 
     def with_role(self, role: Role) -> Gold:
-        """Just the labels of one role and their shapes. Unlabelled shapes count as a class."""
+        """Just the labels of one role and their shapes. See `role_of`."""
         roles = {label.name: label.role for label in self.labels}
-        kept = self.mapped(lambda shapes: shapes.where(lambda shape: roles.get(shape.label, "class") == role))
+        kept = self.mapped(lambda shapes: shapes.where(lambda shape: role_of(shape, roles) == role))
         return kept.but(labels=tuple(label for label in self.labels if label.role == role))
 
     def _repr_html_(self) -> str | None:

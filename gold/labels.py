@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, TypeAlias
 
 from goldseed.gold.shapes import Record, Shape, ShapeType, Value
@@ -11,6 +11,10 @@ Role: TypeAlias = Literal["class", "lookalike", "tissue", "ignore", "field"]
 """A class is what solvers mark. The other roles inform recipes and graders: structures that are easily
 taken for a class, where there is tissue, and regions that are too small or too hidden to judge.
 A field is where a curator counted."""
+
+CROWD, DIFFICULT = "iscrowd", "difficult"
+IGNORE_FLAGS = (CROWD, DIFFICULT, "ignore", "ignored")
+"""Attributes that make a shape of any class an ignore region: COCO's, VOC's, detectors' and MOT's."""
 
 PALETTE = (
     "#00b050", "#1f6feb", "#f5a300", "#e5243b", "#00b8d4", "#a040e0",
@@ -54,11 +58,26 @@ class Label(Record, frozen=True):
     edges: tuple[tuple[str, str], ...] = ()
     exclusive: bool = False
     """Regions of two exclusive classes are not meant to overlap."""
+    supercategory: str = ""
+    """COCO's name for a family of similar classes, such as "vehicle"."""
 
     @property
     def rgb(self) -> tuple[int, int, int]:
         red, green, blue = bytes.fromhex((self.color or PALETTE[0])[1:7])
         return red, green, blue
+
+
+def is_ignored(shape: Shape) -> bool:
+    """Whether a shape is flagged as a crowd or as too hard to judge. It keeps its class all the same."""
+    if not shape.attributes:
+        return False
+    return any(shape.attributes.get(flag) in (True, "1", "true", "True") for flag in IGNORE_FLAGS)
+
+
+def role_of(shape: Shape, roles: Mapping[str, Role]) -> Role:
+    """A shape's role, given its labels' roles by name. Unlabelled shapes count as a class."""
+    role = roles.get(shape.label, "class")
+    return "ignore" if role == "class" and is_ignored(shape) else role
 
 
 def scheme(declared: Iterable[Label], shapes: Iterable[Shape] = ()) -> tuple[Label, ...]:

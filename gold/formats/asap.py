@@ -8,7 +8,7 @@ from functools import lru_cache
 from goldseed.gold.formats.core import markup
 from goldseed.gold.formats.core.collector import Run, ShapeCollector
 from goldseed.gold.formats.core.documents import Document
-from goldseed.gold.formats.core.fitting import Holds, rings_of, shape_place
+from goldseed.gold.formats.core.fitting import Capabilities, rings_of, shape_place
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.markup import Element
 from goldseed.gold.formats.core.notes import Notes
@@ -26,48 +26,48 @@ _EXCLUSION_GROUPS = ("_2", "Exclusion")
 """What the CAMELYON challenges call the normal tissue inside a tumour's outline."""
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
-    sheets.start(Item("", media="slide"))
+def _read(document: Document, collector: ShapeCollector) -> None:
+    collector.start(Item("", media="slide"))
     for element in markup.elements(document, "Annotation", "Group"):
-        sheets.place = markup.place_of(element)
+        collector.place = markup.place_of(element)
         if element.tag == "Group":
-            _read_group(element, sheets)
+            _read_group(element, collector)
         else:
-            _read_annotation(element, sheets)
+            _read_annotation(element, collector)
         element.clear()
 
 
-def _read_group(group: Element, sheets: ShapeCollector) -> None:
+def _read_group(group: Element, collector: ShapeCollector) -> None:
     if (name := group.get("Name", "")) != _NO_GROUP:
-        sheets.labels.append(Label(name, hex_color(group.get("Color"))))
+        collector.labels.append(Label(name, hex_color(group.get("Color"))))
     if group.get("PartOfGroup", _NO_GROUP) not in (_NO_GROUP, ""):
-        sheets.note("groups inside other groups were read as labels of their own")
+        collector.note("groups inside other groups were read as labels of their own")
 
 
-def _read_annotation(annotation: Element, sheets: ShapeCollector) -> None:
+def _read_annotation(annotation: Element, collector: ShapeCollector) -> None:
     group, name = annotation.get("PartOfGroup", ""), annotation.get("Name", "")
     label, name = "" if group == _NO_GROUP else group, "" if _DEFAULT_NAME.fullmatch(name) else name
     if label in _EXCLUSION_GROUPS:
-        sheets.note(f"the group {label!r} may mark exclusions; it was read as a label, and not cut out")
+        collector.note(f"the group {label!r} may mark exclusions; it was read as a label, and not cut out")
     run = _coordinates(annotation)
     match annotation.get("Type", "Polygon").lower():
         case "rectangle" if len(run) == 4:
-            sheets.box((run[0], run[1], run[2], run[3]), label, name=name)
+            collector.box((run[0], run[1], run[2], run[3]), label, name=name)
         case "rectangle":
-            sheets.box_or_outline(run, label, name=name)
+            collector.box_or_outline(run, label, name=name)
         case "polygon":
-            sheets.outline(run, label, name=name)
+            collector.outline(run, label, name=name)
         case "spline":
-            sheets.note("splines were read as straight lines between their control points")
-            sheets.outline(run, label, name=name)
+            collector.note("splines were read as straight lines between their control points")
+            collector.outline(run, label, name=name)
         case "dot" | "pointset" as kind:
             if kind == "dot" and len(run) > 2:
-                sheets.note("dots with several coordinates were read as sets of points")
-            sheets.points(run, label, name=name)
+                collector.note("dots with several coordinates were read as sets of points")
+            collector.points(run, label, name=name)
         case "measurement":
-            sheets.line(run, label, name=name)
+            collector.line(run, label, name=name)
         case other:
-            sheets.note(f"annotations of the type {other!r} were left out")
+            collector.note(f"annotations of the type {other!r} were left out")
 
 
 def _coordinates(annotation: Element) -> Run:
@@ -136,7 +136,7 @@ FORMAT = Format(
     lambda document: markup.root_tag(document) == "ASAP_Annotations",
     _read,
     _write,
-    Holds(
+    Capabilities(
         frozenset({ShapeType.BOX, ShapeType.POLYGON, ShapeType.LINE, ShapeType.POINT}),
         frozenset({"name"}),
         point_sets=True,

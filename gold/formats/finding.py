@@ -37,21 +37,21 @@ _COMPANION = re.compile(
 )
 
 
-class Text(NamedTuple):
+class FoundFile(NamedTuple):
     format: Format
     where: str
     document: Document
     alone: bool
 
 
-class Stored(NamedTuple):
+class FoundProject(NamedTuple):
     format: Native
     where: str
     folder: Folder
     name: str
 
 
-Found = Iterator[Text | Stored]
+Found = Iterator[FoundFile | FoundProject]
 
 
 @contextmanager
@@ -64,7 +64,7 @@ def found_at(path: Path, notes: Notes) -> Iterator[Found]:
                 yield _found_in(ZipFolder(stream, str(path)), notes)
         elif native := natives_among([path.name]).get(path.name):
             real = Path(os.path.realpath(path)) if path.is_symlink() else path
-            yield iter([Stored(native, str(path), DiskFolder(real.parent), real.name)])
+            yield iter([FoundProject(native, str(path), DiskFolder(real.parent), real.name)])
         else:
             yield _lone(Document(read_limited(path), path.name, DiskFolder(path.parent), notes))
 
@@ -89,7 +89,7 @@ def _lone(document: Document, wanted: Format | None = None) -> Found:
             f"it is not in a format that goldseed reads ({start})" if document.opening else "it is empty"
         )
         raise InputError(problem, f"Give one of: {known}.")
-    yield Text(format, document.where, document, alone=True)
+    yield FoundFile(format, document.where, document, alone=True)
 
 
 def _start(document: Document) -> str:
@@ -99,17 +99,22 @@ def _start(document: Document) -> str:
 def _found_in(folder: Folder, notes: Notes) -> Found:
     every = folder.names()
     natives = natives_among(every)
-    yield from (Stored(native, folder.where(name), folder, name) for name, native in natives.items())
+    yield from (FoundProject(native, folder.where(name), folder, name) for name, native in natives.items())
     if set(natives.values()) - {QPDATA}:
         return
     for name in every:
         if _NESTED.search(name) and name not in natives:
             notes.add("archives and projects inside it were passed over; give each by itself", name)
-    texts = _texts_in(folder, [name for name in every if _CANDIDATE.search(name)], notes)
+    texts = _texts_in(folder, [name for name in every if _is_candidate(name)], notes)
     if first := next(texts, None):
         yield from chain([first], texts)
     elif not natives:
         raise InputError("it holds no annotation file that goldseed reads", _mend_for(every))
+
+
+def _is_candidate(name: str) -> bool:
+    is_split_list = "ImageSets/" in name  # VOC's lists of which image is in which split
+    return _CANDIDATE.search(name) is not None and not is_split_list
 
 
 def _mend_for(names: list[str]) -> str:
@@ -123,13 +128,13 @@ def _mend_for(names: list[str]) -> str:
     )
 
 
-def _texts_in(folder: Folder, names: list[str], notes: Notes) -> Iterator[Text]:
+def _texts_in(folder: Folder, names: list[str], notes: Notes) -> Iterator[FoundFile]:
     folder.check_size(names)
     alone = sum(not _COMPANION.search(name) for name in names) <= 1
     for name in names:
         document = Document(folder.read(name), name, folder, notes)
         if format := _format_of(document):
-            yield Text(format, document.where, document, alone)
+            yield FoundFile(format, document.where, document, alone)
         elif not _COMPANION.search(name):
             notes.add("files in no known format were passed over", name)
 

@@ -88,7 +88,7 @@ class _File(msgspec.Struct):
     marks: list[_Mark] = []
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
+def _read(document: Document, collector: ShapeCollector) -> None:
     if (version := document.json(_Versioned).goldseed.version) > VERSION:
         problem = f"its format version is {version}, and this goldseed reads {VERSION}"
         raise InputError(problem, "Upgrade goldseed.")
@@ -98,36 +98,36 @@ def _read(document: Document, sheets: ShapeCollector) -> None:
             raise ValueError(
                 f"an edge of the label {label.name!r} ends at {min(strays)!r}, which is no joint"
             )
-    sheets.author = file.goldseed.author
-    sheets.labels += (label.but(color=hex_color(label.color)) for label in file.goldseed.labels)
-    sheets.start(file.goldseed.item)
+    collector.author = file.goldseed.author
+    collector.labels += (label.but(color=hex_color(label.color)) for label in file.goldseed.labels)
+    collector.start(file.goldseed.item)
     rows: list[tuple[int, _Feature | _Mark]] = list(enumerate(file.features))
     for index, mark in enumerate(file.marks):
         rows.insert(len(rows) if mark.position is None else mark.position, (index, mark))
     for index, row in rows:
         if isinstance(row, _Mark):
-            sheets.place = f"marks[{index}]"
-            _read_mark(row, sheets)
+            collector.place = f"marks[{index}]"
+            _read_mark(row, collector)
         else:
-            sheets.place = f"features[{index}]"
-            _read_feature(row, sheets)
+            collector.place = f"features[{index}]"
+            _read_feature(row, collector)
 
 
-def _read_mark(mark: _Mark, sheets: ShapeCollector) -> None:
+def _read_mark(mark: _Mark, collector: ShapeCollector) -> None:
     fields = msgspec.structs.asdict(mark)
     del fields["span"], fields["position"]
     if mark.type in SPANS and mark.span:
         check_run(mark.span)
-        sheets.add(Shape.span(start=mark.span[0], end=mark.span[1], **fields))
+        collector.add(Shape.span(start=mark.span[0], end=mark.span[1], **fields))
     elif mark.type in (ShapeType.TAG, ShapeType.SKELETON):
-        sheets.add(
+        collector.add(
             Shape(geometry=shapely.Point() if mark.type is ShapeType.TAG else shapely.MultiPoint(), **fields)
         )
     else:
         raise ValueError(f"this {mark.type} has no place")
 
 
-def _read_feature(feature: _Feature, sheets: ShapeCollector) -> None:
+def _read_feature(feature: _Feature, collector: ShapeCollector) -> None:
     properties, kind, parts = feature.properties, feature.geometry.type, feature.geometry.parts()
     label = properties.classification.label if properties.classification else ""
     fields: dict[str, Any] = msgspec.structs.asdict(properties.goldseed) if properties.goldseed else {}
@@ -135,14 +135,14 @@ def _read_feature(feature: _Feature, sheets: ShapeCollector) -> None:
     type = fields.pop("type", ShapeType.POLYGON)
     if kind.endswith("Polygon"):
         if not fields.get("outside") and not _is_still(type, parts, fields.get("angle", 0.0)):
-            sheets.note("outlines that were edited out of their type were read as polygons")
+            collector.note("outlines that were edited out of their type were read as polygons")
             type, fields["angle"] = ShapeType.POLYGON, 0.0
-        sheets.polygon(parts, label, type, **fields)
+        collector.polygon(parts, label, type, **fields)
     elif type is ShapeType.SKELETON:
-        _read_skeleton(parts[0][0] if parts else [], label, fields, sheets)
+        _read_skeleton(parts[0][0] if parts else [], label, fields, collector)
     else:
         for (run,) in parts:
-            (sheets.points if kind.endswith("Point") else sheets.line)(run, label, **fields)
+            (collector.points if kind.endswith("Point") else collector.line)(run, label, **fields)
 
 
 def _is_still(type: ShapeType, parts: list[list[Run]], angle: float) -> bool:
@@ -159,11 +159,11 @@ def _is_still(type: ShapeType, parts: list[list[Run]], angle: float) -> bool:
     return math.isclose(found.area, ideal.area, rel_tol=1e-3)
 
 
-def _read_skeleton(run: Run, label: str, fields: dict[str, Any], sheets: ShapeCollector) -> None:
+def _read_skeleton(run: Run, label: str, fields: dict[str, Any], collector: ShapeCollector) -> None:
     keypoints = fields.pop("keypoints")
     if run != [value for joint in keypoints if joint.visibility for value in (joint.x, joint.y)]:
-        sheets.note("skeletons whose points differ from their keypoints were read by their keypoints")
-    sheets.skeleton(keypoints, label, **fields)
+        collector.note("skeletons whose points differ from their keypoints were read by their keypoints")
+    collector.skeleton(keypoints, label, **fields)
 
 
 def _write(gold: Gold, notes: Notes) -> bytes:
@@ -206,6 +206,6 @@ FORMAT = Format(
     lambda document: "goldseed" in document.keys and document.opening == b"{",
     _read,
     _write,
-    holds=None,
+    capabilities=None,
     one_image=True,
 )

@@ -15,7 +15,7 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.formats.core import limits, runs
 from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run, upright
 from goldseed.gold.formats.core.documents import Document, photo_size
-from goldseed.gold.formats.core.fitting import Holds, rings_of, shape_place
+from goldseed.gold.formats.core.fitting import Capabilities, rings_of, shape_place
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import plain_values, posix, to_json
@@ -49,68 +49,68 @@ class _File(msgspec.Struct, rename="camel"):
     image_height: int | None = None
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
+def _read(document: Document, collector: ShapeCollector) -> None:
     file = document.json(_File)
     width, height = file.image_width or 0, file.image_height or 0
     if not (width and height) and file.image_data:
         width, height = photo_size(base64.b64decode(file.image_data))
-    sheets.start(Item(_image_name(file.image_path or "", document, sheets), width, height))
+    collector.start(Item(_image_name(file.image_path or "", document, collector), width, height))
     for index, shape in enumerate(file.shapes):
-        sheets.place = f"shapes[{index}]"
-        _read_shape(shape, sheets)
+        collector.place = f"shapes[{index}]"
+        _read_shape(shape, collector)
     for flag, is_set in (file.flags or {}).items():
-        sheets.labels.append(Label(flag, type=ShapeType.TAG))
+        collector.labels.append(Label(flag, type=ShapeType.TAG))
         if is_set is True:
-            sheets.add(Shape.tag(flag))
+            collector.add(Shape.tag(flag))
 
 
-def _image_name(path: str, document: Document, sheets: ShapeCollector) -> str:
+def _image_name(path: str, document: Document, collector: ShapeCollector) -> str:
     if not path or path.lower().endswith(".json"):
         return ""
     name = posix(posixpath.join(posixpath.dirname(document.name), path))
     # People rename an image and its file together, and the path inside stays as it was.
-    if sheets.real(name) is None and (namesake := sheets.real(sheets.stem)):
-        sheets.note("an imagePath that matches no image gave way to the file's own name", placed=False)
+    if collector.real(name) is None and (namesake := collector.real(collector.stem)):
+        collector.note("an imagePath that matches no image gave way to the file's own name", placed=False)
         return namesake.name
     return name
 
 
-def _read_shape(shape: _Shape, sheets: ShapeCollector) -> None:
+def _read_shape(shape: _Shape, collector: ShapeCollector) -> None:
     label, run = "" if shape.label is None else str(shape.label), [v for point in shape.points for v in point]
     attributes = plain_values((shape.flags or {}) | (shape.attributes or {}))
     fields: dict[str, Any] = {"name": shape.description or "", "group": shape.group_id, "score": shape.score}
     fields["attributes"] = attributes
     match shape.shape_type or "polygon", len(shape.points):
         case "polygon" | "quadrilateral", _:
-            sheets.outline(run, label, **fields)
+            collector.outline(run, label, **fields)
         case "rectangle", 2:
-            sheets.box((run[0], run[1], run[2], run[3]), label, **fields)
+            collector.box((run[0], run[1], run[2], run[3]), label, **fields)
         case "rectangle" | "oriented_rectangle" | "rotation", 4:
-            _read_corners(run, label, fields, sheets)
+            _read_corners(run, label, fields, collector)
         case "circle", 2:
             (x, y), radius = shape.points[0], math.dist(*shape.points)
-            sheets.ellipse((x - radius, y - radius, x + radius, y + radius), label, **fields)
+            collector.ellipse((x - radius, y - radius, x + radius, y + radius), label, **fields)
         case "line" | "linestrip", _:
-            sheets.line(run, label, **fields)
+            collector.line(run, label, **fields)
         case "point" | "points", _:
-            sheets.points(run, label, **fields)
+            collector.points(run, label, **fields)
         case "mask", 2 if shape.mask:
             check_run(run)
-            sheets.mask(runs.from_pixels(_pixels(shape.mask), int(run[0]), int(run[1])), label, **fields)
+            collector.mask(runs.from_pixels(_pixels(shape.mask), int(run[0]), int(run[1])), label, **fields)
         case kind, count:
-            sheets.note(f"shapes of the type {kind!r} with {count} points were left out")
+            collector.note(f"shapes of the type {kind!r} with {count} points were left out")
 
 
-def _read_corners(run: Run, label: str, fields: dict[str, Any], sheets: ShapeCollector) -> None:
+def _read_corners(run: Run, label: str, fields: dict[str, Any], collector: ShapeCollector) -> None:
     check_run(run)
     corners = np.reshape(run, (4, 2))
     angle = math.degrees(math.atan2(run[3] - run[1], run[2] - run[0])) % 360
     straight = geo.turn(corners, -angle, corners.mean(axis=0))
     x0, y0, x1, y1 = straight[[0, 2]].ravel().tolist()
     if not upright(run) and np.allclose(straight[[1, 3]], [[x1, y0], [x0, y1]], rtol=0, atol=1e-3):
-        sheets.box((x0, y0, x1, y1), label, angle, **fields)
+        collector.box((x0, y0, x1, y1), label, angle, **fields)
     else:
-        sheets.box_or_outline(run, label, **fields)
+        collector.box_or_outline(run, label, **fields)
 
 
 def _pixels(png: str) -> np.typing.NDArray[np.bool_]:
@@ -183,7 +183,7 @@ FORMAT = Format(
     lambda document: {"shapes", "imagePath"} <= document.keys or {"shapes", "imageData"} <= document.keys,
     _read,
     _write,
-    Holds(
+    Capabilities(
         frozenset(ShapeType) - {ShapeType.SKELETON, ShapeType.TEXT_SPAN, ShapeType.AUDIO_SPAN},
         frozenset({"name", "group", "attributes"}),
     ),

@@ -12,7 +12,7 @@ from goldseed.gold import tracks
 from goldseed.gold.formats.core import limits, markup, rows
 from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.documents import Document
-from goldseed.gold.formats.core.fitting import Holds
+from goldseed.gold.formats.core.fitting import Capabilities
 from goldseed.gold.formats.core.format import Format, stems
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import number, posix, whole
@@ -50,33 +50,33 @@ def _recognises(document: Document) -> bool:
     return max(values[2:6]) > 1 and (values[1].is_integer() or len(values) < len(cells))
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
+def _read(document: Document, collector: ShapeCollector) -> None:
     listing = document.neighbour([r"labels\.txt"])
     names = dict(enumerate(rows.names_in(listing), 1)) if listing else {}
-    sheets.labels += map(Label, names.values())
-    table = _table(document, sheets)
+    collector.labels += map(Label, names.values())
+    table = _table(document, collector)
     scored = any(row[6] not in (-1, 0, 1) for _, row in table if row[6:])
     shown = {(row[1], row[0]) for _, row in table}
-    item = _item(document, sheets, int(max((frame for _, frame in shown), default=0)))
-    sheets.start(item)
+    item = _item(document, collector, int(max((frame for _, frame in shown), default=0)))
+    collector.start(item)
     if any(value != -1 for _, row in table if len(row) == 10 for value in row[7:]):
-        sheets.note("the last three of ten columns, MOT's place in the world, were left out", placed=False)
+        collector.note("the last three of ten columns, MOT's place in the world, were left out", placed=False)
     for place, row in table:
-        sheets.place = place
+        collector.place = place
         frame, id, left, top, width, height = row[:6]
         bounds, label = (left, top, left + width, top + height), _label(row, names)
         track, score = str(int(id)) if id >= 0 else None, row[6] if scored and row[6:] else None
         fields = {"track": track, "score": score, "attributes": _attributes(row, scored)}
-        sheets.box(bounds, label, 0.0, frame=int(frame) - 1, **fields)
+        collector.box(bounds, label, 0.0, frame=int(frame) - 1, **fields)
         if track and (id, frame + 1) not in shown and frame != item.frames:
-            sheets.box(bounds, label, 0.0, frame=int(frame), outside=True, **fields)
+            collector.box(bounds, label, 0.0, frame=int(frame), outside=True, **fields)
 
 
-def _table(document: Document, sheets: ShapeCollector) -> list[tuple[str, list[float]]]:
+def _table(document: Document, collector: ShapeCollector) -> list[tuple[str, list[float]]]:
     table: list[tuple[str, list[float]]] = []
     seen = set()
     for place, row in rows.numbered_rows(document.text):
-        sheets.place = place
+        collector.place = place
         if _is_header(cells := _cells(row)):
             continue
         wanted = [len(table[0][1])] if table else _COLUMNS
@@ -92,7 +92,7 @@ def _table(document: Document, sheets: ShapeCollector) -> list[tuple[str, list[f
     return table
 
 
-def _item(document: Document, sheets: ShapeCollector, last_frame: int) -> Item:
+def _item(document: Document, collector: ShapeCollector, last_frame: int) -> Item:
     found = document.neighbour([r"seqinfo\.ini"], 1)
     facts = (
         dict(re.findall(r"^(\w+)[ \t]*=[ \t]*([^\r\n]*)", found.text.replace("\r", "\n"), re.MULTILINE))
@@ -103,8 +103,10 @@ def _item(document: Document, sheets: ShapeCollector, last_frame: int) -> Item:
         whole(facts.get(key) or "0", key) for key in ("imWidth", "imHeight", "seqLength")
     )
     # Every sequence's file is gt/gt.txt, so the sequence's own name stands in for the file's.
-    sheets.stem = posix(facts.get("name", "").strip()) or re.sub(r"(?<=.)/(gt/gt|det/det)$", "", sheets.stem)
-    real = sheets.real()
+    collector.stem = posix(facts.get("name", "").strip()) or re.sub(
+        r"(?<=.)/(gt/gt|det/det)$", "", collector.stem
+    )
+    real = collector.real()
     frames = max(real.frames if real else 0, length, last_frame)
     limits.check(frames, limits.FRAMES, "frames in a video")
     return Item("", width, height, "video", frames=frames)
@@ -184,7 +186,7 @@ FORMAT = Format(
     _recognises,
     _read,
     _write,
-    Holds(
+    Capabilities(
         frozenset({ShapeType.BOX}),
         frozenset({"track", "score"}),
         own_attributes=frozenset({IGNORED, VISIBILITY}),

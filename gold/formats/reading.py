@@ -19,21 +19,24 @@ from goldseed.gold.formats.core.binding import Catalogue, bound
 from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.documents import located
 from goldseed.gold.formats.core.notes import Notes
-from goldseed.gold.formats.finding import Stored, Text, found_at, found_in_memory
+from goldseed.gold.formats.finding import FoundFile, FoundProject, found_at, found_in_memory
 from goldseed.gold.formats.registry import format_named
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import AREAS, Shape
 
 
-def read(path: str | os.PathLike[str], items: Iterable[Item] = ()) -> Gold:
+def read(
+    path: str | os.PathLike[str], items: Iterable[Item] = (), options: ReadOptions = DEFAULT_OPTIONS
+) -> Gold:
     """Read an annotation file, a folder of them, or a zip or gzip, in a format told by its content.
 
     `items` are the real images, where they are known. They supply the names, sizes and slide origins that
     a file lacks, and the result holds those of them that the file speaks of.
     """
     path = Path(path)
-    reading = _Reading(items)
+    reading = _Reading(items, options)
     with found_at(path, reading.notes) as found:
         for one in found:
             reading.add(one)
@@ -44,7 +47,7 @@ def loads(data: bytes | str, name: str, items: Iterable[Item] = (), format: str 
     """`read` for a file's content. `name` is the file's name, and `format` the one that it must be in."""
     content = data.encode() if isinstance(data, str) else data
     wanted = format_named(format) if format else None
-    reading = _Reading(items)
+    reading = _Reading(items, DEFAULT_OPTIONS)
     with located(name):
         for one in found_in_memory(content, name, reading.notes, wanted):
             if wanted and one.format is not wanted:
@@ -91,36 +94,39 @@ def _collector_paused() -> Iterator[None]:
 class _Reading:
     """Gathers the sheets of one or more files under the real images."""
 
-    def __init__(self, items: Iterable[Item]) -> None:
+    def __init__(self, items: Iterable[Item], options: ReadOptions) -> None:
+        self.options = options
         self.catalogue, self.notes = Catalogue(items), Notes()
-        self._sheets: dict[str, tuple[Item, list[Shape]]] = {}
+        self._images: dict[str, tuple[Item, list[Shape]]] = {}
         self._sources: dict[str, str] = {}
         self._labels: list[Label] = []
         self._authors: list[str] = []
 
-    def add(self, found: Text | Stored) -> None:
+    def add(self, found: FoundFile | FoundProject) -> None:
         with _collector_paused():
-            self._add_text(found) if isinstance(found, Text) else self._add_stored(found)
+            self._add_text(found) if isinstance(found, FoundFile) else self._add_stored(found)
 
-    def _add_text(self, text: Text) -> None:
-        sheets = ShapeCollector(self.notes, self.catalogue, text.document.stem, alone=text.alone)
-        with located(text.where, lambda: sheets.place):
-            text.format.read(text.document, sheets)
-            self._add(sheets.finished(), sheets, text.document.name)
+    def _add_text(self, text: FoundFile) -> None:
+        collector = ShapeCollector(
+            self.notes, self.catalogue, text.document.stem, alone=text.alone, options=self.options
+        )
+        with located(text.where, lambda: collector.place):
+            text.format.read(text.document, collector)
+            self._add(collector.finished(), collector, text.document.name)
 
-    def _add_stored(self, stored: Stored) -> None:
+    def _add_stored(self, stored: FoundProject) -> None:
         with located(stored.where):
             gold = stored.format.read(stored.folder, stored.name, self.catalogue.items)
-            sheets = ShapeCollector(self.notes, self.catalogue, posixpath.splitext(stored.name)[0])
-            sheets.labels, sheets.author = list(gold.labels), gold.author
-            self._add([(item, list(shapes)) for item, shapes in gold.sheets()], sheets, stored.name)
+            collector = ShapeCollector(self.notes, self.catalogue, posixpath.splitext(stored.name)[0])
+            collector.labels, collector.author = list(gold.labels), gold.author
+            self._add([(item, list(shapes)) for item, shapes in gold.sheets()], collector, stored.name)
 
-    def _add(self, found: list[tuple[Item, list[Shape]]], sheets: ShapeCollector, file: str) -> None:
-        self._labels += (label for label in sheets.labels if label.name)
-        self._authors.append(sheets.author)
+    def _add(self, found: list[tuple[Item, list[Shape]]], collector: ShapeCollector, file: str) -> None:
+        self._labels += (label for label in collector.labels if label.name)
+        self._authors.append(collector.author)
         for declared, shapes in found:
-            name = declared.name or sheets.fallback_name
-            real = sheets.real(declared.name)
+            name = declared.name or collector.fallback_name
+            real = collector.real(declared.name)
             if real:
                 self._keep(bound(declared, real), self._checked(declared, real, shapes), f"{name} in {file}")
             elif not self.catalogue.items:
@@ -145,17 +151,17 @@ class _Reading:
     def _keep(self, item: Item, shapes: list[Shape], source: str) -> None:
         if doubt := _misplaced(item, shapes):
             self.notes.add(doubt, item.name)
-        earlier = self._sheets.get(item.name)
+        earlier = self._images.get(item.name)
         if earlier and earlier[1] and shapes:
             problem = f"{item.name} is annotated twice, as {self._sources[item.name]} and as {source}"
             raise InputError(problem, "Keep one of the two, or read them one at a time.")
         if shapes or not earlier:
-            self._sheets[item.name], self._sources[item.name] = (item, shapes), source
+            self._images[item.name], self._sources[item.name] = (item, shapes), source
 
     def gold(self, subject: str) -> Gold:
         author = ", ".join(filter(None, dict.fromkeys(self._authors)))
         with _collector_paused():
-            gold = Gold.of(self._sheets.values(), self._labels, author)
+            gold = Gold.of(self._images.values(), self._labels, author)
         spellings: dict[str, str] = {}
         for label in gold.labels:
             if (first := spellings.setdefault(_plainly(label.name), label.name)) != label.name:

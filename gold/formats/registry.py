@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from goldseed.gold.errors import unknown
-from goldseed.gold.formats import asap, geojson, labelme, mot, yolo
+from goldseed.gold.formats import asap, geojson, labelme, mot, voc, yolo
 from goldseed.gold.formats.aperio import writing as aperio
 from goldseed.gold.formats.coco import writing as coco
 from goldseed.gold.formats.core.documents import Folder
@@ -27,6 +27,7 @@ FORMATS = {
         qupath.FORMAT,
         asap.FORMAT,
         aperio.FORMAT,
+        voc.FORMAT,
         labelme.FORMAT,
         coco.FORMAT,
         label_studio.FORMAT,

@@ -65,7 +65,7 @@ def file_names(items: Iterable[Item], format: str) -> dict[str, str]:
 
 def _fitted(gold: Gold, format: Format, notes: Notes) -> Gold:
     check_writable(gold)
-    return fit(gold, format.holds, notes) if format.holds else gold
+    return fit(gold, format.capabilities, notes) if format.capabilities else gold
 
 
 def _needs_folder(gold: Gold, format: Format, path: Path) -> bool:

@@ -18,11 +18,11 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import limits, rows
 from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.documents import Document, located
-from goldseed.gold.formats.core.fitting import Holds, fit, rings_of, shape_place, unsized
+from goldseed.gold.formats.core.fitting import Capabilities, fit, rings_of, shape_place, unsized
 from goldseed.gold.formats.core.format import Format, stems
 from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.placeholders import UNLABELLED
 from goldseed.gold.formats.core.text import numbers, posix, to_json, whole
-from goldseed.gold.formats.cvat.labels import UNLABELLED
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label, scheme
 from goldseed.gold.shapes import Keypoint, Shapes, ShapeType
@@ -89,8 +89,8 @@ def _photo(document: Document) -> str | None:
     return None
 
 
-def _item(document: Document, sheets: ShapeCollector) -> Item:
-    real = sheets.real()
+def _item(document: Document, collector: ShapeCollector) -> Item:
+    real = collector.real()
     if real and real.width and real.height:
         return Item("", real.width, real.height)
     if photo := _photo(document):
@@ -102,40 +102,40 @@ def _item(document: Document, sheets: ShapeCollector) -> Item:
     return Item("")
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
-    item, data_set = _item(document, sheets), _data_set(document)
-    sheets.start(item)
+def _read(document: Document, collector: ShapeCollector) -> None:
+    item, data_set = _item(document, collector), _data_set(document)
+    collector.start(item)
     listed = data_set.names
     names = listed if isinstance(listed, dict) else dict(enumerate(listed))
     names = {id: "" if name == UNLABELLED else name for id, name in names.items()}
-    sheets.labels += (Label(names[id]) for id in sorted(names))
+    collector.labels += (Label(names[id]) for id in sorted(names))
     for place, row in rows.numbered_rows(document.text):
-        sheets.place = place
+        collector.place = place
         first, *rest = row.split(maxsplit=2 * limits.VERTICES + 2)
         limits.check(len(rest) // 2, limits.VERTICES, "vertices in a shape")
         if (id := whole(first, "a class")) not in names:
-            sheets.note(
+            collector.note(
                 "classes that no classes.txt, obj.names or data.yaml lists are named by their numbers"
             )
-        _read_row(numbers(rest), names.get(id, str(id)), item, data_set.kpt_shape, sheets)
+        _read_row(numbers(rest), names.get(id, str(id)), item, data_set.kpt_shape, collector)
 
 
 def _read_row(
-    values: list[float], label: str, item: Item, pose: tuple[int, int] | None, sheets: ShapeCollector
+    values: list[float], label: str, item: Item, pose: tuple[int, int] | None, collector: ShapeCollector
 ) -> None:
     if pose and pose[1] in (2, 3) and len(values) == 4 + pose[0] * pose[1] > 4:
-        sheets.skeleton(_keypoints(values[4:], pose[1], item), label)
+        collector.skeleton(_keypoints(values[4:], pose[1], item), label)
     elif len(values) in (4, 5):
         if min(values[2:4]) < 0:
             raise InputError("its width or height is negative", "Give a class, a centre and a size.")
         if values[4:] and not 0 <= values[4] <= 1:
-            sheets.note("sixth numbers that are no confidence, such as a tracker's ids, were left out")
+            collector.note("sixth numbers that are no confidence, such as a tracker's ids, were left out")
             values = values[:4]
         x, y, width, height = _in_pixels(values[:4], item)
         bounds = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-        sheets.box(bounds, label, score=values[4] if values[4:] else None)
+        collector.box(bounds, label, score=values[4] if values[4:] else None)
     elif len(values) >= 6 and len(values) % 2 == 0:
-        sheets.box_or_outline(_in_pixels(values, item), label)
+        collector.box_or_outline(_in_pixels(values, item), label)
     else:
         problem = f"a class and {len(values)} numbers are neither a box nor a polygon"
         raise InputError(problem, "Mend the row. For poses, give kpt_shape in data.yaml.")
@@ -165,7 +165,7 @@ def _classes(gold: Gold) -> list[str]:
 def _of_one_kind(gold: Gold, notes: Notes) -> Gold:
     """All boxes or all polygons, since trainers misread a mixture."""
     outlined = any(shape.type in (ShapeType.POLYGON, ShapeType.MASK) for shape in gold.all_shapes())
-    return fit(gold, Holds(frozenset({ShapeType.POLYGON if outlined else ShapeType.BOX})), notes)
+    return fit(gold, Capabilities(frozenset({ShapeType.POLYGON if outlined else ShapeType.BOX})), notes)
 
 
 def _text(item: Item, shapes: Shapes, classes: list[str], notes: Notes) -> bytes:
@@ -204,5 +204,5 @@ def _layout(gold: Gold, notes: Notes) -> dict[str, bytes]:
 
 
 FORMAT = Format(
-    "yolo", "YOLO", ".txt", _recognises, _read, _write, holds=None, one_image=True, layout=_layout
+    "yolo", "YOLO", ".txt", _recognises, _read, _write, capabilities=None, one_image=True, layout=_layout
 )

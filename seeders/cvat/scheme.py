@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from goldseed.gold.formats.core.placeholders import UNLABELLED
 from goldseed.gold.formats.cvat.annotations import KINDS
-from goldseed.gold.formats.cvat.labels import UNLABELLED, Json, label_from_wire, label_to_wire
+from goldseed.gold.formats.cvat.labels import Json, label_from_wire, label_to_wire
 from goldseed.gold.labels import Label
 from goldseed.seeders.cvat.session import CvatClient
 

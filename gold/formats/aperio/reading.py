@@ -68,16 +68,16 @@ def recognises(document: Document) -> bool:
     return markup.root_tag(document) == "Annotations" and not _FOREIGN.search(document.data, 0, 4096)
 
 
-def read(document: Document, sheets: ShapeCollector) -> None:
+def read(document: Document, collector: ShapeCollector) -> None:
     layers: list[_Layer] = []
     regions: list[_Region] = []
     for element in markup.elements(document, "Annotations", "Annotation", "Region"):
-        sheets.place = markup.place_of(element)
+        collector.place = markup.place_of(element)
         if element.tag == "Region":
             regions.append(_region(element))
             element.clear()
         elif element.tag == "Annotation":
-            layers.append(_layer(element, regions, len(layers) + 1, sheets))
+            layers.append(_layer(element, regions, len(layers) + 1, collector))
             regions = []
             if element.find("Coordinates") is not None:
                 raise InputError(
@@ -85,21 +85,21 @@ def read(document: Document, sheets: ShapeCollector) -> None:
                 )
         else:
             mpp = number(element.get("MicronsPerPixel") or "0", "MicronsPerPixel")
-            sheets.start(Item("", media="slide", mpp=mpp if mpp > 0 else None))
-    _drop_repeats(layers, sheets)
-    _tell_unnamed_apart(layers, sheets)
+            collector.start(Item("", media="slide", mpp=mpp if mpp > 0 else None))
+    _drop_repeats(layers, collector)
+    _tell_unnamed_apart(layers, collector)
     for layer in layers:
-        sheets.labels.append(layer.label)
-        _read_layer(layer, sheets)
+        collector.labels.append(layer.label)
+        _read_layer(layer, collector)
 
 
 def negative_regions(data: bytes, name: str) -> Shapes:
     """A file's negative regions as they were drawn, each labelled by its layer. A reading subtracts them."""
     notes, found = Notes(), list[Shape]()
-    sheets = ShapeCollector(notes, Catalogue(()))
+    collector = ShapeCollector(notes, Catalogue(()))
     with located(name):
         for layer in markup.elements(Document(data, name, Folder(), notes), "Annotation"):
-            areas = (_area(one, sheets) for one in map(_region, layer.iter("Region")) if one.negative)
+            areas = (_area(one, collector) for one in map(_region, layer.iter("Region")) if one.negative)
             found += [area.but(label=layer.get("Name", "")) for area in areas if area]
     return Shapes(found)
 
@@ -119,7 +119,7 @@ def _region(element: Element) -> _Region:
     return _Region(_HALO_TYPES.get(kind, kind), run, negative, place, name, attributes)
 
 
-def _layer(element: Element, regions: list[_Region], position: int, sheets: ShapeCollector) -> _Layer:
+def _layer(element: Element, regions: list[_Region], position: int, collector: ShapeCollector) -> _Layer:
     analysis = element.get("Type") == _ANALYSIS_LAYER
     name = element.get("Name") or ("" if analysis else _name_from_attributes(element))
     color = ""
@@ -130,7 +130,7 @@ def _layer(element: Element, regions: list[_Region], position: int, sheets: Shap
     for region in regions:
         region.attributes = {columns.get(key) or key: value for key, value in region.attributes.items()}
     if element.find("Points/Point") is not None:
-        sheets.note("the counted points of a layer were left out")
+        collector.note("the counted points of a layer were left out")
     return _Layer(element.get("Id") or str(position), Label(name, color), analysis, regions)
 
 
@@ -143,7 +143,7 @@ def _name_from_attributes(layer: Element) -> str:
     return ""
 
 
-def _drop_repeats(layers: list[_Layer], sheets: ShapeCollector) -> None:
+def _drop_repeats(layers: list[_Layer], collector: ShapeCollector) -> None:
     """An analysis copies the outlines that it ran on into a layer of its own."""
     if not any(layer.analysis for layer in layers):
         return
@@ -151,61 +151,61 @@ def _drop_repeats(layers: list[_Layer], sheets: ShapeCollector) -> None:
     for layer in [layer for layer in layers if layer.analysis]:
         for region in layer.regions:
             if tuple(region.run) in seen:
-                sheets.place = region.place
-                sheets.note("outlines that an analysis layer repeats were read once")
+                collector.place = region.place
+                collector.note("outlines that an analysis layer repeats were read once")
         if all(region.negative or tuple(region.run) in seen for region in layer.regions):
             layers.remove(layer)
         layer.regions = [one for one in layer.regions if one.negative or tuple(one.run) not in seen]
         seen.update(tuple(region.run) for region in layer.regions)
 
 
-def _tell_unnamed_apart(layers: list[_Layer], sheets: ShapeCollector) -> None:
+def _tell_unnamed_apart(layers: list[_Layer], collector: ShapeCollector) -> None:
     unnamed = [layer for layer in layers if layer.regions and not layer.label.name]
     for layer in unnamed if len(unnamed) > 1 else ():
-        sheets.place = f"layer {layer.id}"
-        sheets.note("several layers have no name; the attribute 'layer' tells their shapes apart")
+        collector.place = f"layer {layer.id}"
+        collector.note("several layers have no name; the attribute 'layer' tells their shapes apart")
         for region in layer.regions:
             region.attributes["layer"] = layer.id
 
 
-def _read_layer(layer: _Layer, sheets: ShapeCollector) -> None:
-    negatives = [(one, _area(one, sheets)) for one in layer.regions if one.negative]
+def _read_layer(layer: _Layer, collector: ShapeCollector) -> None:
+    negatives = [(one, _area(one, collector)) for one in layer.regions if one.negative]
     holes = shapely.STRtree([shape.geometry if shape else None for _, shape in negatives])
     unused = set(range(len(negatives)))
     for region in layer.regions:
         if region.negative:
             continue
-        sheets.place = region.place
+        collector.place = region.place
         fields: dict[str, Any] = {"name": region.name, "attributes": region.attributes}
         if region.kind == RegionType.ARROW:
             region.attributes[ARROW] = True
         if region.kind in (RegionType.ARROW, RegionType.RULER):
-            sheets.line(region.run, layer.label.name, **fields)
+            collector.line(region.run, layer.label.name, **fields)
         elif region.kind == RegionType.POINT:
-            sheets.points(region.run, layer.label.name, **fields)
+            collector.points(region.run, layer.label.name, **fields)
         elif region.kind == RegionType.PEN and not negatives:
-            sheets.outline(region.run, layer.label.name, **fields)
-        elif shape := _area(region, sheets):
+            collector.outline(region.run, layer.label.name, **fields)
+        elif shape := _area(region, collector):
             touched = holes.query(shape.geometry, "intersects").tolist()
             unused.difference_update(touched)
             if left := without(shape, holes.geometries[touched]):
-                sheets.add(left.but(label=layer.label.name, **fields))
+                collector.add(left.but(label=layer.label.name, **fields))
             else:
-                sheets.note("regions that negative regions cover wholly were left out")
+                collector.note("regions that negative regions cover wholly were left out")
     for index in sorted(unused):
-        sheets.place = negatives[index][0].place
-        sheets.note("negative regions outside every region of their layer were left out")
+        collector.place = negatives[index][0].place
+        collector.note("negative regions outside every region of their layer were left out")
 
 
-def _area(region: _Region, sheets: ShapeCollector) -> Shape | None:
-    sheets.place, run = region.place, region.run
+def _area(region: _Region, collector: ShapeCollector) -> Shape | None:
+    collector.place, run = region.place, region.run
     if region.kind not in (RegionType.PEN, RegionType.RECTANGLE, RegionType.ELLIPSE):
-        sheets.note(f"regions of the type {region.kind!r} were left out")
+        collector.note(f"regions of the type {region.kind!r} were left out")
         return None
     check_run(run)
     # Old files call freehand outlines rectangles too, so the vertices decide.
     bounds = (run[0], run[1], run[2], run[3]) if len(run) == 4 else upright(run)
     if region.kind != RegionType.PEN and bounds and bounds[0] != bounds[2] and bounds[1] != bounds[3]:
         return Shape.box(bounds) if region.kind == RegionType.RECTANGLE else Shape.ellipse(bounds)
-    geometry = sheets.region([[run]])
+    geometry = collector.region([[run]])
     return None if geometry is None else Shape(ShapeType.POLYGON, geometry)

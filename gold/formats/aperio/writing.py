@@ -10,7 +10,7 @@ import shapely
 from goldseed.gold import geometry as geo
 from goldseed.gold.formats.aperio.reading import ARROW, RegionType, negative_regions, read, recognises
 from goldseed.gold.formats.core import markup
-from goldseed.gold.formats.core.fitting import Holds, shape_place
+from goldseed.gold.formats.core.fitting import Capabilities, shape_place
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.geometry import Floats, Geometry
@@ -116,7 +116,7 @@ FORMAT = Format(
     recognises,
     read,
     _write,
-    Holds(
+    Capabilities(
         frozenset({ShapeType.BOX, ShapeType.ELLIPSE, ShapeType.POLYGON, ShapeType.LINE, ShapeType.POINT}),
         frozenset({"name"}),
         own_attributes=frozenset({ARROW}),

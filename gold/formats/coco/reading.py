@@ -9,94 +9,60 @@ import msgspec
 import numpy as np
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats.coco.results import index_for
+from goldseed.gold.formats.coco.schema import (
+    CocoAnnotation,
+    CocoCategory,
+    CocoFile,
+    CocoImage,
+    CocoResult,
+    RunLengths,
+)
 from goldseed.gold.formats.core import limits, runs
 from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
 from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.placeholders import UNLABELLED, UNSET
 from goldseed.gold.formats.core.text import hex_color, plain_values, posix
-from goldseed.gold.formats.cvat.labels import UNLABELLED, UNSET
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.items import Item
-from goldseed.gold.labels import Joint, Label
+from goldseed.gold.labels import CROWD, Joint, Label
 from goldseed.gold.shapes import Keypoint
 
-CROWD = "iscrowd"
-"""The attribute that marks a region of many objects."""
-
-_Id = int | str
-
-
-class _Image(msgspec.Struct):
-    id: _Id
-    file_name: str = ""
-    coco_url: str | None = None
-    width: int | None = None
-    height: int | None = None
-
-
-class _Category(msgspec.Struct):
-    id: _Id
-    name: str | int
-    color: Any = None
-    keypoints: list[str] | None = None
-    skeleton: list[tuple[int, int]] | None = None
-
-
-class _Runs(msgspec.Struct):
-    size: tuple[int, int]
-    counts: list[int] | str
-
-
-class _Annotation(msgspec.Struct, gc=False):
-    image_id: _Id
-    category_id: _Id | None
-    segmentation: msgspec.Raw = msgspec.Raw(b"null")
-    """Parsed one annotation at a time, so that a large file's numbers are never all held as lists."""
-    bbox: list[float] | None = None
-    iscrowd: int | bool | None = None
-    keypoints: list[float] | None = None
-    score: float | None = None
-    attributes: dict[str, Any] | None = None
-
-
-class _File(msgspec.Struct):
-    images: list[_Image]
-    annotations: list[_Annotation] = []
-    categories: list[_Category] = []
-
-
-_SEGMENTATION = msgspec.json.Decoder(list[Run | float] | _Runs | None, strict=False)
+_NO_SUPERCATEGORY = ("", "none", "None")
+_SEGMENTATION = msgspec.json.Decoder(list[Run | float] | RunLengths | None, strict=False)
 
 
 def recognises(document: Document) -> bool:
     keys = document.keys
-    return ("images" in keys and bool(keys & {"annotations", "categories"})) or {
-        "image_id",
-        "category_id",
-    } <= keys
+    is_data_set = "images" in keys and bool(keys & {"annotations", "categories"})
+    return is_data_set or {"image_id", "category_id"} <= keys
 
 
-def read(document: Document, sheets: ShapeCollector) -> None:
-    if "images" not in document.keys:
-        problem = "it is a list of COCO results, which names neither its images nor its categories"
-        raise InputError(problem, 'Put it under "annotations" in a copy of the data set\'s COCO file.')
-    file = _file(document)
-    images, labels = _read_images(file.images, sheets), _read_categories(file.categories, sheets)
+def read(document: Document, collector: ShapeCollector) -> None:
+    file = _file(document) if "images" in document.keys else _results(document, collector)
+    images, labels = _read_images(file.images, collector), _read_categories(file.categories, collector)
     for index, annotation in enumerate(file.annotations):
-        sheets.place = f"annotations[{index}]"
+        collector.place = f"annotations[{index}]"
         item = images.get(str(annotation.image_id))
         if item is None:
             raise ValueError(f"no image has its image_id, {annotation.image_id}")
         label = labels.get(str(annotation.category_id))
         if label is None:
-            sheets.note("categories that the file does not list are named by their ids")
+            collector.note("categories that the file does not list are named by their ids")
             label = Label("" if annotation.category_id is None else str(annotation.category_id))
-        sheets.turn_to(item.name)
-        _read_annotation(annotation, item, label, sheets)
+        collector.turn_to(item.name)
+        _read_annotation(annotation, item, label, collector)
 
 
-def _file(document: Document) -> _File:
+def _results(document: Document, collector: ShapeCollector) -> CocoFile:
+    results = document.json(list[CocoResult]) if document.opening == b"[" else [document.json(CocoResult)]
+    index = index_for(results, document, collector)
+    return CocoFile(index.images, index.categories, list(results))
+
+
+def _file(document: Document) -> CocoFile:
     try:
-        return document.json(_File)
+        return document.json(CocoFile)
     except msgspec.ValidationError as error:
         if "`category_id`" in str(error) and re.search(rb'"(segments_info|caption)"', document.data):
             problem = "it holds COCO's captions or panoptic segments, which have no outlines"
@@ -104,81 +70,85 @@ def _file(document: Document) -> _File:
         raise
 
 
-def _read_images(images: list[_Image], sheets: ShapeCollector) -> dict[str, Item]:
+def _read_images(images: list[CocoImage], collector: ShapeCollector) -> dict[str, Item]:
     items: dict[str, Item] = {}
     for index, image in enumerate(images):
-        sheets.place = f"images[{index}]"
+        collector.place = f"images[{index}]"
         if str(image.id) in items:
             raise ValueError(f"two images have the id {image.id}")
         name = posix(image.file_name) or (image.coco_url or "").rpartition("/")[2] or str(image.id)
         items[str(image.id)] = Item(name, image.width or 0, image.height or 0)
-        sheets.start(items[str(image.id)])
+        collector.start(items[str(image.id)])
     return items
 
 
-def _read_categories(categories: list[_Category], sheets: ShapeCollector) -> dict[str, Label]:
+def _read_categories(categories: list[CocoCategory], collector: ShapeCollector) -> dict[str, Label]:
     labels: dict[str, Label] = {}
     for index, category in enumerate(categories):
-        sheets.place = f"categories[{index}]"
+        collector.place = f"categories[{index}]"
         names, links = category.keypoints or [], category.skeleton or []
         # COCO numbers its joints from 1, and some tools from 0.
         numbered = dict(enumerate(names, 0 if any(0 in link for link in links) else 1))
         edges = tuple(
-            (numbered[one], numbered[other]) for one, other in links if {one, other} <= numbered.keys()
+            (numbered[start], numbered[end]) for start, end in links if {start, end} <= numbered.keys()
         )
         color = hex_color(category.color) if isinstance(category.color, str) else ""
         name = "" if category.name == UNLABELLED else str(category.name)
         label = Label(name, color, joints=tuple(map(Joint, names)), edges=edges)
+        if isinstance(category.supercategory, str) and category.supercategory not in _NO_SUPERCATEGORY:
+            label = label.but(supercategory=category.supercategory)
         if labels.setdefault(str(category.id), label).name != label.name:
             raise ValueError(f"two categories have the id {category.id}")
-    sheets.labels += labels.values()
+    collector.labels += labels.values()
     return labels
 
 
-def _read_annotation(annotation: _Annotation, item: Item, label: Label, sheets: ShapeCollector) -> None:
+def _read_annotation(annotation: CocoAnnotation, item: Item, label: Label, collector: ShapeCollector) -> None:
     fields, angle = _fields(annotation)
-    keypoints = _keypoints(annotation.keypoints, label, sheets) if annotation.keypoints else ()
-    outline = _outline(annotation, sheets)
+    keypoints = _keypoints(annotation.keypoints, label, collector) if annotation.keypoints else ()
+    outline = _outline(annotation, collector)
     if keypoints and not outline and (any(joint.visibility for joint in keypoints) or not annotation.bbox):
-        sheets.skeleton(keypoints, label.name, **fields)
+        collector.skeleton(keypoints, label.name, **fields)
         return
     if keypoints:
         fields["keypoints"] = keypoints
-    if isinstance(outline, _Runs):
-        sheets.mask(_mask(outline, item), label.name, **fields)
+    if isinstance(outline, RunLengths):
+        collector.mask(_mask(outline, item), label.name, **fields)
     elif outline and len(outline) == 1:
-        sheets.outline(outline[0], label.name, **fields)
+        collector.outline(outline[0], label.name, **fields)
     elif outline:
-        sheets.polygon([[ring] for ring in outline], label.name, **fields)
+        collector.polygon([[ring] for ring in outline], label.name, **fields)
     elif annotation.bbox:
         if len(annotation.bbox) != 4:
             raise ValueError("its bbox is not four numbers")
         x, y, width, height = annotation.bbox
-        sheets.box((x, y, x + width, y + height), label.name, angle, **fields)
+        collector.box((x, y, x + width, y + height), label.name, angle, **fields)
     else:
-        sheets.note("annotations with no outline, keypoints or box were left out")
+        collector.note("annotations with no outline, keypoints or box were left out")
 
 
-def _outline(annotation: _Annotation, sheets: ShapeCollector) -> list[Run] | _Runs | None:
+def _outline(annotation: CocoAnnotation, collector: ShapeCollector) -> list[Run] | RunLengths | None:
     found: Any = _SEGMENTATION.decode(annotation.segmentation)
-    if not found or isinstance(found, _Runs):
+    if not found or isinstance(found, RunLengths):
         return found or None
     if float in map(type, found):
         found = [msgspec.convert(found, Run)]
     if len(found[0]) < 6 and annotation.bbox and max(map(len, found)) < 6:
         if any(found):
-            sheets.note("outlines of fewer than three points gave way to their boxes")
+            collector.note("outlines of fewer than three points gave way to their boxes")
         return None
     rings: list[Run] = found
     return rings
 
 
-def _fields(annotation: _Annotation) -> tuple[dict[str, Any], float]:
+def _fields(annotation: CocoAnnotation) -> tuple[dict[str, Any], float]:
     """A shape's fields and its angle, some of which CVAT keeps among the attributes."""
     fields: dict[str, Any] = {} if annotation.score is None else {"score": annotation.score}
-    if not (annotation.attributes or annotation.iscrowd):
+    if not (annotation.attributes or annotation.iscrowd or annotation.ignore):
         return fields, 0.0
-    attributes = plain_values(annotation.attributes or {}) | ({CROWD: True} if annotation.iscrowd else {})
+    attributes = plain_values(annotation.attributes or {})
+    if annotation.iscrowd or annotation.ignore:
+        attributes[CROWD if annotation.iscrowd else "ignore"] = True
     attributes = {name: value for name, value in attributes.items() if name != "keyframe" and value != UNSET}
     if isinstance(attributes.get("occluded"), bool):
         fields["occluded"] = attributes.pop("occluded")
@@ -186,13 +156,13 @@ def _fields(annotation: _Annotation) -> tuple[dict[str, Any], float]:
     return fields | {"attributes": attributes}, angle
 
 
-def _keypoints(values: list[float], label: Label, sheets: ShapeCollector) -> tuple[Keypoint, ...]:
+def _keypoints(values: list[float], label: Label, collector: ShapeCollector) -> tuple[Keypoint, ...]:
     if len(values) % 3:
         raise ValueError("its keypoints do not come in threes")
     names, count = [joint.name for joint in label.joints], len(values) // 3
     if len(names) != count:
         # CVAT leaves out the joints that a skeleton never had, and does not say which.
-        sheets.note("keypoints that do not match their category's joints were left unnamed")
+        collector.note("keypoints that do not match their category's joints were left unnamed")
         names = [f"unnamed {number + 1}" for number in range(count)]
     check_run(values + values)
     # Models put a confidence where the visibility belongs.
@@ -202,7 +172,7 @@ def _keypoints(values: list[float], label: Label, sheets: ShapeCollector) -> tup
     )
 
 
-def _mask(code: _Runs, item: Item) -> Geometry:
+def _mask(code: RunLengths, item: Item) -> Geometry:
     height, width = code.size
     if item.width and item.height and (width, height) != (item.width, item.height):
         raise ValueError(f"its mask is {width} × {height}, and its image {item.width} × {item.height}")

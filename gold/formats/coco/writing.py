@@ -7,16 +7,16 @@ from typing import Any
 import shapely
 
 from goldseed.gold import geometry as geo
-from goldseed.gold.formats.coco.reading import CROWD, read, recognises
+from goldseed.gold.formats.coco.reading import read, recognises
 from goldseed.gold.formats.core import features, runs
-from goldseed.gold.formats.core.fitting import Holds, rings_of, shape_place, unsized, with_joints
+from goldseed.gold.formats.core.fitting import Capabilities, rings_of, shape_place, unsized, with_joints
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.placeholders import UNLABELLED
 from goldseed.gold.formats.core.text import to_json
-from goldseed.gold.formats.cvat.labels import UNLABELLED
 from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Gold, Item
-from goldseed.gold.labels import Label, scheme
+from goldseed.gold.labels import CROWD, Label, scheme
 from goldseed.gold.shapes import Shape, ShapeType
 
 
@@ -55,7 +55,7 @@ def _categories(gold: Gold) -> dict[str, Label]:
 
 
 def _category(id: int, label: Label) -> dict[str, Any]:
-    row = {"id": id, "name": label.name or UNLABELLED, "supercategory": ""}
+    row = {"id": id, "name": label.name or UNLABELLED, "supercategory": label.supercategory}
     if not label.joints:
         return row
     numbers = {joint.name: number for number, joint in enumerate(label.joints, 1)}
@@ -103,7 +103,7 @@ FORMAT = Format(
     recognises,
     read,
     _write,
-    Holds(
+    Capabilities(
         frozenset({ShapeType.BOX, ShapeType.POLYGON, ShapeType.MASK, ShapeType.SKELETON}),
         frozenset({"attributes", "score", "occluded", "keypoints", "angle"}),
         parts=True,

@@ -19,6 +19,7 @@ from goldseed.gold.formats.core.polygon_repair import REPAIRED, check_winding, e
 from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Keypoint, Shape, ShapeType
 
 Run: TypeAlias = list[float]
@@ -63,14 +64,24 @@ def _pairs(run: Run) -> geo.Floats:
 class ShapeCollector:
     """One file's images and shapes. Shapes go to the item last turned to, and notes name `place`."""
 
-    def __init__(self, notes: Notes, catalogue: Catalogue, stem: str = "", *, alone: bool = True) -> None:
+    def __init__(
+        self,
+        notes: Notes,
+        catalogue: Catalogue,
+        stem: str = "",
+        *,
+        alone: bool = True,
+        options: ReadOptions = DEFAULT_OPTIONS,
+    ) -> None:
         self.place = ""
         self.labels: list[Label] = []
         self.author = ""
         self.stem = stem
         """The file's path without its ending, which stands in for an image's name."""
-        self._notes, self._catalogue, self._alone = notes, catalogue, alone
-        self._sheets: dict[str, tuple[Item, list[Shape | None]]] = {}
+        self.alone = alone
+        """Whether the file is the only one that is being read."""
+        self.catalogue, self.options, self._notes = catalogue, options, notes
+        self._images: dict[str, tuple[Item, list[Shape | None]]] = {}
         self._rows: list[Shape | None] = []
         self._waiting: list[tuple[list[Shape | None], int, Shape, str]] = []
         self._packed, self._counts = bytearray(), list[int]()
@@ -79,34 +90,34 @@ class ShapeCollector:
     @property
     def fallback_name(self) -> str:
         """What to call an image that neither the file nor the catalogue names."""
-        return self.stem.rpartition("/")[2] if self._alone else self.stem
+        return self.stem.rpartition("/")[2] if self.alone else self.stem
 
     def real(self, name: str = "") -> Item | None:
         """The real image that a name stands for, if it is known. With no name, the file's own image."""
-        found = self._catalogue.find(name or self.stem)
-        if found is None and not name and self._alone and len(self._catalogue.items) == 1:
-            return self._catalogue.items[0]
+        found = self.catalogue.find(name or self.stem)
+        if found is None and not name and self.alone and len(self.catalogue.items) == 1:
+            return self.catalogue.items[0]
         return found
 
     def start(self, item: Item) -> None:
-        """Begin the sheet of another image."""
-        if item.name in self._sheets:
+        """Begin the shapes of another image."""
+        if item.name in self._images:
             raise ValueError(f"it lists the image {item.name!r} twice")
         if not (0 <= item.width <= limits.COORDINATE and 0 <= item.height <= limits.COORDINATE):
             raise ValueError(f"{item.width} × {item.height} cannot be an image's size")
-        self._sheets[item.name] = item, []
+        self._images[item.name] = item, []
         self.turn_to(item.name)
 
     def turn_to(self, name: str) -> None:
-        self._rows = self._sheets[name][1]
+        self._rows = self._images[name][1]
 
     def finished(self) -> list[tuple[Item, list[Shape]]]:
         self.flush()
         self.place = ""
-        return [(item, [row for row in rows if row is not None]) for item, rows in self._sheets.values()]
+        return [(item, [row for row in rows if row is not None]) for item, rows in self._images.values()]
 
     def note(self, what: str, *, placed: bool = True) -> None:
-        file = "" if self._alone else self.stem
+        file = "" if self.alone else self.stem
         self._notes.add(what, f"{file} {self.place if placed else ''}".strip())
 
     def add(self, shape: Shape) -> None:

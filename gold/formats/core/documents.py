@@ -261,13 +261,26 @@ class Document:
         """The content as a msgspec type, once `keys` has vetted it. Numbers may be in quotes."""
         return msgspec.json.decode(self.data, type=kind, strict=False)
 
+    def another(self, data: bytes, name: str, folder: Folder | None = None) -> Document:
+        """A file that this one depends on."""
+        return Document(data, name, folder or self.folder, self._notes)
+
+    def siblings(self, pattern: str, folders: list[str]) -> Iterator[str]:
+        """The other files whose whole names match, in some folders relative to this one's."""
+        for relative in folders:
+            folder = posixpath.normpath(posixpath.join(posixpath.dirname(self.name), relative))
+            for name in sorted(self.folder.listing(folder)):
+                path = posixpath.normpath(posixpath.join(folder, name))
+                if path != self.name and re.fullmatch(pattern, name, re.IGNORECASE):
+                    yield path
+
     def neighbour(self, patterns: list[str], levels: int = 0) -> Document | None:
         """The nearest file whose whole name matches, in this one's folder or up to `levels` above it."""
         for level in range(levels + 1):
             folder = posixpath.normpath(posixpath.join(posixpath.dirname(self.name), *[".."] * level))
             for pattern in patterns:
                 if name := self.folder.find(folder, pattern):
-                    return Document(self.folder.read(name), name, self.folder, self._notes)
+                    return self.another(self.folder.read(name), name)
         return None
 
     def mirrored(self, folder: str, other: str) -> str:

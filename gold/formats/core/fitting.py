@@ -15,7 +15,7 @@ from goldseed.gold import tracks
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.items import Gold, Item
-from goldseed.gold.labels import Joint, Label
+from goldseed.gold.labels import Joint, Label, is_ignored
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
 
 _FIELDS = {
@@ -35,7 +35,7 @@ _DEFAULTS = _field_values(Shape.tag(""))
 
 
 @dataclass(frozen=True)
-class Holds:
+class Capabilities:
     """What a format has a place for."""
 
     types: frozenset[ShapeType]
@@ -72,27 +72,27 @@ def unsized(item: Item) -> InputError:
     return InputError(f"the size of {item.name} is needed, and is not known", "Give the images too.")
 
 
-def fit(gold: Gold, holds: Holds, notes: Notes) -> Gold:
+def fit(gold: Gold, capabilities: Capabilities, notes: Notes) -> Gold:
     """The gold with only such types and geometry as a format holds. Writers skip the fields that it lacks."""
     for label in gold.labels:
         if label.role != "class":
             notes.add("labels that are not classes lose their role", label.name)
-    sheets = _as_stills(gold, notes) if holds.video == "never" else _as_videos(gold, notes)
-    fitted = {item.name: _fit_sheet(item, shapes, holds, notes) for item, shapes in sheets}
-    return gold.but(items=tuple(item for item, _ in sheets), shapes=fitted)
+    images = _as_stills(gold, notes) if capabilities.video == "never" else _as_videos(gold, notes)
+    fitted = {item.name: _fit_shapes(item, shapes, capabilities, notes) for item, shapes in images}
+    return gold.but(items=tuple(item for item, _ in images), shapes=fitted)
 
 
 def _as_stills(gold: Gold, notes: Notes) -> list[tuple[Item, Shapes]]:
-    sheets = []
+    images = []
     for item, shapes in gold.sheets():
         if all(shape.frame is None for shape in shapes):
-            sheets.append((item, shapes))
+            images.append((item, shapes))
             continue
         notes.add("each annotated frame of a video becomes an image", item.name)
         for frame, found in tracks.by_frame(shapes, item.frames).items():
             still = Item(f"{item.stem}/frame_{frame:06d}.png", item.width, item.height)
-            sheets.append((still, found.but(frame=None)))
-    return sheets
+            images.append((still, found.but(frame=None)))
+    return images
 
 
 def _as_videos(gold: Gold, notes: Notes) -> list[tuple[Item, Shapes]]:
@@ -108,73 +108,79 @@ def _as_videos(gold: Gold, notes: Notes) -> list[tuple[Item, Shapes]]:
     return [(Item(gold.items[0].stem, width, height, "video", frames=len(gold.items)), Shapes(framed))]
 
 
-def _fit_sheet(item: Item, shapes: Shapes, holds: Holds, notes: Notes) -> Shapes:
+def _fit_shapes(item: Item, shapes: Shapes, capabilities: Capabilities, notes: Notes) -> Shapes:
     geometry = shapes.geometry
     simple = (shapely.get_type_id(geometry) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(geometry)
     simple &= shapely.get_num_interior_rings(geometry) == 0
     fitted: list[Shape] = []
     for index, (shape, is_simple) in enumerate(zip(shapes, simple.tolist(), strict=True)):
         losses: list[str] = []
-        if is_simple and shape.type in holds.types and not shape.angle:
+        if is_simple and shape.type in capabilities.types and not shape.angle:
             kept = [shape]
         else:
-            kept = _reshaped(shape, holds, losses)
+            kept = _reshaped(shape, capabilities, losses)
         if kept and _field_values(shape) != _DEFAULTS:
-            losses += _lost_fields(shape, holds)
+            losses += _lost_fields(shape, capabilities)
         fitted += kept
         for loss in losses:
             notes.add(loss, shape_place(item, index))
     return Shapes(fitted)
 
 
-def _lost_fields(shape: Shape, holds: Holds) -> Iterator[str]:
+def _lost_fields(shape: Shape, capabilities: Capabilities) -> Iterator[str]:
     for (field, words), value, default in zip(_FIELDS.items(), _field_values(shape), _DEFAULTS, strict=True):
-        if value == default or field in holds.fields:
+        if value == default or field in capabilities.fields:
             continue
-        if field == "attributes" and value.keys() <= holds.own_attributes:
+        if field == "attributes" and value.keys() <= capabilities.own_attributes:
             continue
+        if field == "attributes" and is_ignored(shape):
+            yield "crowds and other ignore regions become ordinary shapes"
         if not (field == "keypoints" and shape.type is ShapeType.SKELETON):
             yield f"{words} are left out"
 
 
-def _reshaped(shape: Shape, holds: Holds, losses: list[str]) -> list[Shape]:
+def _reshaped(shape: Shape, capabilities: Capabilities, losses: list[str]) -> list[Shape]:
     if _lacks_place(shape):
         losses.append("empty shapes are left out")
         return []
-    if shape.angle and "angle" not in holds.fields and shape.type in holds.types:
-        shape = _unturned(shape, holds, losses)
-    if shape.type not in holds.types:
-        stand_in = _stand_in(shape, holds)
+    if shape.angle and "angle" not in capabilities.fields and shape.type in capabilities.types:
+        shape = _unturned(shape, capabilities, losses)
+    if shape.type not in capabilities.types:
+        stand_in = _stand_in(shape, capabilities)
         outcome = f"become {_PLURALS[stand_in.type]}" if stand_in else "are left out"
         losses.append(f"{_PLURALS[shape.type]} {outcome}")
         if stand_in is None:
             return []
         shape = stand_in
-    if shape.type is ShapeType.POINT and not holds.point_sets:
+    if shape.type is ShapeType.POINT and not capabilities.point_sets:
         return _split(shape, losses)
     if shape.type is not ShapeType.POLYGON:
         return [shape]
-    if not holds.holes and shapely.get_num_interior_rings(shapely.get_parts(shape.geometry)).any():
+    if not capabilities.holes and shapely.get_num_interior_rings(shapely.get_parts(shape.geometry)).any():
         losses.append("holes are joined to their outline by a slit of no width")
-    return [shape] if holds.parts else _split(shape, losses)
+    return [shape] if capabilities.parts else _split(shape, losses)
 
 
-def _unturned(shape: Shape, holds: Holds, losses: list[str]) -> Shape:
+def _unturned(shape: Shape, capabilities: Capabilities, losses: list[str]) -> Shape:
     if shape.angle % 90 == 0:
         outline = geo.box if shape.type is ShapeType.BOX else geo.ellipse
         return shape.but(geometry=outline(tuple(np.round(shape.geometry.bounds, 9))), angle=0.0)
-    stand_in = _stand_in(shape, holds) or shape
+    stand_in = _stand_in(shape, capabilities) or shape
     losses.append(f"rotated {_PLURALS[shape.type]} become {_PLURALS[stand_in.type]} with no angle")
     return stand_in
 
 
-def _stand_in(shape: Shape, holds: Holds) -> Shape | None:
+def _stand_in(shape: Shape, capabilities: Capabilities) -> Shape | None:
     """The nearest thing to a shape that the format holds."""
-    if shape.type in AREAS and ShapeType.POLYGON in holds.types:
+    if shape.type in AREAS and ShapeType.POLYGON in capabilities.types:
         return shape.but(type=ShapeType.POLYGON, angle=0.0)
-    if shape.type in AREAS and ShapeType.BOX in holds.types:
+    if shape.type in AREAS and ShapeType.BOX in capabilities.types:
         return shape.but(type=ShapeType.BOX, geometry=geo.box(shape.geometry.bounds), angle=0.0)
-    if shape.type is ShapeType.SKELETON and ShapeType.POINT in holds.types and not shape.geometry.is_empty:
+    if (
+        shape.type is ShapeType.SKELETON
+        and ShapeType.POINT in capabilities.types
+        and not shape.geometry.is_empty
+    ):
         return shape.but(type=ShapeType.POINT, keypoints=())
     return None
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.documents import Document
-from goldseed.gold.formats.core.fitting import Holds
+from goldseed.gold.formats.core.fitting import Capabilities
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import posix
 from goldseed.gold.items import Gold, Item
@@ -23,8 +23,8 @@ class Format:
     recognises: Callable[[Document], bool]
     read: Callable[[Document, ShapeCollector], None]
     write: Callable[[Gold, Notes], bytes]
-    """One file, from gold that has been fitted to `holds`."""
-    holds: Holds | None
+    """One file, from gold that has been fitted to `capabilities`."""
+    capabilities: Capabilities | None
     """None if it holds everything, or if its writer does the fitting."""
     one_image: bool = False
     layout: Callable[[Gold, Notes], dict[str, bytes]] | None = None

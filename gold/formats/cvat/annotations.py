@@ -13,7 +13,8 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import warn
-from goldseed.gold.formats.cvat.labels import TYPE_NAMES, UNLABELLED, Json, value_from_wire, value_to_wire
+from goldseed.gold.formats.core.placeholders import UNLABELLED
+from goldseed.gold.formats.cvat.labels import TYPE_NAMES, Json, value_from_wire, value_to_wire
 from goldseed.gold.formats.cvat.outlines import from_wires, to_points
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label

@@ -27,9 +27,9 @@ def _recognises(document: Document) -> bool:
     return posixpath.basename(document.name) == "labelmap.txt"
 
 
-def _labels(document: Document, sheets: ShapeCollector) -> Iterator[Label]:
+def _labels(document: Document, collector: ShapeCollector) -> Iterator[Label]:
     for number, line in enumerate(lines(document.text), 1):
-        sheets.place = f"line {number}"
+        collector.place = f"line {number}"
         if line.strip() and not line.startswith("#"):
             name, color, _, _ = line.rsplit(":", 3)
             red, green, blue = bytes(int(part) for part in color.split(","))
@@ -50,27 +50,27 @@ def _colors(content: bytes) -> NDArray[np.uint32]:
         raise ValueError(f"its image cannot be read ({error})") from error
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
+def _read(document: Document, collector: ShapeCollector) -> None:
     """Each class on an image is one mask, whatever objects it was painted as."""
-    sheets.labels = [label for label in _labels(document, sheets) if label != _UNPAINTED]
-    if len({label.color for label in sheets.labels}) < len(sheets.labels):
+    collector.labels = [label for label in _labels(document, collector) if label != _UNPAINTED]
+    if len({label.color for label in collector.labels}) < len(collector.labels):
         raise InputError("two classes have the same colour", "Give each its own, and export again.")
     folder = posixpath.join(posixpath.dirname(document.name), "SegmentationClass", "")
     for name in document.folder.names():
         if name.startswith(folder) and name.endswith(".png"):
-            sheets.place, colors = name, _colors(document.folder.read(name))
-            sheets.start(Item(name.removeprefix(folder), colors.shape[1], colors.shape[0]))
-            _read_image(colors, sheets)
+            collector.place, colors = name, _colors(document.folder.read(name))
+            collector.start(Item(name.removeprefix(folder), colors.shape[1], colors.shape[0]))
+            _read_image(colors, collector)
 
 
-def _read_image(colors: NDArray[np.uint32], sheets: ShapeCollector) -> None:
+def _read_image(colors: NDArray[np.uint32], collector: ShapeCollector) -> None:
     unclaimed = np.count_nonzero(colors)
-    for label in sheets.labels:
+    for label in collector.labels:
         if (mask := colors == (color := int(label.color[1:], 16))).any():
-            sheets.add(Shape(ShapeType.MASK, runs.from_pixels(mask, 0, 0), label.name))
+            collector.add(Shape(ShapeType.MASK, runs.from_pixels(mask, 0, 0), label.name))
             unclaimed -= np.count_nonzero(mask) if color else 0
     if unclaimed:
-        sheets.note("pixels of colours that labelmap.txt does not list were left out")
+        collector.note("pixels of colours that labelmap.txt does not list were left out")
 
 
 def _write(gold: Gold, notes: Notes) -> bytes:

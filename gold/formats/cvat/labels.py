@@ -10,15 +10,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from goldseed.gold.formats.core.placeholders import UNLABELLED, UNSET
 from goldseed.gold.labels import Attribute, Joint, Label
 from goldseed.gold.shapes import ShapeType, Value
 
 Json: TypeAlias = dict[str, Any]
-
-UNLABELLED = "(no label)"
-"""CVAT wants a label on every shape, so this one stands in for none."""
-UNSET = "__undefined__"
-"""CVAT's own option for a choice that has not been made."""
 
 TYPE_NAMES = {
     ShapeType.BOX: "rectangle",

@@ -15,8 +15,8 @@ from goldseed.gold.formats.core import limits, markup, runs
 from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.markup import Element
+from goldseed.gold.formats.core.placeholders import UNLABELLED, UNSET
 from goldseed.gold.formats.core.text import number, numbers, posix, typed, whole
-from goldseed.gold.formats.cvat.labels import UNLABELLED, UNSET
 from goldseed.gold.formats.cvat.xml_labels import read_labels
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import Keypoint, Shape
@@ -26,29 +26,31 @@ _Kinds = dict[tuple[str, str], str]
 _Joints = dict[int, list[tuple[str, Element]]]
 
 
-def read(document: Document, sheets: ShapeCollector) -> None:
+def read(document: Document, collector: ShapeCollector) -> None:
     kinds: _Kinds = {}
     video, started = Item("", media="video"), False
     names: Counter[str] = Counter()
     for element in markup.elements(document, "meta", "image", "track"):
         if (parent := element.getparent()) is None or parent.getparent() is not None:
             continue
-        sheets.place = markup.place_of(element)
+        collector.place = markup.place_of(element)
         if element.tag == "meta":
-            sheets.labels += read_labels(element)
-            kinds = {(label.name, one.name): one.type for label in sheets.labels for one in label.attributes}
+            collector.labels += read_labels(element)
+            kinds = {
+                (label.name, one.name): one.type for label in collector.labels for one in label.attributes
+            }
             video = _video(element)
         elif element.tag == "image":
-            _read_image(element, names, kinds, sheets)
+            _read_image(element, names, kinds, collector)
         else:
             if not started:
-                _start_video(video, parent, names, sheets)
+                _start_video(video, parent, names, collector)
             started = True
-            _read_track(element, kinds, sheets)
+            _read_track(element, kinds, collector)
         if element.tag != "meta":
             element.clear()
     if not started and not names and video.frames:
-        sheets.start(video)
+        collector.start(video)
 
 
 def _video(meta: Element) -> Item:
@@ -59,27 +61,27 @@ def _video(meta: Element) -> Item:
     return Item(posix(meta.findtext(".//source", "")), width, height, "video", frames=frames)
 
 
-def _start_video(video: Item, root: Element, images: Counter[str], sheets: ShapeCollector) -> None:
+def _start_video(video: Item, root: Element, images: Counter[str], collector: ShapeCollector) -> None:
     if images or len(root.findall("meta/project/tasks/task")) > 1:
         raise InputError("it holds the tracks of a whole project", "Export each video's task by itself.")
-    sheets.start(video)
+    collector.start(video)
 
 
-def _read_image(image: Element, names: Counter[str], kinds: _Kinds, sheets: ShapeCollector) -> None:
+def _read_image(image: Element, names: Counter[str], kinds: _Kinds, collector: ShapeCollector) -> None:
     name = posix(image.get("name", "")) or f"frame_{whole(image.get('id'), 'its id'):06d}"
     names[name] += 1
     if names[name] > 1 and (task := image.get("task_id")):
-        sheets.note("images that share a name with an earlier one were named after their task too")
+        collector.note("images that share a name with an earlier one were named after their task too")
         name = posix(f"task-{task}/{name}")
-    sheets.start(
+    collector.start(
         Item(name, whole(image.get("width", "0"), "a width"), whole(image.get("height", "0"), "a height"))
     )
     for element in image:
-        _read_shape(element, element.get("label", ""), {"group": _group(element)}, kinds, sheets, {})
+        _read_shape(element, element.get("label", ""), {"group": _group(element)}, kinds, collector, {})
 
 
-def _read_track(track: Element, kinds: _Kinds, sheets: ShapeCollector) -> None:
-    label, id = track.get("label", ""), track.get("id") or sheets.place
+def _read_track(track: Element, kinds: _Kinds, collector: ShapeCollector) -> None:
+    label, id = track.get("label", ""), track.get("id") or collector.place
     # An older layout keeps each joint of a skeleton as a track inside the skeleton's own.
     joints: _Joints = {}
     for inner in track.iterfind("track"):
@@ -89,7 +91,7 @@ def _read_track(track: Element, kinds: _Kinds, sheets: ShapeCollector) -> None:
             )
     for element in track:
         if element.tag not in ("track", "attribute"):
-            sheets.place = markup.place_of(element)
+            collector.place = markup.place_of(element)
             frame = whole(element.get("frame"), "a frame")
             fields = {
                 "track": id,
@@ -97,7 +99,7 @@ def _read_track(track: Element, kinds: _Kinds, sheets: ShapeCollector) -> None:
                 "group": _group(track),
                 "outside": _flag(element, "outside"),
             }
-            _read_shape(element, label, fields, kinds, sheets, joints)
+            _read_shape(element, label, fields, kinds, collector, joints)
 
 
 def _flag(element: Element, name: str) -> bool:
@@ -124,10 +126,10 @@ def _read_shape(
     label: str,
     fields: dict[str, Any],
     kinds: _Kinds,
-    sheets: ShapeCollector,
+    collector: ShapeCollector,
     joints: _Joints,
 ) -> None:
-    sheets.place = markup.place_of(element)
+    collector.place = markup.place_of(element)
     label = "" if label == UNLABELLED else label
     given = ((one.get("name", ""), one.text or "") for one in element.iterchildren("attribute"))
     fields["attributes"] = {
@@ -138,24 +140,24 @@ def _read_shape(
     match element.tag:
         case "box":
             x0, y0, x1, y1 = _values(element, "xtl", "ytl", "xbr", "ybr")
-            sheets.box((x0, y0, x1, y1), label, angle, **fields)
+            collector.box((x0, y0, x1, y1), label, angle, **fields)
         case "ellipse":
             x, y, across, down = _values(element, "cx", "cy", "rx", "ry")
-            sheets.ellipse((x - across, y - down, x + across, y + down), label, angle, **fields)
+            collector.ellipse((x - across, y - down, x + across, y + down), label, angle, **fields)
         case "polygon":
-            sheets.outline(_points(element), label, **fields)
+            collector.outline(_points(element), label, **fields)
         case "polyline":
-            sheets.line(_points(element), label, **fields)
+            collector.line(_points(element), label, **fields)
         case "points":
-            sheets.points(_points(element), label, **fields)
+            collector.points(_points(element), label, **fields)
         case "mask":
-            sheets.mask(_mask(element), label, **fields)
+            collector.mask(_mask(element), label, **fields)
         case "skeleton":
-            _read_skeleton(element, label, fields, sheets, joints)
+            _read_skeleton(element, label, fields, collector, joints)
         case "tag":
-            sheets.add(Shape.tag(label, **fields))
+            collector.add(Shape.tag(label, **fields))
         case other:
-            sheets.note(f"shapes of the type {other!r} were left out")
+            collector.note(f"shapes of the type {other!r} were left out")
 
 
 def _mask(element: Element) -> geo.Geometry:
@@ -166,7 +168,7 @@ def _mask(element: Element) -> geo.Geometry:
 
 
 def _read_skeleton(
-    element: Element, label: str, fields: dict[str, Any], sheets: ShapeCollector, joints: _Joints
+    element: Element, label: str, fields: dict[str, Any], collector: ShapeCollector, joints: _Joints
 ) -> None:
     own = [(point.get("label", ""), point) for point in element.iterfind("points")]
     keypoints = []
@@ -176,7 +178,7 @@ def _read_skeleton(
         visibility = 0 if _flag(point, "outside") else 1 if _flag(point, "occluded") else 2
         keypoints.append(Keypoint(name, run[0], run[1], visibility))
         if point.find("attribute") is not None:
-            sheets.note("the attributes of joints were left out")
+            collector.note("the attributes of joints were left out")
     if "track" in fields and not any(joint.visibility for joint in keypoints):
         fields["outside"] = True
-    sheets.skeleton(keypoints, label, **fields)
+    collector.skeleton(keypoints, label, **fields)

@@ -9,13 +9,14 @@ from typing import Any
 from goldseed.gold import masks, tracks
 from goldseed.gold.formats.core import markup, runs
 from goldseed.gold.formats.core.documents import Document
-from goldseed.gold.formats.core.fitting import Holds, rings_of
+from goldseed.gold.formats.core.fitting import Capabilities, rings_of
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.markup import leaf
 from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.placeholders import UNLABELLED
 from goldseed.gold.formats.core.text import spelled
 from goldseed.gold.formats.cvat import xml_reading
-from goldseed.gold.formats.cvat.labels import TYPE_NAMES, UNLABELLED
+from goldseed.gold.formats.cvat.labels import TYPE_NAMES
 from goldseed.gold.formats.cvat.xml_labels import declared_labels, write_labels
 from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Gold, Item
@@ -142,7 +143,7 @@ def _joint(joint: Keypoint, shape: Shape) -> str:
     return f"      <points {attributes}>\n      </points>\n"
 
 
-_HOLDS = Holds(
+_CAPABILITIES = Capabilities(
     frozenset(TYPE_NAMES), frozenset({"attributes", "occluded", "group", "angle"}), point_sets=True
 )
 
@@ -153,7 +154,7 @@ IMAGES = Format(
     lambda document: _subject(document) == "image",
     xml_reading.read,
     _write_images,
-    _HOLDS,
+    _CAPABILITIES,
 )
 VIDEO = Format(
     "cvat-video",
@@ -162,6 +163,11 @@ VIDEO = Format(
     lambda document: _subject(document) == "track",
     xml_reading.read,
     _write_video,
-    replace(_HOLDS, types=_HOLDS.types - {ShapeType.TAG}, fields=_HOLDS.fields | {"track"}, video="only"),
+    replace(
+        _CAPABILITIES,
+        types=_CAPABILITIES.types - {ShapeType.TAG},
+        fields=_CAPABILITIES.fields | {"track"},
+        video="only",
+    ),
     one_image=True,
 )

@@ -15,7 +15,7 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.formats.core import runs
 from goldseed.gold.formats.core.binding import Catalogue
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.fitting import Holds, fit, shape_place, unsized
+from goldseed.gold.formats.core.fitting import Capabilities, fit, shape_place, unsized
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import spelled
 from goldseed.gold.formats.label_studio import brush
@@ -38,7 +38,7 @@ RESULT_TYPES = {
     ShapeType.TEXT_SPAN: "labels",
     ShapeType.AUDIO_SPAN: "labels",
 }
-HOLDS = Holds(
+CAPABILITIES = Capabilities(
     frozenset(RESULT_TYPES), frozenset({"attributes", "score", "name", "locked", "relations", "angle"})
 )
 _POINT_WIDTH = 0.5
@@ -65,10 +65,10 @@ def from_results(results: Iterable[Result], item: Item, labels: Iterable[Label] 
     `labels` tell the types of attributes; without them, the choices "true" and "false" are booleans.
     """
     notes = Notes()
-    sheets = ShapeCollector(notes, Catalogue(()))
-    sheets.start(item)
-    read_results(list(results), item, tuple(labels), sheets, lenient=True)
-    ((_, shapes),) = sheets.finished()
+    collector = ShapeCollector(notes, Catalogue(()))
+    collector.start(item)
+    read_results(list(results), item, tuple(labels), collector, lenient=True)
+    ((_, shapes),) = collector.finished()
     notes.report(item.name)
     return Shapes(shapes)
 
@@ -79,7 +79,7 @@ def to_results(shapes: Iterable[Shape], item: Item, labels: Iterable[Label] = ()
     `labels` tell which attributes are free text; without them, all text is a choice.
     """
     notes = Notes()
-    gold = fit(Gold(items=(item,), shapes={item.name: Shapes(shapes)}), HOLDS, notes)
+    gold = fit(Gold(items=(item,), shapes={item.name: Shapes(shapes)}), CAPABILITIES, notes)
     results = fitted_results(gold.all_shapes(), item, tuple(labels), notes)
     notes.report("in Label Studio")
     return results

@@ -61,24 +61,26 @@ class Result(msgspec.Struct):
     parent: str | None = msgspec.field(default=None, name="parentID")
 
 
-def read_place(row: Result, item: Item, label: str, fields: dict[str, Any], sheets: ShapeCollector) -> None:
+def read_place(
+    row: Result, item: Item, label: str, fields: dict[str, Any], collector: ShapeCollector
+) -> None:
     at = msgspec.convert(row.value, _Place, strict=False)
     own_size = round(row.original_width or 0), round(row.original_height or 0)
     size = (item.width, item.height) if item.width and item.height else own_size
     type = None if row.type == "timeserieslabels" else _type_of(at)
     if type is ShapeType.TEXT_SPAN:
-        _read_span(at, item, label, fields, sheets)
+        _read_span(at, item, label, fields, collector)
     elif type is None:
-        sheets.note(f"results of the type {row.type!r} were left out")
+        collector.note(f"results of the type {row.type!r} were left out")
     elif not all(size):
-        sheets.note("regions have no place, as the file does not give their image's size; give the images")
-        sheets.add(Shape(type, shapely.Polygon(), label, **fields))
+        collector.note("regions have no place, as the file does not give their image's size; give the images")
+        collector.add(Shape(type, shapely.Polygon(), label, **fields))
     elif at.sequence is not None:
-        _read_track(at.sequence, size, item.frames, label, fields, sheets)
+        _read_track(at.sequence, size, item.frames, label, fields, collector)
     elif at.rle is not None:
-        sheets.mask(brush.decode(at.rle, *size), label, **fields)
+        collector.mask(brush.decode(at.rle, *size), label, **fields)
     else:
-        _read_figure(type, at, size, label, fields, sheets)
+        _read_figure(type, at, size, label, fields, collector)
 
 
 def _type_of(at: _Place) -> ShapeType | None:
@@ -103,19 +105,19 @@ def _read_figure(
     size: tuple[int, int],
     label: str,
     fields: dict[str, Any],
-    sheets: ShapeCollector,
+    collector: ShapeCollector,
 ) -> None:
     def pixels(x: float | None, y: float | None) -> list[float]:
         return [(x or 0) * size[0] / 100, (y or 0) * size[1] / 100]
 
     (x, y), angle = pixels(at.x, at.y), at.rotation or 0.0
     if type is ShapeType.POLYGON:
-        sheets.outline([value for point in at.points or () for value in pixels(*point)], label, **fields)
+        collector.outline([value for point in at.points or () for value in pixels(*point)], label, **fields)
     elif type is ShapeType.POINT:
-        sheets.points([x, y], label, **fields)
+        collector.points([x, y], label, **fields)
     elif type is ShapeType.ELLIPSE:
         across, down = pixels(at.radius_x, at.radius_y)
-        sheets.ellipse((x - across, y - down, x + across, y + down), label, angle, **fields)
+        collector.ellipse((x - across, y - down, x + across, y + down), label, angle, **fields)
     else:
         width, height = pixels(at.width, at.height)
         if angle:
@@ -123,7 +125,7 @@ def _read_figure(
             x, y = (
                 geo.turn((x + width / 2, y + height / 2), angle, (x, y)) - (width / 2, height / 2)
             ).tolist()
-        sheets.box((x, y, x + width, y + height), label, angle, **fields)
+        collector.box((x, y, x + width, y + height), label, angle, **fields)
 
 
 def _read_track(
@@ -132,34 +134,34 @@ def _read_track(
     frames: int,
     label: str,
     fields: dict[str, Any],
-    sheets: ShapeCollector,
+    collector: ShapeCollector,
 ) -> None:
     """Frames count from 1, and a keyframe that is not enabled is the last before a gap."""
     listed = {key.frame for key in keys}
-    track = fields | {"id": "", "track": fields["id"] or sheets.place}
+    track = fields | {"id": "", "track": fields["id"] or collector.place}
     for key in keys:
         at = _Place(key.x, key.y, key.width, key.height, rotation=key.rotation)
-        _read_figure(ShapeType.BOX, at, size, label, track | {"frame": key.frame - 1}, sheets)
+        _read_figure(ShapeType.BOX, at, size, label, track | {"frame": key.frame - 1}, collector)
         if not key.enabled and key.frame + 1 not in listed and key.frame != frames:
             _read_figure(
-                ShapeType.BOX, at, size, label, track | {"frame": key.frame, "outside": True}, sheets
+                ShapeType.BOX, at, size, label, track | {"frame": key.frame, "outside": True}, collector
             )
 
 
-def _read_span(at: _Place, item: Item, label: str, fields: dict[str, Any], sheets: ShapeCollector) -> None:
+def _read_span(at: _Place, item: Item, label: str, fields: dict[str, Any], collector: ShapeCollector) -> None:
     check_run((at.start, at.end))
     start, end = sorted((at.start, at.end))
     if start == end:
-        sheets.note("spans of no length were left out")
+        collector.note("spans of no length were left out")
     elif item.media == "audio" or at.channel is not None:
-        sheets.add(Shape.span(ShapeType.AUDIO_SPAN, start, end, label, **fields))
+        collector.add(Shape.span(ShapeType.AUDIO_SPAN, start, end, label, **fields))
     else:
         if isinstance(at.text, str) and "text" in item.data:
-            start, end = _offsets(int(start), int(end), at.text, str(item.data["text"]), sheets)
-        sheets.add(Shape.span(ShapeType.TEXT_SPAN, start, end, label, **fields))
+            start, end = _offsets(int(start), int(end), at.text, str(item.data["text"]), collector)
+        collector.add(Shape.span(ShapeType.TEXT_SPAN, start, end, label, **fields))
 
 
-def _offsets(start: int, end: int, quoted: str, text: str, sheets: ShapeCollector) -> tuple[int, int]:
+def _offsets(start: int, end: int, quoted: str, text: str, collector: ShapeCollector) -> tuple[int, int]:
     """A span in code points, checked against the words that it quotes. Browsers count in UTF-16 units."""
 
     def agrees(first: int, stop: int) -> bool:
@@ -170,7 +172,7 @@ def _offsets(start: int, end: int, quoted: str, text: str, sheets: ShapeCollecto
     units = text.encode("utf-16-le")
     first, stop = (len(units[: 2 * offset].decode("utf-16-le", "ignore")) for offset in (start, end))
     if agrees(first, stop):
-        sheets.note("text offsets in UTF-16 units were changed to code points")
+        collector.note("text offsets in UTF-16 units were changed to code points")
         return first, stop
-    sheets.note("spans do not cover the words that they quote; their offsets were kept")
+    collector.note("spans do not cover the words that they quote; their offsets were kept")
     return start, end

@@ -27,36 +27,36 @@ def read_results(
     results: list[Any],
     item: Item,
     labels: tuple[Label, ...],
-    sheets: ShapeCollector,
+    collector: ShapeCollector,
     *,
     lenient: bool = False,
     attributes: dict[str, Value] | None = None,
 ) -> None:
     """Add the shapes of one result list, each with these `attributes` beside its own."""
-    outer = sheets.place
+    outer = collector.place
     regions: dict[str, list[Result]] = {}
     places: dict[str, str] = {}
     links: dict[str, list[Relation]] = {}
     for index, given in enumerate(results):
-        sheets.place = f"{outer} result[{index}]".strip()
-        with _skipping(sheets, lenient):
+        collector.place = f"{outer} result[{index}]".strip()
+        with _skipping(collector, lenient):
             result = msgspec.convert(given, Result, strict=False)
             if result.type == "relation":
                 _add_links(result, links)
             else:
                 key = _region_key(result, regions, index)
                 regions.setdefault(key, []).append(result)
-                places.setdefault(key, sheets.place)
+                places.setdefault(key, collector.place)
     if not lenient:
-        sheets.place = outer
+        collector.place = outer
         _require_one_image(row for rows in regions.values() for row in rows)
     kinds = {one.name: str(one.type) for label in labels for one in label.attributes}
     for key, rows in regions.items():
-        sheets.place = places[key]
-        with _skipping(sheets, lenient):
-            _read_region(rows, item, kinds, links, attributes or {}, sheets)
+        collector.place = places[key]
+        with _skipping(collector, lenient):
+            _read_region(rows, item, kinds, links, attributes or {}, collector)
             if lenient:
-                sheets.flush()
+                collector.flush()
 
 
 def _require_one_image(results: Iterable[Result]) -> None:
@@ -67,13 +67,13 @@ def _require_one_image(results: Iterable[Result]) -> None:
 
 
 @contextmanager
-def _skipping(sheets: ShapeCollector, lenient: bool) -> Iterator[None]:
+def _skipping(collector: ShapeCollector, lenient: bool) -> Iterator[None]:
     try:
         yield
     except (ValueError, OverflowError, InputError, msgspec.ValidationError):
         if not lenient:
             raise
-        sheets.note("malformed results were left out")
+        collector.note("malformed results were left out")
 
 
 def _region_key(result: Result, regions: dict[str, list[Result]], index: int) -> str:
@@ -98,19 +98,19 @@ def _read_region(
     kinds: dict[str, str],
     links: dict[str, list[Relation]],
     attributes: dict[str, Value],
-    sheets: ShapeCollector,
+    collector: ShapeCollector,
 ) -> None:
     first = next((row for row in rows if row.type not in _ANSWERS), None)
     if first is None and not rows[0].value.keys() & {"x", "points", "start", "rle"}:
         for row in rows:
-            _read_tags(row, attributes, sheets)
+            _read_tags(row, attributes, collector)
         return
     first = first or rows[0]
     names = [
         name for row in rows for key in row.value if key.endswith("labels") for name in _texts(row.value[key])
     ]
     if len(set(names)) > 1:
-        sheets.note("several labels on one region were joined by +")
+        collector.note("several labels on one region were joined by +")
     answers = {_attribute_name(row): _answer(row, kinds) for row in rows if row.type in _ANSWERS}
     parent = [Relation(first.parent, "parent")] if first.parent else []
     fields = {
@@ -121,7 +121,7 @@ def _read_region(
         "locked": bool(first.readonly),
         "relations": (*links.get(str(first.id), ()), *parent),
     }
-    read_place(first, item, "+".join(dict.fromkeys(names)), fields, sheets)
+    read_place(first, item, "+".join(dict.fromkeys(names)), fields, collector)
 
 
 def _texts(value: object) -> list[str]:
@@ -146,11 +146,11 @@ def _answer(row: Result, kinds: dict[str, str]) -> Value | None:
     )
 
 
-def _read_tags(row: Result, attributes: dict[str, Value], sheets: ShapeCollector) -> None:
+def _read_tags(row: Result, attributes: dict[str, Value], collector: ShapeCollector) -> None:
     if row.type not in ("choices", "taxonomy"):
-        sheets.note(f"answers of the type {row.type!r} that belong to no region were left out")
+        collector.note(f"answers of the type {row.type!r} that belong to no region were left out")
         return
     control = {} if row.from_name == ShapeType.TAG else {CONTROL: row.from_name}
     for index, label in enumerate(_texts(row.value.get(row.type))):
         id = f"{row.id}-{index + 1}" if row.id and index else str(row.id or "")
-        sheets.add(Shape.tag(label, id=id, score=row.score, attributes=attributes | control))
+        collector.add(Shape.tag(label, id=id, score=row.score, attributes=attributes | control))

@@ -17,7 +17,7 @@ from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import plain_values, posix, to_json
-from goldseed.gold.formats.label_studio.annotation import HOLDS, fitted_results, object_name
+from goldseed.gold.formats.label_studio.annotation import CAPABILITIES, fitted_results, object_name
 from goldseed.gold.formats.label_studio.results import read_results
 from goldseed.gold.items import Gold, Item
 
@@ -56,34 +56,36 @@ def _recognises(document: Document) -> bool:
     return {"annotator", "annotation_id"} <= keys or (document.opening == b"[" and "data" in keys)
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
+def _read(document: Document, collector: ShapeCollector) -> None:
     if "annotation_id" in document.keys:
         raise InputError("it is Label Studio's JSON-MIN, which drops too much", "Export the project as JSON.")
     tasks = document.json(list[_Task]) if document.opening == b"[" else [document.json(_Task)]
     for index, (task, item) in enumerate(zip(tasks, _items(tasks), strict=True)):
-        sheets.place = place = f"task {task.id or index + 1}"
-        annotations = _chosen(task, sheets)
+        collector.place = place = f"task {task.id or index + 1}"
+        annotations = _chosen(task, collector)
         item = _sized(item, annotations)
-        sheets.start(item)
-        real = sheets.real(item.name) or item
+        collector.start(item)
+        real = collector.real(item.name) or item
         known = real.but(
             width=real.width or item.width, height=real.height or item.height, data=item.data | real.data
         )
         for number, annotation in enumerate(annotations, 1):
-            sheets.place = place
+            collector.place = place
             who = {"annotator": _annotator(annotation, number)} if len(annotations) > 1 else {}
-            read_results(annotation.result or [], known, (), sheets, attributes=dict(who))
+            read_results(annotation.result or [], known, (), collector, attributes=dict(who))
 
 
-def _chosen(task: _Task, sheets: ShapeCollector) -> list[_Annotation]:
+def _chosen(task: _Task, collector: ShapeCollector) -> list[_Annotation]:
     done = [one for one in task.annotations or task.completions if not one.was_cancelled]
     if not done and task.predictions:
-        sheets.note("predictions were left out of tasks that have no annotation")
+        collector.note("predictions were left out of tasks that have no annotation")
     if len(done) > 1 and len(truths := [one for one in done if one.ground_truth]) == 1:
-        sheets.note("of several annotations, only the ground truth was read")
+        collector.note("of several annotations, only the ground truth was read")
         return truths
     if len(done) > 1:
-        sheets.note("several annotations of a task were read together; the attribute 'annotator' parts them")
+        collector.note(
+            "several annotations of a task were read together; the attribute 'annotator' parts them"
+        )
     return done
 
 
@@ -158,4 +160,4 @@ def _write(gold: Gold, notes: Notes) -> bytes:
     return features.line_by_line(tasks) + b"\n"
 
 
-FORMAT = Format("label-studio", "Label Studio JSON", ".json", _recognises, _read, _write, HOLDS)
+FORMAT = Format("label-studio", "Label Studio JSON", ".json", _recognises, _read, _write, CAPABILITIES)

@@ -35,9 +35,9 @@ def read_project(folder: Folder, index: str, items: Sequence[Item]) -> Gold:
 
     project = load_project(files_in(folder, index), home.as_posix(), identify)
     settings = project.qupath or QuPathProject()
-    sheets = project.as_gold().sheets()
+    images = project.as_gold().sheets()
     return Gold.of(
-        ((item, _objects(item, shapes, settings.image(item.name))) for item, shapes in sheets), project.labels
+        ((item, _objects(item, shapes, settings.image(item.name))) for item, shapes in images), project.labels
     )
 
 

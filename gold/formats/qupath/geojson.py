@@ -17,7 +17,7 @@ from goldseed.gold.formats.core import features
 from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.features import Classification, FeatureGeometry
-from goldseed.gold.formats.core.fitting import Holds, shape_place
+from goldseed.gold.formats.core.fitting import Capabilities, shape_place
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import plain_values, spelled, to_json, typed
@@ -87,24 +87,24 @@ def _flattened(listed: list[_Feature]) -> Iterator[_Feature]:
             yield from _flattened(msgspec.json.decode(to_json(children), type=list[_Feature], strict=False))
 
 
-def _read(document: Document, sheets: ShapeCollector) -> None:
-    real = sheets.real()
+def _read(document: Document, collector: ShapeCollector) -> None:
+    real = collector.real()
     origin = real.origin if real else (0, 0)
-    sheets.start(Item("", media="slide"))
+    collector.start(Item("", media="slide"))
     classes: dict[str, str] = {}
     for index, feature in enumerate(_flattened(_features(document))):
-        sheets.place = f"features[{index}]"
+        collector.place = f"features[{index}]"
         properties = feature.properties or {}
         if feature.geometry is None:
-            sheets.note("features with no geometry were left out")
+            collector.note("features with no geometry were left out")
         elif properties.get(OBJECT_TYPE) != "root":
-            label = _label(properties, classes, sheets)
-            _read_geometry(feature.geometry, origin, label, _fields(feature, properties), sheets)
+            label = _label(properties, classes, collector)
+            _read_geometry(feature.geometry, origin, label, _fields(feature, properties), collector)
         if len(feature.nucleus_geometry) > len(b"null"):
-            sheets.note("cells were read by their outlines, without their nuclei")
+            collector.note("cells were read by their outlines, without their nuclei")
 
 
-def _label(properties: dict[str, Any], known: dict[str, str], sheets: ShapeCollector) -> str:
+def _label(properties: dict[str, Any], known: dict[str, str], collector: ShapeCollector) -> str:
     """A feature's class. `known` spares the work for one that has been met before."""
     given = properties.get("classification")
     if given is None:
@@ -116,7 +116,7 @@ def _label(properties: dict[str, Any], known: dict[str, str], sheets: ShapeColle
             {"names": given} if isinstance(given, list) else given, Classification, strict=False
         )
         known[key] = found.label
-        sheets.labels.append(Label(found.label, found.hex))
+        collector.labels.append(Label(found.label, found.hex))
     return known[key]
 
 
@@ -159,28 +159,28 @@ def _read_geometry(
     origin: tuple[int, int],
     label: str,
     fields: dict[str, Any],
-    sheets: ShapeCollector,
+    collector: ShapeCollector,
 ) -> None:
     if geometry.plane and (geometry.plane.get("z") or geometry.plane.get("t")):
-        sheets.note("shapes on other planes of a stack were read as if on the first")
+        collector.note("shapes on other planes of a stack were read as if on the first")
     if geometry.type == "GeometryCollection":
-        sheets.note("geometry collections were split into a shape for each member")
+        collector.note("geometry collections were split into a shape for each member")
         for member in geometry.geometries:
-            _read_geometry(member, origin, label, fields, sheets)
+            _read_geometry(member, origin, label, fields, collector)
         return
     parts = geometry.parts()
     if origin != (0, 0):
         parts = [[_moved(run, origin) for run in part] for part in parts]
     if not geometry.type.endswith("Polygon"):
         for (run,) in parts:
-            (sheets.points if geometry.type.endswith("Point") else sheets.line)(run, label, **fields)
+            (collector.points if geometry.type.endswith("Point") else collector.line)(run, label, **fields)
     elif len(parts) != 1 or len(parts[0]) != 1:
-        sheets.polygon(parts, label, **fields)
+        collector.polygon(parts, label, **fields)
     elif geometry.is_ellipse and (ring := parts[0][0]):
         check_run(ring)
-        sheets.ellipse((min(ring[::2]), min(ring[1::2]), max(ring[::2]), max(ring[1::2])), label, **fields)
+        collector.ellipse((min(ring[::2]), min(ring[1::2]), max(ring[::2]), max(ring[1::2])), label, **fields)
     else:
-        sheets.box_or_outline(parts[0][0], label, **fields)
+        collector.box_or_outline(parts[0][0], label, **fields)
 
 
 def _moved(run: Run, origin: tuple[int, int]) -> Run:
@@ -231,7 +231,7 @@ FORMAT = Format(
     _recognises,
     _read,
     _write,
-    Holds(
+    Capabilities(
         frozenset({ShapeType.BOX, ShapeType.ELLIPSE, ShapeType.POLYGON, ShapeType.LINE, ShapeType.POINT}),
         frozenset({"name", "locked", "attributes", "score"}),
         holes=True,

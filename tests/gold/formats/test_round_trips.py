@@ -26,7 +26,7 @@ from tests.gold.formats.examples import (
 )  # fmt: skip
 
 PRECISION = dict.fromkeys(formats.FORMATS, 1e-5) | {"geojson": 0, "asap": 0, "qupath": 0.008, "yolo": 0.001}
-HOLDS_POLYGONS = [name for name in formats.FORMATS if name != "mot"]
+HOLDS_POLYGONS = [name for name in formats.FORMATS if name not in ("mot", "voc")]
 
 labels = st.sampled_from(["car", "", "Tumör 腫瘍 🔬", "=1+1", "<b>&\"'</b>", "a: b", "007", "no"])
 xs, ys, sizes = st.floats(30, 150), st.floats(30, 60), st.floats(2, 25)
@@ -170,7 +170,7 @@ def test_a_shape_is_kept_or_its_change_reported(tmp_path, format, shape):
         (kept,) = back.all_shapes()
         assert (kept.type, kept.label, kept.keypoints) == (shape.type, shape.label, shape.keypoints)
         assert kept.geometry.normalize().equals_exact(shape.geometry.normalize(), 0.01)
-    elif format != "mot" and shape.geometry.area and (format, shape.type) not in BOXED_BY_YOLO:
+    elif format in HOLDS_POLYGONS and shape.geometry.area and (format, shape.type) not in BOXED_BY_YOLO:
         assert seen(back).union().symmetric_difference(shape.geometry).area < 0.5
 
 

@@ -1,0 +1,6 @@
+"""Names that stand for nothing, in formats that demand a name."""
+
+UNLABELLED = "(no label)"
+"""COCO, CVAT, VOC and YOLO want a label on every shape, so this one stands in for none."""
+UNSET = "__undefined__"
+"""CVAT's option for a choice that has not been made. It appears in all of CVAT's exports."""
