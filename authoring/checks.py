@@ -144,7 +144,7 @@ class Checker:
             case Kind.OVERLAP:
                 older = reshaping.region(self._sheet[problem.ids[0]])
                 return reshaping.with_outline(shape, reshaping.region(shape).difference(older))
-            case Kind.OUTSIDE:
+            case Kind.OUTSIDE if self._frame:
                 return _clipped(shape, self._frame)
         return None
 

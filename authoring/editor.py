@@ -208,7 +208,7 @@ class Editor:
     def separate(self) -> None:
         """Make a shape of each part of the selected regions."""
         shapes = self._editable(areas=True)
-        self._divide("Separate parts", [(s, geo.polygons_of(reshaping.region(s))) for s in shapes])
+        self._divide("Separate parts", [(s, [*geo.polygons_of(reshaping.region(s))]) for s in shapes])
 
     def split(self, line: Geometry) -> None:
         shapes = self.targets(line).where(lambda shape: not shape.locked)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import shapely
@@ -42,7 +43,7 @@ def without_holes(shape: Shape) -> Shape:
 def cut_along(shape: Shape, line: Geometry) -> list[Geometry]:
     """The pieces that a line cuts an area into. Parts that it misses stay with the nearest piece."""
     parts = [geo.polygons_of(ops.split(part, line)) for part in geo.polygons_of(region(shape))]
-    pieces = [piece for part in parts if len(part) > 1 for piece in part]
+    pieces: list[Geometry] = [piece for part in parts if len(part) > 1 for piece in part]
     for (whole,) in (part for part in parts if pieces and len(part) == 1):
         nearest = int(np.argmin(shapely.distance(pieces, whole)))
         pieces[nearest] = pieces[nearest].union(whole)
@@ -99,7 +100,7 @@ def joint_at(shape: Shape, handle: int) -> Keypoint:
     return [joint for joint in shape.keypoints if joint.visibility][handle]
 
 
-def with_joint(shape: Shape, handle: int, **changes: float) -> Shape:
+def with_joint(shape: Shape, handle: int, **changes: Any) -> Shape:
     chosen = joint_at(shape, handle)
     joints = [joint.but(**changes) if joint is chosen else joint for joint in shape.keypoints]
     return shape.but(keypoints=tuple(joints), geometry=Shape.skeleton(joints).geometry)
@@ -119,7 +120,7 @@ def edge_of(shape: Shape) -> Geometry:
 
 def with_vertex(shape: Shape, near: ArrayLike) -> Shape:
     """A polygon or a line with one more vertex, at the place on its edge that is nearest to a point."""
-    point = shapely.Point(near)
+    point = shapely.Point(np.asarray(near))
     paths = shapely.get_parts(edge_of(shape))
     nearest = paths[np.argmin(shapely.distance(paths, point))]
     xy, along = shapely.get_coordinates(nearest), nearest.project(point)

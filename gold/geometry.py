@@ -8,25 +8,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeGuard, TypeVar
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
+from shapely.geometry.base import BaseGeometry
 
-Geometry: TypeAlias = Any
+Geometry: TypeAlias = BaseGeometry
 """One shapely geometry."""
 Geometries: TypeAlias = NDArray[np.object_]
 Floats: TypeAlias = NDArray[np.float64]
 Bounds: TypeAlias = tuple[float, float, float, float]
 """Left, top, right, bottom."""
 
+_OneOrMany = TypeVar("_OneOrMany", Geometry, Geometries)
+
 ELLIPSE_VERTICES = 128
 """A multiple of four, so that an ellipse's outline reaches the ends of both its axes."""
 
 
-def as_array(geometries: Iterable[Geometry]) -> Geometries:
-    return np.fromiter(geometries, dtype=object)
+def as_array(values: Iterable[object]) -> Geometries:
+    """A flat array of objects, even where numpy would take each for a sequence."""
+    return np.fromiter(values, dtype=object)
 
 
 def product(rows: Floats, matrix: ArrayLike) -> Floats:
@@ -45,11 +49,11 @@ def turn(points: ArrayLike, angle: float, about: ArrayLike) -> Floats:
     return np.asarray(product(xy - centre, [[cos, sin], [-sin, cos]]) + centre)
 
 
-def box(bounds: Bounds, angle: float = 0.0) -> Geometry:
+def box(bounds: Bounds, angle: float = 0.0) -> shapely.Polygon:
     """A rectangle turned about its centre. Its corners run clockwise from the unturned top left."""
     (x0, x1), (y0, y1) = sorted(bounds[::2]), sorted(bounds[1::2])
     corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
-    return shapely.polygons(turn(corners, angle, ((x0 + x1) / 2, (y0 + y1) / 2)))
+    return shapely.Polygon(turn(corners, angle, ((x0 + x1) / 2, (y0 + y1) / 2)))
 
 
 def boxes(bounds: ArrayLike) -> Geometries:
@@ -64,7 +68,7 @@ def ellipse(bounds: Bounds, angle: float = 0.0) -> Geometry:
     corners = np.reshape(bounds, (2, 2))
     centre, radii = corners.mean(axis=0), np.abs(corners[1] - corners[0]) / 2
     steps = np.linspace(0, math.tau, ELLIPSE_VERTICES, endpoint=False)
-    return shapely.polygons(turn(centre + radii * np.c_[np.cos(steps), np.sin(steps)], angle, centre))
+    return shapely.Polygon(turn(centre + radii * np.c_[np.cos(steps), np.sin(steps)], angle, centre))
 
 
 def unturned_bounds(geometry: Geometry, angle: float) -> Bounds:
@@ -76,10 +80,20 @@ def unturned_bounds(geometry: Geometry, angle: float) -> Bounds:
     return float(x0), float(y0), float(x1), float(y1)
 
 
-def polygons_of(geometry: Geometry) -> list[Geometry]:
+def polygons_of(geometry: Geometry) -> list[shapely.Polygon]:
     """The polygons in any geometry, without the stray lines and points that set operations leave."""
     parts = shapely.get_parts(shapely.get_parts(geometry))
     return [part for part in parts if part.geom_type == "Polygon" and not part.is_empty]
+
+
+def holes_of(geometry: Geometry) -> list[shapely.LinearRing]:
+    """The inner rings of all the polygons in any geometry."""
+    return [ring for part in polygons_of(geometry) for ring in part.interiors]
+
+
+def is_one_ring(geometry: Geometry) -> TypeGuard[shapely.Polygon]:
+    """Whether it is a single polygon with no holes."""
+    return isinstance(geometry, shapely.Polygon) and not geometry.interiors
 
 
 def areal(geometry: Geometry) -> Geometry:
@@ -139,7 +153,7 @@ def keyhole(polygon: Geometry) -> Floats:
         start = int(np.argmin(distances))
         at = int(nearest[start])
         loop = np.roll(hole, -start, axis=0)
-        if shapely.LinearRing(loop).is_ccw == polygon.exterior.is_ccw:
+        if shapely.LinearRing(loop).is_ccw == shapely.is_ccw(shapely.get_exterior_ring(polygon)):
             loop = np.roll(loop[::-1], 1, axis=0)
         shell = np.vstack([shell[: at + 1], loop, loop[:1], shell[at:]])
     return np.asarray(shell, dtype=float)
@@ -153,6 +167,6 @@ def point_inside(geometry: Geometry) -> tuple[float, float]:
     return point.x, point.y
 
 
-def shifted(geometry: Geometry, dx: float, dy: float) -> Geometry:
+def shifted(geometry: _OneOrMany, dx: float, dy: float) -> _OneOrMany:
     """One geometry, or an array of them, moved by a vector."""
     return shapely.transform(geometry, lambda xy: xy + np.array([dx, dy]))

@@ -38,7 +38,7 @@ def outline(rows: Ints, starts: Ints, stops: Ints) -> Geometry:
     # A face is painted, and not a hole, if a left side runs down from its top-left corner.
     tops = set(map(tuple, lefts[:, 0].tolist()))
     painted = faces[[corner in tops for corner in map(tuple, _top_left_corners(faces).tolist())]]
-    return painted[0] if len(painted) == 1 else shapely.multipolygons(painted)
+    return painted[0] if len(painted) == 1 else shapely.MultiPolygon(list(painted))
 
 
 def _sides(columns: Ints, rows: Ints) -> Ints:

@@ -106,12 +106,14 @@ class Shape(Record, frozen=True):
     @classmethod
     def polygon(cls, outline: ArrayLike | Geometry, label: str = "", **fields: Any) -> Shape:
         """A polygon from a ring of points or a shapely (Multi)Polygon, repaired if it crosses itself."""
-        polygon = outline if isinstance(outline, shapely.Geometry) else shapely.polygons(outline)
+        polygon = (
+            outline if isinstance(outline, Geometry) else shapely.Polygon(np.asarray(outline, dtype=float))
+        )
         return cls(ShapeType.POLYGON, geo.repair(polygon), label, **fields)
 
     @classmethod
     def line(cls, points: ArrayLike, label: str = "", **fields: Any) -> Shape:
-        return cls(ShapeType.LINE, shapely.linestrings(points), label, **fields)
+        return cls(ShapeType.LINE, shapely.LineString(np.asarray(points, dtype=float)), label, **fields)
 
     @classmethod
     def point(cls, x: float, y: float, label: str = "", **fields: Any) -> Shape:

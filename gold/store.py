@@ -51,12 +51,14 @@ def _to_plain(value: object) -> object:
 def _from_plain(kind: type, value: Any) -> object:
     if kind is not Shapes:
         raise NotImplementedError(kind)
-    rows = msgspec.convert(value, list[Shape])
+    rows = msgspec.convert(value, list[dict[str, Any]])
     try:
-        geometry = shapely.from_wkb(as_array(row.geometry for row in rows))
+        outlines = shapely.from_wkb(as_array(row.get("geometry") for row in rows))
     except shapely.errors.GEOSException as error:
         raise ValueError(f"bad geometry: {error}") from error
-    return Shapes(row.but(geometry=one) for row, one in zip(rows, geometry, strict=True))
+    for row, outline in zip(rows, outlines, strict=True):
+        row["geometry"] = outline
+    return Shapes(msgspec.convert(rows, list[Shape]))
 
 
 encode: Callable[[object], bytes] = msgspec.json.Encoder(enc_hook=_to_plain).encode

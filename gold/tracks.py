@@ -116,12 +116,10 @@ def between(start: Shape, end: Shape, share: float) -> Shape:
         case ShapeType.POINT if len(start.points) == len(end.points) == 1:
             return start.but(geometry=shapely.points(_mix(start.points, end.points, share)[0]))
         case ShapeType.LINE:
-            return start.but(
-                geometry=shapely.linestrings(_mix(*_paired(start.geometry, end.geometry), share))
-            )
-        case ShapeType.POLYGON if all(_is_one_ring(key.geometry) for key in (start, end)):
+            return start.but(geometry=shapely.LineString(_mix(*_paired(start.geometry, end.geometry), share)))
+        case ShapeType.POLYGON if geo.is_one_ring(start.geometry) and geo.is_one_ring(end.geometry):
             ring = _mix(*_paired(start.geometry.exterior, end.geometry.exterior), share)
-            return start.but(geometry=geo.repair(shapely.polygons(ring)))
+            return start.but(geometry=geo.repair(shapely.Polygon(ring)))
     return start
 
 
@@ -146,10 +144,6 @@ def _between_skeletons(start: Shape, end: Shape, share: float) -> Shape:
     ]
     moved = Shape.skeleton(joints)
     return start.but(geometry=moved.geometry, keypoints=moved.keypoints)
-
-
-def _is_one_ring(polygon: Geometry) -> bool:
-    return polygon.geom_type == "Polygon" and not polygon.interiors
 
 
 def _paired(one: Geometry, other: Geometry) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import shapely
 
-from goldseed.gold.geometry import Bounds
+from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.items import Gold
 from goldseed.gold.labels import scheme
 from goldseed.gold.shapes import AREAS, NO_SHAPES, SPANS, Record, Shape, Shapes, ShapeType, stable_id
@@ -135,7 +135,7 @@ def _class_agreement(
     )
 
 
-def _dice(first: dict[str, shapely.Geometry], second: dict[str, shapely.Geometry]) -> float | None:
+def _dice(first: dict[str, Geometry], second: dict[str, Geometry]) -> float | None:
     total = sum(region.area for region in (*first.values(), *second.values()))
     shared = sum(region.intersection(second[item]).area for item, region in first.items() if item in second)
     return share(2 * shared, total) if total else None

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from goldseed.gold.geometry import Floats, Geometries, boxes
+from goldseed.gold.geometry import Floats, Geometries, Geometry, boxes
 from goldseed.gold.shapes import AREAS, SPANS, Record, Shapes, ShapeType
 from goldseed.grading.keypoints import oks
 
@@ -54,13 +54,13 @@ class Matching(NamedTuple):
     """Gold shapes that nothing matches."""
 
 
-def iou(first: Geometries, second: Geometries) -> Floats:
+def iou(first: Geometry | Geometries, second: Geometry | Geometries) -> Floats:
     """Intersection over union of valid geometry, element by element. Two empty shapes give 0."""
     shared = shapely.area(shapely.intersection(first, second))
     return _ratio(shared, shapely.area(first) + shapely.area(second) - shared)
 
 
-def _ratio(part: Floats, whole: Floats) -> Floats:
+def _ratio(part: Floats | float, whole: Floats | float) -> Floats:
     return np.asarray(np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0), dtype=float)
 
 

@@ -7,7 +7,7 @@ import shapely
 from goldseed.gold.geometry import Geometry, polygons_of
 
 
-def largest(geometry: Geometry) -> Geometry:
+def largest(geometry: Geometry) -> shapely.Polygon:
     """The largest polygon of a geometry, with its holes filled."""
     return shapely.Polygon(max(polygons_of(geometry), key=lambda part: part.area).exterior)
 

@@ -194,7 +194,7 @@ class Field(Tool):
             return Draft()
         shape = self._shape(self.pointer, self.editor.item.mpp)
         counts = measures.counts_text(measures.points_in(self.editor.sheet, shape))
-        return Draft((shape.geometry.exterior,), caption=f"{self.area:g} mm²  {counts}".strip())
+        return Draft((shape.geometry.boundary,), caption=f"{self.area:g} mm²  {counts}".strip())
 
 
 class Ruler(Tool):

@@ -189,7 +189,8 @@ class _View:
 
     def _frame(self, margin: float = 0) -> Geometry:
         edges = np.array([(-margin, -margin), (self.width + margin, self.height + margin)])
-        return shapely.box(*(edges * self.downsample + self.corner).flat)
+        left, top, right, bottom = map(float, (edges * self.downsample + self.corner).flat)
+        return shapely.box(left, top, right, bottom)
 
     def _placed(self, points: Floats) -> Floats:
         return (points - self.corner) / self.downsample

@@ -7,7 +7,7 @@ what it does not care about; a pulled project has every task and job spelled out
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from goldseed.gold.errors import unknown
 from goldseed.gold.shapes import Record, Shapes
@@ -110,7 +110,7 @@ class Task(Record, frozen=True):
     """None leaves the server's own."""
     reports: tuple[Report, ...] = ()
 
-    def with_job(self, index: int, **changes: object) -> Task:
+    def with_job(self, index: int, **changes: Any) -> Task:
         """The task with some fields of one job changed. Jobs are counted from 0."""
         jobs = [*self.jobs, *[Job()] * (index + 1 - len(self.jobs))]
         jobs[index] = jobs[index].but(**changes)

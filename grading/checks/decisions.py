@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import shapely
@@ -60,7 +61,7 @@ class Classified(ShapeCheck, frozen=True, kw_only=True):
     def _value(self, shape: Shape) -> Value | None:
         return shape.attributes.get(self.attribute) if self.attribute else shape.label
 
-    def _set(self, shape: Shape, value: Value | None) -> Shape:
+    def _set(self, shape: Shape, value: Any) -> Shape:
         if self.attribute:
             return shape.but(attributes={**shape.attributes, self.attribute: value})
         return shape.but(label=value)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely.ops import nearest_points
 
 from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.shapes import Record, Shapes, ShapeType
@@ -74,8 +75,9 @@ def breslow_line(granular_layer: Geometry, tumour: Geometry, step: float = 10.0)
 
     The tumour's outline is tried every `step` pixels, since that point need not be a vertex.
     """
-    outline = shapely.points(shapely.get_coordinates(shapely.segmentize(tumour, step)))
-    return shapely.shortest_line(granular_layer, outline[shapely.distance(outline, granular_layer).argmax()])
+    outline = np.asarray(shapely.points(shapely.get_coordinates(shapely.segmentize(tumour, step))))
+    deepest: Geometry = outline[shapely.distance(outline, granular_layer).argmax()]
+    return shapely.LineString(nearest_points(granular_layer, deepest))
 
 
 def margin_line(tumour: Geometry, margin: Geometry) -> Geometry:

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ImageColor
 
 from goldseed.gold import masks
-from goldseed.gold.geometry import Floats, polygons_of
+from goldseed.gold.geometry import Floats, is_one_ring, polygons_of
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
@@ -159,7 +159,7 @@ def _block(rng: np.random.Generator) -> Shot | None:
         return None
     outlines = [shape for one in survey(stage, (BUILDING.name,)) if (shape := _building(one))]
     buildings = [shape.geometry for shape in outlines if shape.label == BUILDING.name]
-    if not 2 <= len(buildings) <= 4 or any(one.geom_type != "Polygon" or one.interiors for one in buildings):
+    if not 2 <= len(buildings) <= 4 or not all(map(is_one_ring, buildings)):
         return None
     return shoot(rng, stage, daylight(rng), 90, [*stage.shapes(), *outlines])
 

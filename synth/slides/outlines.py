@@ -78,9 +78,9 @@ def blob(
     stretch: float = 1.3,
     angle: float | None = None,
     roughness: float = 0.2,
-) -> Geometry:
+) -> shapely.Polygon:
     """One irregular polygon, as large as a circle of `radius`."""
-    oval = ovals(centre, radius, stretch, rng.uniform(0, math.pi) if angle is None else angle)
+    [oval] = ovals(centre, radius, stretch, rng.uniform(0, math.pi) if angle is None else angle)
     return largest(roughened(rng, oval, max(2.4 * radius, 50), roughness))
 
 
@@ -96,7 +96,7 @@ def point_in(rng: np.random.Generator, region: Geometry) -> Floats:
 def tongue(root: ArrayLike, breadth: float, tip: ArrayLike, sharpness: float) -> Geometry:
     """A taper from a disc of radius `breadth` to one of radius `sharpness`."""
     return shapely.union(
-        shapely.Point(root).buffer(breadth), shapely.Point(tip).buffer(sharpness)
+        shapely.Point(np.asarray(root)).buffer(breadth), shapely.Point(np.asarray(tip)).buffer(sharpness)
     ).convex_hull
 
 

@@ -69,7 +69,7 @@ class Section:
         """Geometry that all that is drawn lies on, or within `OVERHANG` of."""
         painted = [outline for outline, _ in self.layers] if self.cut is None else [self.cut]
         painted += [artefact.outline for artefact in self.artefacts]
-        return as_array([*painted, *(shapely.multipoints(points) for _, points in self.placed)])
+        return as_array([*painted, *(shapely.MultiPoint(points) for _, points in self.placed)])
 
     def place(self, cell: Cell, points: ArrayLike) -> None:
         """Put a cell at each of (n, 2) points. The tissue's own cells make way."""

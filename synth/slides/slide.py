@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import shapely
@@ -47,6 +47,10 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+GoldInMicrons: TypeAlias = Mapping[Label, Iterable[Geometry | Shape]]
+"""Polygons, or shapes that say more."""
+
+
 class SyntheticSlide(Pixels):
     """Nothing is worked out or rendered until it is asked for."""
 
@@ -76,8 +80,8 @@ class SyntheticSlide(Pixels):
         self.item = Item(name, self.width, self.height, "slide", mpp)
         self._recent_block = lru_cache(maxsize=32)(self._shown_block)
 
-    def source(self, gold: Mapping[Label, Iterable[Geometry | Shape]]) -> Source:
-        """The slide with its gold, which is given in microns: polygons, or shapes that say more."""
+    def source(self, gold: GoldInMicrons) -> Source:
+        """The slide with its gold."""
         shapes = [self._in_pixels(one, label) for label, outlines in gold.items() for one in outlines]
         return Source(Gold.of([(self.item, shapes)], gold, "goldseed"), {self.item.name: self})
 

@@ -47,7 +47,7 @@ def copies(shapes: Sequence[Shape], originals: Sequence[Shape]) -> tuple[Indices
 def _close(first: Floats, second: Floats, tolerance: float) -> tuple[Indices, Indices]:
     """The pairs of rows, of four numbers each, that differ nowhere by more than the tolerance."""
     corners = shapely.box(*(first[:, :2] - tolerance).T, *(first[:, :2] + tolerance).T)
-    i, j = shapely.STRtree(shapely.points(second[:, :2])).query(corners)
+    i, j = shapely.STRtree(np.asarray(shapely.points(second[:, :2]))).query(corners)
     near = (np.abs(first[i] - second[j]) <= tolerance).all(axis=1)
     return i[near], j[near]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import singledispatch
+from typing import Any
 
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 from goldseed.gold.source import Rgb
@@ -59,7 +60,7 @@ def explain(check: Check, evidence: Evidence) -> Explanation | None:
     return None
 
 
-def holds(check: Check, evidence: Evidence, **narrowed: object) -> bool:
+def holds(check: Check, evidence: Evidence, **narrowed: Any) -> bool:
     """The check's own verdict on a part of what it judges, which an account therefore cannot contradict."""
     return check.but(**narrowed).measure(evidence).met
 

@@ -144,7 +144,7 @@ def _gather(notes: list[Note], misses: list[Miss], line: CheckResult) -> None:
     own = {note.miss.subject.geometry.wkb: note for note in notes if note.miss.subject.geometry.is_empty}
     for index, miss in enumerate(misses):
         place = miss.subject.geometry.wkb if miss.right or not miss.yours else None
-        if not (note := known.get(index) or own.get(place)):
+        if not (note := known.get(index) or own.get(place or b"")):
             notes.append(note := Note(miss))
         if place:
             own[place] = note

@@ -18,6 +18,7 @@ from goldseed.gold.formats.core.exclusions import without
 from goldseed.gold.formats.core.markup import Element
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import number, whole
+from goldseed.gold.geometry import as_array
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, Shapes, ShapeType, Value
@@ -170,7 +171,7 @@ def _tell_unnamed_apart(layers: list[_Layer], collector: ShapeCollector) -> None
 
 def _read_layer(layer: _Layer, collector: ShapeCollector) -> None:
     negatives = [(one, _area(one, collector)) for one in layer.regions if one.negative]
-    holes = shapely.STRtree([shape.geometry if shape else None for _, shape in negatives])
+    holes = shapely.STRtree(as_array(shape.geometry if shape else None for _, shape in negatives))
     unused = set(range(len(negatives)))
     for region in layer.regions:
         if region.negative:

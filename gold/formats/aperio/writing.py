@@ -13,7 +13,7 @@ from goldseed.gold.formats.core import markup
 from goldseed.gold.formats.core.fitting import Capabilities, shape_place
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
-from goldseed.gold.geometry import Floats, Geometry
+from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Gold
 from goldseed.gold.labels import Label, scheme
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
@@ -68,15 +68,16 @@ def _pieces(shape: Shape, neighbours: shapely.STRtree) -> Iterator[tuple[str, Fl
             yield from ((kind, xy[start : start + 2], False, shape.name) for start in range(len(xy) - 1))
         case _:
             # A negative region cuts all of its layer, so a hole with another shape in it stays a keyhole.
-            holes = {ring: _is_clear(ring, neighbours) for ring in shape.geometry.interiors}
-            shell = geo.keyhole(shapely.Polygon(shape.geometry.exterior, [h for h in holes if not holes[h]]))
+            [polygon] = geo.polygons_of(shape.geometry)
+            holes = {ring: _is_clear(ring, neighbours) for ring in polygon.interiors}
+            shell = geo.keyhole(shapely.Polygon(polygon.exterior, [h for h in holes if not holes[h]]))
             yield RegionType.PEN, np.vstack([shell, shell[:1]]), False, shape.name
             yield from (
                 (RegionType.PEN, shapely.get_coordinates(ring), True, "") for ring in holes if holes[ring]
             )
 
 
-def _is_clear(ring: Geometry, neighbours: shapely.STRtree) -> bool:
+def _is_clear(ring: shapely.LinearRing, neighbours: shapely.STRtree) -> bool:
     hole = shapely.Polygon(ring)
     near = neighbours.geometries[neighbours.query(hole)]
     return not shapely.relate_pattern(hole, near, "T********").any()
@@ -105,7 +106,7 @@ def _measure(kind: str, xy: Floats) -> tuple[float, float]:
     if kind in (RegionType.ARROW, RegionType.RULER, RegionType.POINT):
         return float(np.hypot(*(xy[-1] - xy[0]))), 0.0
     (x0, y0), (x1, y1) = xy[:2].tolist()
-    outline = geo.ellipse((x0, y0, x1, y1)) if kind == RegionType.ELLIPSE else shapely.polygons(xy)
+    outline = geo.ellipse((x0, y0, x1, y1)) if kind == RegionType.ELLIPSE else shapely.Polygon(xy)
     return outline.length, outline.area
 
 

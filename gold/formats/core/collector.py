@@ -25,6 +25,8 @@ from goldseed.gold.shapes import Keypoint, Shape, ShapeType
 Run: TypeAlias = list[float]
 """Vertices as x, y, x, y and so on."""
 
+_NOT_YET = shapely.Polygon()
+"""Stands in for an outline that is still to be made."""
 _BATCH = 1 << 19
 """How many bytes of plain outlines wait to be turned into geometry together."""
 _NO_AREA = "shapes that enclose no area were left out"
@@ -156,7 +158,7 @@ class ShapeCollector:
 
     def outline(self, ring: Run, label: str, type: ShapeType = ShapeType.POLYGON, **fields: Any) -> None:
         """One ring, open or closed."""
-        size, shape = len(ring), Shape(type, None, label, **fields)
+        size, shape = len(ring), Shape(type, _NOT_YET, label, **fields)
         if size > 2 * limits.WINDING:  # only so many edges can be too long together
             self._add_region([[ring]], shape)
             return
@@ -179,7 +181,7 @@ class ShapeCollector:
         if len(parts) == 1 and len(parts[0]) == 1:
             self.outline(parts[0][0], label, type, **fields)
         else:
-            self._add_region(parts, Shape(type, None, label, **fields))
+            self._add_region(parts, Shape(type, _NOT_YET, label, **fields))
 
     def _add_region(self, parts: list[list[Run]], shape: Shape) -> None:
         if (geometry := self.region(parts)) is not None:
@@ -210,7 +212,7 @@ class ShapeCollector:
         if len(xy) == 0:
             self.note("empty sets of points were left out")
         else:
-            geometry = shapely.points(xy[0]) if len(xy) == 1 else shapely.multipoints(xy)
+            geometry = shapely.Point(xy[0]) if len(xy) == 1 else shapely.MultiPoint(xy)
             self.add(Shape(ShapeType.POINT, geometry, label, **fields))
 
     def skeleton(self, keypoints: Sequence[Keypoint], label: str, **fields: Any) -> None:

@@ -114,7 +114,7 @@ def _coordinates(geometry: Geometry) -> Any:
         case "Point":
             return shapely.get_coordinates(geometry)[0].tolist()
         case "MultiPolygon":
-            return [_coordinates(part) for part in geometry.geoms]
+            return [_coordinates(part) for part in shapely.get_parts(geometry)]
         case "Polygon":
             rings = shapely.get_rings(geometry) if shapely.get_num_interior_rings(geometry) else [geometry]
             return [shapely.get_coordinates(ring).tolist() for ring in rings]

@@ -36,7 +36,7 @@ def was_keyhole(ring: Geometry, repaired: Geometry) -> bool:
 
 def check_winding(polygon: Geometry) -> None:
     """Refuse a long scribble even before its validity is tested, which is slow for one."""
-    limits.check(shapely.get_num_coordinates(polygon) - 1, limits.VERTICES, "vertices in a shape")
+    limits.check(shapely.count_coordinates(polygon) - 1, limits.VERTICES, "vertices in a shape")
     if diagonal := math.dist(polygon.bounds[:2], polygon.bounds[2:]):
         limits.check(polygon.length / diagonal, limits.WINDING, "lengths of its own diagonal in an outline")
 

@@ -72,7 +72,7 @@ def from_points(type: str, points: Sequence[float], rotation: float) -> Shape:
 
 def _region(ring: geo.Floats) -> Geometry:
     try:
-        return untangled(shapely.polygons(ring), "in CVAT")
+        return untangled(shapely.Polygon(ring), "in CVAT")
     except InputError as error:  # the server takes any scribble, and the rest of the work is still graded
         warn(f"in CVAT: a polygon of {len(ring):,} points is taken to be empty, since {error.problem}")
         return shapely.Polygon()

@@ -113,7 +113,7 @@ def _roi(name: str, shape: Shape, origin: Origin) -> Roi:
     if shape.type is not ShapeType.POLYGON:
         what = "a mask" if shape.type is ShapeType.MASK else f"a turned {shape.type}"
         warn(f"{name}: QuPath holds {what} as a polygon")
-    if shape.geometry.geom_type == "Polygon" and not shape.geometry.interiors:
+    if geo.is_one_ring(shape.geometry):
         return Roi("Polygon", points[:-1])
     return Roi("Geometry", _snapped(geo.shifted(shape.geometry, -origin[0], -origin[1])))
 
@@ -162,7 +162,7 @@ def _shapes(name: str, data: ImageData, origin: Origin) -> Iterator[tuple[str, S
 
 
 def _shape(name: str, roi: Roi, origin: Origin) -> Shape | None:
-    points = shapely.get_coordinates(roi.outline) if roi.kind == "Geometry" else roi.outline
+    points = shapely.get_coordinates(roi.outline) if isinstance(roi.outline, geo.Geometry) else roi.outline
     fewest = {"Points": 1, "Polygon": 3, "Geometry": 3}.get(roi.kind, 2)
     if len(points) < fewest or not np.abs(points).max() <= limits.COORDINATE:
         return None
@@ -174,11 +174,12 @@ def _shape(name: str, roi: Roi, origin: Origin) -> Shape | None:
         return Shape.line(points)
     if roi.kind == "Points":
         return Shape(
-            ShapeType.POINT, shapely.multipoints(points) if len(points) > 1 else shapely.points(points[0])
+            ShapeType.POINT, shapely.MultiPoint(points) if len(points) > 1 else shapely.Point(points[0])
         )
-    outline = (
-        geo.areal(geo.shifted(roi.outline, *origin)) if roi.kind == "Geometry" else shapely.polygons(points)
-    )
+    if isinstance(roi.outline, geo.Geometry):
+        outline = geo.areal(geo.shifted(roi.outline, *origin))
+    else:
+        outline = shapely.Polygon(points)
     with located(name):
         region = untangled(outline, name)
     return None if region.is_empty else Shape(ShapeType.POLYGON, region)

@@ -205,7 +205,7 @@ def _snapped(geometry: geo.Geometries, item: Item) -> geo.Geometries:
     snapped: geo.Geometries = shapely.transform(moved, lambda xy: np.round(xy, 2))
     spoiled = ~shapely.is_valid(snapped)
     snapped[spoiled] = shapely.set_precision(
-        shapely.make_valid(moved[spoiled], method="structure"), _PRECISION
+        shapely.make_valid(np.compress(spoiled, moved), method="structure"), _PRECISION
     )
     return snapped
 

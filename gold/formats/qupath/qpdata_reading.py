@@ -25,7 +25,7 @@ from goldseed.gold.formats.qupath.objects import (
     Roi,
     RoiKind,
 )
-from goldseed.gold.geometry import Floats
+from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.settings.qupath import ImageType, Stain, Stains, Step, Triple
 from goldseed.gold.shapes import stable_id
 
@@ -230,7 +230,7 @@ class _Hierarchy:
 
     def area(self, xs: list[Any], ys: list[Any]) -> Any:
         """Before 0.2, a shape with holes was a list of rings."""
-        region = shapely.Polygon()
+        region: Geometry = shapely.Polygon()
         for ring in map(self.points, xs, ys):
             if len(ring) >= 3:
                 region = region.symmetric_difference(untangled(shapely.Polygon(ring), "in QuPath"))

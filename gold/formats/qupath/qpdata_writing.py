@@ -16,6 +16,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.formats.qupath import java
 from goldseed.gold.formats.qupath.java import Instance, JavaClass
 from goldseed.gold.formats.qupath.objects import CORNERED, ID_KEY, ImageData, PathObject, Roi
+from goldseed.gold.geometry import Geometry
 from goldseed.gold.settings.qupath import Stains, Step
 
 OLDEST_QUPATH = "0.5.1"
@@ -151,7 +152,7 @@ def _stain_faults(stains: Stains, image_type: str) -> Iterator[tuple[str, str]]:
 
 
 def _sound(roi: Roi) -> bool:
-    if roi.kind == "Geometry":
+    if isinstance(roi.outline, Geometry):
         return bool(shapely.is_valid(roi.outline) and not shapely.is_empty(roi.outline))
     fewest = {"Points": 0, "Polygon": 3}.get(roi.kind, 2)
     return len(roi.outline) >= fewest and bool(np.isfinite(roi.outline).all())
@@ -183,7 +184,7 @@ def _list(members: Sequence[Instance]) -> Instance:
 
 def _roi(roi: Roi) -> Instance:
     fields: dict[str, Any] = dict(zip("czt", roi.plane, strict=True))
-    if roi.kind == "Geometry":
+    if isinstance(roi.outline, Geometry):
         fields["wkb"] = np.frombuffer(shapely.to_wkb(roi.outline, output_dimension=2, byte_order=0), np.uint8)
     elif roi.kind in CORNERED:
         fields |= zip(("x", "y", "x2", "y2"), roi.outline.ravel().tolist(), strict=True)

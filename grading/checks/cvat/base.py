@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.formats.cvat.fit_to_platform import block_of
@@ -23,10 +24,10 @@ class CvatProjectCheck(Check, frozen=True, kw_only=True):
     def project_in(self, state: State) -> Project:
         return state.project(self.project)
 
-    def with_project(self, state: State, **changes: object) -> State:
+    def with_project(self, state: State, **changes: Any) -> State:
         return state.changed(lambda project: project.but(**changes), self.project)
 
-    def with_block(self, state: State, **changes: object) -> State:
+    def with_block(self, state: State, **changes: Any) -> State:
         return self.with_project(state, cvat=block_of(self.project_in(state)).but(**changes))
 
     def with_label(self, state: State, name: str, change: Callable[[Label], Label]) -> State:
@@ -48,7 +49,7 @@ class CvatTaskCheck(CvatProjectCheck, frozen=True, kw_only=True):
     def task_in(self, state: State) -> Task:
         return task_of(self.project_in(state), self.task)
 
-    def with_task(self, state: State, **changes: object) -> State:
+    def with_task(self, state: State, **changes: Any) -> State:
         block = block_of(self.project_in(state)).changed(self.task, lambda task: task.but(**changes))
         return self.with_project(state, cvat=block)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class OrganisationCheck(Check, frozen=True, kw_only=True):
             raise InputError("no organisation was created")
         return next((one for one in own if one.slug == self.wanted.slug), own[0])
 
-    def instead(self, state: State, **changes: object) -> State:
+    def instead(self, state: State, **changes: Any) -> State:
         return state.but(organisations=(self.wanted.but(**changes),))
 
 

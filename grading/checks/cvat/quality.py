@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class TruthCheck(CvatTaskCheck, frozen=True, kw_only=True):
             return truth
         raise InputError(f"task {self.task!r} has no ground-truth job")
 
-    def with_truth(self, state: State, **changes: object) -> State:
+    def with_truth(self, state: State, **changes: Any) -> State:
         return self.with_task(state, ground_truth=self.truth_in(state).but(**changes))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):
     def label_in(self, state: State) -> Label:
         return label_of(self.project_in(state), self.template.name)
 
-    def with_template(self, state: State, **changes: object) -> State:
+    def with_template(self, state: State, **changes: Any) -> State:
         return self.with_label(state, self.template.name, lambda label: label.but(**changes))
 
 

@@ -117,8 +117,9 @@ class StorageAdded(StorageCheck, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """A source with no filter, or a target in another bucket."""
-        slip = {"bucket": f"{self.wanted.bucket}s"} if self.wanted.target else {"regex": ""}
-        return self.swapped(solved.capture, self.wanted.but(**slip))
+        wanted = self.wanted
+        slip = wanted.but(bucket=f"{wanted.bucket}s") if wanted.target else wanted.but(regex="")
+        return self.swapped(solved.capture, slip)
 
 
 class AnnotationsExported(StorageCheck, frozen=True, kw_only=True):

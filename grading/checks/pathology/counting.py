@@ -183,7 +183,7 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
     def tricks(self, solved: Evidence) -> dict[str, State]:
         if not (given := self.fields.given):
             return super().tricks(solved)
-        grids = [shapely.multipoints(_grid(field, 1.5 * self.radius)) for field in given]
+        grids = [shapely.MultiPoint(_grid(field, 1.5 * self.radius)) for field in given]
         sown = Shapes.from_arrays(ShapeType.POINT, grids, self.label)
         everywhere = self.fields.answer.lazily(solved, lambda item, shapes: shapes + sown)
         return {**super().tricks(solved), "points everywhere": everywhere}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class CoresCheck(Check, frozen=True, kw_only=True):
         free = max(sum(self.agree(constant, core) for core in self.gold) for constant in constants)
         return Finding(progress(right, free, total), right == total, f"{right} of {total} cores {what}")
 
-    def first_as(self, solved: Evidence, **changes: float) -> State:
+    def first_as(self, solved: Evidence, **changes: Any) -> State:
         return self.report.altered(solved, core_rows([self.gold[0].but(**changes), *self.gold[1:]]))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 
@@ -21,11 +22,11 @@ def settings_of(project: Project) -> QuPathProject:
     return project.qupath or QuPathProject()
 
 
-def with_settings(project: Project, **changes: object) -> Project:
+def with_settings(project: Project, **changes: Any) -> Project:
     return project.but(qupath=settings_of(project).but(**changes))
 
 
-def with_image(project: Project, item: str, **changes: object) -> Project:
+def with_image(project: Project, item: str, **changes: Any) -> Project:
     """The project with some settings of one image changed."""
     settings = settings_of(project)
     return with_settings(project, images=settings.images | {item: settings.image(item).but(**changes)})
@@ -39,7 +40,7 @@ class ImageCheck(Check, frozen=True, kw_only=True):
     def image(self, evidence: Evidence) -> QuPathImage:
         return settings_of(evidence.capture.project()).image(self.item)
 
-    def changed(self, state: State, **changes: object) -> State:
+    def changed(self, state: State, **changes: Any) -> State:
         return state.changed(lambda project: with_image(project, self.item, **changes))
 
 
@@ -96,7 +97,7 @@ class NewProjectCheck(Check, frozen=True, kw_only=True):
         total = len(self.slides)
         return Finding(count / total, count == total, f"{count} of {total} slides {what}")
 
-    def last_changed(self, solved: Evidence, **changes: object) -> State:
+    def last_changed(self, solved: Evidence, **changes: Any) -> State:
         return solved.capture.changed(lambda one: with_image(one, one.items[-1].name, **changes))
 
 

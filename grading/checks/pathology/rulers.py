@@ -72,7 +72,10 @@ class RulerPlaced(RulerCheck, frozen=True, kw_only=True):
         return [first.union(own.boundary) if own else first, second]
 
     def measure(self, evidence: Evidence) -> Finding:
-        points, places = shapely.points(self.ruler(evidence).points), self._places(evidence)
+        points, places = (
+            shapely.get_parts(shapely.MultiPoint(self.ruler(evidence).points)),
+            self._places(evidence),
+        )
         either = [shapely.distance(ends, places) * self.mpp for ends in (points, points[::-1])]
         gaps = min(either, key=lambda microns: (np.sum(microns > self.tolerance), microns.sum()))
         said = (f"{gap:.0f} µm from {end.name}" for gap, end in zip(gaps, self.ends, strict=True))

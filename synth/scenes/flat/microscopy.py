@@ -69,7 +69,9 @@ def _colony(rng: np.random.Generator, count: int) -> list[Geometry] | None:
     )
     bodies = [blob(rng, centre, _RADIUS * rng.uniform((1, 0.75), (1.3, 1)), 0.16) for centre in centres]
     if count > 1:
-        bodies = [body.intersection(ground) for body, ground in zip(bodies, grounds.geoms, strict=True)]
+        bodies = [
+            body.intersection(ground) for body, ground in zip(bodies, shapely.get_parts(grounds), strict=True)
+        ]
     rounded = shapely.segmentize([largest(eased(body, 9)) for body in bodies], 4)
     bent = shapely.transform(rounded, lambda points: ripple(rng, points, 90, 1.6))
     shared = [

@@ -124,6 +124,6 @@ def _paint_slip(paper: Layer, slip: Slip) -> None:
     bars = np.stack([along, along + 40 * towards(slip.bar_code.angle + 90)], axis=1)[rng.random(60) < 0.7]
     paper.within(slip.bar_code.geometry).strokes(bars, ink, rng.integers(1, 3, len(bars)))
     cup = blob(rng, paper.scatter(1)[0], (75, 75), 0.02)
-    paper.within(cup.exterior.buffer(4), soft=1.5).stain("#9a6a34", 40, 0.45)
+    paper.within(cup.boundary.buffer(4), soft=1.5).stain("#9a6a34", 40, 0.45)
     crease = paper.x + 0.3 * paper.y - paper.scatter(1)[0] @ (1, 0.3)
     paper.light(0.08 * np.sign(crease) * np.exp(-abs(crease) / 30) - 0.02)

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from goldseed.gold import geometry as geo
-from goldseed.gold.geometry import Floats, Geometry
+from goldseed.gold.geometry import Floats, Geometry, is_one_ring
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
@@ -70,7 +70,7 @@ def _water(rng: np.random.Generator) -> Geometry | None:
         for arm in _inlet(rng, course[mouth], heading + (-1) ** number * (115 - 11 * number))
     ]
     whole = eased(shapely.union_all([basin, *inlets]), -9)
-    if whole.geom_type != "Polygon" or whole.interiors:
+    if not is_one_ring(whole):
         return None
     shore = largest(ragged(rng, ragged(rng, whole, 85, 3.4), 28, 1.1)).simplify(0.3)
     in_inlets = 1 - eased(shore, _WIDEST_INLET / 2).area / shore.area
@@ -137,7 +137,7 @@ def _paint_forest(view: Layer, water: Geometry) -> None:
 
 def _paint_roads(view: Layer, water: Geometry) -> None:
     rng = view.rng
-    ring = ragged(rng, water.convex_hull.buffer(26), 260, 7).exterior
+    ring = largest(ragged(rng, water.convex_hull.buffer(26), 260, 7)).exterior
     junctions = shapely.get_coordinates(ring.interpolate(rng.random(5), normalized=True))
     bearings = np.degrees(np.arctan2(*(junctions - centre_of(water)).T[::-1]))
     spokes = [

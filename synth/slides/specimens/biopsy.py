@@ -14,7 +14,7 @@ from goldseed.synth.slides.artefacts import Blur, Fold, PenMark
 from goldseed.synth.slides.outlines import Room, roughened
 from goldseed.synth.slides.patterns import Branching
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.slide import TISSUE, GoldInMicrons, SyntheticSlide
 from goldseed.synth.slides.specimens.breast import BENIGN
 
 PEN_MARK = Label("Pen mark", "#1f6feb")
@@ -44,7 +44,7 @@ def marked_biopsy(rng: np.random.Generator, name: str = "BX_44.svs") -> Source:
         _stroke(rng, (-side * 1_900, 1_050), 90 - 35 * side, 2_300, 190),
     ]
     section.artefacts += [Fold(fold), Blur(blur.buffer(40)), *map(PenMark, pens)]
-    gold = {
+    gold: GoldInMicrons = {
         PEN_MARK: pens,
         FOLD: [fold],
         BLUR: [largest(blur.buffer(40).intersection(tissue))],
@@ -57,7 +57,8 @@ def _end(rng: np.random.Generator, tissue: Geometry, side: int, share: float) ->
     """The left or right end of the tissue, with about a share of its area."""
     centre = shapely.Point(_MIDDLE + np.array([side * 6_000, rng.uniform(-900, 900)]))
     ends = shapely.intersection(shapely.buffer(centre, np.arange(2_500, 5_000, 40)), tissue)
-    return ends[np.searchsorted(shapely.area(ends), share * tissue.area)]
+    end: Geometry = ends[np.searchsorted(shapely.area(ends), share * tissue.area)]
+    return end
 
 
 def _stroke(

@@ -16,7 +16,7 @@ from goldseed.synth.slides.outlines import (
 )
 from goldseed.synth.slides.patterns import Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import STROMA, TISSUE, TUMOR, SyntheticSlide
+from goldseed.synth.slides.slide import STROMA, TISSUE, TUMOR, GoldInMicrons, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
 
 NECROSIS = Label("Necrosis", "#323232")
@@ -68,5 +68,5 @@ def glioblastoma(rng: np.random.Generator, name: str = "GBM_05.svs") -> Source:
     section.paint(_GLIOMA, mass)
     section.paint(_PSEUDOPALISADE, *(roughened(rng, one.buffer(65), 120, 0.25) for one in dead))
     section.paint(tissues.NECROSIS, *dead)
-    gold = {TUMOR: [without(mass, dead)], STROMA: stroma, NECROSIS: dead, TISSUE: [tissue]}
+    gold: GoldInMicrons = {TUMOR: [without(mass, dead)], STROMA: stroma, NECROSIS: dead, TISSUE: [tissue]}
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)

@@ -17,7 +17,7 @@ from goldseed.synth.slides.histology import Body, Cell, Chromatin, Ground, Row, 
 from goldseed.synth.slides.outlines import blob, roughened, spaced, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide, marks
+from goldseed.synth.slides.slide import TISSUE, TUMOR, GoldInMicrons, SyntheticSlide, marks
 from goldseed.synth.slides.stains import Tone
 
 MITOSIS = Label("Mitosis", "#00b050")
@@ -78,7 +78,12 @@ def breast_mitoses(rng: np.random.Generator, name: str = "BRCA_112.svs") -> Sour
     for index, phase in enumerate(_PHASES):
         section.place(phase, mitoses[phases == index])
     section.place(cells.APOPTOSIS, apoptoses)
-    gold = {TUMOR: [mass], MITOSIS: marks(mitoses), APOPTOSIS: marks(apoptoses), TISSUE: [tissue]}
+    gold: GoldInMicrons = {
+        TUMOR: [mass],
+        MITOSIS: marks(mitoses),
+        APOPTOSIS: marks(apoptoses),
+        TISSUE: [tissue],
+    }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
 
@@ -108,14 +113,14 @@ def breast_tils(rng: np.random.Generator, name: str = "BRCA_TIL_03.tif") -> Sour
     ]
     section.place(cells.LYMPHOCYTE, np.vstack([stromal, within, *elsewhere]))
     boxes = [Shape.box(field.bounds) for field in fields]
-    gold = {ROI: boxes, TIL: marks(stromal), INTRATUMOURAL: marks(within), TISSUE: [tissue]}
+    gold: GoldInMicrons = {ROI: boxes, TIL: marks(stromal), INTRATUMOURAL: marks(within), TISSUE: [tissue]}
     return SyntheticSlide(name, section).source(gold)
 
 
 def _mixed_fields(rng: np.random.Generator, mass: Geometry, nests: Geometry) -> list[Geometry]:
     """Of many squares that lie apart, the five that are nearest to half stroma."""
     centres = spaced(rng, mass.buffer(-_ROI_SIDE), 30, 1.5 * _ROI_SIDE).round()
-    squares = shapely.buffer(shapely.points(centres), _ROI_SIDE / 2, cap_style="square")
+    squares = shapely.buffer(np.asarray(shapely.points(centres)), _ROI_SIDE / 2, cap_style="square")
     shares = shapely.area(shapely.intersection(squares, nests)) / _ROI_SIDE**2
     return list(squares[np.argsort(np.abs(shares - 0.45))[:5]])
 

@@ -14,7 +14,7 @@ from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
 from goldseed.synth.slides.outlines import band, blob, roughened, spaced, tongue, undulation, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide, marks
+from goldseed.synth.slides.slide import TISSUE, TUMOR, GoldInMicrons, SyntheticSlide, marks
 from goldseed.synth.slides.stains import Tone
 
 INVASIVE = Label("tumor", "#c80000")
@@ -155,11 +155,11 @@ def tumour_buds(rng: np.random.Generator, name: str = "CRC_BUD_04.svs") -> Sourc
     section.paint(_MYXOID, without(reaction.intersection(deep.buffer(60)), [tumour]))
     groups = [_huddle(rng, at, rng.integers(1, 5)) for at in buds]
     groups += [_huddle(rng, at, rng.integers(6, 10)) for at in clusters]
-    outlines = [shapely.multipoints(group).buffer(9.5) for group in groups]
+    outlines = [shapely.MultiPoint(group).buffer(9.5) for group in groups]
     section.paint(tissues.SPACE, *shapely.buffer(outlines, 1.8))  # the stroma shrinks away from them
     section.paint(_BUD, *outlines)
     section.place(_BUDDING, np.vstack(groups))
-    gold = {TUMOR: [tumour], BUD: marks(buds), CLUSTER: marks(clusters), TISSUE: [tissue]}
+    gold: GoldInMicrons = {TUMOR: [tumour], BUD: marks(buds), CLUSTER: marks(clusters), TISSUE: [tissue]}
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
 

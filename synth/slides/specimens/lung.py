@@ -15,7 +15,7 @@ from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
 from goldseed.synth.slides.outlines import Room, blob, roughened, rounded, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import STROMA, TISSUE, TUMOR, SyntheticSlide
+from goldseed.synth.slides.slide import STROMA, TISSUE, TUMOR, GoldInMicrons, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
 
 IMMUNE = Label("Immune", "#a05aa0")
@@ -100,7 +100,13 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     for what, outline in others.items():
         section.paint(_OTHERS[what], outline)
     named = [Shape.polygon(outline, name=what) for what, outline in others.items()]
-    gold = {TUMOR: tumours, STROMA: polygons_of(stroma), IMMUNE: aggregates, OTHER: named, TISSUE: [tissue]}
+    gold: GoldInMicrons = {
+        TUMOR: tumours,
+        STROMA: polygons_of(stroma),
+        IMMUNE: aggregates,
+        OTHER: named,
+        TISSUE: [tissue],
+    }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
 

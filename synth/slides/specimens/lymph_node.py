@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 import shapely
+from shapely.ops import nearest_points
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Geometry
@@ -149,9 +150,10 @@ def _paint_node(rng: np.random.Generator, section: Section) -> tuple[Geometry, G
 
 def _trabeculae(rng: np.random.Generator, node: Geometry, others: list[Geometry]) -> list[Geometry]:
     """Fibrous spurs that run inward from the capsule, wherever nothing else is in the way."""
+    edge = largest(node).exterior
     taken, deep, spurs = shapely.union_all(others).buffer(60), node.buffer(-900), []
     for share in (np.arange(22) + rng.uniform(0, 0.7, 22)) / 22:
-        path = shapely.shortest_line(node.exterior.interpolate(share, normalized=True), deep)
+        path = shapely.LineString(nearest_points(edge.interpolate(share, normalized=True), deep))
         tip = path.interpolate(rng.uniform(350, 850))
         spur = tongue(path.coords[0], 22, tip.coords[0], 4)
         if not spur.intersects(taken):

@@ -7,7 +7,7 @@ import math
 import numpy as np
 import shapely
 
-from goldseed.gold.geometry import Floats
+from goldseed.gold.geometry import Floats, areal
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape
 from goldseed.gold.source import Source
@@ -17,7 +17,7 @@ from goldseed.synth.slides.histology import Ground, Tissue
 from goldseed.synth.slides.outlines import roughened, spaced
 from goldseed.synth.slides.patterns import Branching, Packed
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
+from goldseed.synth.slides.slide import TISSUE, GoldInMicrons, SyntheticSlide
 from goldseed.synth.slides.specimens import breast, liver, prostate
 from goldseed.synth.slides.stains import Tone
 
@@ -66,8 +66,12 @@ def microarray(rng: np.random.Generator, name: str = "TMA_B2.svs") -> Source:
         disc = shapely.Point(centres[index]).buffer(_RADIUS)
         section.paint(_PALE if index in strays else _DONORS[rng.integers(len(_DONORS))], disc.buffer(70))
         pieces.append(largest(roughened(rng, disc, 200, 0.1)))
-    section.cut = shapely.MultiPolygon(pieces)
-    gold = {CORE: _circles(centres[present]), MISSING_CORE: _circles(grid[missing]), TISSUE: pieces}
+    section.cut = areal(shapely.GeometryCollection(pieces))
+    gold: GoldInMicrons = {
+        CORE: _circles(centres[present]),
+        MISSING_CORE: _circles(grid[missing]),
+        TISSUE: pieces,
+    }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
 

@@ -101,7 +101,7 @@ def prostate(
     gold: dict[Label, list[Geometry]] = {label: [] for label in (*GLEASON.values(), TISSUE)}
     for axis, grades in zip(_axes(rng, np.array(landmark, float)), _GRADES, strict=True):
         _paint_core(rng, section, gold, axis, _foci(rng, axis, _gland(axis), grades))
-    section.cut = shapely.MultiPolygon(gold[TISSUE])
+    section.cut = areal(shapely.GeometryCollection(gold[TISSUE]))
     return SyntheticSlide(name, section, mpp=0.25, downsamples=(1, 2, 8, 32, 64)).source(gold)
 
 
@@ -114,7 +114,7 @@ def prostate_cores(rng: np.random.Generator, name: str = "PBX_06.svs") -> Source
         middle = np.array([4_500 + rng.uniform(-400, 400), 1_400 + 1_750 * row])
         axis = _axis(rng, middle, rng.uniform(-2, 2), 0.5)
         _paint_core(rng, section, gold, axis, _stretches(rng, axis, case[index]))
-    section.cut = shapely.MultiPolygon(gold[TISSUE])
+    section.cut = areal(shapely.GeometryCollection(gold[TISSUE]))
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
 
@@ -142,7 +142,7 @@ def _stretches(rng: np.random.Generator, axis: Geometry, lengths: dict[int, int]
     """Stretches of set lengths, in either order, along a level axis."""
     left, top, right, bottom = _gland(axis).bounds
     start = rng.uniform(left + 800, right - 800 - sum(lengths.values()))
-    grades, y = rng.permutation(list(lengths)).tolist(), np.linspace(top, bottom, 60)
+    grades, y = rng.permutation(list(lengths)).tolist(), np.linspace(top, bottom, 60, dtype=np.float64)
     ends = start + np.cumsum([0, *(lengths[grade] for grade in grades)])
     borders = [np.c_[end + 90 * undulation(rng, y, 450), y] for end in ends]
     slabs = (shapely.Polygon(np.r_[first, last[::-1]]) for first, last in pairwise(borders))
@@ -166,14 +166,15 @@ def _axis(rng: np.random.Generator, through: Floats, heading: float, lead: float
     """A gently bent line, with the share `lead` of its length before the point that it passes through."""
     along = (np.linspace(0, 1, 40) - lead) * _CORE_LENGTH * rng.uniform(0.85, 1)
     across = rng.uniform(-1, 1) * along**2 / 30_000 + 70 * np.sin(along / rng.uniform(500, 900))
-    return shapely.linestrings(turn(np.c_[along, across] + through, heading, through))
+    return shapely.LineString(turn(np.c_[along, across] + through, heading, through))
 
 
 def _foci(
     rng: np.random.Generator, axis: Geometry, gland: Geometry, grades: tuple[int, ...]
 ) -> dict[int, Geometry]:
     """Stretches along an axis, one after another."""
-    foci, free, at = {}, gland, rng.uniform(1_600, 2_200)
+    foci: dict[int, Geometry] = {}
+    free, at = gland, rng.uniform(1_600, 2_200)
     for grade in grades:
         radius = rng.uniform(600, 900)
         outline = blob(rng, axis.interpolate(at + radius).coords[0], radius, 1.1, roughness=0.25)

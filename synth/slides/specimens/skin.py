@@ -15,7 +15,7 @@ from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
 from goldseed.synth.slides.outlines import Room, band, blob, roughened, rounded, tongue, undulation, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide
+from goldseed.synth.slides.slide import TISSUE, TUMOR, GoldInMicrons, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
 
 GRANULAR_LAYER = Label("Granular layer", "#1f6feb")
@@ -114,8 +114,8 @@ def melanoma(rng: np.random.Generator, name: str = "MEL_21.svs") -> Source:
     """One tongue reaches clearly deepest: 1.5 to 2.7 mm below the granular layer, and never near 2 mm."""
     thickness = rng.uniform(*[(1_500, 1_800), (2_250, 2_700)][rng.integers(2)])
     skin = _Skin(rng, depth=3_600)
-    bulk = blob(rng, (_WIDTH / 2, _SURFACE + 150), 1.1 * (thickness - 650), 1.5, 0.0, 0.22)
-    bulk = rounded(bulk.intersection(shapely.box(0, 0, _WIDTH, _SURFACE + thickness - 380)), 90)
+    whole = blob(rng, (_WIDTH / 2, _SURFACE + 150), 1.1 * (thickness - 650), 1.5, 0.0, 0.22)
+    bulk = rounded(whole.intersection(shapely.box(0, 0, _WIDTH, _SURFACE + thickness - 380)), 90)
     tip = np.array([_WIDTH / 2 + rng.uniform(-450, 450), _SURFACE + thickness - 24])
     deepest = roughened(rng, tongue((_WIDTH / 2, tip[1] - 950), 330, tip, 24), 260, 0.14)
     tumour = largest(bulk.union(deepest).intersection(skin.dermis))
@@ -124,8 +124,8 @@ def melanoma(rng: np.random.Generator, name: str = "MEL_21.svs") -> Source:
     )
     skin.section.paint(_MELANOMA, tumour)
     skin.paint_epidermis()
-    line = shapely.linestrings(_X, skin.granular).simplify(0.5).intersection(skin.tissue)
-    gold = {
+    line = shapely.LineString(np.c_[_X, skin.granular]).simplify(0.5).intersection(skin.tissue)
+    gold: GoldInMicrons = {
         GRANULAR_LAYER: [Shape.line(shapely.get_coordinates(line))],
         MELANOMA: [tumour],
         TISSUE: [skin.tissue],
@@ -161,5 +161,9 @@ def basal_cell(rng: np.random.Generator, name: str = "BCC_30.svs") -> Source:
     skin.section.paint(_PALISADED, *nests)
     skin.paint_epidermis()
     skin.section.paint(_INK, roughened(rng, margin.buffer(24), 90, 0.25))
-    gold = {TUMOR: nests, INKED_MARGIN: [Shape.line(margin.simplify(1).coords)], TISSUE: [skin.tissue]}
+    gold: GoldInMicrons = {
+        TUMOR: nests,
+        INKED_MARGIN: [Shape.line(margin.simplify(1).coords)],
+        TISSUE: [skin.tissue],
+    }
     return SyntheticSlide(name, skin.section, downsamples=(1, 4, 16)).source(gold)
