@@ -120,7 +120,7 @@ class LabelStudioSeeder(Seeder):
             if storage.synced is not None:
                 if storage.target:
                     self._annotate(id, project)
-                session.call("POST", syncs[storage])
+                syncs[storage]()
 
     def act(self) -> list[str]:
         return [

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from goldseed.gold.files import write_atomic
@@ -26,10 +27,6 @@ from goldseed.seeders.label_studio import backend
 from goldseed.seeders.label_studio.buckets import Buckets, LocalMinio, solvers_keys, users_minio
 from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.session import LabelStudioClient
-from goldseed.seeders.remote import Json
-
-_STORAGES = {False: "/api/storages/s3", True: "/api/storages/export/s3"}
-"""By whether it is a target."""
 
 
 class LocalBackend(local.LocalServer):
@@ -129,49 +126,57 @@ class Surroundings:
 
     def connect_backend(self, session: LabelStudioClient, project: int, wanted: Backend) -> None:
         """Connect a model, and retrieve its predictions for every task."""
-        fields = {"title": "model", "url": self.address(wanted.url), "is_interactive": wanted.interactive}
-        session.call("POST", "/api/ml/", json=fields | {"project": project})
-        action = {"id": "retrieve_tasks_predictions", "project": project}
-        everything = {"selectedItems": {"all": True, "excluded": []}}
-        session.call("POST", "/api/dm/actions/", params=action, json=everything)
+        url = self.address(wanted.url)
+        session.api.ml.create(project=project, title="model", url=url, is_interactive=wanted.interactive)
+        everything = {"all": True, "excluded": []}
+        session.api.actions.create(
+            id="retrieve_tasks_predictions", project=project, selected_items=everything
+        )
 
-    def connect_storage(self, session: LabelStudioClient, project: int, wanted: Storage) -> str:
-        """Add a storage, with the solver's keys. Returns the path that syncs it."""
+    def connect_storage(
+        self, session: LabelStudioClient, project: int, wanted: Storage
+    ) -> Callable[[], object]:
+        """Add a storage, with the solver's keys. Returns the call that syncs it."""
         access, secret = solvers_keys(self._target.task)
-        fields = {
-            "project": project, "title": wanted.bucket, "bucket": wanted.bucket, "prefix": wanted.prefix,
-            "s3_endpoint": self.address(wanted.endpoint), "regex_filter": wanted.regex, "use_blob_urls": True,
-            "presign": wanted.presign, "aws_access_key_id": access, "aws_secret_access_key": secret,
-        }  # fmt: skip
-        path = _STORAGES[wanted.target]
-        return f"{path}/{session.call('POST', path, json=fields)['id']}/sync"
+        storages = _storages(session, wanted.target)
+        made = storages.create(
+            project=project, title=wanted.bucket, bucket=wanted.bucket, prefix=wanted.prefix,
+            s3endpoint=self.address(wanted.endpoint), regex_filter=wanted.regex, use_blob_urls=True,
+            aws_access_key_id=access, aws_secret_access_key=secret,
+            **({} if wanted.target else {"presign": wanted.presign}),
+        )  # fmt: skip
+        return partial(storages.sync, made.id)
 
     def pulled(
         self, session: LabelStudioClient, project: int, settings: LabelStudioProject
     ) -> LabelStudioProject:
         """`settings` with the project's connections to the services that it has."""
-        services, query = settings.services, {"project": project}
+        services = settings.services
         if services.model:
-            found = session.call("GET", "/api/ml/", params=query)
-            backends = (Backend(self._known_as(ML_URL, one["url"]), one["is_interactive"]) for one in found)
+            models = session.api.ml.list(project=project)
+            backends = [Backend(self._known_as(ML_URL, model.url), model.is_interactive) for model in models]
             settings = settings.but(backends=tuple(backends))
         if services.buckets:
             buckets = tuple(map(self._buckets.pulled, services.buckets))
             storages = (
-                self._storage(one, target)
-                for target, path in _STORAGES.items()
-                for one in session.call("GET", path, params=query)
+                self._storage(found, target)
+                for target in (False, True)
+                for found in _storages(session, target).list(project=project)
             )
             settings = settings.but(storages=tuple(storages), services=services.but(buckets=buckets))
         return settings
 
-    def _storage(self, fields: Json, target: bool) -> Storage:
+    def _storage(self, found: Any, target: bool) -> Storage:
         return Storage(
-            fields["bucket"] or "",
-            self._known_as(S3_URL, fields["s3_endpoint"]),
+            found.bucket or "",
+            self._known_as(S3_URL, found.s3endpoint),
             target,
-            prefix=fields["prefix"] or "",
-            regex="" if target else fields["regex_filter"] or "",
-            presign=bool(fields.get("presign")),
-            synced=fields["last_sync_count"],
+            prefix=found.prefix or "",
+            regex="" if target else found.regex_filter or "",
+            presign=not target and bool(found.presign),
+            synced=found.last_sync_count,
         )
+
+
+def _storages(session: LabelStudioClient, target: bool) -> Any:
+    return session.api.export_storage.s3 if target else session.api.import_storage.s3

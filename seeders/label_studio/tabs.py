@@ -41,7 +41,7 @@ def save(session: LabelStudioClient, project: int, tab: Tab) -> None:
         "ordering": [re.sub("^-?", r"\g<0>tasks:", column) for column in tab.ordering],
         "hiddenColumns": {"explore": hidden, "labeling": hidden},
     }
-    session.call("POST", "/api/dm/views/", json={"project": project, "data": data})
+    session.api.views.create(project=project, data=data)
 
 
 def _filters(tab: Tab) -> Json:
@@ -68,9 +68,7 @@ def pulled(
     session: LabelStudioClient, project: int, names: dict[int, str], pushed: Project
 ) -> tuple[Tab, ...]:
     """The project's tabs, but for the one that merely opening it may save. `names` is by task id."""
-    views = [
-        view["data"] or {} for view in session.call("GET", "/api/dm/views/", params={"project": project})
-    ]
+    views = [view.data or {} for view in session.api.views.list(project=project)]
     columns = _columns(session, project) if views else []
     tabs = (_tab(view, columns) for view in views)
     return tuple(
@@ -106,7 +104,7 @@ def _listed(
         try:
             sets.append({names[id] for id in _query(session, project, others) if id in names})
         except BrokenError:
-            session.call("GET", f"/api/projects/{project}/")  # fails too, unless the tab is at fault
+            session.api.projects.get(project)  # fails too, unless the tab is at fault
             warn(f"Label Studio cannot show the tab {tab.title!r}, so it counts as empty")
             return ()
     return _joined(tab, sets, names.values())
