@@ -11,7 +11,7 @@ from goldseed.cli import options as o
 from goldseed.cli.printing import running, say, table
 
 if TYPE_CHECKING:
-    from goldseed.workflows.doctor import Health
+    from goldseed.seeders import Health
 
 
 def doctor(
@@ -30,17 +30,20 @@ def doctor(
 
         found = workflows.doctor(platform, trial=trial, progress=run.progress)
         run.show(found, _print_health)
-        run.fail(3 * any(one.reach == "failed" for one in found))
-        run.fail(int(any(answer != "yes" for one in found for answer in one.trial.values())))
+        run.fail(3 * any(health.reach == "failed" for health in found))
+        run.fail(int(any(answer != "yes" for health in found for answer in health.trial.values())))
 
 
 def _print_health(found: list[Health]) -> None:
-    def facts(one: Health) -> str:
-        return one.note or ", ".join(filter(None, (one.url, one.version, one.edition, one.rights)))
+    table((), ((health.platform, health.reach, _facts(health)) for health in found))
+    for health in found:
+        for question, answer in health.trial.items():
+            say(f"  {question} {answer}")
 
-    table((), ((one.platform, one.reach, facts(one)) for one in found))
-    for question, answer in (pair for one in found for pair in one.trial.items()):
-        say(f"  {question} {answer}")
+
+def _facts(health: Health) -> str:
+    facts = ", ".join(filter(None, (health.url, health.version, health.edition, health.rights)))
+    return ". ".join(filter(None, (facts, health.note)))
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"doctor": doctor}

@@ -27,6 +27,8 @@ class Platform:
     attributes: bool = False
     annotators: Literal["apart", "overlaid"] | None = None
     """How several annotators' work on one item is shown, if it can be."""
+    gated: bool = False
+    """Whether `seed gateway` can stand in front of it, with its seeder's `gateway_rules`."""
 
 
 _PICTURES, _SLIDES = frozenset({"image"}), frozenset({"image", "slide"})
@@ -53,15 +55,20 @@ PLATFORMS = {
         ),
         Platform(
             "cvat", "CVAT", frozenset(ShapeType) - {ShapeType.TEXT_SPAN, ShapeType.AUDIO_SPAN},
-            _PICTURES | {"video"}, rotation=True, attributes=True, annotators="overlaid",
+            _PICTURES | {"video"}, rotation=True, attributes=True, annotators="overlaid", gated=True,
         ),
         Platform(
             "label-studio", "Label Studio", frozenset(ShapeType) - {ShapeType.LINE, ShapeType.SKELETON},
-            _PICTURES | {"text", "audio"}, rotation=True, attributes=True, annotators="apart",
+            _PICTURES | {"text", "audio"}, rotation=True, attributes=True, annotators="apart", gated=True,
         ),
         Platform("labelbox", "Labelbox", _BASIC, _PICTURES, attributes=True, annotators="overlaid"),
     )
 }  # fmt: skip
+
+
+def platform_names() -> list[str]:
+    """The built-in platforms, then those that other packages add."""
+    return list(dict.fromkeys([*PLATFORMS, *extensions.names("platforms")]))
 
 
 def platform_named(name: str) -> Platform:
@@ -69,7 +76,7 @@ def platform_named(name: str) -> Platform:
     if name in PLATFORMS:
         return PLATFORMS[name]
     if name not in extensions.names("platforms"):
-        raise unknown("platform", name, [*PLATFORMS, *extensions.names("platforms")])
+        raise unknown("platform", name, platform_names())
     platform = getattr(extensions.load("platforms", name, type), "platform", None)
     if not isinstance(platform, Platform) or platform.name != name:
         raise extensions.refusal("platforms", name, f"its `platform` must be a Platform named {name!r}")

@@ -7,9 +7,10 @@ from typing import cast
 
 from goldseed.gold import extensions
 from goldseed.gold.platforms import platform_named
-from goldseed.seeders.base import Access, Mark, Seeder, Target
+from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder, Target
+from goldseed.seeders.gateway import Rule
 
-__all__ = ["Access", "Mark", "Seeder", "Target", "seeder_for"]
+__all__ = ["Access", "ExportNeeds", "Health", "Mark", "Rule", "Seeder", "Target", "seeder_for"]
 
 _SEEDERS = {
     "qupath": "qupath:QuPathSeeder",
@@ -21,6 +22,7 @@ _SEEDERS = {
     "label-studio": "label_studio:LabelStudioSeeder",
     "labelbox": "labelbox:LabelboxSeeder",
 }
+"""The built-in seeders. Other packages list theirs as entry points, which is the only difference."""
 
 
 def seeder_for(platform: str) -> type[Seeder]:

@@ -14,13 +14,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.platforms import Platform
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
 from goldseed.seeders.compare import state_differences
+from goldseed.seeders.gateway import Rule
 
 
 class Options(Record, frozen=True):
@@ -86,9 +88,42 @@ class Archive(Record, frozen=True):
     """What it cannot carry, and how to set a server."""
 
 
+class Health(Record, frozen=True, omit_defaults=False):
+    """A platform's line in `seed doctor`."""
+
+    platform: str
+    reach: Literal["ready", "not set up", "failed"]
+    url: str | None = None
+    version: str | None = None
+    edition: str | None = None
+    rights: str | None = None
+    note: str = ""
+    trial: dict[str, str] = {}
+    """If a trial was asked for: each of its questions, with "yes" or with why not."""
+
+
+class ExportNeeds(Record, frozen=True):
+    """What a harness must provide to run a task on a server."""
+
+    variables: tuple[str, ...] = ()
+    """The names of the environment variables that reach the server."""
+    programs: tuple[str, ...] = ()
+    """What `Seeder.install` must put into the container image."""
+    conda: bool = False
+    """Whether installing them takes a conda client."""
+    attended: bool = False
+    """Whether `serve` and `act` must run while the solver works."""
+    obstacle: str = ""
+    """Why the task cannot run in a container, if it cannot."""
+
+
 class Seeder(ABC):
     """Making one reaches no server; `connect` does."""
 
+    platform: ClassVar[Platform]
+    credentials: ClassVar[tuple[str, ...]] = ()
+    """The environment variables whose values must never reach a solver. `*` matches any text."""
+    gateway_rules: ClassVar[tuple[Rule, ...]] = ()
     tolerance: ClassVar[float] = 0.02
     """How far, in pixels, a shape may move on its way through the application."""
     in_work_folder: ClassVar[bool] = False
@@ -112,6 +147,10 @@ class Seeder(ABC):
     def asleep(self) -> bool:
         """Whether `connect` would have to start a local server."""
         return False
+
+    def address(self) -> str | None:
+        """Where the server is, as far as that is known without reaching it."""
+        return self.target.options.url
 
     def connect(self) -> str | None:
         """Reach the application and log in, changing nothing. Returns its address, if it has one."""
@@ -175,6 +214,31 @@ class Seeder(ABC):
     def acted(self, done: list[str]) -> bool:
         """Whether the other accounts have played their whole part, given all that `act` has said so far."""
         return bool(done)
+
+    def doctor(self) -> Health:
+        """Try what a push needs, and change nothing. Raise a `GoldseedError` that says what is missing."""
+        if self.archives() or self.asleep() or (url := self.connect()) is None:
+            return Health(self.platform.name, "not set up", note="No server is set or running.")
+        self.mark()
+        return Health(self.platform.name, "ready", url)
+
+    def trial(self) -> dict[str, str]:
+        """For `seed doctor --trial`: questions that only a write can answer, each with "yes" or why not."""
+        return {}
+
+    @classmethod
+    def derived_secrets(cls) -> dict[str, str]:
+        """Passwords and tokens that the seeder makes itself and no solver may see, by what to call them."""
+        return {}
+
+    @classmethod
+    def export_needs(cls, start: State, solved: State, profile: str) -> ExportNeeds:
+        return ExportNeeds(tuple(name for name in cls.credentials if "*" not in name))
+
+    @classmethod
+    def install(cls, program: str) -> None:
+        """Install one of the `programs` that `export_needs` names."""
+        raise NotImplementedError
 
     @classmethod
     def draft(cls, start: State, solved: Callable[[], State], public: Path, folder: Path) -> list[str]:

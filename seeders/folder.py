@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
+
 from goldseed.gold.files import read_bytes, write_atomic
-from goldseed.seeders.base import Mark, Seeder
+from goldseed.seeders.base import Health, Mark, Seeder
 
 
 class FolderSeeder(Seeder):
@@ -21,3 +23,9 @@ class FolderSeeder(Seeder):
     def remove(self) -> int:
         (self.target.work / ".goldseed-mark").unlink(missing_ok=True)
         return 0
+
+    def doctor(self) -> Health:
+        note = "goldseed writes its files, and needs nothing installed."
+        if program := shutil.which(self.platform.title):
+            note += f" The program is at {program}."
+        return Health(self.platform.name, "ready", note=note)

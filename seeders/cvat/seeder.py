@@ -15,11 +15,12 @@ from goldseed.gold.formats.cvat.backup import read_backup, write_backup
 from goldseed.gold.formats.cvat.checking import check, check_secrecy
 from goldseed.gold.formats.cvat.fit_to_platform import hosted_state
 from goldseed.gold.formats.cvat.labels import Json
+from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.cvat import REQUIREMENTS, SHARE, WITH_SHARE
 from goldseed.gold.state import SOLVER, State
 from goldseed.seeders.accounts import email, password, server_address
-from goldseed.seeders.base import Access, Archive, Mark, Seeder
-from goldseed.seeders.cvat import rehearsal
+from goldseed.seeders.base import Access, Archive, ExportNeeds, Health, Mark, Seeder
+from goldseed.seeders.cvat import gateway, rehearsal
 from goldseed.seeders.cvat.admin import SET_A_LOGIN, admin_session, release, server_version
 from goldseed.seeders.cvat.differences import differences
 from goldseed.seeders.cvat.organisations import accept_invitations, read_organisation, write_organisation
@@ -43,6 +44,10 @@ _ABOUT_BACKUPS = (
 
 
 class CvatSeeder(Seeder):
+    platform = PLATFORMS["cvat"]
+    credentials = ("CVAT_PASSWORD", "CVAT_ACCESS_TOKEN")
+    gateway_rules = gateway.RULES
+
     @cached_property
     def _url(self) -> str | None:
         return server_address(self.target.options.url, "CVAT_URL")
@@ -89,6 +94,25 @@ class CvatSeeder(Seeder):
     @classmethod
     def read_archive(cls, path: Path, start: State) -> State:
         return read_backup(path, start)
+
+    @classmethod
+    def export_needs(cls, start: State, solved: State, profile: str) -> ExportNeeds:
+        founded = {made.slug for made in solved.organisations} - {given.slug for given in start.organisations}
+        return ExportNeeds(
+            ("CVAT_URL", "CVAT_USERNAME", "CVAT_PASSWORD", "GOLDSEED_SECRET"),
+            attended=bool(founded),
+            obstacle="it was built for CVAT's share (CVAT_SHARE)" if WITH_SHARE in profile else "",
+        )
+
+    def doctor(self) -> Health:
+        if self._url is None:
+            return Health("cvat", "not set up", note="With no CVAT_URL, a push writes a project backup.")
+        admin = self._people.admin
+        rights = "admin" if admin.signed_in else "admin's token: can grade, cannot push"
+        return Health("cvat", "ready", self._url, server_version(admin), rights=rights)
+
+    def address(self) -> str | None:
+        return self._url
 
     def connect(self) -> str | None:
         from cvat_sdk import __version__

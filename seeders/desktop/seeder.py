@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterator
-from typing import ClassVar
 
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError, collect_warnings, warn
 from goldseed.gold.files import inside, read_bytes, write_atomic
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import scheme
-from goldseed.gold.platforms import PLATFORMS, Platform
+from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.desktop import DesktopProject
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import SOLVER, Annotation, Project, State
@@ -24,8 +23,6 @@ _Reader = Callable[[str], bytes | None]
 
 class DesktopSeeder(FolderSeeder):
     """A project with no `desktop` block has no annotation files: its answer is an output file."""
-
-    platform: ClassVar[Platform]
 
     def push(self, state: State) -> None:
         self._write(dict(self._given(state)))

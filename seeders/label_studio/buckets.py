@@ -46,6 +46,9 @@ class LocalMinio(local.LocalServer):
         return Path(shutil.which("minio") or accounts.cache_folder() / "programs" / "minio").absolute()
 
     def prepare(self) -> None:
+        self.install()
+
+    def install(self) -> None:
         """With none on PATH, take conda-forge's, if there is a client to fetch it with."""
         if self.program.exists():
             return
@@ -56,7 +59,7 @@ class LocalMinio(local.LocalServer):
         with tempfile.TemporaryDirectory() as folder, atomic_path(self.program) as program:
             where = ["--prefix", f"{folder}/env", "--override-channels", "--channel", "conda-forge"]
             command = [client, "create", "--yes", *where, "minio-server"]
-            programs.run("install MinIO", command, self.home / "install.log")
+            programs.run("install MinIO", command, self.program.with_name("minio.log"))
             shutil.copy(Path(folder, "env", "bin", "minio"), program)
 
     def command(self, port: int) -> list[str]:

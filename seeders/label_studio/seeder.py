@@ -10,18 +10,20 @@ import shutil
 from contextlib import suppress
 from typing import Any
 
+from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.label_studio import SEQUENTIAL, LabelStudioProject
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders import accounts
-from goldseed.seeders.base import Access, Mark, Seeder
-from goldseed.seeders.label_studio import projects, tabs, wire
+from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder
+from goldseed.seeders.label_studio import gateway, projects, tabs, wire
 from goldseed.seeders.label_studio.admin import enter_local, enter_own
+from goldseed.seeders.label_studio.buckets import LocalMinio
 from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.differences import apart
 from goldseed.seeders.label_studio.media import require_showable
 from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.rehearsal import rehearsed
-from goldseed.seeders.label_studio.server import LocalLabelStudio
+from goldseed.seeders.label_studio.server import ADMIN, VERSION, LocalLabelStudio, admin_token
 from goldseed.seeders.label_studio.services import Surroundings, services_of
 from goldseed.seeders.label_studio.session import LabelStudioClient, MissingError
 from goldseed.seeders.remote import KEEPER, Json
@@ -34,21 +36,63 @@ _WORKING_ON_OTHERS_ANNOTATIONS = (
 
 
 class LabelStudioSeeder(Seeder):
+    platform = PLATFORMS["label-studio"]
+    credentials = (
+        "LABEL_STUDIO_API_KEY",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_*TOKEN",
+        "MINIO_*PASSWORD",
+        "MINIO_*SECRET*",
+    )
+    gateway_rules = gateway.RULES
+
     _admin: LabelStudioClient
     _people: LabelStudioAccounts
     _around: Surroundings
 
-    def _address(self) -> str | None:
+    def _own_url(self) -> str | None:
+        """The address of the user's own server, if one is set."""
         return accounts.server_address(self.target.options.url, "LABEL_STUDIO_URL")
 
     def _local(self) -> LocalLabelStudio:
         return LocalLabelStudio(progress=self.target.progress)
 
     def asleep(self) -> bool:
-        return self._address() is None and self._local().running() is None
+        return self._own_url() is None and self._local().running() is None
+
+    @classmethod
+    def derived_secrets(cls) -> dict[str, str]:
+        passwords = {f"the password of {name}": accounts.password(name) for name in (ADMIN, "minio")}
+        return passwords | {"the admin's token": admin_token()}
+
+    @classmethod
+    def export_needs(cls, start: State, solved: State, profile: str) -> ExportNeeds:
+        services = [services_of(project) for project in start.projects]
+        minio = any(needed.buckets for needed in services)
+        return ExportNeeds(
+            programs=(LocalLabelStudio.name, LocalMinio.name) if minio else (LocalLabelStudio.name,),
+            conda=minio,
+            attended=minio or any(needed.model or needed.annotations for needed in services),
+        )
+
+    @classmethod
+    def install(cls, program: str) -> None:
+        (LocalMinio() if program == LocalMinio.name else LocalLabelStudio()).install()
+
+    def doctor(self) -> Health:
+        if self.asleep():
+            note = f"With no LABEL_STUDIO_URL, a push starts {VERSION} here, and installs it if need be."
+            return Health(self.platform.name, "not set up", note=note)
+        url, about = self.connect(), self._admin.api.versions.get()
+        rights = f"signed in as {self._admin.whoami().email}"
+        return Health(self.platform.name, "ready", url, about.release, about.edition, rights)
+
+    def address(self) -> str | None:
+        last = self._local().last()
+        return self._own_url() or (last.url if last else None)
 
     def connect(self) -> str:
-        url = self._address()
+        url = self._own_url()
         self._admin = enter_own(url) if url else enter_local(self._local())
         self._people = LabelStudioAccounts(self._admin, self.target.task)
         self._around = Surroundings(self.target, self._admin.http.url)
@@ -75,7 +119,7 @@ class LabelStudioSeeder(Seeder):
         for project in made:
             with suppress(MissingError):  # an earlier request, whose reply was lost, has deleted it
                 self._admin.api.projects.delete(project.id)
-            if self._address() is None:
+            if self._own_url() is None:
                 shutil.rmtree(self._local().uploads(project.id), ignore_errors=True)
         return len(made) + self._around.remove(self.target.start())
 

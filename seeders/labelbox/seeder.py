@@ -8,25 +8,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from goldseed.gold.environment import setting
 from goldseed.gold.errors import GoldseedError, InputError, warn
 from goldseed.gold.files import atomic_folder, write_atomic
+from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.labelbox import LabelboxProject
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders import accounts
-from goldseed.seeders.base import Access, Mark, Seeder
+from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder
 from goldseed.seeders.labelbox import plans, pushing, wire
 from goldseed.seeders.labelbox.plans import catalog_of, settings_of
 from goldseed.seeders.labelbox.pulling import Reading, ontology_of
-from goldseed.seeders.labelbox.session import LabelboxClient, key_variable, translated, until
+from goldseed.seeders.labelbox.session import KEY, SANDBOX, LabelboxClient, key_variable, translated, until
+from goldseed.seeders.labelbox.trial import run_trial
 
 SOLVER_VARIABLE = "LABELBOX_SOLVER"
 
 
 class LabelboxSeeder(Seeder):
+    platform = PLATFORMS["labelbox"]
+    credentials = (f"{KEY}*",)
+
     admin: LabelboxClient
 
     @property
@@ -40,6 +46,28 @@ class LabelboxSeeder(Seeder):
             raise InputError("Labelbox has two addresses, so --url cannot name it", mend)
         self.admin = LabelboxClient()
         return self._app
+
+    @translated()
+    def doctor(self) -> Health:
+        if setting(KEY) is None:
+            return Health("labelbox", "not set up", note=f"With no {KEY}, only --dry-run works.")
+        self.connect()
+        role = self.admin.user.org_role()
+        rights = f"{role.name if role else 'a member'} of {self.admin.organisation.name}"
+        return Health(
+            "labelbox", "ready", self.admin.client.endpoint, f"SDK {version('labelbox')}", rights=rights
+        )
+
+    def trial(self) -> dict[str, str]:
+        return run_trial(self)
+
+    @classmethod
+    def export_needs(cls, start: State, solved: State, profile: str) -> ExportNeeds:
+        labelers = {name for project in start.projects for name in settings_of(project).owed}
+        authors = {work.author for project in start.projects for work in project.annotations}
+        keys = map(key_variable, sorted((authors | labelers) - {"", SOLVER}))
+        addresses = ("LABELBOX_ENDPOINT", "LABELBOX_REST_ENDPOINT", "LABELBOX_APP_URL")
+        return ExportNeeds((KEY, SANDBOX, SOLVER_VARIABLE, *addresses, *keys), attended=bool(labelers))
 
     @property
     def _app(self) -> str:

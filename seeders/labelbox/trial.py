@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from PIL import Image
 
@@ -13,11 +11,9 @@ from goldseed.gold.items import Item
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.labelbox import Batch, Consensus, Dataset, LabelboxCatalog, LabelboxProject
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
-from goldseed.gold.source import Progress
 from goldseed.gold.state import Annotation, Project, State
-from goldseed.seeders.base import Target
+from goldseed.seeders.base import Seeder
 from goldseed.seeders.labelbox import ontologies
-from goldseed.seeders.labelbox.seeder import LabelboxSeeder
 
 _NAME = "goldseed-trial"
 _ITEM = Item("trial.png", 64, 64, path="trial.png")
@@ -25,19 +21,17 @@ _LABEL = Label("box", type=ShapeType.BOX, attributes=(Attribute("size", "radio",
 _BOX = Shapes([Shape.box((8.5, 8, 40, 40.25), "box", attributes={"size": "Very small"})])
 
 
-def trial(progress: Progress) -> dict[str, str]:
+def run_trial(seeder: Seeder) -> dict[str, str]:
     """Each question, with "yes" or with why not. All that the trial makes is removed, but for its row."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        Image.new("RGB", (_ITEM.width, _ITEM.height), "grey").save(folder / _ITEM.path)
-        seeder, answers = LabelboxSeeder(Target(_NAME, folder, folder, progress=progress)), {}
-        seeder.connect()
-        try:
-            for question, start, solved in _experiments():
-                progress(question, 0, 0)
-                answers[question] = _answer(seeder, start, solved)
-        finally:
-            seeder.remove()
+    seeder.connect()
+    Image.new("RGB", (_ITEM.width, _ITEM.height), "grey").save(seeder.target.public / _ITEM.path)
+    answers = {}
+    try:
+        for question, start, solved in _experiments():
+            seeder.target.progress(question, 0, 0)
+            answers[question] = _answer(seeder, start, solved)
+    finally:
+        seeder.remove()
     return answers
 
 
@@ -64,7 +58,7 @@ def _experiments() -> Iterator[tuple[str, State, State | None]]:
     )
 
 
-def _answer(seeder: LabelboxSeeder, start: State, solved: State | None) -> str:
+def _answer(seeder: Seeder, start: State, solved: State | None) -> str:
     try:
         seeder.remove()
         seeder.push(start)

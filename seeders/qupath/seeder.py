@@ -20,6 +20,7 @@ from goldseed.gold.formats.qupath.project import (
 )
 from goldseed.gold.images import open_image
 from goldseed.gold.items import Item
+from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.qupath import QuPathImage, QuPathProject
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import SOLVER, Annotation, Project, State
@@ -29,6 +30,7 @@ from goldseed.seeders.folder import FolderSeeder
 
 
 class QuPathSeeder(FolderSeeder):
+    platform = PLATFORMS["qupath"]
     tolerance = 0.05  # vertices are 32-bit floats, which past 262,144 are 1/32 of a pixel apart
 
     def connect(self) -> None:

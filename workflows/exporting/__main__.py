@@ -15,6 +15,7 @@ import typer
 from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, GoldseedError
 from goldseed.gold.files import write_atomic
+from goldseed.seeders import seeder_for
 from goldseed.workflows.exporting.attempts import Slot
 from goldseed.workflows.exporting.bundle import ExportBundle
 from goldseed.workflows.exporting.verifying import verify
@@ -23,15 +24,9 @@ steps = typer.Typer(pretty_exceptions_enable=False, add_completion=False)
 
 
 @steps.command()
-def install(minio: bool = False) -> None:
-    """Install Label Studio, and MinIO if asked, so that an image holds them."""
-    from goldseed.seeders.label_studio.buckets import LocalMinio
-    from goldseed.seeders.label_studio.server import LocalLabelStudio
-
-    LocalLabelStudio().install()
-    if minio:
-        LocalMinio().home.mkdir(parents=True, exist_ok=True)
-        LocalMinio().prepare()
+def install(platform: str, program: str) -> None:
+    """Install a program that a platform's seeder needs, so that an image holds it."""
+    seeder_for(platform).install(program)
 
 
 @steps.command()

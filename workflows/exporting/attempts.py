@@ -15,7 +15,6 @@ from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from goldseed.fixtures.demands import GATED
 from goldseed.fixtures.folders import AT
 from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, GoldseedError, UnreachableError, warn
@@ -86,7 +85,7 @@ class Slot:
         found = retried(lambda: pushed(seeder, kit.start))
         retried(lambda: seeder.seal(Mark(kit.terms.start, id, store.digest(found))))
         access = retried(lambda: seeder.access(kit.start))
-        if url and kit.terms.platform in GATED:
+        if url and seeder.platform.gated:
             route = config.Route(name, kit.terms.platform, url, kit.terms.allows)
             access = self._behind_gateway(route, host, access)
         folder.seal(id, access)
@@ -137,7 +136,7 @@ class Slot:
             if terms.attended:
                 retried(seeder.act)  # what the solver did last may not have been answered yet
             state = retried(lambda: seeder.pull(kit.start)).but(period=Period(begun.time, datetime.now(UTC)))
-        if terms.platform in GATED:
+        if seeder.platform.gated:
             state = state.but(traffic=read_log(self.home / config.LOG, begun.name, Period()))
         return Capture(terms.task, terms.platform, terms.start, state)
 

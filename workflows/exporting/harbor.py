@@ -7,8 +7,6 @@ from pathlib import Path
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, write_atomic
-from goldseed.gold.settings.cvat import WITH_SHARE
-from goldseed.gold.state import SOLVER
 from goldseed.workflows.exporting.bundle import TERMS, WORK
 from goldseed.workflows.exporting.image import write_image
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
@@ -19,20 +17,14 @@ IMAGE_FOLDER = "goldseed-image"
 _HOST = "goldseed"
 """The service beside the solver's, which holds the admin's login and runs the gateway."""
 _CAPTURE, _READY = "/goldseed/capture.json", "/goldseed/ready"
-_VARIABLES = {
-    "cvat": ("CVAT_URL", "CVAT_USERNAME", "CVAT_PASSWORD", "GOLDSEED_SECRET"),
-    "labelbox": (
-        "LABELBOX_API_KEY", "LABELBOX_SANDBOX", "LABELBOX_SOLVER", "LABELBOX_ENDPOINT",
-        "LABELBOX_REST_ENDPOINT", "LABELBOX_APP_URL",
-    ),
-}  # fmt: skip
 _IMAGE_NAME = re.compile(r"[A-Za-z0-9][\w./:@-]*", re.ASCII)
 
 
 def export(packer: Packer, into: Path, image: str | None, solver_image: str | None) -> tuple[Path, str]:
     """Returns the task's folder, and the name under which the image folder is to be built."""
-    if WITH_SHARE in (packer.terms.profile or ""):
-        raise InputError("Harbor's containers cannot reach CVAT's share", "Export with CVAT_SHARE unset.")
+    if obstacle := packer.needs.obstacle:
+        problem = f"Harbor's containers cannot run {packer.task.id}: {obstacle}"
+        raise InputError(problem, "Export it again without that setting.")
     for name in filter(None, (image, solver_image)):
         if not _IMAGE_NAME.fullmatch(name):
             raise InputError(f"{name!r} is not an image's name", "Write it like registry/name:tag.")
@@ -84,12 +76,15 @@ def _settings(packer: Packer) -> dict[str, object]:
 def _write_host(packer: Packer, environment: Path, image: str) -> None:
     import yaml
 
-    host, projects = environment / "host", packer.built.start.projects
+    host = environment / "host"
     packer.write_kit(host / "kit", key=False)
     write_template(
-        host / "Dockerfile", "host.Dockerfile", image=image, platform=packer.terms.platform,
-        minio=any(one.label_studio and one.label_studio.services.buckets for one in projects),
-    )  # fmt: skip
+        host / "Dockerfile",
+        "host.Dockerfile",
+        image=image,
+        platform=packer.terms.platform,
+        needs=packer.needs,
+    )
     write_template(host / "host.sh", "host.sh", host=_HOST, capture=_CAPTURE, ready=_READY)
     write_atomic(environment / ".dockerignore", "host\n")
     write_atomic(environment / "docker-compose.yaml", yaml.safe_dump(_compose(packer), sort_keys=False))
@@ -100,7 +95,7 @@ def _compose(packer: Packer) -> dict[str, object]:
     host = {
         "build": {"context": "host"},
         "init": True,
-        "environment": _variables(packer),
+        "environment": list(packer.needs.variables),  # names only: no value is ever written
         "volumes": [work],
         "networks": ["default"],  # so that Harbor never puts the solver on this service's loopback
         "healthcheck": {"test": ["CMD", "test", "-f", _READY], "interval": "2s", "retries": 900},
@@ -108,16 +103,3 @@ def _compose(packer: Packer) -> dict[str, object]:
     }
     main = {"depends_on": {_HOST: {"condition": "service_healthy"}}, "volumes": [work]}
     return {"services": {"main": main, _HOST: host}, "volumes": {"work": {}}}
-
-
-def _variables(packer: Packer) -> list[str]:
-    """The names of those that the host takes from whoever runs Harbor. No value is ever written."""
-    names = list(_VARIABLES.get(packer.terms.platform, ()))
-    if packer.terms.platform == "labelbox":
-        from goldseed.seeders.labelbox.session import key_variable
-
-        projects = packer.built.start.projects
-        authors = {one.author for project in projects for one in project.annotations}
-        labelers = {name for project in projects if project.labelbox for name in project.labelbox.owed}
-        names += map(key_variable, sorted((authors | labelers) - {"", SOLVER}))
-    return names

@@ -15,11 +15,10 @@ from goldseed.fixtures.task import Context, Task
 from goldseed.gold import store
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.files import files_under, write_atomic
-from goldseed.gold.state import State
 from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
 from goldseed.seeders import seeder_for
-from goldseed.seeders.base import Options, Target
+from goldseed.seeders.base import ExportNeeds, Options, Target
 from goldseed.workflows.exporting import bundle
 from goldseed.workflows.exporting.bundle import WORK, BundleManifest, ExportBundle
 from goldseed.workflows.workfolder import WorkFolder
@@ -45,11 +44,17 @@ class Packer:
         return not seeder_for(self.context.platform.name).in_work_folder
 
     @cached_property
+    def needs(self) -> ExportNeeds:
+        seeder = seeder_for(self.context.platform.name)
+        profile = self.context.profile if self.task.profiled else ""
+        return seeder.export_needs(self.built.start, self.built.solved(), profile)
+
+    @cached_property
     def terms(self) -> BundleManifest:
         profile = self.context.profile if self.task.profiled else None
         return BundleManifest(
             self.task.id, self.context.platform.name, self.built.manifest.start, self.task.allows, profile,
-            attended=_attended(self.built.start, self.built.solved()), apart=self._apart(),
+            attended=self.needs.attended, apart=self._apart(),
         )  # fmt: skip
 
     def _apart(self) -> bool:
@@ -102,16 +107,6 @@ class Packer:
             given = work / path.relative_to(folder)
             if given.is_file() and (given.samefile(path) or filecmp.cmp(given, path, shallow=False)):
                 path.unlink()
-
-
-def _attended(start: State, solved: State) -> bool:
-    services = (one.label_studio.services for one in start.projects if one.label_studio)
-    founded = {one.slug for one in solved.organisations} - {one.slug for one in start.organisations}
-    return bool(
-        any(one.model or one.buckets or one.annotations for one in services)
-        or any(one.labelbox and one.labelbox.owed for one in start.projects)
-        or founded
-    )
 
 
 def write_template(path: Path, name: str, **values: object) -> None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import shlex
 
-from goldseed.fixtures.demands import BROWSER_ONLY, FAIR_WARNING, GATED
+from goldseed.fixtures.demands import BROWSER_ONLY, FAIR_WARNING
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import InputError
+from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.shapes import Record
 from goldseed.gold.traffic import Ban
-from goldseed.seeders.accounts import server_address
 from goldseed.seeders.base import Options
 from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.gateway import config
@@ -50,8 +50,9 @@ def write_gateway(
     """
     task = find_task(name, folders.tasks, platform)
     place = last_placement(task, platform, folders, options)
-    if place.platform not in GATED:
-        raise InputError(f"{task.id} is on {place.platform}", "A gateway is for CVAT and Label Studio.")
+    if not place.seeder.platform.gated:
+        titles = " and ".join(known.title for known in PLATFORMS.values() if known.gated)
+        raise InputError(f"{task.id} is on {place.platform}", f"A gateway is for {titles}.")
     public, folder = _public_address(listen, address), place.private / "gateway"
     route = config.Route(folders.attempt(task.id), place.platform, _upstream(place), task.allows)
     if public == route.upstream:
@@ -74,14 +75,9 @@ def _public_address(listen: str, address: str | None) -> str:
 
 
 def _upstream(place: Deployment) -> str:
-    from goldseed.seeders.label_studio.server import LocalLabelStudio
-
-    variable = "CVAT_URL" if place.platform == "cvat" else "LABEL_STUDIO_URL"
-    if url := server_address(place.options.url, variable):
+    if url := place.seeder.address():
         return config.origin(url)
-    if place.platform == "label-studio" and (server := LocalLabelStudio().last()):
-        return server.url
-    mend = f"Push the task first, or give the server's address with --url or {variable}."
+    mend = "Push the task first, or give the server's address with --url."
     raise InputError(f"no {place.platform} server is known", mend)
 
 

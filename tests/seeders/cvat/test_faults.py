@@ -137,7 +137,7 @@ def test_the_first_request_of_each_kind_is_spoiled(rig, cvat, relay, fault):
 def test_throttling_is_waited_out_with_no_restart(rig, cvat, relay):
     turns = {}
     relay.fault = lambda request: next(
-        turns.setdefault((request.target, request.body), itertools.cycle([throttled, None]))
+        turns.setdefault((request.target, len(request.body)), itertools.cycle([throttled, None]))
     )
     assert_stands_once(rig(everything, url=relay.url).push(), cvat)
 
