@@ -29,6 +29,10 @@ class Platform:
     """How several annotators' work on one item is shown, if it can be."""
     gated: bool = False
     """Whether `seed gateway` can stand in front of it, with its seeder's `gateway_rules`."""
+    channels: bool = False
+    """Whether it shows an image's channels and deep greys itself. Others get 8-bit colour."""
+    tiff: bool = True
+    """Whether its seeder takes TIFF files."""
 
 
 _PICTURES, _SLIDES = frozenset({"image"}), frozenset({"image", "slide"})
@@ -38,7 +42,7 @@ PLATFORMS = {
     for platform in (
         Platform(
             "qupath", "QuPath", _BASIC | {ShapeType.ELLIPSE, ShapeType.LINE}, _SLIDES,
-            parts=True, annotators="overlaid",
+            parts=True, annotators="overlaid", channels=True,
         ),
         Platform("asap", "ASAP", _BASIC, _SLIDES, "asap", ".xml"),
         Platform(
@@ -51,7 +55,7 @@ PLATFORMS = {
         ),
         Platform(
             "files", "plain files", frozenset(ShapeType), _SLIDES, "geojson", ".geojson",
-            parts=True, rotation=True, attributes=True, annotators="overlaid",
+            parts=True, rotation=True, attributes=True, annotators="overlaid", channels=True,
         ),
         Platform(
             "cvat", "CVAT", frozenset(ShapeType) - {ShapeType.TEXT_SPAN, ShapeType.AUDIO_SPAN},
@@ -61,7 +65,9 @@ PLATFORMS = {
             "label-studio", "Label Studio", frozenset(ShapeType) - {ShapeType.LINE, ShapeType.SKELETON},
             _PICTURES | {"text", "audio"}, rotation=True, attributes=True, annotators="apart", gated=True,
         ),
-        Platform("labelbox", "Labelbox", _BASIC, _PICTURES, attributes=True, annotators="overlaid"),
+        Platform(
+            "labelbox", "Labelbox", _BASIC, _PICTURES, attributes=True, annotators="overlaid", tiff=False,
+        ),
     )
 }  # fmt: skip
 
