@@ -47,6 +47,8 @@ class Gold(Record, frozen=True):
     shapes: dict[str, Shapes] = {}
     """By item name."""
     author: str = ""
+    unfinished: tuple[str, ...] = ()
+    """In an export: the images that nobody finished. They are left out of the items."""
 
     @classmethod
     def of(

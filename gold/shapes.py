@@ -86,6 +86,8 @@ class Shape(Record, frozen=True):
     locked: bool = False
     group: int | None = None
     keypoints: tuple[Keypoint, ...] = ()
+    pose_box: Bounds | None = None
+    """A skeleton's own box around the whole object, which is usually larger than its keypoints."""
     relations: tuple[Relation, ...] = ()
     frame: int | None = None
     """In a video, the frame, counted from 0."""
@@ -144,7 +146,11 @@ class Shape(Record, frozen=True):
 
     def shifted(self, dx: float, dy: float) -> Shape:
         joints = tuple(joint.but(x=joint.x + dx, y=joint.y + dy) for joint in self.keypoints)
-        return self.but(geometry=geo.shifted(self.geometry, dx, dy), keypoints=joints)
+        moved = self.but(geometry=geo.shifted(self.geometry, dx, dy), keypoints=joints)
+        if self.pose_box is None:
+            return moved
+        x0, y0, x1, y1 = self.pose_box
+        return moved.but(pose_box=(x0 + dx, y0 + dy, x1 + dx, y1 + dy))
 
     def _repr_html_(self) -> str | None:
         return notebook.html(self)
