@@ -30,6 +30,9 @@ def build(
         bool, Option("--check", help="Exit with 1 if a task has drifted from its lock.")
     ] = False,
     update: Annotated[bool, Option("--update", help="Accept drift, as each task's next revision.")] = False,
+    accept_images: Annotated[
+        bool, Option("--accept-images", help="Keep the gold on image files that were saved again.")
+    ] = False,
     jobs: Jobs = None,
     shard: Shards = "1/1",
     variants: Annotated[int, Option(min=0, help="Build so many further seeds, in OUT/variant-K.")] = 0,
@@ -48,7 +51,8 @@ def build(
         lock: Locking = "update" if update else "check" if check else None
         outcomes = build_many(
             o.chosen(task, all, every_task), o.folders(out, instance=instance), seed=seed, variants=variants,
-            lock=lock, prune=all, jobs=jobs, shard=_shard(shard), scheduler=scheduler, progress=run.progress,
+            lock=lock, accept_images=accept_images, prune=all, jobs=jobs, shard=_shard(shard),
+            scheduler=scheduler, progress=run.progress,
         )  # fmt: skip
         results = run.report(outcomes, lambda built: _print_built(built, lock), as_list=True)
         if lock == "check" and (drifted := sum(bool(built.drift) for built in results)):
@@ -87,6 +91,7 @@ def prove(
     jobs: Jobs = None,
     shard: Shards = "1/1",
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the trials as JUnit XML.")] = None,
+    force: o.Force = False,
     url: o.Url = None,
     share: o.Share = None,
     instance: o.Instance = "",
@@ -104,7 +109,7 @@ def prove(
         outcomes = prove_many(
             o.chosen(task, all, lambda: every_task(platform), work), o.folders(out, work, instance),
             platform=platform, seed=seed, live=live, options=o.placing(url, share), jobs=jobs,
-            shard=_shard(shard), junit=junit, progress=run.progress,
+            shard=_shard(shard), junit=junit, force=force, progress=run.progress,
         )  # fmt: skip
         failed: dict[str, object] = {"ok": False, "solved": None, "start": None, "trials": []}
         for proof in run.report(outcomes, lambda one: _print_proof(one, all), as_list=True, failed=failed):

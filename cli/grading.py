@@ -28,6 +28,7 @@ def grade(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page that explains each miss.")
     ] = None,
+    force: o.Force = False,
     access_log: Annotated[
         Path | None, Option(metavar="FILE", help="The gateway's log, for the gates that score 0.")
     ] = None,
@@ -46,6 +47,7 @@ def grade(
         from goldseed import workflows
         from goldseed.gold.errors import InputError
         from goldseed.workflows import batch_grading
+        from goldseed.workflows.overwriting import require_replaceable
 
         folders, saved = o.folders(out, work, instance), [*(captures or ()), *(more or ())]
         if saved:
@@ -55,9 +57,12 @@ def grade(
             attempts = [batch_grading.Attempt(name, own, platform) for name, own in pushed]
         if report and len(attempts) != 1:
             raise InputError("a report is of one attempt", "Give one --task, or one capture.")
+        if report:
+            require_replaceable(report, force=force)
         outcomes = batch_grading.grade_many(
-            attempts, access_log=access_log, options=o.placing(url), csv=csv, progress=run.progress
-        )
+            attempts, access_log=access_log, options=o.placing(url), csv=csv, force=force,
+            progress=run.progress,
+        )  # fmt: skip
         as_list = all or len(attempts) != 1 or any(path.is_dir() for path in saved)
         failed: dict[str, object] = {"outcome": "error", "score": None, "checks": []}
         brief = bool(csv) and as_list
@@ -70,6 +75,7 @@ def grade(
 def _print(graded: Graded, brief: bool) -> None:
     score = "could not grade" if graded.score is None else f"{graded.score:.2f}"
     notes = [f"revision {graded.revision}"] * bool(graded.revision) + ["adapted"] * bool(graded.adapted)
+    notes += [f"pushed {caveat}" for caveat in graded.caveats]
     say(f"{named(graded)}: {graded.outcome}, {score}" + f" ({', '.join(notes)})" * bool(notes))
     if brief:
         return
@@ -80,6 +86,8 @@ def _print(graded: Graded, brief: bool) -> None:
     table((), rows, "  ")
     for condition in graded.not_checked:
         say(f"  Not checked: {condition}")
+    for remark in graded.remarks():
+        say(f"  Note: {remark}")
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"grade": grade}

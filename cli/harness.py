@@ -62,6 +62,7 @@ def export(
     solver_image: Annotated[str | None, Option(help="Harbor: the agent's image, with its desktop.")] = None,
     platform: o.Platform = None,
     seed: o.Seed = None,
+    unproven: o.Unproven = False,
     url: o.Url = None,
     out: o.Out = o.OUT,
     json: o.Json = False,
@@ -76,7 +77,7 @@ def export(
         def job(name: str) -> Exported:
             return workflows.export(
                 name, to, o.folders(out), into=into, platform=platform, seed=seed, image=image,
-                solver_image=solver_image, options=o.placing(url), progress=run.progress,
+                solver_image=solver_image, unproven=unproven, options=o.placing(url), progress=run.progress,
             )  # fmt: skip
 
         names = o.chosen(task, all, lambda: every_task(platform))

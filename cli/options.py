@@ -17,8 +17,10 @@ Tasks = Annotated[list[str] | None, Option("--task", "-t", help="A task's id or 
 All = Annotated[bool, Option("--all", help="Every task that the command applies to.")]
 Platform = Annotated[str | None, Option(help="By default, that of the last push.")]
 Seed = Annotated[
-    int | None, Option(min=0, help="Gives other images and flaws. For a secret one, set GOLDSEED_SEED.")
+    int | None, Option(min=0, help="Gives other images and flaws. By default, your private seed.")
 ]
+Unproven = Annotated[bool, Option("--unproven", help="Skip the proof. Its grades will say so.")]
+Force = Annotated[bool, Option("--force", help="Replace an output file that holds something else.")]
 Url = Annotated[str | None, Option(help="The server. By default CVAT_URL or LABEL_STUDIO_URL.")]
 Share = Annotated[Path | None, Option(help="CVAT: the local path of the server's share.")]
 Instance = Annotated[str, Option(metavar="NAME", help="One of several attempts that stand side by side.")]
@@ -49,7 +51,9 @@ def chosen(
     from goldseed.gold.errors import InputError
 
     if bool(tasks) == everything:
-        raise InputError("which task?", "Give either --task or --all. `seed list` shows the tasks.")
+        raise InputError(
+            "it is not clear which task is meant", "Give either --task or --all. `seed list` shows the tasks."
+        )
     if work and (everything or len(tasks or ()) > 1):
         raise InputError("--work is the folder of one task", "Give one --task with it.")
     return tasks or every()

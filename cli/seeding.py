@@ -40,8 +40,9 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
         task: o.Tasks = None,
         all: o.All = False,
         state: Annotated[Literal["start", "solved"], Option(help="Which state to push.")] = "start",
-        reset: Annotated[bool, Option("--reset", help="Push even over a solver's work.")] = False,
+        reset: Annotated[bool, Option("--reset", help="Start afresh, and keep the old work.")] = False,
         dry_run: Annotated[bool, Option("--dry-run", help="Build, and push nothing.")] = False,
+        unproven: o.Unproven = False,
         seed: o.Seed = None,
         url: o.Url = None,
         share: o.Share = None,
@@ -57,7 +58,8 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
             def job(name: str) -> Pushed:
                 return push(
                     name, platform, o.folders(out, work, instance), state=state, reset=reset,
-                    dry_run=dry_run, seed=seed, options=o.placing(url, share, root), progress=run.progress,
+                    dry_run=dry_run, unproven=unproven, seed=seed, options=o.placing(url, share, root),
+                    progress=run.progress,
                 )  # fmt: skip
 
             names = o.chosen(task, all, lambda: every_task(platform), work)
@@ -71,7 +73,8 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
 
 def _print_pushed(result: Pushed) -> None:
     if result.pushed:
-        say(f"{named(result)} stands in {result.platform}: {result.changes:,} changes.")
+        details = ", ".join([f"{result.changes:,} changes", *result.caveats])
+        say(f"Seeded {named(result)} into {result.platform} ({details}).")
     elif result.work:
         say(f"{named(result)}: nothing was pushed.")
     else:
@@ -96,10 +99,13 @@ def status(out: o.Out = o.OUT, json: o.Json = False) -> None:
         run.show(workflows.status(o.folders(out)), _print_status)
 
 
-def _print_status(standings: list[PushStatus]) -> None:
-    if not standings:
+def _print_status(pushes: list[PushStatus]) -> None:
+    if not pushes:
         return say("Nothing is seeded.")
-    rows = ((named(one), one.platform, one.state, one.condition, one.url or one.work) for one in standings)
+    rows = []
+    for push in pushes:
+        pushed_as = ", ".join(dict.fromkeys([push.state, *push.caveats]))
+        rows.append((named(push), push.platform, pushed_as, push.condition, push.url or push.work))
     return table(("TASK", "PLATFORM", "PUSHED", "NOW", "WHERE"), rows)
 
 
@@ -113,7 +119,7 @@ def clean(
     work: o.Work = None,
     json: o.Json = False,
 ) -> None:
-    """Remove what a push and its solver made. Gold, keys and captures stay.
+    """Remove what a push made. Gold, keys, captures and a copy of the solver's work stay.
 
     Example: `seed clean --task qa-T04`
     """

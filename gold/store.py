@@ -29,6 +29,8 @@ VERSIONS = {
     "inventory": 1,
     "kit": 1,
     "attempt": 1,
+    "verdict": 1,
+    "images": 1,
 }
 """The version in which each kind of record is written. Raising one calls for a migration in `load`."""
 

@@ -12,6 +12,29 @@ settings.load_profile("quick")
 os.environ.setdefault("GOLDSEED_SECRET", "a secret for tests only")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def known_seed(tmp_path_factory):
+    """A configuration folder whose private seed is 0, so that every run sees the same exercises."""
+    home = tmp_path_factory.mktemp("config")
+    (home / "goldseed").mkdir()
+    (home / "goldseed/seed").write_text("0")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(home))
+        patch.delenv("GOLDSEED_SEED", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def proof_before_push():
+    """Spares each push its proof, as tasks are proven by tests of their own. Yields the real function."""
+    from goldseed.workflows import handout
+
+    real = handout.proof_failures
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(handout, "proof_failures", lambda *_: ())
+        yield real
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real files and recordings beside the checkout."""

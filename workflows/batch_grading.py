@@ -12,15 +12,19 @@ from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.gold import store
 from goldseed.gold.errors import GoldseedError, InputError, warn
-from goldseed.gold.files import explained, files_under, write_atomic
+from goldseed.gold.files import explained, files_under
 from goldseed.gold.formats.answers import write_table
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.workflows.batch import Failed
+from goldseed.workflows.overwriting import require_replaceable, write_output
 from goldseed.workflows.scoring import Graded, grade
 
-_COLUMNS = ("task", "revision", "instance", "outcome", "score", "adapted", "not_checked", "capture", "error")
+_COLUMNS = (
+    "task", "revision", "instance", "outcome", "score", "adapted", "not_checked", "capture", "error",
+    "caveats", "notes",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -69,8 +73,11 @@ def grade_many(
     access_log: Path | None = None,
     options: Options = Options(),
     csv: Path | None = None,
+    force: bool = False,
     progress: Progress = silent,
 ) -> Iterator[Graded | Failed]:
+    if csv:
+        require_replaceable(csv, force=force)
     grades = []
     for done, one in enumerate(attempts):
         if attempts[1:]:
@@ -85,14 +92,16 @@ def grade_many(
         grades.append(_as_grade(one, outcome))
         yield outcome
     if csv:
-        write_csv(grades, csv)
+        write_csv(grades, csv, force=force)
 
 
 def _as_grade(attempt: Attempt, outcome: Graded | Failed) -> Graded:
     if isinstance(outcome, Graded):
         return outcome
     capture, instance = str(attempt.capture or "") or None, attempt.folders.instance or None
-    return Ungraded("error", None, (), (), attempt.task, (), capture, None, instance, str(outcome.error))
+    return Ungraded(
+        "error", None, (), (), attempt.task, (), capture, None, instance, error=str(outcome.error)
+    )
 
 
 def saved_attempts(
@@ -140,11 +149,15 @@ def _attempt(capture: Path, folders: Folders, task: str = "", platform: str | No
     return Attempt(task or whose.task, there, platform or whose.platform, capture)
 
 
-def write_csv(grades: Iterable[Graded], path: str | PathLike[str]) -> None:
-    """A row for each grade. After the fixed columns, each check has one, which holds its credit."""
+def write_csv(grades: Iterable[Graded], path: str | PathLike[str], *, force: bool = False) -> None:
+    """A row for each grade. After the fixed columns, each check has one, which holds its credit.
+
+    It replaces an earlier table that nobody has changed, and any other file only with `force`.
+    """
     rows = [dict(_cells(graded)) for graded in grades]
     columns = list(dict.fromkeys([*_COLUMNS, *(name for row in rows for name in row)]))
-    write_atomic(Path(path), write_table(columns, ([row.get(name) for name in columns] for row in rows)))
+    table = write_table(columns, ([row.get(name) for name in columns] for row in rows))
+    write_output(Path(path), table, force=force)
 
 
 def _cells(graded: Graded) -> Iterator[tuple[str, object]]:

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from goldseed.fixtures.folders import Folders
 from goldseed.gold.errors import GoldseedError
-from goldseed.gold.files import write_atomic
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.workflows.batch import Failed, Shard, run_jobs, share_of
+from goldseed.workflows.overwriting import require_replaceable, write_output
 from goldseed.workflows.proving import Proof, prove
 
 
@@ -27,9 +27,12 @@ def prove_many(
     jobs: int | None = 1,
     shard: Shard = (1, 1),
     junit: Path | None = None,
+    force: bool = False,
     progress: Progress = silent,
 ) -> Iterator[Proof | Failed]:
     """Yield each proof as it is done. Live proofs share servers, so they go one at a time."""
+    if junit:
+        require_replaceable(junit, force=force)
     names, proofs = share_of(names, shard), list[Proof | Failed]()
     each = partial(prove, folders=folders, platform=platform, seed=seed, live=live, options=options)
     outcomes = run_jobs(
@@ -39,16 +42,16 @@ def prove_many(
         proofs.append(Failed(name, outcome) if isinstance(outcome, GoldseedError) else outcome)
         yield proofs[-1]
     if junit:
-        _write_junit(proofs, junit)
+        write_output(junit, _junit(proofs), force=force)
 
 
-def _write_junit(proofs: Iterable[Proof | Failed], path: Path) -> None:
+def _junit(proofs: Iterable[Proof | Failed]) -> bytes:
     """A suite for each task, and a case for each trial."""
     root = Element("testsuites", name="seed prove")
     root.extend(_suite(proof) for proof in proofs)
     _count(root)
     indent(root)
-    write_atomic(path, tostring(root, "utf-8", xml_declaration=True) + b"\n")
+    return bytes(tostring(root, "utf-8", xml_declaration=True)) + b"\n"
 
 
 def _suite(proof: Proof | Failed) -> Element:

@@ -8,11 +8,13 @@ from typing import Literal, TypeAlias
 
 from goldseed.fixtures import build as building
 from goldseed.fixtures import lock as locks
-from goldseed.fixtures.contexts import SECRET_SEED, chosen_seed, context_for, usual_seed
+from goldseed.fixtures import own
+from goldseed.fixtures.catalogue import TASK_FILE
+from goldseed.fixtures.contexts import context_for, default_seed, lock_seed, private_seed
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.inventory import drift, inventory
 from goldseed.fixtures.own import all_ids, find_task
-from goldseed.fixtures.task import Task
+from goldseed.fixtures.task import Context, Task
 from goldseed.gold import notebook
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
 from goldseed.gold.shapes import Record
@@ -44,23 +46,34 @@ def build(
     platform: str | None = None,
     seed: int | None = None,
     lock: Locking = None,
+    accept_images: bool = False,
     progress: Progress = silent,
 ) -> Built:
     """Write the task's `public/` and `private/`, unless they are up to date.
 
+    Without a `seed` it has the user's private one or, for a `lock`, the public one.
     `lock="check"` says how it has drifted from its lock. `"update"` accepts that too, as a new revision.
+    With `accept_images`, image files that have changed since the gold was drawn are taken to show the same.
     """
     task = find_task(name, folders.tasks, platform)
-    context = context_for(task, platform, seed)
-    if lock and (context.seed, context.platform.name) != (usual_seed(task), task.platforms[0]):
-        mend = f"Leave out --seed and --variants, and unset {SECRET_SEED}."
-        raise InputError(f"{task.id} is locked as built with its usual seed and platform", mend)
+    if accept_images and (folders.tasks / task.id / TASK_FILE).exists():
+        own.accept_images(folders.tasks / task.id)
+    context = context_for(task, platform, seed) if lock else _context(task, folders, platform, seed)
+    if lock and (context.seed, context.platform.name) != (lock_seed(task), task.platforms[0]):
+        raise InputError(
+            f"{task.id} is locked as built with its usual seed and platform", "Leave out --seed."
+        )
     with folders.locked(task.id):
         result = building.build(task, context, folders, progress)
         changes = _against_lock(task, result, folders, lock, progress) if lock else []
         manifest = (building.build(task, context, folders) if changes else result).manifest
     places = str(result.public), str(result.private)
     return Built(task.id, result.fresh, *places, manifest.flaws, manifest.revision, tuple(changes))
+
+
+def _context(task: Task, folders: Folders, platform: str | None, seed: int | None) -> Context:
+    context = context_for(task, platform, default_seed(task) if seed is None else seed)
+    return building.as_redrawn(task, context, building.Build.find(task.id, folders))
 
 
 def _against_lock(
@@ -82,6 +95,7 @@ def build_many(
     seed: int | None = None,
     variants: int = 0,
     lock: Locking = None,
+    accept_images: bool = False,
     prune: bool = False,
     jobs: int | None = 1,
     shard: Shard = (1, 1),
@@ -93,13 +107,19 @@ def build_many(
     Variant K of a task has the seed plus K, from 1 up, and lies in `out/variant-K/`. A cluster's workers must
     see `folders` at the same paths. With `prune`, a locked task that no longer exists counts as drift.
     """
-    folders, seed = folders.but(tasks=folders.tasks.absolute(), out=folders.out.absolute()), chosen_seed(seed)
+    folders = folders.but(tasks=folders.tasks.absolute(), out=folders.out.absolute())
     if lock and (variants or scheduler):
         raise InputError("a lock is checked on this machine, with no variants", "Leave out one or the other.")
-    rounds: list[tuple[Folders, int | None]]
-    rounds = [(folders.variant(number), (seed or 0) + number) for number in range(1, variants + 1)]
-    orders = share_of([(name, *one) for name in names for one in rounds or [(folders, seed)]], shard)
-    errands = [partial(_build_with, name, there, seed=number, lock=lock) for name, there, number in orders]
+    orders: list[tuple[str, Folders, int | None]] = []
+    for name in names:
+        if variants:
+            base = private_seed() if seed is None else seed
+            orders += [(name, folders.variant(number), base + number) for number in range(1, variants + 1)]
+        else:
+            orders.append((name, folders, _seed_here(name, folders) if seed is None and not lock else seed))
+    orders = list(share_of(orders, shard))
+    each = partial(build, lock=lock, accept_images=accept_images)
+    errands = [partial(each, name, there, seed=number) for name, there, number in orders]
     if not lock and all(_is_here(*order) for order in orders):
         jobs = 1  # starting workers would be most of the work
     outcomes = run_jobs(errands, "Building", jobs, scheduler, progress)
@@ -112,16 +132,19 @@ def build_many(
         yield from _departed(folders, lock)
 
 
-def _build_with(name: str, folders: Folders, *, seed: int | None, lock: Locking, progress: Progress) -> Built:
-    """`build`, where a worker's own environment has no say in the seed."""
-    seed = usual_seed(find_task(name, folders.tasks)) if seed is None else seed
-    return build(name, folders, seed=seed, lock=lock, progress=progress)
+def _seed_here(name: str, folders: Folders) -> int | None:
+    """The task's default seed on this machine. A worker on another would have another private seed."""
+    try:
+        task = find_task(name, folders.tasks)
+    except InputError:  # building it will say what is wrong
+        return None
+    return default_seed(task)
 
 
 def _is_here(name: str, folders: Folders, seed: int | None) -> bool:
     try:
         task = find_task(name, folders.tasks)
-        return building.up_to_date(task, context_for(task, seed=seed), folders) is not None
+        return building.up_to_date(task, _context(task, folders, None, seed), folders) is not None
     except InputError:  # building it will say what is wrong
         return False
 

@@ -67,7 +67,23 @@ def prove(
     """
     task = find_task(name, folders.tasks, platform)
     place = last_placement(task, platform, folders, options)
-    context = context_as_built(task, folders, place.platform, seed)
+    context = context_as_built(task, folders, place.platform, seed, for_solver=live)
+    variant, proof = _offline(task, context, folders, progress, audit=audit)
+    if not live:
+        return proof
+    there = folders.but(solver=place.work.path)
+    more = tuple(_live_trials(variant, there, place.options, progress, audit=audit, unproven=not proof.ok))
+    return proof.but(ok=proof.ok and all(trial.ok for trial in more), trials=proof.trials + more)
+
+
+def prove_offline(task: Task, context: Context, folders: Folders, progress: Progress = silent) -> Proof:
+    """The proof that a build of exactly this context must pass before it is pushed or exported."""
+    return _offline(task, context, folders, progress, audit=True)[1]
+
+
+def _offline(
+    task: Task, context: Context, folders: Folders, progress: Progress, *, audit: bool
+) -> tuple[leaks.Variant, Proof]:
     progress(f"Proving {task.id}", 0, 0)
     rehearsal = OfflineRun(task, context)
     variant = leaks.Variant(context, rehearsal.source, rehearsal.exercise)
@@ -75,11 +91,8 @@ def prove(
     if audit:
         progress(f"Auditing {task.id}", 0, 0)
         trials += map(_audit_trial, leaks.audit(task, variant, folders))
-    if live:
-        there = folders.but(solver=place.work.path)
-        trials += _live_trials(variant, there, place.options, progress, audit=audit)
     ok = all(trial.ok for trial in trials)
-    return Proof(task.id, place.platform, ok, trials[0].score, trials[1].score, tuple(trials))
+    return variant, Proof(task.id, context.platform.name, ok, trials[0].score, trials[1].score, tuple(trials))
 
 
 def _trial(name: str, expected: str, result: Grade, ok: bool) -> Trial:
@@ -102,11 +115,20 @@ def _audit_trial(result: leaks.AuditResult) -> Trial:
 
 
 def _live_trials(
-    variant: leaks.Variant, folders: Folders, options: Options, progress: Progress, *, audit: bool
+    variant: leaks.Variant,
+    folders: Folders,
+    options: Options,
+    progress: Progress,
+    *,
+    audit: bool,
+    unproven: bool,
 ) -> Iterator[Trial]:
     task, platform, seed = variant.context.task, variant.context.platform.name, variant.context.seed
     for state in ("solved", "start"):
-        push(task, platform, folders, state=state, seed=seed, options=options, progress=progress)
+        push(
+            task, platform, folders, state=state, seed=seed, unproven=unproven, options=options,
+            progress=progress,
+        )  # fmt: skip
         result = grade(task, folders, platform=platform, options=options, progress=progress)
         name = f"live: {state}"
         yield _solved_trial(name, result) if state == "solved" else _failing_trial(name, result, 0)

@@ -16,7 +16,8 @@ from goldseed.gold.state import State
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Access, Mark, Options
 from goldseed.seeders.retrying import retried
-from goldseed.workflows.deployment import Deployment
+from goldseed.workflows.deployment import SOLVED, UNPROVEN, Deployment, with_caveats
+from goldseed.workflows.handout import handout
 
 
 class Pushed(Record, frozen=True, omit_defaults=False):
@@ -34,6 +35,7 @@ class Pushed(Record, frozen=True, omit_defaults=False):
     archive: str | None = None
     notes: tuple[str, ...] = ()
     instance: str | None = None
+    caveats: tuple[str, ...] = ()
 
 
 def push(
@@ -45,16 +47,17 @@ def push(
     reset: bool = False,
     dry_run: bool = False,
     seed: int | None = None,
+    unproven: bool = False,
     options: Options = Options(),
     progress: Progress = silent,
 ) -> Pushed:
-    """Build a task if need be, push it, read it back and compare.
+    """Build and prove a task if need be, push it, read it back and compare.
 
     A second push changes nothing. If a solver has worked since, only `reset` pushes over their work,
-    and a capture of it is saved first.
+    which is first kept. A task that fails its proof is pushed only as `unproven`.
     """
     task = find_task(name, folders.tasks, platform)
-    context = context_as_built(task, folders, platform, seed)
+    context = context_as_built(task, folders, platform, seed, for_solver=True)
     task.inputs()  # a missing image is reported before any server is started
     if dry_run:
         built = build(task, context, folders, progress)
@@ -65,18 +68,22 @@ def push(
         return Pushed(task.id, platform, False, _size(built.start), instruction, notes=tuple(notes))
     place = Deployment(task.id, platform, folders, options, progress)
     place.work.require_free()
+    if not task.profiled:  # which is refused before any server is started
+        context, built = handout(task, context, folders, progress, unproven=unproven)
     if folders.instance:
         _require_apart(place, build(task, context, folders, progress))
     archives = place.seeder.archives()
     url = None if archives else retried(place.seeder.connect)
-    context = context_as_built(task, folders, platform, seed, "" if archives else place.seeder.profile())
-    built = build(task, context, folders, progress)
+    if task.profiled:
+        profile = "" if archives else place.seeder.profile()
+        context = context_as_built(task, folders, platform, seed, profile, for_solver=True)
+        context, built = handout(task, context, folders, progress, unproven=unproven)
     solution = None
     if state == "solved":
         with collect_warnings():  # the build gave them
             solution = task.compose(context)[1]
     with folders.locked(task.id):
-        job = _Push(place, built, solution, url, reset)
+        job = _Push(place, built, solution, url, reset=reset, unproven=unproven)
         return job.archive() if archives else job.run()
 
 
@@ -93,31 +100,39 @@ def _size(state: State) -> int:
 
 class _Push:
     def __init__(
-        self, place: Deployment, built: Build, solution: Exercise | None, url: str | None, reset: bool
+        self,
+        place: Deployment,
+        built: Build,
+        solution: Exercise | None,
+        url: str | None,
+        *,
+        reset: bool,
+        unproven: bool,
     ) -> None:
         self.place, self.seeder, self.work = place, place.seeder, place.work
         self.built, self.solution, self.reset = built, solution, reset
-        self.state = "solved" if solution else "start"
+        self.caveats = (SOLVED,) * bool(solution) + (UNPROVEN,) * unproven
         manifest, options = built.manifest, place.options.but(url=None)
-        self.wanted = store.digest((manifest.start, manifest.public, place.platform, self.state, options))
+        asked = store.digest((manifest.start, manifest.public, place.platform, options))
+        self.wanted = with_caveats(asked, self.caveats)
         self.laid = store.digest((self.wanted, url))
 
     def run(self) -> Pushed:
-        mark = retried(self.seeder.mark)
+        mark = self.place.mark()
         touched = self._guard_work(mark)
+        self.built.keep()
         stands = mark is not None and mark.pushed == self.wanted and not touched
         laid = self.work.holds(self.laid) and self.work.whole()
         changes = 0
         if not (stands and (laid or self._can_lay_alone())):
-            retried(self._replace)
+            mark = retried(self._replace)
             changes = _size(self.solution.solved if self.solution else self.built.start)
         elif not laid:
             self.work.lay(self.built.public)
         access = retried(lambda: self.seeder.access(self.built.start))
         if changes or not laid:
-            self.work.seal(self.laid, access)
-        self.place.keep_key(self.built.manifest.start)
-        self.place.record(self.state, anew=bool(changes))
+            self.work.seal(self.laid, access, mark if self.seeder.in_work_folder else None)
+        self.place.record(self.built.manifest.start, self.caveats, anew=bool(changes))
         return self._result(True, changes, access)
 
     def _can_lay_alone(self) -> bool:
@@ -134,14 +149,15 @@ class _Push:
             where = f" ({truncated_list(files, 3)} in {self.work.path})" if files else ""
             mend = "Grade it with `seed grade`, or add --reset to start afresh."
             raise GoldseedError(f"somebody has worked on {self.place.task} since it was pushed{where}", mend)
-        self.place.keep_work(work, mark.start if mark else self.built.manifest.start)
+        start = mark.start if mark else self.place.last_pushed() or self.built.manifest.start
+        self.place.keep_work(work, start, mark)
         return True
 
     def _pushed_start(self, mark: Mark | None) -> State:
         older = mark and mark.start != self.built.manifest.start and self.place.kept_key(mark.start)
         return older.start if older else self.built.start
 
-    def _replace(self) -> None:
+    def _replace(self) -> Mark:
         start = self.built.start
         self.seeder.remove()
         self.work.lay(self.built.public)
@@ -156,21 +172,23 @@ class _Push:
         if self.solution:
             self.work.write(self.solution.outputs(found.with_files(self.work.outputs())))
             found = self.seeder.pull(start) if self.seeder.in_work_folder else found
-        self.seeder.seal(Mark(self.built.manifest.start, self.wanted, store.digest(found)))
+        mark = Mark(self.built.manifest.start, self.wanted, store.digest(found))
+        self.seeder.seal(mark)
+        return mark
 
     def archive(self) -> Pushed:
         self._guard_work(None)
+        self.built.keep()
         self.work.lay(self.built.public)
         archive = self.seeder.archive(self.solution.solved if self.solution else self.built.start)
         access = Access(notes=archive.notes)
         self.work.seal(self.laid, access)
-        self.place.keep_key(self.built.manifest.start)
-        self.place.record(self.state, archive.path or None)
+        self.place.record(self.built.manifest.start, self.caveats, archive.path or None)
         return self._result(False, 0, access).but(archive=archive.path or None)
 
     def _result(self, pushed: bool, changes: int, access: Access) -> Pushed:
         return Pushed(
             self.place.task, self.place.platform, pushed, changes, str(self.work.path / INSTRUCTION),
             str(self.work.path), access.url, access.login, access.password, notes=access.notes,
-            instance=self.place.instance or None,
+            instance=self.place.instance or None, caveats=self.caveats,
         )  # fmt: skip

@@ -5,14 +5,14 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from pathlib import Path
 
-from goldseed.fixtures.build import Build, build
+from goldseed.fixtures.build import Build, build, context_as_built
 from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Task
 from goldseed.gold import store
-from goldseed.gold.errors import CannotGradeError, InputError, warn
-from goldseed.gold.files import explained
+from goldseed.gold.errors import CannotGradeError, InputError, collect_warnings, warn
+from goldseed.gold.files import explained, files_under
 from goldseed.gold.images import open_image
 from goldseed.gold.source import Pixels, Progress, silent
 from goldseed.gold.traffic import Period
@@ -22,8 +22,11 @@ from goldseed.grading.key import Key
 from goldseed.grading.rubric import Grade
 from goldseed.seeders.base import Options
 from goldseed.seeders.retrying import retried
-from goldseed.workflows.deployment import Capture, Deployment, receipts
+from goldseed.workflows.deployment import CAVEATS, Capture, Deployment, receipts
 from goldseed.workflows.gateway.log import read_log
+
+_FIRST_RELEASE_ID = 24
+"""The length of a build's id in the first release."""
 
 
 class Graded(Grade, frozen=True, omit_defaults=False):
@@ -34,6 +37,14 @@ class Graded(Grade, frozen=True, omit_defaults=False):
     revision: int | None = None
     """The task's revision in its lock. Compare only grades of one revision."""
     instance: str | None = None
+    caveats: tuple[str, ...] = ()
+    """Why it is no real score: the push was "solved", or "unproven"."""
+    notes: tuple[str, ...] = ()
+    """What of the solver's work was left out, or read otherwise than it was written."""
+
+    def remarks(self) -> list[str]:
+        """The caveats and notes, as sentences to show with the score."""
+        return [*(CAVEATS.get(caveat, caveat) for caveat in self.caveats), *self.notes]
 
 
 def last_placement(
@@ -61,13 +72,16 @@ def grade(
     """
     task = find_task(name, folders.tasks, platform)
     place = last_placement(task, platform, folders, options, progress)
-    built = Build.find(task.id, folders) or build(task, context_for(task, place.platform), folders, progress)
+    built = Build.find(task.id, folders)
+    if built is None:
+        built = build(task, context_as_built(task, folders, place.platform), folders, progress)
     with folders.locked(task.id):
         key, found = read_capture(capture, place, built) if capture else _pulled(place, built)
         if access_log:
             found = _with_log(found, access_log, key, folders)
         path = capture if capture and not access_log else _save(found, folders)
-    return score(key, found, built.public).but(capture=str(path))
+    given = built.kept(found.start) or built
+    return score(key, found, given.public).but(capture=str(path))
 
 
 def score(key: Key, capture: Capture, public: Path) -> Graded:
@@ -76,7 +90,8 @@ def score(key: Key, capture: Capture, public: Path) -> Graded:
     result = key.rubric.grade(evidence)
     return Graded(
         result.outcome, result.score, result.checks, result.not_checked, capture.task, key.rulings,
-        revision=key.revision, instance=capture.instance or None,
+        revision=key.revision, instance=capture.instance or None, caveats=capture.caveats,
+        notes=capture.notes,
     )  # fmt: skip
 
 
@@ -90,7 +105,7 @@ def _with_log(capture: Capture, log: Path, key: Key, folders: Folders) -> Captur
 
 def _save(capture: Capture, folders: Folders) -> Path:
     place = Deployment(capture.task, capture.platform, folders.but(instance=capture.instance), Options())
-    return place.save_capture(capture.state, capture.start)
+    return place.save_capture(capture)
 
 
 def _pulled(place: Deployment, built: Build) -> tuple[Key, Capture]:
@@ -101,15 +116,26 @@ def _pulled(place: Deployment, built: Build) -> tuple[Key, Capture]:
     mark = None
     if not place.never_used():
         retried(seeder.connect)
-        mark = retried(seeder.mark)
-    # A solver's folder that was copied back from another machine may have lost its hidden files.
-    if mark is None and not (seeder.in_work_folder and (place.work.path / "access.md").exists()):
+        mark = place.mark()
+    start = mark.start if mark else _unmarked_start(place)
+    key = _key_for(start, place, built)
+    with collect_warnings() as notes:
+        state = place.capture(key.start).but(period=Period(place.since(), datetime.now(UTC)))
+    for note in notes:
+        warn(note)
+    return key, place.captured(state, start, mark).but(notes=tuple(notes))
+
+
+def _unmarked_start(place: Deployment) -> str:
+    """The id of the build behind a solver's folder that came back without its mark."""
+    if not place.seeder.in_work_folder or place.work.unfinished or not files_under(place.work.path):
         mend = f"Run `seed {place.platform} --task {place.task}` first."
         raise CannotGradeError(f"{place.task} has no finished push on {place.platform}", mend)
-    start = mark.start if mark else built.manifest.start
-    key = _key_for(start, place, built)
-    state = place.capture(key.start).but(period=Period(place.since(), datetime.now(UTC)))
-    return key, place.captured(state, start)
+    if start := place.last_pushed():
+        return start
+    problem = f"nothing says which build of {place.task} this work was done on"
+    mend = "Copy access.md and .goldseed-mark back from the folder that the solver was given."
+    raise CannotGradeError(problem, mend, path=place.work.path)
 
 
 def read_capture(path: Path, place: Deployment, built: Build) -> tuple[Key, Capture]:
@@ -117,9 +143,10 @@ def read_capture(path: Path, place: Deployment, built: Build) -> tuple[Key, Capt
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
     if not is_ours:
-        key = Key.load(built.key_path)
+        start = place.last_pushed() or built.manifest.start
+        key = _key_for(start, place, built)
         state = place.seeder.read_archive(path, key.start).with_files(place.work.outputs())
-        return key, place.captured(state, built.manifest.start)
+        return key, place.captured(state, start, None)
     capture = store.load(path, "capture", Capture)
     if capture.task != place.task:
         raise InputError(f"it is a capture of {capture.task}", f"Use --task {capture.task}.", path=path)
@@ -127,11 +154,14 @@ def read_capture(path: Path, place: Deployment, built: Build) -> tuple[Key, Capt
 
 
 def _key_for(start: str, place: Deployment, built: Build) -> Key:
-    if start == built.manifest.start:
-        return Key.load(built.key_path)
+    # An id from the first release is the beginning of today's.
+    is_current = len(start) >= _FIRST_RELEASE_ID and built.manifest.start.startswith(start)
     if key := place.kept_key(start):
-        warn(f"{place.task} was built again since this push, so it is graded by the key that was pushed")
+        if not is_current:
+            warn(f"{place.task} was built again since this push, so it is graded by the key that was pushed")
         return key
+    if is_current:
+        return Key.load(built.key_path)
     mend = "Build it again with the seed and gold of that push."
     raise CannotGradeError(f"the solver was given another build of {place.task} than the one here", mend)
 

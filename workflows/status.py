@@ -25,6 +25,7 @@ class PushStatus(Record, frozen=True, omit_defaults=False):
     touched: bool | None = None
     url: str | None = None
     instance: str | None = None
+    caveats: tuple[str, ...] = ()
 
 
 class Cleaned(Record, frozen=True):
@@ -49,7 +50,7 @@ def status(folders: Folders = Folders()) -> list[PushStatus]:
 def _standing(receipt: Receipt, folders: Folders) -> PushStatus:
     place = Deployment.as_pushed(receipt.task, receipt.platform, folders, Options())
     standing = PushStatus(receipt.task, receipt.platform, receipt.state, receipt.work, "archive")
-    standing = standing.but(instance=folders.instance or None)
+    standing = standing.but(instance=folders.instance or None, caveats=receipt.caveats)
     if receipt.archive:
         return standing
     try:
@@ -57,7 +58,7 @@ def _standing(receipt: Receipt, folders: Folders) -> PushStatus:
             return standing.but(condition="unreachable")
         if place.seeder.asleep():
             return standing.but(condition="server stopped")
-        url, mark = place.seeder.connect(), place.seeder.mark()
+        url, mark = place.seeder.connect(), place.mark()
         if mark is None:
             return standing.but(condition="gone", url=url)
         touched = _work_since(mark, place, folders) is not None
@@ -80,16 +81,16 @@ def clean(
     options: Options = Options(),
     progress: Progress = silent,
 ) -> Cleaned:
-    """Remove what the task's pushes and its solver made. Any work is first saved as a capture."""
+    """Remove what the task's pushes and its solver made. Any work is first kept: a capture and its files."""
     task = find_task(name, folders.tasks, platform)
     place = last_placement(task, platform, folders, options, progress)
     reachable = not place.seeder.archives() and not place.never_used()
     if reachable:
         retried(place.seeder.connect)
     with folders.locked(task.id):
-        mark = retried(place.seeder.mark) if reachable else None
+        mark = place.mark() if reachable else None
         if mark and (work := _work_since(mark, place, folders)):
-            place.keep_work(work, mark.start)
+            place.keep_work(work, mark.start, mark)
         removed = (retried(place.seeder.remove) if reachable else 0) + place.work.remove()
         place.forget()
     return Cleaned(task.id, place.platform, removed, folders.instance or None)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import stat
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from goldseed.gold import store
 from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.files import explained, file_digest, files_under, inside, read_bytes, write_atomic
 from goldseed.gold.shapes import Record
-from goldseed.seeders.base import Access
+from goldseed.seeders.base import Access, Mark
 
 OUTPUT_FOLDERS = ("output", "out")
 MOST_OUTPUT_BYTES = 128 << 20
@@ -20,6 +22,8 @@ MOST_OUTPUT_BYTES = 128 << 20
 MOST_OUTPUT_FILES = 20_000
 _HASHED_UP_TO = 16 << 20
 """Larger files are slides, which nobody edits. Their size stands for their content."""
+_LISTING, _ACCESS = ".goldseed", "access.md"
+_MARK = re.compile(rb"goldseed:[\w:-]+")
 
 
 class _Listing(Record, frozen=True):
@@ -27,21 +31,48 @@ class _Listing(Record, frozen=True):
     pushed: str = ""
     """What the finished push was of. Empty while one is under way."""
     files: dict[str, str] = {}
+    times: dict[str, int] = {}
+    """When each file that is too large to hash was last written, in nanoseconds."""
+    mark: str = ""
+    """The one in access.md, if there is one."""
 
 
 class WorkFolder:
-    def __init__(self, path: Path, task: str) -> None:
-        self.path, self.task = path, task
-        self._listing_path = path / ".goldseed"
+    """With a `private` folder, a solver's files are moved there and not deleted."""
+
+    def __init__(self, path: Path, task: str, private: Path | None = None) -> None:
+        self.path, self.task, self.private = path, task, private
+        self._listing_path = path / _LISTING
 
     def _listing(self) -> _Listing | None:
-        if (size := _plain_size(self._listing_path)) is None or size > MOST_OUTPUT_BYTES:
+        if listing := self._loaded(self._listing_path):
+            return listing
+        # A folder that was copied to another machine and back may have lost its hidden files.
+        spare = self._loaded(self.private / "work.json") if self.private else None
+        return spare if spare and spare.mark == str(self.mark()) else None
+
+    def _loaded(self, path: Path) -> _Listing | None:
+        if (size := _plain_size(path)) is None or size > MOST_OUTPUT_BYTES:
             return None
         try:
-            listing = store.load(self._listing_path, "work", _Listing)
+            listing = store.load(path, "work", _Listing)
         except InputError:
             return None
         return listing if listing.task == self.task else None
+
+    def mark(self) -> Mark | None:
+        """The mark in access.md, which goes wherever the visible files go."""
+        path = self.path / _ACCESS
+        if (size := _plain_size(path)) is None or size > _HASHED_UP_TO:
+            return None
+        found = _MARK.search(read_bytes(path))
+        return Mark.parse(found[0].decode()) if found else None
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether a push began here and did not end."""
+        listing = self._listing()
+        return listing is not None and not listing.pushed
 
     @property
     def ours(self) -> bool:
@@ -71,32 +102,78 @@ class WorkFolder:
     def _fingerprints(self) -> dict[str, str]:
         return {self._place(path): _fingerprint(path) for path in files_under(self.path)}
 
+    def _list(self, pushed: str = "", mark: str = "") -> _Listing:
+        """Record the files as they are now, so that any change to them is noticed."""
+        large = [path for path in files_under(self.path) if (_plain_size(path) or 0) > _HASHED_UP_TO]
+        times = {self._place(path): path.stat().st_mtime_ns for path in large}
+        listing = _Listing(self.task, pushed, self._fingerprints(), times, mark)
+        store.save(self._listing_path, "work", listing)
+        return listing
+
     def lay(self, public: Path) -> None:
         """Replace the folder's content with a copy of the public files. The folder itself may be a mount."""
-        store.save(self._listing_path, "work", _Listing(self.task))
         with explained(self.path, "write"):
             self._empty()
             shutil.copytree(public, self.path, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            self._list()
 
     def _entries(self) -> list[Path]:
         """What a push replaces: everything but the folder's own hidden files."""
         return list(self.path.glob("[!.]*"))
 
     def _empty(self) -> None:
+        listing = self._listing() or _Listing(self.task)
+        store.save(self._listing_path, "work", listing.but(pushed=""))
+        if self.private:
+            self._keep_changed(listing, self.private / "kept" / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}")
         for path in self._entries():
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+
+    def _keep_changed(self, listing: _Listing, kept: Path) -> None:
+        """Move away every file that is not as it was pushed, be it hidden, unreadable or of any size."""
+        changed = [path for path in self._files_and_links() if not self._as_listed(path, listing)]
+        if not changed:
+            return
+        # The listing marks them as a solver's files, among which no capture is ever looked for.
+        store.save(kept / _LISTING, "work", _Listing(self.task))
+        for path in changed:
+            target = kept / path.relative_to(self.path)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, target)
+        warn(
+            f"files that differ from the push are kept in {kept}: {truncated_list(map(self._place, changed))}"
+        )
+
+    def _files_and_links(self) -> list[Path]:
+        found, waiting = [], self._entries()
+        while waiting:
+            path = waiting.pop()
+            if path.is_symlink() or path.is_file():
+                found.append(path)
+            elif path.is_dir():
+                waiting += path.iterdir()
+        return sorted(found)
+
+    def _as_listed(self, path: Path, listing: _Listing) -> bool:
+        place = self._place(path)
+        if place in listing.times and listing.times[place] != path.lstat().st_mtime_ns:
+            return False
+        return place in listing.files and listing.files[place] == _fingerprint(path)
 
     def write(self, files: dict[str, bytes]) -> None:
         for place, content in files.items():
             write_atomic(inside(self.path, place), content)
 
-    def seal(self, pushed: str, access: Access) -> None:
-        write_atomic(self.path / "access.md", _access_page(access))
-        store.save(self._listing_path, "work", _Listing(self.task, pushed, self._fingerprints()))
+    def seal(self, pushed: str, access: Access, mark: Mark | None = None) -> None:
+        """End a push. Give the `mark` if the folder holds all of the exercise."""
+        write_atomic(self.path / _ACCESS, _access_page(access, mark))
+        listing = self._list(pushed, str(mark or ""))
+        if self.private and mark:
+            store.save(self.private / "work.json", "work", listing)
 
     def edit_access(self, edit: Callable[[str], str]) -> Path | None:
         """Change access.md, if a push has left one, without that counting as the solver's work."""
-        listing, path = self._listing(), self.path / "access.md"
+        listing, path = self._listing(), self.path / _ACCESS
         if not (listing and listing.pushed and path.is_file()):
             return None
         write_atomic(path, edit(read_bytes(inside(self.path, path.name)).decode(errors="replace")))
@@ -109,7 +186,6 @@ class WorkFolder:
         if not self.ours:
             return 0
         count = len(files_under(self.path))
-        store.save(self._listing_path, "work", _Listing(self.task))
         with explained(self.path, "remove"):
             self._empty()
             self._listing_path.unlink()
@@ -162,8 +238,11 @@ def _fingerprint(path: Path) -> str:
     return file_digest(path)[:16] if size <= _HASHED_UP_TO else str(size)
 
 
-def _access_page(access: Access) -> str:
+def _access_page(access: Access, mark: Mark | None) -> str:
     facts = {"Address": access.url, "Login": access.login, "Password": access.password}
     lines = [f"- {name}: {value}" for name, value in facts.items() if value]
     lines += [f"- {note}" for note in access.notes]
-    return "\n".join(["# Access", "", *lines, "- Paths in the instruction count from this folder.", ""])
+    lines.append("- Paths in the instruction count from this folder.")
+    if mark:
+        lines.append(f"- Keep this file with your work. It tells the grader which exercise this is: `{mark}`")
+    return "\n".join(["# Access", "", *lines, ""])

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from goldseed.gold import formats
-from goldseed.gold.errors import InputError, collect_warnings, warn
-from goldseed.gold.files import inside, read_bytes, write_atomic
+from goldseed.gold.errors import collect_warnings
+from goldseed.gold.files import files_under, inside, read_bytes, write_atomic
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import scheme
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.desktop import DesktopProject
-from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
-from goldseed.gold.state import SOLVER, Annotation, Project, State
+from goldseed.gold.shapes import Shape, Shapes
+from goldseed.gold.state import Project, State
 from goldseed.seeders.base import Access
+from goldseed.seeders.desktop.answers import ENDINGS, AnswerReader
 from goldseed.seeders.folder import FolderSeeder
 
 _Reader = Callable[[str], bytes | None]
@@ -32,11 +33,13 @@ class DesktopSeeder(FolderSeeder):
         self._write(dict(self._saved(solved)))
 
     def pull(self, start: State) -> State:
-        return self._captured(start, self._read)
+        return self._captured(start, self._read, self._added())
 
     def rehearse(self, start: State, state: State) -> State:
         saved = dict(self._saved(state))
-        return self._captured(start, (dict(self._given(start)) | saved).get).with_files(saved)
+        files = dict(self._given(start)) | saved
+        with collect_warnings():  # no solver wrote these files
+            return self._captured(start, files.get).with_files(saved)
 
     def access(self, start: State) -> Access:
         places = [(item, block) for project, block in _with_files(start) for item in project.items]
@@ -55,6 +58,12 @@ class DesktopSeeder(FolderSeeder):
         path = inside(self.target.work, place)
         return read_bytes(path) if path.is_file() else None
 
+    def _added(self) -> list[str]:
+        """The files that may hold annotations, but for those that the task itself ships."""
+        work, public = self.target.work, self.target.public
+        paths = [path.relative_to(work) for path in files_under(work) if path.suffix.lower() in ENDINGS]
+        return [path.as_posix() for path in paths if not (public / path).exists()]
+
     def _given(self, state: State) -> Iterator[tuple[str, bytes]]:
         for project, block in _with_files(state):
             shapes = project.current()
@@ -62,7 +71,7 @@ class DesktopSeeder(FolderSeeder):
 
     def _saved(self, state: State) -> Iterator[tuple[str, bytes]]:
         for project, block in _with_files(state):
-            worked = {one.item: one.shapes for one in project.annotations if one.by_solver}
+            worked = {work.item: work.shapes for work in project.annotations if work.by_solver}
             items = (item for item in project.items if item.name in worked)
             yield from (self._file(project, item, worked[item.name], block.saved) for item in items)
 
@@ -75,30 +84,15 @@ class DesktopSeeder(FolderSeeder):
             content = formats.dumps(Gold(project.labels, (image,), {image.name: shown}), self.platform.format)
         return place, content
 
-    def _captured(self, start: State, read: _Reader) -> State:
-        return State(tuple(self._project(project, read) for project in start.projects), start.accounts)
+    def _captured(self, start: State, read: _Reader, added: Collection[str] = ()) -> State:
+        return State(tuple(self._project(project, read, added) for project in start.projects), start.accounts)
 
-    def _project(self, project: Project, read: _Reader) -> Project:
+    def _project(self, project: Project, read: _Reader, added: Collection[str]) -> Project:
         if not project.desktop:
             return project
-        annotations = tuple(self._annotation(item, project.desktop, read) for item in project.items)
-        labels = scheme(project.labels, (shape for one in annotations for shape in one.shapes))
+        annotations = AnswerReader(project, project.desktop, self.platform, read, added).annotations()
+        labels = scheme(project.labels, (shape for annotation in annotations for shape in annotation.shapes))
         return project.but(labels=labels, annotations=annotations, predictions=())
-
-    def _annotation(self, item: Item, block: DesktopProject, read: _Reader) -> Annotation:
-        """What the solver saved for an item or, failing that, what is in the file that it was given."""
-        for pattern, author in ((block.saved, SOLVER), (block.given, "")):
-            place = pattern.format(stem=item.stem)
-            try:
-                if (content := read(place)) is not None:
-                    with collect_warnings():
-                        return Annotation(
-                            item.name, formats.loads(content, place, [item]).all_shapes(), author
-                        )
-            except InputError as error:
-                warn(str(error))
-                return Annotation(item.name, NO_SHAPES, SOLVER, fault=str(error))
-        return Annotation(item.name, fault=f"{block.saved.format(stem=item.stem)}: the file is missing.")
 
 
 def _with_files(state: State) -> Iterator[tuple[Project, DesktopProject]]:

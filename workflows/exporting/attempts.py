@@ -138,7 +138,7 @@ class Slot:
             state = retried(lambda: seeder.pull(kit.start)).but(period=Period(begun.time, datetime.now(UTC)))
         if seeder.platform.gated:
             state = state.but(traffic=read_log(self.home / config.LOG, begun.name, Period()))
-        return Capture(terms.task, terms.platform, terms.start, state)
+        return Capture(terms.task, terms.platform, terms.start, state, caveats=terms.caveats)
 
     def end(self) -> None:
         """Stop the gateway, and remove from the server all that the attempt made."""

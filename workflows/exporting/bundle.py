@@ -24,7 +24,7 @@ class BundleManifest(Record, frozen=True):
     task: str
     platform: str
     start: str
-    """The start state's digest, as its manifest has it."""
+    """The build's id, as its manifest has it."""
     allows: tuple[Ban, ...] = ()
     profile: str | None = None
     """The profile that its server must have, if the task was built for one."""
@@ -32,6 +32,8 @@ class BundleManifest(Record, frozen=True):
     """Whether it has services to keep up, or other accounts that act while the solver works."""
     apart: bool = False
     """Whether several attempts can stand on one server."""
+    caveats: tuple[str, ...] = ()
+    """What its grades must say."""
 
 
 @dataclass(frozen=True)

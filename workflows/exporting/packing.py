@@ -18,7 +18,8 @@ from goldseed.gold.files import files_under, write_atomic
 from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
 from goldseed.seeders import seeder_for
-from goldseed.seeders.base import ExportNeeds, Options, Target
+from goldseed.seeders.base import ExportNeeds, Mark, Options, Target
+from goldseed.workflows.deployment import with_caveats
 from goldseed.workflows.exporting import bundle
 from goldseed.workflows.exporting.bundle import WORK, BundleManifest, ExportBundle
 from goldseed.workflows.workfolder import WorkFolder
@@ -34,6 +35,7 @@ class Packer:
     task: Task
     context: Context
     built: Build
+    caveats: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> Key:
@@ -55,6 +57,7 @@ class Packer:
         return BundleManifest(
             self.task.id, self.context.platform.name, self.built.manifest.start, self.task.allows, profile,
             attended=self.needs.attended, apart=self._apart(),
+            caveats=self.caveats,
         )  # fmt: skip
 
     def _apart(self) -> bool:
@@ -71,7 +74,8 @@ class Packer:
         """For the harness's record of the task. The seed is not among them, since it may be secret."""
         revision = {} if self.key.revision is None else {"revision": self.key.revision}
         demands = {"demands": list(self.task.demands), "adapted": list(self.task.rulings)}
-        return {"platform": self.terms.platform, **revision, **demands}
+        caveats = {"caveats": list(self.caveats)} if self.caveats else {}
+        return {"platform": self.terms.platform, **revision, **demands, **caveats}
 
     def exclusions(self) -> list[str]:
         """For tar: the solver's large files, which need not travel back to the grader."""
@@ -91,7 +95,8 @@ class Packer:
         if not self.on_server:
             seeder = source.seeder(folder)
             bundle.pushed(seeder, source.start)
-            WorkFolder(folder, self.task.id).seal("an export", seeder.access(source.start))
+            mark = Mark(self.terms.start, with_caveats("export", self.caveats), "")
+            WorkFolder(folder, self.task.id).seal(mark.pushed, seeder.access(source.start), mark)
             (folder / ".goldseed").unlink()  # it guards later pushes, and there will be none
 
     def write_solution(self, source: ExportBundle, work: Path, folder: Path) -> None:

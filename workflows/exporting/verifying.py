@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from goldseed.gold import store
-from goldseed.gold.errors import CannotGradeError, InputError, warn
+from goldseed.gold.errors import CannotGradeError, InputError, collect_warnings, warn
 from goldseed.gold.files import explained, files_under, inside, write_atomic
 from goldseed.gold.state import State
 from goldseed.grading.key import Key
@@ -27,11 +27,13 @@ def verify(kit: ExportBundle, work: Path, capture: Path | None = None) -> Graded
     if not work.is_dir():
         raise CannotGradeError("the solver's folder was not collected", "See the harness's log.", path=work)
     terms = kit.terms
-    state = _captured(kit, capture) if kit.on_server else kit.seeder(work).pull(kit.start)
-    state = state.with_files(WorkFolder(work, terms.task).outputs())
-    return score(
-        Key.load(kit.folder / KEY), Capture(terms.task, terms.platform, terms.start, state), kit.public
-    )
+    with collect_warnings() as notes:
+        state = _captured(kit, capture) if kit.on_server else kit.seeder(work).pull(kit.start)
+        state = state.with_files(WorkFolder(work, terms.task).outputs())
+    for note in notes:
+        warn(note)
+    found = Capture(terms.task, terms.platform, terms.start, state, caveats=terms.caveats, notes=tuple(notes))
+    return score(Key.load(kit.folder / KEY), found, kit.public)
 
 
 def _captured(kit: ExportBundle, path: Path | None) -> State:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from pathlib import Path
 
-from goldseed.fixtures.build import build, context_as_built
+from goldseed.fixtures.build import context_as_built
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Task
@@ -15,9 +15,10 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.seeders.retrying import retried
-from goldseed.workflows.deployment import Deployment
+from goldseed.workflows.deployment import UNPROVEN, Deployment
 from goldseed.workflows.exporting import harbor, osworld
 from goldseed.workflows.exporting.packing import Packer
+from goldseed.workflows.handout import handout
 
 HARNESSES = ("harbor", "osworld-science")
 
@@ -41,13 +42,15 @@ def export(
     into: Path | None = None,
     platform: str | None = None,
     seed: int | None = None,
+    unproven: bool = False,
     image: str | None = None,
     solver_image: str | None = None,
     options: Options = Options(),
     progress: Progress = silent,
 ) -> Exported:
-    """Build a task if need be, and write it as a harness wants it, by default under `exports/HARNESS/`.
+    """Build and prove a task if need be, and write it for a harness, by default under `exports/HARNESS/`.
 
+    A task that fails its proof is exported only as `unproven`.
     For Harbor, `image` names the one that holds goldseed, and `solver_image` the one that the agent gets.
     """
     if harness not in HARNESSES:
@@ -56,9 +59,13 @@ def export(
         raise InputError(f"{harness} has virtual machines, not images", "Leave out the image's option.")
     task, into = find_task(name, folders.tasks, platform), Path(into or Path("exports", harness)).absolute()
     platform = context_as_built(task, folders, platform, seed).platform.name
-    context = context_as_built(task, folders, platform, seed, _profile(task, platform, folders, options))
+    profile = _profile(task, platform, folders, options)
+    context = context_as_built(task, folders, platform, seed, profile, for_solver=True)
     with folders.locked(task.id), explained(into, "write"):
-        packer = Packer(task, context, build(task, context, folders, progress))
+        context, built = handout(task, context, folders, progress, unproven=unproven)
+        built.keep()
+        into.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds keys
+        packer = Packer(task, context, built, (UNPROVEN,) * unproven)
         progress(f"Exporting {task.id}", 0, 0)
         if harness == "harbor":
             path, tag = harbor.export(packer, into, image, solver_image)

@@ -40,7 +40,7 @@ def preview(
         views=Views(source, exercise),
         documents=list(_documents(documents)),
     )
-    write_atomic(path := folders.private(task.id) / "preview.html", page)
+    write_atomic(path := folders.make_private(task.id) / "preview.html", page)
     return path
 
 

@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 from goldseed import workflows
-from goldseed.fixtures.contexts import chosen_seed
+from goldseed.fixtures.contexts import private_seed
 from goldseed.gold import store
 from goldseed.gold.errors import InputError
 from goldseed.workflows.deployment import Capture
@@ -121,7 +121,7 @@ def test_nothing_private_is_where_the_solvers_machine_is_built_from(task, tmp_pa
     files = {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
     secrets = (
         os.environ["GOLDSEED_SEED"],
-        str(chosen_seed(None)),
+        str(private_seed()),
         os.environ["GOLDSEED_SECRET"],
         str(tmp_path),
     )
