@@ -20,7 +20,7 @@ T = TypeVar("T")
 VERSIONS = {
     "state": 1,
     "capture": 1,
-    "key": 1,
+    "key": 2,
     "manifest": 1,
     "receipt": 1,
     "work": 1,
@@ -82,8 +82,8 @@ def save(path: Path, name: str, record: object, *, private: bool = False, indent
     write_atomic(path, content + b"\n", private=private)
 
 
-def load(path: Path, name: str, kind: type[T]) -> T:
-    """Read what `save` wrote under the same name."""
+def load(path: Path, name: str, kind: type[T], migrate: Callable[[Any], object] | None = None) -> T:
+    """Read what `save` wrote under the same name. `migrate` updates an older version's plain JSON."""
     try:
         envelope = decode(read_bytes(path), _Envelope)
         if envelope.format != f"goldseed.{name}":
@@ -91,7 +91,16 @@ def load(path: Path, name: str, kind: type[T]) -> T:
         if envelope.version > VERSIONS[name]:
             problem = f"its format version is {envelope.version}, and this goldseed reads {VERSIONS[name]}"
             raise InputError(problem, "Upgrade goldseed.", path=path)
+        if migrate and envelope.version < VERSIONS[name]:
+            return decode(_migrated(envelope.content, migrate), kind)
         return decode(envelope.content, kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         mend = "Restore it, or delete it and run the command that made it again."
         raise InputError(f"not a whole goldseed {name} file ({error})", mend, path=path) from error
+
+
+def _migrated(content: msgspec.Raw, migrate: Callable[[Any], object]) -> bytes:
+    try:
+        return encode(migrate(msgspec.json.decode(content)))
+    except (LookupError, TypeError, AttributeError) as error:
+        raise msgspec.ValidationError(f"a field is missing or malformed: {error}") from error

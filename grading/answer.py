@@ -36,12 +36,12 @@ class Answer(Record, frozen=True):
         known = any(self.project in ("", project.name) for project in evidence.start.projects)
         return (evidence.start if known else evidence.capture).project(self.project)
 
-    def written(self, evidence: Evidence, sheets: ShapesByItem, onto: State) -> State:
+    def written(self, evidence: Evidence, work: ShapesByItem, onto: State) -> State:
         """`onto`, with the solver's answer for these items replaced."""
         if not self.format:
-            return onto.with_work(sheets, self.project)
+            return onto.with_work(work, self.project)
         project = self._frame(evidence)
-        gold = Gold(project.labels, project.items, {**self.read(evidence), **sheets})
+        gold = Gold(project.labels, project.items, {**self.read(evidence), **work})
         with collect_warnings():  # what a format cannot hold of a trial is no news to anyone
             return onto.with_files({self.file: formats.dumps(gold, self.format)})
 
@@ -50,14 +50,18 @@ class Answer(Record, frozen=True):
         shapes = Shapes(change(self.read(solved).get(item, NO_SHAPES)))
         return self.written(solved, {item: shapes}, solved.capture)
 
+    def replaced(self, solved: Evidence, item: str, old: Shape, new: Shape) -> State:
+        """The solved state with one shape changed."""
+        return self.edited(solved, item, lambda shapes: (new if shape == old else shape for shape in shapes))
+
     def lazily(self, solved: Evidence, answer: Callable[[Item, Shapes], Iterable[Shape]]) -> State:
         """The start, answered by a rule that sees only each item and the shapes that it came with."""
         project = self._frame(solved)
         given = project.current() if solved.start.projects else {}
-        sheets = {item.name: Shapes(answer(item, given.get(item.name, NO_SHAPES))) for item in project.items}
+        work = {item.name: Shapes(answer(item, given.get(item.name, NO_SHAPES))) for item in project.items}
         # Only the solved state asks the application for its export.
         from_start = solved.start.projects and (self.format or not self.file)
-        return self.written(solved, sheets, solved.start if from_start else solved.capture)
+        return self.written(solved, work, solved.start if from_start else solved.capture)
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         right = self.read(solved)

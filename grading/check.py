@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import importlib
-import math
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
@@ -15,6 +14,11 @@ from goldseed.gold.errors import CannotGradeError, InputError
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Pixels
 from goldseed.gold.state import State
+from goldseed.grading.metrics import ShapesByItem
+from goldseed.grading.misses import LazyMisses, Miss
+
+if TYPE_CHECKING:
+    from goldseed.grading.key import Flaw
 
 TWICE = "every shape twice"
 """The one trick that holds all the honest work. It must fail, but may score well."""
@@ -37,15 +41,23 @@ class Evidence:
 
 
 class Finding(Record, frozen=True):
+    """What a check found. The fields after `reason` are its evidence, which a report words and draws."""
+
     credit: float
     met: bool
     """Whether the condition for a pass holds."""
     reason: str
+    misses: Iterable[Miss] | None = None
+    """Each place where the work is wrong. With None, a report compares the settings instead."""
+    gold: ShapesByItem = {}
+    work: ShapesByItem = {}
+    resolved: Callable[[Flaw], bool] | None = None
+    """Tells whether a planted flaw was dealt with."""
 
     @classmethod
-    def whether(cls, met: bool, reason: str) -> Finding:
+    def whether(cls, met: bool, reason: str, misses: Iterable[Miss] | None = None) -> Finding:
         """All or nothing."""
-        return cls(float(met), met, reason)
+        return cls(float(met), met, reason, None if misses is None else LazyMisses(misses))
 
 
 class NotChecked(Exception):
@@ -68,6 +80,8 @@ class Check(Record, frozen=True, kw_only=True, tag_field="check", tag=True):
 
     needs: ClassVar[tuple[str, ...]] = ()
     """Evidence that a capture may list as unavailable."""
+    flaw_outcome: ClassVar[Literal["mended", "found"] | None] = None
+    """What a flaw is called once its finding has `resolved` it. None if flaws are not its business."""
 
     def measure(self, evidence: Evidence) -> Finding:
         """Raises InputError for a missing or malformed answer, and CannotGradeError if the fault is ours."""
@@ -83,23 +97,6 @@ class Check(Record, frozen=True, kw_only=True, tag_field="check", tag=True):
     def tricks(self, solved: Evidence) -> dict[str, State]:
         """Lazy answers that might fool this check, by name. Each must fail with 0.25 at most."""
         return {}
-
-
-def progress(now: float, start: float, target: float) -> float:
-    """How far a measure has come from the start to its target, from 0 to 1.
-
-    >>> progress(0.6, start=0.5, target=0.9)
-    0.25
-    """
-    if target == start:
-        return float(now >= target)
-    earned = (now - start) / (target - start)
-    return round(min(max(0.0, earned), 1.0), 12) if math.isfinite(earned) else 0.0
-
-
-def reaches(value: float, mark: float) -> bool:
-    """Whether a measure reaches its mark, allowing for rounding in floating point."""
-    return value >= mark - 1e-9
 
 
 def origin(kind: type[Check]) -> str:

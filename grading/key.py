@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -12,6 +13,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import Record, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Check, check_types, origin
+from goldseed.grading.migration import from_version_1
 from goldseed.grading.rubric import Rubric
 
 
@@ -25,7 +27,7 @@ class Flaw(Record, frozen=True):
     wrong: Shapes
     """What the solver finds in its place. Empty for a missed one."""
     margin: float
-    """By how much the wrong shapes, at their best, fall short of the pass mark."""
+    """By how much the wrong shapes, at their best, fall short of the pass threshold."""
 
     @property
     def place(self) -> str:
@@ -48,19 +50,19 @@ class Key:
         checks = tuple(msgspec.Raw(store.encode(check)) for check in self.rubric.checks)
         unchecked = self.rubric.not_checked
         stored = _Stored(self.task, self.start, checks, unchecked, self.flaws, self.rulings, self.revision)
-        origins = {one.name: module for one in self.rubric.checks if (module := origin(type(one)))}
+        origins = {other.name: module for other in self.rubric.checks if (module := origin(type(other)))}
         store.save(path, "key", stored.but(origins=origins))
 
     @staticmethod
     def revise(path: Path, revision: int | None) -> None:
-        """Change a saved key's revision, and not a byte besides."""
-        fields = {**store.load(path, "key", dict[str, msgspec.Raw]), "revision": revision}
+        """Change a saved key's revision, and nothing besides."""
+        fields = {**store.load(path, "key", dict[str, msgspec.Raw], _migrated), "revision": revision}
         kept = (name for name in _Stored.__struct_fields__ if fields.get(name) is not None)
         store.save(path, "key", {name: fields[name] for name in kept})
 
     @classmethod
     def load(cls, path: Path) -> Key:
-        stored, types = store.load(path, "key", _Stored), check_types()
+        stored, types = store.load(path, "key", _Stored, _migrated), check_types()
         checks = (_decoded(check, types, stored.origins, path) for check in stored.checks)
         rubric = Rubric(*checks, not_checked=stored.not_checked)
         return cls(stored.task, stored.start, rubric, stored.flaws, stored.rulings, stored.revision)
@@ -76,6 +78,13 @@ class _Stored(Record, frozen=True):
     revision: int | None = None
     origins: dict[str, str] = {}
     """The modules of checks from other packages, by their names in the rubric."""
+
+
+def _migrated(key: dict[str, Any]) -> dict[str, Any]:
+    """Checks from other packages are their authors' to migrate."""
+    foreign = key.get("origins", {})
+    checks = [check if check["name"] in foreign else from_version_1(check) for check in key["checks"]]
+    return key | {"checks": checks}
 
 
 class _Tagged(Record, frozen=True):

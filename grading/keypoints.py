@@ -35,7 +35,7 @@ def oks(found: Shape, gold: Shape, area: float | None = None) -> float:
     if area is None:
         area = _BODY_SHARE * float(np.ptp(gold.points, axis=0).prod())
     placed = {joint.name: (joint.x, joint.y) for joint in found.keypoints if joint.visibility}
-    slips = np.array([np.subtract(placed.get(one.name, np.inf), (one.x, one.y)) for one in wanted])
+    slips = np.array([np.subtract(placed.get(joint.name, np.inf), (joint.x, joint.y)) for joint in wanted])
     spreads = 2 * np.array([SIGMAS[joint.name] for joint in wanted])
     errors = (slips**2).sum(axis=1) / (2 * spreads**2 * (area + np.spacing(1)))
     return float(np.exp(-errors).mean())

@@ -104,7 +104,7 @@ def _joined(*parts: Pairs) -> Pairs:
 
 def _posed(found: Shapes, gold: Shapes, floor: float) -> Pairs:
     ours, theirs = (
-        np.flatnonzero([one.type is ShapeType.SKELETON for one in side]) for side in (found, gold)
+        np.flatnonzero([shape.type is ShapeType.SKELETON for shape in side]) for side in (found, gold)
     )
     i, j = (grid.ravel() for grid in np.meshgrid(ours, theirs))
     pairs = Pairs(i, j, np.array([oks(found[a], gold[b]) for a, b in zip(i, j, strict=True)], dtype=float))
@@ -209,15 +209,28 @@ def match(found: Shapes, gold: Shapes, criterion: Criterion) -> Matching:
     >>> match(Shapes([car, car]), Shapes([car]), Criterion(iou=0.5)).extra.tolist()
     [1]
     """
-    pairs = assign(candidates(found, gold, criterion))
+    return _with_leftovers(assign(candidates(found, gold, criterion)), found, gold)
+
+
+def match_by_id(found: Shapes, gold: Shapes, criterion: Criterion) -> Matching:
+    """Pair the shapes that share an id, wherever they lie, and then the rest as `match` does."""
+    indices = {shape.id: index for index, shape in enumerate(found)}
+    twins = np.array([indices.get(shape.id, -1) for shape in gold], dtype=int)
+    known = np.flatnonzero(twins >= 0)
+    rest = candidates(found, gold, criterion)
+    rest = assign(rest.take(~np.isin(rest.found, twins) & ~np.isin(rest.gold, known)))
+    return _with_leftovers(_joined(Pairs(twins[known], known, np.ones(len(known))), rest), found, gold)
+
+
+def _with_leftovers(pairs: Pairs, found: Shapes, gold: Shapes) -> Matching:
     extra = np.setdiff1d(np.arange(len(found)), pairs.found, assume_unique=True)
     return Matching(pairs, extra, np.setdiff1d(np.arange(len(gold)), pairs.gold, assume_unique=True))
 
 
-def match_poses(found: Shapes, gold: Shapes, mark: float = 0.0) -> Pairs:
-    """Pair skeletons one to one: as many pairs as can reach an OKS of `mark`, and then the best."""
+def match_poses(found: Shapes, gold: Shapes, threshold: float = 0.0) -> Pairs:
+    """Pair skeletons one to one: as many pairs as can reach an OKS of `threshold`, and then the best."""
     from scipy.optimize import linear_sum_assignment
 
-    table = np.array([[oks(one, pose) for pose in gold] for one in found]).reshape(len(found), len(gold))
-    rows, columns = linear_sum_assignment(table + len(gold) * (table >= mark), maximize=True)
+    table = np.array([[oks(shape, pose) for pose in gold] for shape in found]).reshape(len(found), len(gold))
+    rows, columns = linear_sum_assignment(table + len(gold) * (table >= threshold), maximize=True)
     return Pairs(rows, columns, table[rows, columns])

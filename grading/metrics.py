@@ -11,7 +11,7 @@ import shapely
 
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
-from goldseed.grading.matching import Criterion, Matching, match, single_points
+from goldseed.grading.matching import Criterion, Matching, match, match_by_id, single_points
 
 ShapesByItem: TypeAlias = Mapping[str, Shapes]
 """Shapes by item name."""
@@ -51,7 +51,11 @@ def share(part: float, whole: float) -> float:
 
 
 def matchings(
-    found: ShapesByItem, gold: ShapesByItem, criterion: Criterion, ignore: ShapesByItem | None = None
+    found: ShapesByItem,
+    gold: ShapesByItem,
+    criterion: Criterion,
+    ignore: ShapesByItem | None = None,
+    by_id: bool = False,
 ) -> Iterator[tuple[str, Shapes, Matching]]:
     """For each item: its name, the found shapes (sets of points split), and their matching to gold.
 
@@ -59,7 +63,7 @@ def matchings(
     """
     for item in {**gold, **found}:
         shapes = single_points(found.get(item, NO_SHAPES))
-        matching = match(shapes, gold.get(item, NO_SHAPES), criterion)
+        matching = (match_by_id if by_id else match)(shapes, gold.get(item, NO_SHAPES), criterion)
         if ignore and ignore.get(item):
             excused = mostly_in(shapes.take(matching.extra), ignore[item].union())
             matching = matching._replace(extra=matching.extra[~excused])
@@ -77,10 +81,10 @@ def tally(
     """Hits, extras and misses. With a radius in the criterion, its `f1` is the point F1."""
     every = [matching for _, _, matching in matchings(found, gold, criterion, ignore)]
     return Tally(
-        hits=sum(len(one.pairs.gold) for one in every),
-        extra=sum(len(one.extra) for one in every),
-        missed=sum(len(one.missed) for one in every),
-        quality=sum(float(one.pairs.quality.sum()) for one in every),
+        hits=sum(len(matching.pairs.gold) for matching in every),
+        extra=sum(len(matching.extra) for matching in every),
+        missed=sum(len(matching.missed) for matching in every),
+        quality=sum(float(matching.pairs.quality.sum()) for matching in every),
     )
 
 
@@ -95,5 +99,5 @@ def dice(found: Shapes, gold: Shapes) -> float:
     return share(2 * ours.intersection(theirs).area, ours.area + theirs.area)
 
 
-def count(sheets: ShapesByItem) -> int:
-    return sum(len(shapes) for shapes in sheets.values())
+def count(by_item: ShapesByItem) -> int:
+    return sum(len(shapes) for shapes in by_item.values())

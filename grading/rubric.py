@@ -47,7 +47,7 @@ class Rubric:
         """Conditions of the specification that no capture can show."""
 
     def weight(self, check: Check) -> float:
-        return check.weight / sum(one.weight for one in self.checks)
+        return check.weight / sum(other.weight for other in self.checks)
 
     def grade(self, evidence: Evidence) -> Grade:
         findings: dict[str, Finding] = {}

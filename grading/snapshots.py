@@ -76,7 +76,9 @@ def locate(snapshot: Grey, slide: Pixels, near: SnapshotView, reach: float) -> S
     row, column = map(int, np.unravel_index(np.argmax(likeness), likeness.shape))
     best, margin = likeness[row, column], len(likeness) // 2
     rivals = [near.but(downsample=near.downsample * factor) for factor in (0.5, 2) if best < _CERTAIN]
-    if best < _RECOGNISED or any(_correlations(template, slide, one, reach).max() > best for one in rivals):
+    if best < _RECOGNISED or any(
+        _correlations(template, slide, rival, reach).max() > best for rival in rivals
+    ):
         return None
     dx, dy = _peak(likeness[row], column) - margin, _peak(likeness[:, column], row) - margin
     return SnapshotView(near.x + dx * near.downsample, near.y + dy * near.downsample, side, near.downsample)

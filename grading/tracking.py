@@ -15,10 +15,19 @@ from goldseed.gold.tracks import frame_of
 from goldseed.grading.metrics import share
 
 
+class Switch(NamedTuple):
+    """From this frame on, an object is followed by another track than before."""
+
+    frame: int
+    object: Hashable
+    before: Hashable
+    after: Hashable
+
+
 class Tracking(NamedTuple):
     idf1: float
-    switches: tuple[int, ...]
-    """The frame of each. Two tracks that change places make two."""
+    switches: tuple[Switch, ...]
+    """Two tracks that change places make two."""
     mean_iou: float
     """The mean over frames of each frame's mean IoU, whatever the identities. A box with no partner is 0."""
 
@@ -56,7 +65,7 @@ def box_overlaps(first: Floats, second: Floats) -> Floats:
 
 def _frames(found: Shapes, gold: Shapes) -> Iterator[_Frame]:
     ours, theirs = _indices_by_frame(found), _indices_by_frame(gold)
-    our_edges, their_edges = (np.nan_to_num(shapely.bounds(one.geometry)) for one in (found, gold))
+    our_edges, their_edges = (np.nan_to_num(shapely.bounds(side.geometry)) for side in (found, gold))
     for number in sorted(ours.keys() | theirs.keys()):
         overlaps = box_overlaps(their_edges[theirs[number]], our_edges[ours[number]])
         yield _Frame(number, _identities(gold, theirs[number]), _identities(found, ours[number]), overlaps)
@@ -93,19 +102,19 @@ def _identity_hits(frames: list[_Frame], iou: float) -> float:
         for row, column in np.argwhere(frame.overlaps >= iou)
     )
     objects, tracks = (list(dict.fromkeys(pair[side] for pair in together)) for side in (0, 1))
-    table = np.array([[together[one, track] for track in tracks] for one in objects], dtype=float)
+    table = np.array([[together[subject, track] for track in tracks] for subject in objects], dtype=float)
     return float(_best(table.reshape(len(objects), len(tracks))).sum())
 
 
-def _switches(frames: list[_Frame], iou: float) -> Iterator[int]:
+def _switches(frames: list[_Frame], iou: float) -> Iterator[Switch]:
     """An object stays with its last track for as long as that still follows it. The rest pair afresh."""
     last: dict[Hashable, Hashable] = {}
     for number, objects, tracks, overlaps in frames:
         worth = np.where(overlaps >= iou, len(objects) + overlaps, 0)  # one more pair outweighs any IoU
-        for row, one in enumerate(objects):
-            if last.get(one) in tracks and worth[row, column := tracks.index(last[one])]:
+        for row, subject in enumerate(objects):
+            if last.get(subject) in tracks and worth[row, column := tracks.index(last[subject])]:
                 worth[row, :] = worth[:, column] = 0
         for row, column in _assigned(worth):
             if last.get(objects[row], tracks[column]) != tracks[column]:
-                yield number
+                yield Switch(number, objects[row], last[objects[row]], tracks[column])
             last[objects[row]] = tracks[column]

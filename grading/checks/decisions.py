@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -15,17 +14,29 @@ from goldseed.gold.items import Item
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType, Value
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
-from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
-from goldseed.grading.checks.shapes import ShapeCheck
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.base import ShareCheck
+from goldseed.grading.comparison import Comparison, each_shape, without
+from goldseed.grading.credit import Scale, itemised
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Pairs, assign, single_points
-from goldseed.grading.metrics import count, matchings
+from goldseed.grading.metrics import ShapesByItem, count
+from goldseed.grading.misses import Miss, added, miss_at, missed, quoted, wrong_value
 
 FLAG = "flag-"
 """How the label of a reviewer's flag begins. The flaw's type follows."""
 
 
-class Triaged(ShapeCheck, frozen=True, kw_only=True):
+def false_kept(item: str, candidate: Shape) -> Miss:
+    return miss_at(item, candidate, None, "false one kept", "This candidate is false, and had to be deleted.")
+
+
+def true_rejected(item: str, candidate: Shape) -> Miss:
+    why = "This candidate marks a real object, and had to be accepted."
+    return miss_at(item, None, candidate, "true one rejected", why)
+
+
+class Triaged(ShareCheck, frozen=True, kw_only=True):
     """The true candidates (`gold`) are kept and the false ones are gone.
 
     Credit is the share of true ones kept less the share of false ones kept, so any constant answer earns 0.
@@ -33,24 +44,28 @@ class Triaged(ShapeCheck, frozen=True, kw_only=True):
 
     false: dict[str, Shapes]
 
-    def measure(self, evidence: Evidence) -> Finding:
+    flaw_outcome = "mended"
+
+    def judge(self, found: ShapesByItem) -> Finding:
         every = {item: shapes + self.false.get(item, NO_SHAPES) for item, shapes in self.gold.items()}
-        kept = fooled = extra = 0
-        for item, _, matching in matchings(self.answer.read(evidence), every, self.criterion):
-            true = matching.pairs.gold < len(self.gold.get(item, NO_SHAPES))
-            kept, fooled, extra = kept + true.sum(), fooled + (~true).sum(), extra + len(matching.extra)
+        comparison = Comparison(found, every, self.criterion)
+        false = {id(shape) for _, shape in each_shape(self.false)}
+        fooled = [false_kept(pair.item, pair.yours) for pair in comparison.pairs if id(pair.right) in false]
+        lost = [(item, shape) for item, shape in each_shape(comparison.missed) if id(shape) not in false]
+        others = [added(item, shape) for item, shape in each_shape(comparison.extra)]
         trues, falses = count(self.gold), count(self.false)
-        right = (kept + falses - fooled - extra) / (trues + falses)
-        reason = (
-            f"kept {kept} of {trues} true candidates, {fooled} of {falses} false and {extra} other shapes"
-        )
-        return Finding(kept / trues - (fooled + extra) / falses, reaches(right, self.share), reason)
+        kept, wrong = trues - len(lost), len(fooled) + len(others)
+        reason = f"kept {kept} of {trues} true candidates, {len(fooled)} of {falses} false"
+        reason += f" and {len(others)} other shapes"
+        credit = self.scale.credit(kept / trues - wrong / falses)
+        met = self.scale.passes((kept + falses - wrong) / (trues + falses))
+        return Finding(credit, met, reason, [true_rejected(*place) for place in lost] + fooled + others)
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         return {**super().tricks(solved), "accept all": self.answer.lazily(solved, lambda item, given: given)}
 
 
-class Classified(ShapeCheck, frozen=True, kw_only=True):
+class Classified(ShareCheck, frozen=True, kw_only=True):
     """Each shape has the right class or, if one is named, the right value of an attribute.
 
     Credit runs from what the commonest value would earn. The criterion should ignore labels.
@@ -70,32 +85,37 @@ class Classified(ShapeCheck, frozen=True, kw_only=True):
         values = (self._value(shape) for shapes in self.gold.values() for shape in shapes)
         return Counter(value for value in values if value is not None)
 
-    def measure(self, evidence: Evidence) -> Finding:
-        right = extra = 0
-        for item, shapes, matching in matchings(self.answer.read(evidence), self.gold, self.criterion):
-            extra += len(matching.extra)
-            for found, index in zip(matching.pairs.found, matching.pairs.gold, strict=True):
-                wanted, given = self._value(self.gold[item][index]), self._value(shapes[found])
-                right += wanted is not None and (given == wanted or (wanted is False and given is None))
-        values = self._values()
-        net, total = right - extra, values.total()
-        reason = f"{right} of {total} right" + (f", {extra} extra shapes" if extra else "")
-        return Finding(progress(net, max(values.values()), total), reaches(net / total, self.share), reason)
+    def _is_wrong(self, yours: Shape, right: Shape) -> bool:
+        """A box that was never ticked counts as false."""
+        wanted, given = self._value(right), self._value(yours)
+        return wanted not in (None, given) and not (wanted is False and given is None)
+
+    def judge(self, found: ShapesByItem) -> Finding:
+        comparison, values = self.compare(found), self._values()
+        wrong = []
+        for item, yours, right, _ in comparison.pairs:
+            if self._is_wrong(yours, right):
+                wrong.append(wrong_value(item, yours, right, self.attribute))
+        for item, right in each_shape(comparison.missed):
+            if self._value(right) is not None:
+                wrong.append(missed(item, right))
+        extras = (added(item, shape) for item, shape in each_shape(comparison.extra))
+        scale = self.scale.but(baseline=max(values.values()) / values.total())
+        return itemised("right", values.total(), wrong, extras, scale=scale)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One of the rarest value given the commonest."""
         (common, _), *_, (rare, _) = self._values().most_common()
-        sheets = self.answer.read(solved).items()
         item, slip = next(
-            (item, one) for item, shapes in sheets for one in shapes if self._value(one) == rare
+            place for place in each_shape(self.answer.read(solved)) if self._value(place[1]) == rare
         )
-        return self.answer.edited(
-            solved, item, lambda shapes: (self._set(one, common) if one == slip else one for one in shapes)
-        )
+        return self.answer.replaced(solved, item, slip, self._set(slip, common))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         common = self._values().most_common(1)[0][0]
-        constant = self.answer.lazily(solved, lambda item, given: (self._set(one, common) for one in given))
+        constant = self.answer.lazily(
+            solved, lambda item, given: (self._set(shape, common) for shape in given)
+        )
         return {**super().tricks(solved), f"one {self.attribute or 'class'} for all": constant}
 
 
@@ -107,6 +127,10 @@ def flag(on: Geometry, flaw_type: str, marker: ShapeType) -> Shape:
     return Shape.box((x - 4, y - 4, x + 4, y + 4), FLAG + flaw_type)
 
 
+def overlooked(flaw: Flaw, words: str) -> Miss:
+    return Miss("not flagged", f"You did not flag {words}.", flaw.item, flaw.right, flaw.wrong)
+
+
 class Flagged(Check, frozen=True, kw_only=True):
     """Each flaw has one flag on it and, if `named`, the flag gives its type. Stray flags count against."""
 
@@ -116,28 +140,31 @@ class Flagged(Check, frozen=True, kw_only=True):
     """How far outside a flawed shape a flag may lie, in pixels."""
     marker: ShapeType = ShapeType.POINT
     share: float = 1.0
+    target: float | None = 1.0
     answer: Answer = Answer()
 
-    def measure(self, evidence: Evidence) -> Finding:
-        flagged = [(flaw, flag) for _, flaw, flag in self.pairs(evidence) if flag]
-        right = sum(not self.named or flag.label == FLAG + flaw.type for flaw, flag in flagged if flaw)
-        stray = sum(flaw is None for flaw, _ in flagged)
-        total = len(self.flaws)
-        reason = f"{right} of {total} flaws {'named' if self.named else 'flagged'}; stray flags: {stray}"
-        return Finding(
-            progress(right - stray, 0, total), reaches((right - stray) / total, self.share), reason
-        )
+    flaw_outcome = "found"
 
-    def pairs(self, evidence: Evidence) -> Iterator[tuple[str, Flaw | None, Shape | None]]:
-        """On each item: every flaw with its flag, if it has one, and then the stray flags."""
-        sheets = self.answer.read(evidence)
-        for item in dict.fromkeys([*sheets, *(flaw.item for flaw in self.flaws)]):
-            shapes, flaws = sheets.get(item, NO_SHAPES), [flaw for flaw in self.flaws if flaw.item == item]
-            flags = single_points(shapes.where(lambda one: _is_flag(one) and not one.geometry.is_empty))
+    def measure(self, evidence: Evidence) -> Finding:
+        work = self.answer.read(evidence)
+        flagged, wrong, stray = list[Flaw](), list[Miss](), list[Miss]()
+        for item in dict.fromkeys([*work, *(flaw.item for flaw in self.flaws)]):
+            flags = single_points(work.get(item, NO_SHAPES).where(_is_flag))
+            flaws = [flaw for flaw in self.flaws if flaw.item == item]
             placed = self._placed(flags, flaws)
+            flagged += (flaws[index] for index in placed)
             for index, flaw in enumerate(flaws):
-                yield item, flaw, flags[placed[index]] if index in placed else None
-            yield from ((item, None, flags[index]) for index in set(range(len(flags))) - set(placed.values()))
+                if index not in placed:
+                    wrong.append(overlooked(flaw, f"this flaw of the type {quoted(flaw.type)}"))
+                elif self.named and (own := flags[placed[index]]).label != FLAG + flaw.type:
+                    why = f"This needs {quoted(FLAG + flaw.type)}, and you have {quoted(own.label)}."
+                    wrong.append(Miss("misnamed", why, item, flaw.right, flaw.wrong + Shapes([own])))
+            why = "Your flag is on no flaw, or on one that has a flag already."
+            for spare in without(flags, np.array(list(placed.values()), dtype=int)):
+                stray.append(miss_at(item, spare, None, "stray flag", why))
+        what = "flaws named" if self.named else "flaws flagged"
+        finding = itemised(what, len(self.flaws), wrong, stray, scale=Scale(self.share, self.target))
+        return finding.but(work=work, resolved=lambda flaw: flaw in flagged)
 
     def _placed(self, flags: Shapes, flaws: list[Flaw]) -> dict[int, int]:
         """The index of each flaw's flag. One that names it rightly is preferred."""
@@ -151,7 +178,7 @@ class Flagged(Check, frozen=True, kw_only=True):
         """One flag left out, or given another type."""
         flaw = self.flaws[rng.integers(len(self.flaws))]
         slip = self.answer.read(solved)[flaw.item].labelled(FLAG + flaw.type)[0]
-        others = [one.name for one in solved.start.project(self.answer.project).labels]
+        others = [label.name for label in solved.start.project(self.answer.project).labels]
         other = next((name for name in others if name.startswith(FLAG) and name != slip.label), None)
         instead = [slip.but(label=other)] if self.named and other else []
         return self.answer.edited(solved, flaw.item, lambda shapes: shapes.where(slip.__ne__) + instead)
@@ -162,8 +189,10 @@ class Flagged(Check, frozen=True, kw_only=True):
         return {**self.answer.tricks(solved), "flag all": everywhere}
 
     def _flag_all(self, flaw_type: str, item: Item, given: Shapes) -> Shapes:
-        return (given + (flag(one.geometry, flaw_type, self.marker) for one in given)).identified(item.name)
+        return (given + (flag(shape.geometry, flaw_type, self.marker) for shape in given)).identified(
+            item.name
+        )
 
 
 def _is_flag(shape: Shape) -> bool:
-    return shape.label.startswith(FLAG)
+    return shape.label.startswith(FLAG) and not shape.geometry.is_empty

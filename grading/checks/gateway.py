@@ -15,13 +15,16 @@ class NoTokenOrScript(Check, frozen=True):
         traffic = evidence.capture.traffic
         if traffic is None:
             raise NotChecked("no access log was given")
-        if fatal := [one for one in traffic if one.refused in _FATAL]:
-            requests = dict.fromkeys(f"{one} ({one.refused})" for one in fatal)
+        if fatal := [entry for entry in traffic if entry.refused in _FATAL]:
+            requests = dict.fromkeys(f"{entry} ({entry.refused})" for entry in fatal)
             return Finding.whether(False, f"the gateway refused {truncated_list(requests, 3)}")
         if not any(map(_saves, traffic)):
             mend = "Check that it is this attempt's log, the clocks, and which address the solver had."
             raise CannotGradeError("the access log shows no work being saved", mend)
-        total, refused = sum(one.count for one in traffic), sum(one.count for one in traffic if one.refused)
+        total, refused = (
+            sum(entry.count for entry in traffic),
+            sum(entry.count for entry in traffic if entry.refused),
+        )
         return Finding.whether(True, f"none in {total:,} requests; {refused:,} refused for other reasons")
 
 

@@ -19,14 +19,15 @@ from goldseed.gold.settings.labelbox import (
     routing,
 )
 from goldseed.gold.state import Project, State
-from goldseed.grading.check import Check, Evidence, Finding, progress
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import counted, itemised
 
 _COLUMNS = ("labeler", "agreement")
 _HEADINGS = {"labeler": ("email", "member"), "agreement": ("consensus", "consensus agreement", "score")}
 
 
-def _same_name(one: str, other: str) -> bool:
-    return one.strip().casefold() == other.casefold()
+def _same_name(given: str, wanted: str) -> bool:
+    return given.strip().casefold() == wanted.casefold()
 
 
 class OntologyBuilt(Check, frozen=True, kw_only=True):
@@ -36,16 +37,15 @@ class OntologyBuilt(Check, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         made = (evidence.capture.labelbox or LabelboxCatalog()).ontologies
-        named = [one for one in made if _same_name(one.name, self.ontology.name)]
+        named = [ontology for ontology in made if _same_name(ontology.name, self.ontology.name)]
         if not named:
             raise InputError(f"the solver has made no ontology {self.ontology.name!r}")
         wanted, found = self.ontology.features(), named[-1].features()
         lacking, extra = sorted(wanted - found), sorted(found - wanted)
-        credit = progress(len(wanted) - len(lacking) - max(len(extra) - len(lacking), 0), 0, len(wanted))
-        faults = [
-            f"{word} {truncated_list(ones)}" for word, ones in (("lacks", lacking), ("has", extra)) if ones
-        ]
-        return Finding(credit, not faults, "it " + ("; it ".join(faults) or "is as asked"))
+        wrong = [f"it lacks {feature}" for feature in lacking]
+        # A feature that is made wrongly is one mistake, not a missing feature and an extra one.
+        spare = [f"{feature} is extra" for feature in extra[len(lacking) :]]
+        return itemised("features are right", len(wanted), wrong, spare)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The nested classifications made global."""
@@ -60,7 +60,7 @@ class LabelboxCheck(Check, frozen=True, kw_only=True):
     project: str
 
     def _found(self, state: State) -> Project:
-        named = [one for one in state.projects if _same_name(one.name, self.project)]
+        named = [project for project in state.projects if _same_name(project.name, self.project)]
         if not named:
             raise InputError(f"there is no project {self.project!r}")
         return named[-1]
@@ -86,10 +86,10 @@ class RowsBatched(LabelboxCheck, frozen=True, kw_only=True):
         whole = [sorted(batch.items) for batch in settings.batches] == [sorted(self.items)]
         ranked = whole and settings.batches[0].priority == self.priority
         batches = truncated_list(
-            f"{len(one.items)} rows at priority {one.priority}" for one in settings.batches
+            f"{len(batch.items)} rows at priority {batch.priority}" for batch in settings.batches
         )
         reason = f"{self.ontology} is {'' if attached else 'not '}attached; batches: {batches or 'none'}"
-        return Finding((attached + whole + ranked) / 3, attached and ranked, reason)
+        return counted(attached + whole + ranked, 3, reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The last row left out."""
@@ -131,16 +131,16 @@ class ConsensusSet(LabelboxCheck, frozen=True, kw_only=True):
         settings, wanted = self.settings(evidence.capture), set(self.items)
         if not settings.consensus:
             return Finding.whether(False, "consensus is not enabled")
-        covered = {item for one in settings.batches if self._right(one.consensus) for item in one.items}
+        covered = {item for batch in settings.batches if self._right(batch.consensus) for item in batch.items}
         asked = f"{self.consensus.labelers} labelers on {self.consensus.coverage:.0%}"
         reason = f"{len(wanted & covered)} of {len(wanted)} rows are in batches with {asked}"
-        return Finding(len(wanted & covered) / len(wanted), wanted <= covered, reason)
+        return counted(len(wanted & covered), len(wanted), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One labeler too few."""
         fewer = self.consensus.but(labelers=self.consensus.labelers - 1)
         batches = (
-            one.but(consensus=one.consensus and fewer) for one in self.settings(solved.capture).batches
+            batch.but(consensus=batch.consensus and fewer) for batch in self.settings(solved.capture).batches
         )
         return self.altered(solved.capture, batches=tuple(batches))
 
@@ -155,9 +155,7 @@ class BenchmarksMarked(LabelboxCheck, frozen=True, kw_only=True):
         right = sum(marked.get(item) == "" for item in self.items)
         wrong = len(marked) - right
         reason = f"{right} of {len(self.items)} reference labels are benchmarks, and {wrong} other labels"
-        return Finding(
-            progress(right - wrong, 0, len(self.items)), (right, wrong) == (len(self.items), 0), reason
-        )
+        return counted(right, len(self.items), reason, against=wrong)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.altered(solved.capture, benchmarks=dict.fromkeys(self.items[1:], ""))
@@ -187,7 +185,7 @@ class AgreementCopied(LabelboxCheck, frozen=True, kw_only=True):
             for email, numbers in given.items()
         )
         reason = f"{right} of {len(scores)} labelers' scores are within {self.tolerance:g}"
-        return Finding(right / len(scores), right == len(scores), reason)
+        return counted(right, len(scores), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return solved.capture.with_files(self.table(solved.capture, error=2 * self.tolerance))

@@ -9,6 +9,7 @@ from goldseed.gold.formats.qupath.tables import CLASS, ID, NAME, annotation_tabl
 from goldseed.gold.settings.qupath import QuPathProject
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding, NotChecked
+from goldseed.grading.credit import counted
 
 
 class NoScripts(Check, frozen=True, kw_only=True):
@@ -17,7 +18,9 @@ class NoScripts(Check, frozen=True, kw_only=True):
     gate: bool = True
 
     def measure(self, evidence: Evidence) -> Finding:
-        saved = [name for one in evidence.capture.projects if one.qupath for name in one.qupath.scripts]
+        saved = [
+            name for project in evidence.capture.projects if project.qupath for name in project.qupath.scripts
+        ]
         if not saved:
             raise NotChecked("no script is saved in the project, and QuPath keeps no log of those that ran")
         return Finding.whether(False, f"the project holds the scripts {truncated_list(saved)}")
@@ -49,11 +52,11 @@ class ClassesExported(Check, frozen=True, kw_only=True):
         exported = {(row.get(column), "" if row.get(CLASS) == "NaN" else row.get(CLASS, "")) for row in rows}
         agreed = len(stored & exported)  # QuPath's tables may spell an empty cell NaN
         total = max(len(rows), len(shapes))
-        return Finding(agreed / total, agreed == total, f"{agreed} of {total} rows agree with the project")
+        return counted(agreed, total, f"{agreed} of {total} rows agree with the project")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The table exported before the last class was set."""
         project = solved.capture.project()
-        item, (*rest, last) = next(sheet for sheet in project.current().items() if sheet[1])
+        item, (*rest, last) = next(entry for entry in project.current().items() if entry[1])
         earlier = project.with_work({item: [*rest, last.but(label="")]})
         return solved.capture.with_files({self.file: annotation_table(earlier)})

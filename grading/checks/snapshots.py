@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import io
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image
 
+from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.source import Rgb
 from goldseed.gold.state import State
-from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import Scale
+from goldseed.grading.misses import LazyMisses, Miss
 from goldseed.grading.snapshots import Grey, SnapshotView, grey, locate, middle, png, read_snapshot, ssim
 
 REACH = 100.0
 """How far from the right place, in microns each way, a snapshot is looked for."""
 
 _LOST = Finding(0.0, False, f"it shows nothing within {REACH:g} µm of the point at this magnification")
+_THUMBNAIL = 480
 
 
 class SnapshotCheck(Check, frozen=True, kw_only=True):
@@ -24,8 +30,22 @@ class SnapshotCheck(Check, frozen=True, kw_only=True):
     view: SnapshotView
     mpp: float
 
-    def snapshot(self, evidence: Evidence) -> Grey:
-        return read_snapshot(evidence.file(self.file), self.file)
+    def judge(self, snapshot: Grey, evidence: Evidence) -> Finding:
+        raise NotImplementedError
+
+    def measure(self, evidence: Evidence) -> Finding:
+        snapshot = read_snapshot(evidence.file(self.file), self.file)
+        finding = self.judge(snapshot, evidence)
+        misses = () if finding.met else LazyMisses(self._misses(snapshot, evidence, finding.reason))
+        return finding.but(misses=misses, gold={self.item: _frame(self.view)})
+
+    def _misses(self, snapshot: Grey, evidence: Evidence, reason: str) -> Iterator[Miss]:
+        with Image.open(io.BytesIO(evidence.file(self.file))) as saved:
+            picture = saved.convert("RGB")
+        picture.thumbnail((_THUMBNAIL, _THUMBNAIL))
+        frames = _frame(self.view), _frame(self.located(snapshot, evidence))
+        why = f"In your snapshot: {reason}."
+        yield Miss("wrong snapshot", why, self.item, *frames, picture=np.asarray(picture))
 
     def located(self, snapshot: Grey, evidence: Evidence) -> SnapshotView | None:
         return locate(snapshot, evidence.pixels(self.item), self.view, REACH / self.mpp)
@@ -37,9 +57,16 @@ class SnapshotCheck(Check, frozen=True, kw_only=True):
         return solved.capture.with_files({self.file: png(picture)})
 
 
+def _frame(view: SnapshotView | None) -> Shapes:
+    if view is None:
+        return NO_SHAPES
+    half = view.size * view.downsample / 2
+    return Shapes([Shape.box((view.x - half, view.y - half, view.x + half, view.y + half), "view")])
+
+
 class SnapshotSize(SnapshotCheck, frozen=True, kw_only=True):
-    def measure(self, evidence: Evidence) -> Finding:
-        height, width = self.snapshot(evidence).shape
+    def judge(self, snapshot: Grey, evidence: Evidence) -> Finding:
+        height, width = snapshot.shape
         return Finding.whether(width == height == self.view.size, f"it is {width} by {height} pixels")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
@@ -55,8 +82,8 @@ class SnapshotPlace(SnapshotCheck, frozen=True, kw_only=True):
 
     tolerance: float
 
-    def measure(self, evidence: Evidence) -> Finding:
-        if not (found := self.located(self.snapshot(evidence), evidence)):
+    def judge(self, snapshot: Grey, evidence: Evidence) -> Finding:
+        if not (found := self.located(snapshot, evidence)):
             return _LOST
         off = math.hypot(found.x - self.view.x, found.y - self.view.y) * self.mpp
         return Finding.whether(off < self.tolerance, f"its centre is {off:.1f} µm from the point")
@@ -73,15 +100,13 @@ class SnapshotPlace(SnapshotCheck, frozen=True, kw_only=True):
 class SnapshotLikeness(SnapshotCheck, frozen=True, kw_only=True):
     """SSIM with the slide at the place where the snapshot was taken. A shift of one pixel would ruin it."""
 
-    mark: float
+    scale: Scale
 
-    def measure(self, evidence: Evidence) -> Finding:
-        snapshot = self.snapshot(evidence)
+    def judge(self, snapshot: Grey, evidence: Evidence) -> Finding:
         if not (found := self.located(snapshot, evidence)):
             return _LOST
         likeness = ssim(middle(snapshot, found.size), grey(self.taken(evidence, found)))
-        reason = f"SSIM {likeness:.3f}; a pass needs {self.mark:g}"
-        return Finding(progress(likeness, 0, self.mark), reaches(likeness, self.mark), reason)
+        return self.scale.finding(likeness, "SSIM")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Taken at a quarter of the magnification, and enlarged."""

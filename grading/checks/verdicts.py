@@ -13,17 +13,19 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from goldseed.gold.errors import InputError, truncated_list
+from goldseed.gold.errors import InputError
 from goldseed.gold.formats.label_studio.annotation import control_name
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import Annotation, Project, State
-from goldseed.grading.check import Check, Evidence, Finding, reaches
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import Scale, counted, itemised
+from goldseed.grading.misses import Miss, quoted
 
 _TAG = control_name(ShapeType.TAG)
 
 
 def verdicts(project: Project) -> dict[str, Annotation]:
-    return {one.item: one for one in project.annotations if one.by_solver}
+    return {annotation.item: annotation for annotation in project.annotations if annotation.by_solver}
 
 
 def _choice(annotation: Annotation) -> str | None:
@@ -33,8 +35,8 @@ def _choice(annotation: Annotation) -> str | None:
 
 def _by_item(project: Project) -> dict[str, list[Annotation]]:
     work: dict[str, list[Annotation]] = {item.name: [] for item in project.items}
-    for one in project.annotations:
-        work[one.item].append(one)
+    for annotation in project.annotations:
+        work[annotation.item].append(annotation)
     return work
 
 
@@ -58,12 +60,22 @@ class Verdicts(Check, frozen=True, kw_only=True):
     share: float = 1.0
 
     def measure(self, evidence: Evidence) -> Finding:
-        given = {item: _choice(one) for item, one in verdicts(evidence.capture.project()).items()}
-        total, right, decided = len(self.gold), self._right(given), len(self.gold.keys() & given.keys())
+        given = {item: _choice(verdict) for item, verdict in verdicts(evidence.capture.project()).items()}
+        votes, misses = _by_item(evidence.start.project()), []
+        for item, label in self.gold.items():
+            if given.get(item) != label:
+                others = ", ".join(f"{vote.author} {quoted(_choice(vote))}" for vote in votes[item])
+                why = f"This is {quoted(label)}, and you chose {quoted(given.get(item))}."
+                what = "wrong verdict" if item in given else "no verdict"
+                misses.append(Miss(what, f"{why} The annotators had: {others}.", item))
+        total, decided = len(self.gold), len(self.gold.keys() & given.keys())
+        right = total - len(misses)
         blind = min(max(map(self._right, self._blind_rules(evidence.start).values())), total - 1) / total
-        credit = round((right - blind * decided) / (total - blind * total), 12)
-        reason = f"{right} of {total} disputes settled rightly, {decided - right} wrongly"
-        return Finding(credit, reaches(right / total, self.share), reason)
+        scale = Scale(self.share, target=1.0, baseline=blind)
+        # An undecided item counts as if the best blind rule had decided it.
+        earned = (right + blind * (total - decided)) / total
+        words = f"{right} of {total} disputes settled rightly, {decided - right} wrongly:"
+        return scale.finding(right / total, words, misses, earned=earned)
 
     def _right(self, given: Mapping[str, str | None]) -> int:
         return sum(given.get(item) == label for item, label in self.gold.items())
@@ -75,8 +87,8 @@ class Verdicts(Check, frozen=True, kw_only=True):
             "follow the majority": {item: _majority(own) for item, own in work.items()},
             "one label for all": dict.fromkeys(work, commonest),
         }
-        for one in (one for own in work.values() for one in own):
-            rules.setdefault(f"always side with {one.author}", {})[one.item] = _choice(one)
+        for shape in (annotation for own in work.values() for annotation in own):
+            rules.setdefault(f"always side with {shape.author}", {})[shape.item] = _choice(shape)
         return rules
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
@@ -103,10 +115,8 @@ class LeftAlone(Check, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         before, now = _by_item(evidence.start.project()), _by_item(evidence.capture.project())
         touched = [item for item in self.items if _traces(now.get(item, ())) != _traces(before[item])]
-        reason = (
-            f"touched {truncated_list(touched)}" if touched else f"all {len(self.items)} are as they were"
-        )
-        return Finding(1 - len(touched) / len(self.items), not touched, reason)
+        why = "This item had to be left alone, and an annotation on it was added, edited or deleted."
+        return itemised("are unchanged", len(self.items), (Miss("touched", why, item) for item in touched))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """A needless verdict, though one that agrees with everybody."""
@@ -115,7 +125,9 @@ class LeftAlone(Check, frozen=True, kw_only=True):
 
 
 def _traces(annotations: Iterable[Annotation]) -> Counter[tuple[str, str, str | None]]:
-    return Counter((one.author, one.edited_by, _choice(one)) for one in annotations)
+    return Counter(
+        (annotation.author, annotation.edited_by, _choice(annotation)) for annotation in annotations
+    )
 
 
 class VerdictsExported(Check, frozen=True, kw_only=True):
@@ -127,9 +139,15 @@ class VerdictsExported(Check, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         rows = {(str(row.get("annotation_id")), str(row.get(_TAG))) for row in self._rows(evidence)}
         given = verdicts(evidence.capture.project())
-        held = sum((given[item].id, _choice(given[item])) in rows for item in self.items if item in given)
+        stale = [
+            item
+            for item in self.items
+            if item in given and (given[item].id, _choice(given[item])) not in rows
+        ]
+        held = len(given.keys() & self.items) - len(stale)
         reason = f"{self.file} holds the present verdict of {held} of {len(self.items)} disputes"
-        return Finding(held / len(self.items), held == len(self.items), reason)
+        why = f"{self.file} lacks your present verdict on this item. Export after the last change."
+        return counted(held, len(self.items), reason, (Miss("not exported", why, item) for item in stale))
 
     def _rows(self, evidence: Evidence) -> list[dict[str, Any]]:
         mend = "Export the project as JSON-MIN."
@@ -152,7 +170,12 @@ def tags_as_json_min(project: Project) -> bytes:
     """The fields of Label Studio's JSON-MIN export that a pulled project of single tags can supply."""
     data = {item.name: item.data for item in project.items}
     rows = [
-        {"item": one.item, **data[one.item], _TAG: _choice(one), "annotation_id": int(one.id)}
-        for one in project.annotations
+        {
+            "item": annotation.item,
+            **data[annotation.item],
+            _TAG: _choice(annotation),
+            "annotation_id": int(annotation.id),
+        }
+        for annotation in project.annotations
     ]
     return json.dumps(rows, indent=2, ensure_ascii=False).encode()

@@ -33,7 +33,7 @@ class PixelClassifier:
         with self._reading():
             self._saved: Json = json.loads(text)
             labels = self._saved["metadata"]["classificationLabels"]
-            self.classes = {int(index): _class_name(one) for index, one in labels.items()}
+            self.classes = {int(index): _class_name(label) for index, label in labels.items()}
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -65,7 +65,9 @@ class PixelClassifier:
             left, top = (round(edge - margin * downsample) for edge in window[:2])
             picture = pixels.region(left, top, *size, downsample).astype(float)
             transforms = source.get("colorTransforms") or [{"channelName": name} for name in COLOURS]
-            result = _applied(source["op"], np.dstack([_channel(one, picture) for one in transforms]))
+            result = _applied(
+                source["op"], np.dstack([_channel(transform, picture) for transform in transforms])
+            )
             return result[margin : margin + height, margin : margin + width]
 
     def mask(self, label: str, pixels: Pixels, window: Bounds, mpp: float) -> NDArray[np.bool_]:
@@ -81,7 +83,7 @@ def _class_name(saved: Json | str) -> str:
 def _margin(op: Json) -> int:
     if op["type"] == "op.filters.multiscale":
         return reach(max(op["sigmaX"], op["sigmaY"]))
-    inner = [_margin(one) for one in op.get("ops", ())]
+    inner = [_margin(step) for step in op.get("ops", ())]
     return sum(inner) if op["type"] == "op.core.sequential" else max(inner, default=0)
 
 

@@ -53,7 +53,7 @@ PAIR = Shapes(box(100 * person, 0, frame, person) for person in (0, 1) for frame
 
 def test_one_swap_is_two_switches_and_leaves_the_boxes_right():
     swapped = Shapes(one.but(track=str(1 - int(one.track))) if one.frame >= 7 else one for one in PAIR)
-    assert track_scores(swapped, PAIR) == (0.7, (7, 7), 1)
+    assert track_scores(swapped, PAIR) == (0.7, ((7, "0", "0", "1"), (7, "1", "1", "0")), 1)
 
 
 def test_boxes_on_no_track_have_no_identity():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from goldseed.fixtures.folders import Folders
 from goldseed.gold.files import write_atomic
+from goldseed.workflows.report import accounts
 from goldseed.workflows.scoring import Graded
 
 if TYPE_CHECKING:
@@ -21,16 +22,20 @@ def report(graded: Graded, path: str | PathLike[str], folders: Folders = Folders
 
     It needs nothing but itself to be read, and gives the answers away.
     """
-    from goldseed.workflows.report.marking import marking_of
+    from goldseed.workflows.report.attempt import attempt_of
     from goldseed.workflows.report.page import page
 
-    write_atomic(Path(path), page(marking_of(graded, folders)))
+    write_atomic(Path(path), page(attempt_of(graded, folders)))
     return Path(path)
+
+
+# In `goldseed.workflows` this function hides its package, and the manual names `report.accounts.explain`.
+report.accounts = accounts  # type: ignore[attr-defined]
 
 
 def flaw_fates(graded: Graded, folders: Folders = Folders()) -> list[FlawOutcome]:
     """Whether each planted flaw was mended, found or left. Empty if the task asks for neither."""
+    from goldseed.workflows.report.attempt import attempt_of
     from goldseed.workflows.report.fates import fates_in
-    from goldseed.workflows.report.marking import marking_of
 
-    return fates_in(marking_of(graded, folders))
+    return fates_in(attempt_of(graded, folders))

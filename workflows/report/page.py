@@ -13,8 +13,8 @@ from goldseed.grading.display import figure
 from goldseed.grading.rubric import CheckResult
 from goldseed.workflows.preview import markdown_html
 from goldseed.workflows.report import pictures
+from goldseed.workflows.report.attempt import GradedAttempt
 from goldseed.workflows.report.fates import FlawOutcome, fates_in
-from goldseed.workflows.report.marking import GradedAttempt
 from goldseed.workflows.report.settings import Difference, differences
 
 _MOST_ROWS = 80
@@ -22,31 +22,31 @@ _MOST_FILES = 12
 _MOST_CHARACTERS = 3000
 
 
-def page(marking: GradedAttempt) -> str:
+def page(attempt: GradedAttempt) -> str:
     shown, checks = (
-        pictures.ReportPictures(marking),
-        {check.name: check for check in marking.key.rubric.checks},
+        pictures.ReportPictures(attempt),
+        {check.name: check for check in attempt.key.rubric.checks},
     )
-    heading, _, instruction = marking.instruction.partition("\n")
+    heading, _, instruction = attempt.instruction.partition("\n")
     template = files(__package__).joinpath("page.html").read_text("utf-8")
     rendered: str = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
-        task=marking.key.task,
+        task=attempt.key.task,
         title=heading.removeprefix("# "),
         instruction=markdown_html(instruction),
-        guide=markdown_html("\n\n".join(project.guide for project in marking.key.start.projects)),
-        grade=marking.grade,
+        guide=markdown_html("\n\n".join(project.guide for project in attempt.key.start.projects)),
+        grade=attempt.grade,
         figure=figure,
-        lines=[(line, _remark(checks[line.name], line)) for line in marking.grade.checks],
-        fates=_by_type(fates_in(marking)),
-        sorts=Counter(note.miss.what for note in marking.notes).most_common(),
-        total=len(marking.notes),
+        lines=[(line, _remark(checks[line.name], line)) for line in attempt.grade.checks],
+        fates=_by_type(fates_in(attempt)),
+        sorts=Counter(note.miss.what for note in attempt.notes).most_common(),
+        total=len(attempt.notes),
         cards=list(shown.cards()),
         whole=list(shown.whole()),
         colors=pictures,
-        settings=_settings(marking),
+        settings=_settings(attempt),
         most_rows=_MOST_ROWS,
-        files=list(_files(marking)),
-        rulings=marking.key.rulings,
+        files=list(_files(attempt)),
+        rulings=attempt.key.rulings,
     )
     return rendered
 
@@ -55,14 +55,10 @@ def _remark(check: Check, line: CheckResult) -> str:
     """Why a check's credit, or its effect on the outcome, is not what its reason would suggest."""
     if line.credit is None:
         return ""
+    if not line.met and check.gate:
+        return "This makes the score 0."
     if not line.met:
-        return (
-            "This makes the score 0."
-            if check.gate
-            else ""
-            if check.required
-            else "A pass does not need this."
-        )
+        return "" if check.required else "A pass does not need this."
     if line.credit == 1 or not line.weight:
         return ""
     if check.guard:
@@ -79,15 +75,15 @@ def _by_type(fates: list[FlawOutcome]) -> dict[str, Counter[str]]:
     return {name: Counter(fate.outcome for fate in fates if fate.type == name) for name in types}
 
 
-def _settings(marking: GradedAttempt) -> list[Difference]:
+def _settings(attempt: GradedAttempt) -> list[Difference]:
     """Only where a check is not met and has no misses to show for it."""
-    if marking.solved and any(marking.accounts[line.name] is None for line in marking.unmet):
-        return differences(marking.evidence.capture, marking.solved)
+    if attempt.solved and any(attempt.findings[line.name].misses is None for line in attempt.unmet):
+        return differences(attempt.evidence.capture, attempt.solved)
     return []
 
 
-def _files(marking: GradedAttempt) -> Iterator[tuple[str, int, str]]:
+def _files(attempt: GradedAttempt) -> Iterator[tuple[str, int, str]]:
     """Each saved file's path, its size and, if it is a short text, its content."""
-    for path, content in list(marking.evidence.capture.files.items())[:_MOST_FILES]:
+    for path, content in list(attempt.evidence.capture.files.items())[:_MOST_FILES]:
         is_short_text = len(content) <= _MOST_CHARACTERS and b"\0" not in content
         yield path, len(content), content.decode(errors="replace") if is_short_text else ""

@@ -15,15 +15,15 @@ import shapely
 from goldseed.gold.display import Html, ground, joined
 from goldseed.gold.display.figures import Figure, Layers, Painter, Pen, Still, window_round
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Geometry
 from goldseed.gold.images import open_image
 from goldseed.gold.items import Item
 from goldseed.gold.labels import scheme
-from goldseed.gold.shapes import AREAS, NO_SHAPES, Shape, Shapes
+from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
 from goldseed.gold.source import Pixels
+from goldseed.grading.comparison import lookalike_under
+from goldseed.grading.misses import Miss
 from goldseed.workflows.preview.frames import frames_of
-from goldseed.workflows.report.accounts import Miss
-from goldseed.workflows.report.marking import GradedAttempt, Note
+from goldseed.workflows.report.attempt import GradedAttempt, Note
 from goldseed.workflows.report.spans import marked_text, timeline
 
 MOST_CARDS = 48
@@ -41,8 +41,6 @@ _PENS = {
 }
 _CLOSE_UP, _WHOLE = 400, 1200
 _LEAST_WINDOW = 110
-_REACH = 6.0
-"""Pixels within which a point is taken to be on a look-alike."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +54,10 @@ class Card:
 
 
 class ReportPictures:
-    def __init__(self, marking: GradedAttempt) -> None:
-        self.marking = marking
-        self.gold, self.work = marking.layers
-        labels = scheme(label for project in reversed(marking.projects) for label in project.labels)
+    def __init__(self, attempt: GradedAttempt) -> None:
+        self.attempt = attempt
+        self.gold, self.work = attempt.layers
+        labels = scheme(label for project in reversed(attempt.projects) for label in project.labels)
         self._painter = Painter(labels, _PENS)
         self._opened: dict[tuple[str, int | None], Pixels] = {}
 
@@ -67,18 +65,18 @@ class ReportPictures:
     def chosen(self) -> list[Note]:
         """Those that get a card: some of every sort, in the order of their items."""
         sorts = defaultdict(list)
-        for note in self.marking.notes:
+        for note in self.attempt.notes:
             sorts[note.miss.what].append(note)
         in_turn = zip_longest(*(notes[:MOST_OF_A_SORT] for notes in sorts.values()))
         varied = {id(note) for note in [note for turn in in_turn for note in turn if note][:MOST_CARDS]}
-        order = {name: index for index, name in enumerate(self.marking.items)}
+        order = {name: index for index, name in enumerate(self.attempt.items)}
         return sorted(
-            (note for note in self.marking.notes if id(note) in varied),
+            (note for note in self.attempt.notes if id(note) in varied),
             key=lambda note: (note.allowed, order.get(note.miss.item, 0), note.miss.frame or 0),
         )
 
     def _item(self, name: str) -> Item:
-        return self.marking.items.get(name) or Item(name)
+        return self.attempt.items.get(name) or Item(name)
 
     def _pixels(self, item: Item, frame: int | None) -> Pixels:
         if (item.name, frame) not in self._opened:
@@ -87,27 +85,29 @@ class ReportPictures:
 
     def _open(self, item: Item, frame: int | None) -> None:
         """A report is still of use where an image has been deleted since."""
-        path = self.marking.media.get(item.name)
+        path = self.attempt.media.get(item.name)
         self._opened[item.name, frame] = ground(item, self.gold.get(item.name, NO_SHAPES))
         if path and path.is_file() and item.media == "video":
             wanted = {frame or 0, *(note.miss.frame or 0 for note in self.chosen)}
-            self._opened |= {(item.name, number): Still(one) for number, one in frames_of(path, wanted)}
+            self._opened |= {
+                (item.name, number): Still(picture) for number, picture in frames_of(path, wanted)
+            }
         elif path:
             with suppress(InputError):
                 self._opened[item.name, frame] = open_image(path)
 
     def _layers(self, item: str, frame: int | None, misses: list[Miss]) -> dict[str, Shapes]:
         gold, work = (_on_frame(side.get(item, NO_SHAPES), frame) for side in (self.gold, self.work))
-        drawn, pieces = ([one for one in misses if one.shaded == shaded] for shaded in (False, True))
+        drawn, pieces = ([miss for miss in misses if miss.shaded == shaded] for shaded in (False, True))
         right, wrong = (
-            Shapes(one for miss in drawn for one in miss.right),
-            Shapes(one for miss in drawn for one in miss.yours),
+            Shapes(shape for miss in drawn for shape in miss.right),
+            Shapes(shape for miss in drawn for shape in miss.yours),
         )
         return {
             "gold": _without(gold, right),
             "yours": _without(work, wrong),
-            "left-out": Shapes(one for miss in pieces for one in miss.right),
-            "taken-in": Shapes(one for miss in pieces for one in miss.yours),
+            "left-out": Shapes(shape for miss in pieces for shape in miss.right),
+            "taken-in": Shapes(shape for miss in pieces for shape in miss.yours),
             "right": right,
             "wrong": wrong,
         }
@@ -137,20 +137,17 @@ class ReportPictures:
         """The look-alike that a shape lies on, where it should not be at all."""
         if miss.right or miss.subject.geometry.is_empty or miss.frame is not None:
             return ""
-        mark, near = _footprint(miss.subject), self._lookalikes.get(miss.item, NO_SHAPES)
-        for shape in near.take(shapely.dwithin(mark, near.geometry, _REACH)):
-            if 2 * _footprint(shape).intersection(mark).area > mark.area:
-                return f"It lies on “{shape.label}”, which is a look-alike."
-        return ""
+        lookalike = lookalike_under(miss.subject, self._lookalikes.get(miss.item, NO_SHAPES))
+        return f"It lies on “{lookalike.label}”, which is a look-alike." if lookalike else ""
 
     @cached_property
     def _lookalikes(self) -> dict[str, Shapes]:
-        return self.marking.source().with_role("lookalike").shapes
+        return self.attempt.source().with_role("lookalike").shapes
 
     def whole(self) -> Iterator[Figure]:
         """The items with the most misses first."""
         misses: dict[tuple[str, int | None], list[Miss]] = defaultdict(list)
-        for note in self.marking.notes:
+        for note in self.attempt.notes:
             if note.miss.right or note.miss.yours:
                 misses[note.miss.item, note.miss.frame].append(note.miss)
         places = sorted(misses, key=lambda place: -len(misses[place]))
@@ -170,7 +167,7 @@ class ReportPictures:
         )
         caption = item.name + f", frame {frame}" * (frame is not None)
         if item.media == "audio":
-            yield timeline(self._painter, caption, self.marking.media.get(item.name), layers)
+            yield timeline(self._painter, caption, self.attempt.media.get(item.name), layers)
         elif item.media != "text":
             yield self._painter.whole(caption, self._pixels(item, frame), layers, _WHOLE)
 
@@ -191,7 +188,7 @@ def _text(item: Item, miss: Miss, standing: Shapes) -> Html:
     if item.media == "text":
         return marked_text(item, miss.right, miss.yours)
     typed = standing.where(lambda shape: shape.type in AREAS and shape.attributes)
-    lines = (": ".join(map(str, [one.label, *one.attributes.values()])) for one in typed)
+    lines = (": ".join(map(str, [shape.label, *shape.attributes.values()])) for shape in typed)
     return joined("" if miss.right or miss.yours else "\n".join(sorted(lines)))
 
 
@@ -200,7 +197,3 @@ def _place(miss: Miss) -> str:
     if bounds := Shapes([miss.subject]).bounds:
         words += " at ({:.0f}, {:.0f})".format(*np.reshape(bounds, (2, 2)).mean(axis=0))
     return words
-
-
-def _footprint(shape: Shape) -> Geometry:
-    return shape.geometry if shape.type in AREAS else shape.geometry.buffer(_REACH)

@@ -37,14 +37,18 @@ def differences(found: State, solved: State) -> list[Difference]:
 def _plain(value: Any) -> Any:
     """Nested dictionaries, in which a list of records is keyed by their names or numbers."""
     if isinstance(value, Record):
-        fields = {name: one for name, one in msgspec.structs.asdict(value).items() if name not in _UNTOLD}
+        fields = {
+            name: member for name, member in msgspec.structs.asdict(value).items() if name not in _UNTOLD
+        }
         inner = [_plain(fields.pop(name)) for name in _WRAPPERS & fields.keys()]
-        parts = {name: _names(one) if name in _BY_NAME else _plain(one) for name, one in fields.items()}
-        return parts | {name: one for block in inner if block for name, one in block.items()}
+        parts = {
+            name: _names(member) if name in _BY_NAME else _plain(member) for name, member in fields.items()
+        }
+        return parts | {name: member for block in inner if block for name, member in block.items()}
     if isinstance(value, dict):
-        return _Members({str(name): _plain(one) for name, one in value.items()})
+        return _Members({str(name): _plain(member) for name, member in value.items()})
     if isinstance(value, tuple) and value and isinstance(value[0], Record):
-        return _Members({_name(one, number): _plain(one) for number, one in enumerate(value, 1)})
+        return _Members({_name(member, number): _plain(member) for number, member in enumerate(value, 1)})
     return f"{len(value):,} shapes" * bool(value) if isinstance(value, Shapes) else value
 
 
@@ -53,7 +57,7 @@ class _Members(dict[str, Any]):
 
 
 def _names(members: Iterable[Any]) -> frozenset[str]:
-    return frozenset(getattr(one, "name", one) for one in members)
+    return frozenset(getattr(member, "name", member) for member in members)
 
 
 def _name(record: Record, number: int) -> str:
@@ -69,7 +73,7 @@ def _compared(path: tuple[str, ...], yours: Any, right: Any) -> Iterator[Differe
         return
     held = yours if isinstance(yours, dict) else right
     lone = not isinstance(held, _Members) and isinstance(yours, dict) != isinstance(right, dict)
-    yours, right = (one if isinstance(one, dict) else {} for one in (yours, right))
+    yours, right = (side if isinstance(side, dict) else {} for side in (yours, right))
     if lone:  # a record that one side lacks: its plain fields make one row
         yield Difference(place, _summary(yours, path[-1]), _summary(right, path[-1]))
     for name in {**right, **yours}:
@@ -81,8 +85,14 @@ def _compared(path: tuple[str, ...], yours: Any, right: Any) -> Iterator[Differe
 def _summary(fields: dict[str, Any], name: str) -> str:
     if not fields:
         return _NOTHING
-    told = {key: one for key, one in fields.items() if one and one != name and not isinstance(one, dict)}
-    return "; ".join(f"{key.replace('_', ' ')}: {_worded(one)}" for key, one in told.items()) or "is there"
+    told = {
+        key: member
+        for key, member in fields.items()
+        if member and member != name and not isinstance(member, dict)
+    }
+    return (
+        "; ".join(f"{key.replace('_', ' ')}: {_worded(member)}" for key, member in told.items()) or "is there"
+    )
 
 
 def _worded(value: Any, other: Any = None) -> str:
@@ -90,11 +100,13 @@ def _worded(value: Any, other: Any = None) -> str:
     if value is None or value in ("", (), frozenset()):
         return _NOTHING
     if isinstance(value, tuple) and len(value) <= _FEW:
-        return ", ".join(f"({_worded(one)})" if isinstance(one, tuple) else _worded(one) for one in value)
+        return ", ".join(
+            f"({_worded(member)})" if isinstance(member, tuple) else _worded(member) for member in value
+        )
     if isinstance(value, tuple | frozenset):
         own = sorted(set(value) - set(other)) if other else []
         listed = truncated_list(
-            _worded((one,)) for one in own or (sorted(value) if len(value) <= _FEW else ())
+            _worded((member,)) for member in own or (sorted(value) if len(value) <= _FEW else ())
         )
         return f"{len(value):,} in all" + f", with {listed}" * bool(listed)
     text = f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -24,7 +24,7 @@ def marked_text(item: Item, right: Shapes, yours: Shapes) -> Html:
     """An item's text, with the gold's spans in <mark> and the solver's in <u>."""
     text = str(item.data.get("text", ""))
     marks = {
-        name: [_ends(one, text) for one in side if one.type in SPANS]
+        name: [_ends(shape, text) for shape in side if shape.type in SPANS]
         for name, side in (("mark", right), ("u", yours))
     }
     cuts = {end for spans in marks.values() for span in spans for end in span}
@@ -46,9 +46,11 @@ def _ends(span: Shape, text: str) -> tuple[int, int]:
 
 def timeline(painter: Painter, caption: str, recording: Path | None, layers: Layers) -> Figure:
     """The waveform, with the gold's regions in a lane above and the solver's in one below."""
-    spans = {name: shapes.where(lambda one: one.type in SPANS) for name, shapes in layers.items()}
+    spans = {name: shapes.where(lambda shape: shape.type in SPANS) for name, shapes in layers.items()}
     loudness, seconds = _loudness(recording) if recording and recording.is_file() else (np.zeros(_WIDTH), 0)
-    seconds = seconds or max((one.bounds[2] for shapes in spans.values() for one in shapes), default=0) or 1
+    seconds = (
+        seconds or max((shape.bounds[2] for shapes in spans.values() for shape in shapes), default=0) or 1
+    )
     picture = Backdrop(_WIDTH, _HEIGHT).region(0, 0, _WIDTH, _HEIGHT)
     picture[np.abs(np.linspace(-1, 1, _HEIGHT))[:, None] < 0.9 * loudness] = (125, 133, 144)
 
@@ -57,7 +59,7 @@ def timeline(painter: Painter, caption: str, recording: Path | None, layers: Lay
         edges = span.bounds[0] * scale, top, span.bounds[2] * scale, bottom
         return Shape.box(edges, span.label, name=span.name if layer == "number" else "")
 
-    boxes = {name: Shapes(boxed(one, name) for one in shapes) for name, shapes in spans.items()}
+    boxes = {name: Shapes(boxed(shape, name) for shape in shapes) for name, shapes in spans.items()}
     return painter.over(f"{caption}, 0 to {seconds:.0f} s: the gold above, yours below", picture, boxes)
 
 
@@ -67,7 +69,7 @@ def _loudness(path: Path) -> tuple[Floats, float]:
 
     with av.open(str(path)) as recording:
         mono = av.AudioResampler("flt", "mono", 8000)
-        parts = [one.to_ndarray()[0] for frame in recording.decode(audio=0) for one in mono.resample(frame)]
+        parts = [part.to_ndarray()[0] for frame in recording.decode(audio=0) for part in mono.resample(frame)]
     samples = np.abs(np.concatenate([*parts, np.zeros(1)]))
     peaks = np.array([column.max(initial=0) for column in np.array_split(samples, _WIDTH)])
     return peaks / max(peaks.max(), 1e-9), len(samples) / 8000

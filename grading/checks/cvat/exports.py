@@ -20,7 +20,8 @@ from goldseed.gold.items import Gold
 from goldseed.gold.settings.cvat import Export
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, task_of, verdict
+from goldseed.grading.checks.cvat.base import CvatProjectCheck, task_of
+from goldseed.grading.credit import no_faults
 
 Contents: TypeAlias = dict[str, Counter[str]]
 """How many shapes of each label an image has, by its name without the ending."""
@@ -47,7 +48,7 @@ class SubsetExport(CvatProjectCheck, frozen=True, kw_only=True):
             faults = [*_differences(self.contents(archive, seeded), _contents(seeded))]
         faults += self._image_faults(archive, seeded)
         sound = f"{len(items):,} images' {len(seeded.all_shapes()):,} annotations, as {self.export.format}"
-        return verdict((f"{self.export.path} {fault}" for fault in faults), sound)
+        return no_faults((f"{self.export.path} {fault}" for fault in faults), sound)
 
     def _image_faults(self, archive: ZipFolder, seeded: Gold) -> list[str]:
         held = {PurePosixPath(name).stem for name in archive.names() if not name.endswith(_ANNOTATIONS)}
@@ -59,7 +60,9 @@ class SubsetExport(CvatProjectCheck, frozen=True, kw_only=True):
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The switch for images set the other way."""
         exports = block_of(self.project_in(solved.capture)).exports
-        slipped = (one.but(images=not one.images) if one == self.export else one for one in exports)
+        slipped = (
+            export.but(images=not export.images) if export == self.export else export for export in exports
+        )
         return self.with_block(solved.capture, exports=tuple(slipped))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:

@@ -14,7 +14,8 @@ from goldseed.gold.formats.cvat.fit_to_platform import block_of
 from goldseed.gold.geometry import Floats
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, itemised
+from goldseed.grading.checks.cvat.base import CvatProjectCheck
+from goldseed.grading.credit import itemised
 
 _WORDS = ("text", "code_inline", "softbreak")
 _LEAST_WORDS = 3
@@ -76,9 +77,11 @@ class GuideWritten(CvatProjectCheck, frozen=True, kw_only=True):
             raise InputError(f"project {project.name!r} has no annotation guide")
         written = {_plain(heading): prose for heading, prose in sections(project.guide).items()}
         lacking = [fault for heading in self.headings if (fault := _section_fault(heading, written))]
-        held = [one for one in map(_thumbnail, block_of(project).assets.values()) if one is not None]
+        held = [asset for asset in map(_thumbnail, block_of(project).assets.values()) if asset is not None]
         for name, wanted in ((name, _thumbnail(content)) for name, content in self.pictures.items()):
-            if not any(np.abs(one - wanted).mean() <= _LIKENESS for one in held if wanted is not None):
+            if not any(
+                np.abs(picture - wanted).mean() <= _LIKENESS for picture in held if wanted is not None
+            ):
                 lacking.append(f"{name} was not uploaded into the guide")
         what = "sections and pictures" if self.pictures else "sections"
         return itemised(f"{what} are there", len(self.headings) + len(self.pictures), lacking)

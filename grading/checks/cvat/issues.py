@@ -9,13 +9,17 @@ from typing import ClassVar
 import numpy as np
 import shapely
 
-from goldseed.gold.geometry import Geometry, point_inside
+from goldseed.gold.geometry import point_inside
 from goldseed.gold.settings.cvat import Comment, Issue
-from goldseed.gold.shapes import Shape
+from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import SOLVER, State
 from goldseed.grading.check import TWICE, Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatTaskCheck, itemised
+from goldseed.grading.checks.cvat.base import CvatTaskCheck
+from goldseed.grading.checks.decisions import overlooked
+from goldseed.grading.comparison import by_item, each_shape
+from goldseed.grading.credit import itemised
 from goldseed.grading.key import Flaw
+from goldseed.grading.misses import Miss, miss_at, quoted
 
 ERRORS = {"wrong-class": "wrong class", "loose": "loose box", "unflagged": "missing occluded flag"}
 """The words for each type of flaw."""
@@ -38,10 +42,11 @@ def pinned(item: str, shape: Shape, text: str) -> Issue:
     return Issue(item, point_inside(shape.geometry), (Comment(SOLVER, text),))
 
 
-def _middle(issue: Issue) -> Geometry:
+def _pin(issue: Issue) -> Shape:
     """A pin's point, or the middle of a region. The server takes any list of numbers."""
     pairs = list(zip(issue.position[::2], issue.position[1::2], strict=False))
-    return shapely.MultiPoint(pairs).envelope.centroid
+    text = issue.comments[-1].text if issue.comments else ""
+    return Shape(ShapeType.POINT, shapely.MultiPoint(pairs).envelope.centroid, "issue", name=text)
 
 
 def _verdict_of(issue: Issue) -> set[str]:
@@ -60,34 +65,38 @@ class IssuesPinned(CvatTaskCheck, frozen=True, kw_only=True):
     named: bool = False
 
     needs: ClassVar[tuple[str, ...]] = ("issues",)
+    flaw_outcome = "found"
 
     def measure(self, evidence: Evidence) -> Finding:
         issues = [issue for issue in self.task_in(evidence.capture).issues if not issue.resolved]
-        lacking = []
+        pins = [(issue.item, _pin(issue)) for issue in issues]
+        found, wrong = list[Flaw](), list[Miss]()
         for flaw in self.flaws:
-            on_it = [issue for issue in issues if self._is_on(issue, flaw)]
+            on_it, error = [issue for issue in issues if self._is_on(issue, flaw)], quoted(ERRORS[flaw.type])
             if not on_it:
-                lacking.append(f"no issue on the {ERRORS[flaw.type]} in {flaw.item}")
+                wrong.append(overlooked(flaw, f"this {error}"))
                 continue
+            found.append(flaw)
             best = max(on_it, key=lambda issue: _verdict_of(issue) == {flaw.type})
             issues.remove(best)
             if self.named and _verdict_of(best) != {flaw.type}:
-                lacking.append(f"the issue in {flaw.item} should name only {ERRORS[flaw.type]!r}")
-        what = "errors named" if self.named else "wrong boxes have an issue"
-        return itemised(what, len(self.flaws), lacking, map(self._stray, issues))
+                why = f"You wrote {quoted(_pin(best).name)}, and had to name only {error}."
+                wrong.append(Miss("misnamed", why, flaw.item, flaw.right, flaw.wrong))
+        why = "This issue is on no wrong box, or on one that has an issue already."
+        stray = [miss_at(issue.item, _pin(issue), None, "stray issue", why) for issue in issues]
+        finding = itemised(
+            "errors named" if self.named else "wrong boxes have an issue", len(self.flaws), wrong, stray
+        )
+        work = by_item(each_shape(self.answer.read(evidence)) + pins)
+        return finding.but(work=work, resolved=lambda flaw: flaw in found)
 
     def _is_on(self, issue: Issue, flaw: Flaw) -> bool:
-        return issue.item == flaw.item and bool(flaw.wrong[0].geometry.intersects(_middle(issue)))
-
-    def _stray(self, issue: Issue) -> str:
-        if any(self._is_on(issue, flaw) for flaw in self.flaws):
-            return f"a box in {issue.item} has a second issue"
-        return f"an issue in {issue.item or 'no frame'} is on no wrong box"
+        return issue.item == flaw.item and bool(flaw.wrong[0].geometry.intersects(_pin(issue).geometry))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One issue left out, or given another type."""
         flaw = self.flaws[rng.integers(len(self.flaws))]
-        others = [one for one in self.task_in(solved.capture).issues if not self._is_on(one, flaw)]
+        others = [issue for issue in self.task_in(solved.capture).issues if not self._is_on(issue, flaw)]
         words = next(words for type, words in ERRORS.items() if type != flaw.type)
         instead = [pinned(flaw.item, flaw.wrong[0], words)] if self.named else []
         return self._raised(solved.capture, others + instead)
@@ -98,7 +107,7 @@ class IssuesPinned(CvatTaskCheck, frozen=True, kw_only=True):
         first = task.items.index(self.flaws[0].item) // step * step
         boxes = [(item, shape) for item in task.items[first : first + step] for shape in given[item]]
         return {
-            "flag all": self._raised(solved.capture, (pinned(*one, ERRORS["loose"]) for one in boxes)),
+            "flag all": self._raised(solved.capture, (pinned(*box, ERRORS["loose"]) for box in boxes)),
             "reject with no issue": self._raised(solved.capture, ()),
             TWICE: self._raised(solved.capture, task.issues * 2),
         }

@@ -11,8 +11,9 @@ from goldseed.gold.errors import truncated_list
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, job_frames
 from goldseed.gold.settings.cvat import Job
 from goldseed.gold.state import State
-from goldseed.grading.check import Evidence, Finding, progress
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, CvatTaskCheck, itemised, task_of, verdict
+from goldseed.grading.check import Evidence, Finding
+from goldseed.grading.checks.cvat.base import CvatProjectCheck, CvatTaskCheck, task_of
+from goldseed.grading.credit import itemised, no_faults
 
 Field: TypeAlias = Literal["assignee", "stage", "state"]
 Place: TypeAlias = tuple[str, int]
@@ -29,7 +30,7 @@ class TaskSplit(CvatTaskCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         sound = f"{len(self.images)} images in jobs of {self.segment_size}"
-        return verdict(self._faults(evidence), sound)
+        return no_faults(self._faults(evidence), sound)
 
     def _faults(self, evidence: Evidence) -> Iterator[str]:
         task, total = self.task_in(evidence.capture), len(self.images)
@@ -96,13 +97,13 @@ class JobsSet(JobCheck, frozen=True, kw_only=True):
                 lacking.append(f"{_named(place)} {differences}")
                 mistaken += self._mistaken(found[place], given.get(place, Job()), wanted)
         extra = list(self.disturbed(evidence, self.fields))
-        credit = progress(len(targets) - len(lacking) - mistaken - len(extra), 0, len(targets))
-        return itemised("jobs as asked", len(targets), lacking, extra).but(credit=credit)
+        return itemised("jobs as asked", len(targets), lacking, extra, penalty=mistaken)
 
     def _mistaken(self, found: Job, given: Job, wanted: Job) -> bool:
         """Whether a job is wrong, rather than unfinished."""
         return any(
-            getattr(found, one) not in (getattr(given, one), getattr(wanted, one)) for one in self.fields
+            getattr(found, field) not in (getattr(given, field), getattr(wanted, field))
+            for field in self.fields
         )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

@@ -2,39 +2,45 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import shapely
 
-from goldseed.gold.errors import truncated_list
-from goldseed.gold.shapes import Shapes
+from goldseed.gold.shapes import Shape, Shapes, ShapeType
+from goldseed.grading.check import Finding
+from goldseed.grading.comparison import each_shape
+from goldseed.grading.matching import Criterion, match
 from goldseed.grading.metrics import ShapesByItem
+from goldseed.grading.misses import Miss, added, changed
 
 _DECIMALS = 2
+_SAME_OBJECT = Criterion(iou=0.2, labels=False)
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     item: str
     frame: int | None
     label: str
     outline: str
     occluded: bool
 
+    @property
+    def shape(self) -> Shape:
+        return Shape(ShapeType.BOX, shapely.from_wkt(self.outline), self.label, frame=self.frame)
 
-Ledger: TypeAlias = Counter[Entry]
+
+Ledger: TypeAlias = Counter[LedgerEntry]
 
 
-def ledger(sheets: ShapesByItem, labels: Iterable[str] | None = None) -> Ledger:
+def ledger(work: ShapesByItem, labels: Iterable[str] | None = None) -> Ledger:
     """An entry for each shape, or for each with one of some labels."""
     wanted = None if labels is None else set(labels)
-    kept = [
-        (item, one) for item, own in sheets.items() for one in own if wanted is None or one.label in wanted
-    ]
-    outlines = shapely.to_wkt(shapely.normalize(Shapes(one for _, one in kept).geometry), _DECIMALS)
+    kept = [(item, shape) for item, shape in each_shape(work) if wanted is None or shape.label in wanted]
+    outlines = shapely.to_wkt(shapely.normalize(Shapes(shape for _, shape in kept).geometry), _DECIMALS)
     return Counter(
-        Entry(item, shape.frame, shape.label, outline, shape.occluded)
+        LedgerEntry(item, shape.frame, shape.label, outline, shape.occluded)
         for (item, shape), outline in zip(kept, outlines, strict=True)
     )
 
@@ -43,15 +49,23 @@ def relabelled(entries: Ledger, label: str) -> Ledger:
     return Counter(entry._replace(label=label) for entry in entries.elements())
 
 
-def places(entries: Ledger) -> str:
-    """Where some entries are, in a few words."""
-    found = sorted({(entry.item, entry.frame or 0, entry.frame is None) for entry in entries})
-    return truncated_list((item if still else f"frame {frame}" for item, frame, still in found), 3)
+def changes(given: Ledger, found: Ledger) -> Iterator[Miss]:
+    """How two ledgers differ, frame by frame. A new shape on one that is gone counts as a change."""
+    frames: dict[tuple[str, int | None], tuple[list[Shape], list[Shape]]] = defaultdict(lambda: ([], []))
+    for side, entries in enumerate((given - found, found - given)):
+        for entry in entries.elements():
+            frames[entry.item, entry.frame][side].append(entry.shape)
+    for (item, _), (gone, new) in frames.items():
+        pairs, spare, deleted = match(Shapes(new), Shapes(gone), _SAME_OBJECT)
+        yield from (changed(item, new[i], gone[j]) for i, j in zip(pairs.found, pairs.gold, strict=True))
+        yield from (changed(item, None, gone[index]) for index in deleted)
+        yield from (added(item, new[index]) for index in spare)
 
 
-def changes(given: Ledger, found: Ledger) -> list[str]:
-    """How two ledgers differ. A shape that was edited is both gone and new."""
+def unchanged(what: str, given: Ledger, found: Ledger) -> Finding:
+    """All or nothing."""
     gone, new = given - found, found - given
-    if gone:
-        return [f"{max(gone.total(), new.total()):,} changed, deleted or added, on {places(gone + new)}"]
-    return [f"{new.total():,} added, on {places(new)}"] if new else []
+    reason = (
+        f"{what}: {gone.total():,} of {given.total():,} changed or deleted, {new.total():,} new or changed"
+    )
+    return Finding.whether(not (gone or new), reason, changes(given, found))

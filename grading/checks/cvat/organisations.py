@@ -8,8 +8,8 @@ import numpy as np
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.state import SOLVER, Organisation, State
-from goldseed.grading.check import Check, Evidence, Finding, progress
-from goldseed.grading.checks.cvat.base import itemised, verdict
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import itemised, no_faults
 
 
 class OrganisationCheck(Check, frozen=True, kw_only=True):
@@ -19,10 +19,10 @@ class OrganisationCheck(Check, frozen=True, kw_only=True):
 
     def organisation_in(self, state: State) -> Organisation:
         """The one of the wanted slug, or else the solver's latest, so that a wrong slug costs only once."""
-        own = [one for one in reversed(state.organisations) if one.owner == SOLVER]
+        own = [organisation for organisation in reversed(state.organisations) if organisation.owner == SOLVER]
         if not own:
             raise InputError("no organisation was created")
-        return next((one for one in own if one.slug == self.wanted.slug), own[0])
+        return next((organisation for organisation in own if organisation.slug == self.wanted.slug), own[0])
 
     def instead(self, state: State, **changes: Any) -> State:
         return state.but(organisations=(self.wanted.but(**changes),))
@@ -31,13 +31,12 @@ class OrganisationCheck(Check, frozen=True, kw_only=True):
 class OrganisationFounded(OrganisationCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         found, wanted = self.organisation_in(evidence.capture), self.wanted
-        names = {"short name": (found.slug, wanted.slug), "full name": (found.name, wanted.name)}
-        faults = (
-            f"its {what} is {ours!r}, not {theirs!r}"
-            for what, (ours, theirs) in names.items()
-            if ours != theirs
-        )
-        return verdict(faults, f"{wanted.name!r} exists, as {wanted.slug!r}")
+        faults = []
+        if found.slug != wanted.slug:
+            faults.append(f"its short name is {found.slug!r}, not {wanted.slug!r}")
+        if found.name != wanted.name:
+            faults.append(f"its full name is {found.name!r}, not {wanted.name!r}")
+        return no_faults(faults, f"{wanted.name!r} exists, as {wanted.slug!r}")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """No full name."""
@@ -56,8 +55,7 @@ class MembersInvited(OrganisationCheck, frozen=True, kw_only=True):
             if found.get(name, role) != role
         ]
         extra = [f"{name} should not be a member" for name in found if name not in wanted]
-        credit = progress(len(wanted) - len(absent) - 2 * len(miscast) - len(extra), 0, len(wanted))
-        return itemised("members have their role", len(wanted), miscast + absent, extra).but(credit=credit)
+        return itemised("members have their role", len(wanted), miscast + absent, extra, penalty=len(miscast))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One invitation not sent."""
@@ -76,8 +74,10 @@ class ProjectMoved(OrganisationCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         slug, given = self.organisation_in(evidence.capture).slug, evidence.start.project(self.project)
         images = {item.name for item in given.items}
-        namesakes = (one for one in evidence.capture.projects if one.name == self.project)
-        homes = [one.organisation for one in namesakes if images <= {item.name for item in one.items}]
+        namesakes = (project for project in evidence.capture.projects if project.name == self.project)
+        homes = [
+            project.organisation for project in namesakes if images <= {item.name for item in project.items}
+        ]
         if not homes:
             return Finding.whether(False, f"project {self.project!r} is gone, or has lost images")
         if elsewhere := [home for home in homes if home != slug]:

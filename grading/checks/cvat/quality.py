@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,10 +13,13 @@ from goldseed.gold.formats.answers import read_number
 from goldseed.gold.settings.cvat import GroundTruth, Quality
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
-from goldseed.grading.check import TWICE, Evidence, Finding, progress, reaches
-from goldseed.grading.checks.cvat.base import CvatTaskCheck, verdict
+from goldseed.grading.check import TWICE, Evidence, Finding
+from goldseed.grading.checks.cvat.base import CvatTaskCheck
+from goldseed.grading.comparison import Comparison
+from goldseed.grading.credit import Scale, no_faults, reaches
 from goldseed.grading.matching import Criterion
-from goldseed.grading.metrics import ShapesByItem, share, tally
+from goldseed.grading.metrics import ShapesByItem
+from goldseed.grading.misses import misfit
 
 _ATTEMPT = Criterion(iou=0.2)
 """A box that overlaps an object by less is no attempt at it."""
@@ -56,7 +60,7 @@ class TruthJobMade(TruthCheck, frozen=True, kw_only=True):
 
 
 class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
-    """The mean IoU of the ground-truth job's boxes, on whichever frames it has, reaches `mark`.
+    """The mean IoU of the ground-truth job's boxes, on whichever frames it has.
 
     A box that is missing, extra or of the wrong label counts as 0. Too few frames earn in proportion.
     """
@@ -64,23 +68,28 @@ class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
     gold: dict[str, Shapes]
     """For every frame of the task."""
     frames: int
-    mark: float
+    scale: Scale
 
     def measure(self, evidence: Evidence) -> Finding:
         truth, items = self.truth_in(evidence.capture), self.task_in(evidence.capture).items
         gold = {items[frame]: self.gold.get(items[frame], NO_SHAPES) for frame in truth.frames}
-        result = tally(truth.shapes, gold, _ATTEMPT)
-        mean = share(result.quality, result.hits + result.missed + result.extra) if result.hits else 0.0
-        reason = f"mean IoU {mean:.3f}, with {result.missed} boxes missing and {result.extra} extra"
-        reason += f"; a pass needs {self.mark:g}"
-        if not (whole := len(truth.frames) == self.frames):
-            reason += f" on {self.frames} frames, and the job has {len(truth.frames)}"
-        credit = progress(mean, 0, self.mark) * progress(len(truth.frames), 0, self.frames)
-        return Finding(credit, whole and reaches(mean, self.mark), reason)
+        comparison = Comparison(truth.shapes, gold, _ATTEMPT)
+        tally = comparison.tally
+        mean = tally.quality / (tally.hits + tally.missed + tally.extra) if tally.hits else 0.0
+        loose = (
+            misfit(*pair).but(slight=True) for pair in comparison.pairs if not self.scale.passes(pair.quality)
+        )
+        words = (
+            f"{len(truth.frames)} of {self.frames} frames, {tally.missed} boxes missing, {tally.extra} extra"
+        )
+        finding = self.scale.finding(mean, f"{words}: mean IoU", chain(comparison.misses(), loose))
+        credit = finding.credit * Scale(self.frames).credit(len(truth.frames))
+        met = finding.met and len(truth.frames) == self.frames
+        return finding.but(credit=credit, met=met, gold=gold, work=truth.shapes)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Every box off to one side, by just more than a pass allows."""
-        iou = self.mark - 0.02
+        iou = self.scale.threshold - 0.02
         slip = (1 - iou) / (1 + iou)
 
         def slipped(box: Shape) -> Shape:
@@ -119,7 +128,7 @@ class QualitySet(CvatTaskCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         found = self.task_in(evidence.capture).quality or Quality()
-        finding = verdict(self._faults(found), "the settings in force are as asked")
+        finding = no_faults(self._faults(found), "the settings in force are as asked")
         if not finding.met and found.but(low_overlap=None) == Quality(low_overlap=None):
             hint = "a task's own settings count only once it stops using its project's"
             return finding.but(reason=f"{finding.reason} ({hint})")

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.labels import Attribute
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import State
-from goldseed.grading.check import Evidence, Finding, progress
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of, quoted, verdict
-from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger, places, relabelled
+from goldseed.grading.check import Evidence, Finding
+from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of
+from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger, relabelled, unchanged
 from goldseed.grading.checks.cvat.scheme import attribute_fault
+from goldseed.grading.credit import counted, no_faults
+from goldseed.grading.misses import miss_at
 
 _NUDGE = 3.0
 """Pixels."""
@@ -41,13 +45,13 @@ class LabelChange(CvatProjectCheck, frozen=True, kw_only=True):
         moved = [(item, shape) for item, shapes in given.items() for shape in shapes.labelled(self.old)]
         item, lost = moved[rng.integers(len(moved))]
         return self.answer.edited(
-            solved, item, lambda own: own.where(lambda one: one.geometry != lost.geometry)
+            solved, item, lambda own: own.where(lambda shape: shape.geometry != lost.geometry)
         )
 
     def deleting(self, state: State, name: str) -> State:
         """The state after a label has been deleted, which in CVAT takes its shapes with it."""
         project = self.project_in(state)
-        left = {item: own.where(lambda one: one.label != name) for item, own in project.current().items()}
+        left = {item: own.where(lambda shape: shape.label != name) for item, own in project.current().items()}
         labels = tuple(label for label in project.labels if label.name != name)
         return self.with_project(state.with_work(left, self.project), labels=labels)
 
@@ -64,10 +68,11 @@ class ShapesRelabelled(LabelChange, frozen=True, kw_only=True):
         # A shape that was nudged is missing from one place and extra in another, but is one mistake.
         harm = lost.total() + max(extra.total() - lost.total() - left.total(), 0)
         reason = f"{moved:,} of the {total:,} {self.old!r} boxes are now {self.new!r}, as they were drawn"
-        reason += f"; not those on {places(left)}" if left and moved else ""
-        reason += f"; {lost.total():,} that were {self.new!r} before are changed or gone" if lost else ""
-        reason += f"; {extra.total():,} are new or moved, on {places(extra)}" if extra else ""
-        return Finding(progress(moved - harm, 0, total), not (left or lost or extra), reason)
+        reason += f"; {harm:,} others are changed, deleted or added" if harm else ""
+        why = f"This box had to change from {self.old!r} to {self.new!r}, and keep its outline."
+        stuck = (miss_at(entry.item, None, entry.shape, "not relabelled", why) for entry in left.elements())
+        misses = chain(stuck, changes(staying + (moving - left), found))
+        return counted(moved, total, reason, misses, against=harm).but(work=self.answer.read(evidence))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.without_one(solved, rng)
@@ -116,7 +121,7 @@ class AttributeAdded(CvatProjectCheck, frozen=True, kw_only=True):
     attribute: Attribute
 
     def measure(self, evidence: Evidence) -> Finding:
-        return verdict(self._faults(evidence), f"{self.labels[0]!r} has {self.attribute.name!r}, as asked")
+        return no_faults(self._faults(evidence), f"{self.labels[0]!r} has {self.attribute.name!r}, as asked")
 
     def _faults(self, evidence: Evidence) -> Iterator[str]:
         project, wanted = self.project_in(evidence.capture), self.attribute
@@ -124,10 +129,10 @@ class AttributeAdded(CvatProjectCheck, frozen=True, kw_only=True):
         if fault := attribute_fault(label, wanted):
             yield fault
             return
-        if others := [one.name for one in label.attributes if one.name != wanted.name]:
-            yield f"{label.name!r} should not have {quoted(others)}"
+        if others := [attribute.name for attribute in label.attributes if attribute.name != wanted.name]:
+            yield f"{label.name!r} should not have {truncated_list(map(repr, others))}"
         shapes = project.as_gold().all_shapes().labelled(label.name)
-        if altered := shapes.where(lambda one: one.attributes.get(wanted.name) != wanted.default):
+        if altered := shapes.where(lambda shape: shape.attributes.get(wanted.name) != wanted.default):
             yield f"{wanted.name!r} is not at its default on {len(altered):,} boxes"
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
@@ -150,9 +155,10 @@ class RestUntouched(CvatProjectCheck, frozen=True, kw_only=True):
         names = [label.name for label in self.project_in(evidence.capture).labels]
         faults = [f"the label {name!r} is missing" for name in self.labels if name not in names]
         faults += [f"the label {name!r} should not be there" for name in names if name not in self.labels]
-        given = self._entries(evidence.start)
-        faults += [f"boxes: {change}" for change in changes(given, self._entries(evidence.capture))]
-        return verdict(faults, f"{given.total():,} boxes that had to stay are as they were")
+        if faults:
+            return no_faults(faults, "")
+        finding = unchanged("boxes that had to stay", *map(self._entries, (evidence.start, evidence.capture)))
+        return finding.but(work=self.answer.read(evidence))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One shape nudged or, if all are exempt, a label too many."""
@@ -160,9 +166,5 @@ class RestUntouched(CvatProjectCheck, frozen=True, kw_only=True):
         if entry is None:
             labels = self.project_in(solved.capture).labels
             return self.with_project(solved.capture, labels=(*labels, labels[0].but(name="spare")))
-
-        def nudged(shapes: Shapes) -> Shapes:
-            slip = shapes.labelled(entry.label)[0]
-            return Shapes(one.shifted(_NUDGE, 0) if one is slip else one for one in shapes)
-
-        return self.answer.edited(solved, entry.item, nudged)
+        slip = self.answer.read(solved)[entry.item].labelled(entry.label)[0]
+        return self.answer.replaced(solved, entry.item, slip, slip.shifted(_NUDGE, 0))

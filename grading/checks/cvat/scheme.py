@@ -11,7 +11,8 @@ from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, itemised
+from goldseed.grading.checks.cvat.base import CvatProjectCheck
+from goldseed.grading.credit import itemised
 
 
 def type_name(type: ShapeType | None) -> str:
@@ -21,7 +22,7 @@ def type_name(type: ShapeType | None) -> str:
 
 def attribute_fault(label: Label, wanted: Attribute) -> str | None:
     """How a label falls short of having an attribute. Values go in any order; a default of None is free."""
-    found = next((one for one in label.attributes if one.name == wanted.name), None)
+    found = next((attribute for attribute in label.attributes if attribute.name == wanted.name), None)
     if found is None:
         return f"{label.name!r} has no attribute {wanted.name!r}"
     subject = f"{wanted.name!r} of {label.name!r}"
@@ -51,16 +52,18 @@ class SchemeBuilt(CvatProjectCheck, frozen=True, kw_only=True):
                 yield f"there is no label {wanted.name!r}"
             elif label.type != wanted.type:
                 yield f"{label.name!r} is of type {type_name(label.type)}, not {type_name(wanted.type)}"
-            faults = (attribute_fault(label or Label(wanted.name), one) for one in wanted.attributes)
+            faults = (
+                attribute_fault(label or Label(wanted.name), attribute) for attribute in wanted.attributes
+            )
             yield from filter(None, faults)
 
     def _extra(self, found: dict[str, Label]) -> Iterator[str]:
-        wanted = {label.name: {one.name for one in label.attributes} for label in self.labels}
+        wanted = {label.name: {attribute.name for attribute in label.attributes} for label in self.labels}
         for name, label in found.items():
             if name not in wanted:
                 yield f"the label {name!r} was not asked for"
                 continue
-            others = (one.name for one in label.attributes if one.name not in wanted[name])
+            others = (attribute.name for attribute in label.attributes if attribute.name not in wanted[name])
             yield from (f"{name!r} should not have {other!r}" for other in others)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

@@ -10,9 +10,13 @@ import numpy as np
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import NO_SHAPES, Shapes, ShapeType
 from goldseed.gold.state import State
-from goldseed.grading.check import TWICE, Evidence, Finding, reaches
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, itemised, label_of
+from goldseed.grading.check import TWICE, Evidence, Finding
+from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of
+from goldseed.grading.checks.poses import joints_off
+from goldseed.grading.comparison import ShapePair, without
+from goldseed.grading.credit import Scale, exactly, itemised, reaches
 from goldseed.grading.matching import match_poses
+from goldseed.grading.misses import extra, missed
 
 
 class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):
@@ -30,13 +34,14 @@ class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):
 class PointsNamed(TemplateCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         found, wanted = (
-            [joint.name for joint in one.joints] for one in (self.label_in(evidence.capture), self.template)
+            [joint.name for joint in label.joints]
+            for label in (self.label_in(evidence.capture), self.template)
         )
         lacking = [f"there is no point {name!r}" for name in wanted if name not in found]
         others = [name for name in found if name not in wanted]
         # A misnamed point is one mistake, not a missing point and an extra one.
-        extra = (f"the point {name!r} is one too many" for name in others[len(lacking) :])
-        return itemised("points named", len(wanted), lacking, extra)
+        spare = (f"the point {name!r} is one too many" for name in others[len(lacking) :])
+        return itemised("points named", len(wanted), lacking, spare)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One point left with the constructor's number for a name."""
@@ -52,14 +57,8 @@ class PointsNamed(TemplateCheck, frozen=True, kw_only=True):
 
 class PointsJoined(TemplateCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
-        found, wanted = (
-            {" to ".join(sorted(edge)) for edge in one.edges}
-            for one in (self.label_in(evidence.capture), self.template)
-        )
-        lacking = (f"{edge} is missing" for edge in sorted(wanted - found))
-        return itemised(
-            "edges", len(wanted), lacking, (f"{edge} is extra" for edge in sorted(found - wanted))
-        )
+        found = {" to ".join(sorted(edge)) for edge in self.label_in(evidence.capture).edges}
+        return exactly("edges", found, {" to ".join(sorted(edge)) for edge in self.template.edges})
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One edge left out."""
@@ -89,28 +88,28 @@ class PointsLaidOut(TemplateCheck, frozen=True, kw_only=True):
 
 
 class PosesDrawn(CvatProjectCheck, frozen=True, kw_only=True):
-    """Each gold pose on one item has a skeleton with an OKS of `mark`. A skeleton too many cancels one."""
+    """Each gold pose on one item has a skeleton whose OKS passes the scale. Each extra cancels one."""
 
     item: str
     gold: Shapes
-    mark: float
+    scale: Scale
 
     def _drawn(self, state: State) -> Shapes:
         shapes = self.project_in(state).current().get(self.item, NO_SHAPES)
         return shapes.where(lambda shape: shape.type is ShapeType.SKELETON).labelled(*self.gold.labels)
 
     def measure(self, evidence: Evidence) -> Finding:
-        drawn = self._drawn(evidence.capture)
-        pairs = match_poses(drawn, self.gold, self.mark)
-        reached = dict(zip(pairs.gold.tolist(), pairs.quality.tolist(), strict=True))
-        lacking = [
-            f"the person at x = {pose.geometry.centroid.x:.0f} has "
-            + (f"an OKS of {reached[index]:.2f}" if index in reached else "no skeleton")
-            for index, pose in enumerate(self.gold)
-            if not reaches(reached.get(index, 0), self.mark)
-        ]
-        extra = ["a skeleton is one too many"] * (len(drawn) - len(self.gold))
-        return itemised(f"people have an OKS of {self.mark:g} or more", len(self.gold), lacking, extra)
+        item, drawn = self.item, self._drawn(evidence.capture)
+        pairs = match_poses(drawn, self.gold, self.scale.threshold)
+        wrong = [missed(item, pose) for pose in without(self.gold, pairs.gold)]
+        for yours, right, quality in zip(*pairs, strict=True):
+            if not self.scale.passes(quality):
+                wrong.append(joints_off(ShapePair(item, drawn[yours], self.gold[right], quality)))
+        spare = [extra(item, pose) for pose in without(drawn, pairs.found)]
+        finding = itemised(
+            f"people have an OKS of {self.scale.threshold:g} or more", len(self.gold), wrong, spare
+        )
+        return finding.but(gold={item: self.gold}, work={item: drawn})
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One skeleton a tenth of its height too low."""

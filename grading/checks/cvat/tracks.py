@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
-from goldseed.gold.tracks import frame_of, interpolate
-from goldseed.grading.check import TWICE, Evidence, Finding, progress, reaches
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, verdict
-from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger
-from goldseed.grading.tracking import track_scores
+from goldseed.gold.tracks import by_frame, frame_of, interpolate
+from goldseed.grading.check import TWICE, Evidence, Finding
+from goldseed.grading.checks.cvat.base import CvatProjectCheck
+from goldseed.grading.checks.cvat.ledger import ledger, unchanged
+from goldseed.grading.comparison import Comparison
+from goldseed.grading.credit import Scale
+from goldseed.grading.key import Flaw
+from goldseed.grading.matching import Criterion
+from goldseed.grading.metrics import ShapesByItem
+from goldseed.grading.misses import Miss, miss_at, quoted
+from goldseed.grading.tracking import Switch, track_scores
+
+_WORST_FRAMES = 3
+_FOLLOWED = 0.9
+"""The share of two objects' boxes that must lie on one track each, for their switch to be mended."""
 
 
 class WindowCheck(CvatProjectCheck, frozen=True, kw_only=True):
@@ -43,43 +54,63 @@ class TrackCheck(WindowCheck, frozen=True, kw_only=True):
 
 
 class IdentitiesKept(TrackCheck, frozen=True, kw_only=True):
-    """No identity switch is left, and IDF1 reaches `mark`.
+    """No identity switch is left, and IDF1 passes its scale.
 
     Deleting tracks also does away with switches, so credit is the lesser progress of the two measures.
     """
 
-    mark: float
+    scale: Scale
     blurred: tuple[int, ...] = ()
     """Frames in which nobody could say whose a box is. Switches are counted as if they were cut out."""
     switches_at_start: int = 0
     idf1_at_start: float = 0.0
 
+    flaw_outcome = "mended"
+
     def starting_from(self, start: State) -> Self:
         """The check, with its credit counted from what the start scores."""
-        switches, idf1 = self._measures(start)
+        switches, idf1 = self._measures(self.shown(start).where(self.inside))
         return self.but(switches_at_start=len(switches), idf1_at_start=idf1)
 
-    def _measures(self, state: State) -> tuple[tuple[int, ...], float]:
-        found, blurred = self.shown(state).where(self.inside), set(self.blurred)
-        ours, theirs = (boxes.where(lambda box: box.frame not in blurred) for boxes in (found, self.gold))
-        return track_scores(ours, theirs).switches, track_scores(found, self.gold).idf1
+    def _clear(self, boxes: Shapes) -> Shapes:
+        return boxes.where(lambda box: box.frame not in self.blurred)
+
+    def _measures(self, found: Shapes) -> tuple[tuple[Switch, ...], float]:
+        switches = track_scores(self._clear(found), self._clear(self.gold)).switches
+        return switches, track_scores(found, self.gold).idf1
+
+    def _miss(self, switch: Switch) -> Miss:
+        box = next(box for box in self.gold if (box.frame, box.track) == (switch.frame, switch.object))
+        why = f"This object changes from your track {quoted(switch.before)} to {quoted(switch.after)}."
+        return miss_at(self.video, None, box, "identity switch", why)
+
+    def _unswitched(self, found: Shapes, flaw: Flaw) -> bool:
+        tracks = {box.track for box in flaw.right}
+        gold, found = self._clear(self.gold.where(lambda box: box.track in tracks)), self._clear(found)
+        scores = track_scores(found, gold)
+        return not scores.switches and scores.idf1 * (len(found) + len(gold)) / 2 >= _FOLLOWED * len(gold)
 
     def measure(self, evidence: Evidence) -> Finding:
-        switches, idf1 = self._measures(evidence.capture)
-        fewer = progress(len(switches), self.switches_at_start, 0)
-        credit = min(fewer, progress(idf1, self.idf1_at_start, self.mark))
-        reason = f"{len(switches)} identity switches, of {self.switches_at_start} at the start"
-        reason += f" (the first by frame {switches[0]})" if switches else ""
-        reason += f"; IDF1 {idf1:.3f}, and a pass needs {self.mark:g}"
-        return Finding(credit, not switches and reaches(idf1, self.mark), reason)
+        found = self.shown(evidence.capture).where(self.inside)
+        switches, idf1 = self._measures(found)
+        fewer = Scale(0, baseline=self.switches_at_start, bound="at most").credit(len(switches))
+        words = f"{len(switches)} identity switches, of {self.switches_at_start} at the start; IDF1"
+        finding = self.scale.but(baseline=self.idf1_at_start).finding(idf1, words, map(self._miss, switches))
+        return finding.but(
+            credit=min(fewer, finding.credit),
+            met=finding.met and not switches,
+            gold={self.video: self.gold},
+            work={self.video: found},
+            resolved=partial(self._unswitched, found),
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One track split in the middle of the window, and not merged again."""
         middle = sum(self.window) // 2
-        cut = next(one for one in self.keyframes(solved.capture) if one.frame == middle and not one.outside)
+        cut = next(box for box in self.keyframes(solved.capture) if box.frame == middle and not box.outside)
 
         def split(shapes: Shapes) -> Shapes:
-            late = np.array([one.track == cut.track and frame_of(one) >= middle for one in shapes])
+            late = np.array([shape.track == cut.track and frame_of(shape) >= middle for shape in shapes])
             return Shapes([*shapes.take(~late), cut.but(outside=True), *shapes.take(late).but(track="rest")])
 
         return self.edited(solved.capture, split)
@@ -99,15 +130,25 @@ class IdentitiesKept(TrackCheck, frozen=True, kw_only=True):
 
 
 class BoxesStillFit(TrackCheck, frozen=True, kw_only=True):
-    """The mean over the window's frames of each frame's mean IoU reaches `mark`, whatever the identities."""
+    """The mean over the window's frames of each frame's mean IoU, whatever the identities."""
 
-    mark: float
+    scale: Scale
     guard: bool = True
 
     def measure(self, evidence: Evidence) -> Finding:
-        mean = track_scores(self.shown(evidence.capture).where(self.inside), self.gold).mean_iou
-        reason = f"mean IoU {mean:.3f} in the window; a pass needs {self.mark:g}"
-        return Finding(progress(mean, 0, self.mark), reaches(mean, self.mark), reason)
+        found = self.shown(evidence.capture).where(self.inside)
+        mean = track_scores(found, self.gold).mean_iou
+        finding = self.scale.finding(mean, "mean IoU in the window", self._worst_frames(found))
+        return finding.but(gold={self.video: self.gold}, work={self.video: found})
+
+    def _worst_frames(self, found: Shapes) -> Iterator[Miss]:
+        yours, right = by_frame(found.but(track=None)), by_frame(self.gold.but(track=None))
+        frames = [(yours.get(number, NO_SHAPES), boxes) for number, boxes in right.items()]
+        frames.sort(key=lambda sides: track_scores(*sides).mean_iou)
+        criterion = Criterion(self.scale.threshold, labels=False)
+        for drawn, gold in frames[:_WORST_FRAMES]:
+            misses = Comparison({self.video: drawn}, {self.video: gold}, criterion).misses()
+            yield from (miss.but(slight=True) for miss in misses)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Every box in the window a tenth of its height too low."""
@@ -123,20 +164,16 @@ class OutsideUntouched(WindowCheck, frozen=True, kw_only=True):
 
     guard: bool = True
 
-    def _entries(self, state: State) -> Ledger:
-        outside = self.shown(state).where(lambda shape: not self.inside(shape))
-        return ledger({self.video: outside})
+    def _outside(self, state: State) -> ShapesByItem:
+        return {self.video: self.shown(state).where(lambda box: not self.inside(box))}
 
     def measure(self, evidence: Evidence) -> Finding:
-        given = self._entries(evidence.start)
-        faults = (
-            f"boxes outside the window: {one}" for one in changes(given, self._entries(evidence.capture))
-        )
-        return verdict(faults, f"the {given.total():,} boxes outside the window are as they were")
+        given, found = self._outside(evidence.start), self._outside(evidence.capture)
+        return unchanged("boxes outside the window", ledger(given), ledger(found)).but(work=found)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One keyframe outside the window nudged."""
-        slip = next(one for one in self.keyframes(solved.capture) if not self.inside(one) and not one.outside)
+        slip = next(box for box in self.keyframes(solved.capture) if not self.inside(box) and not box.outside)
         return self.edited(
-            solved.capture, lambda keys: (one.shifted(2, 0) if one == slip else one for one in keys)
+            solved.capture, lambda keys: (box.shifted(2, 0) if box == slip else box for box in keys)
         )

@@ -1,14 +1,15 @@
-"""What the checks of a Label Studio project share."""
+"""What the checks of a Label Studio project share, and the check that its editor was used."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
 from typing import Any
 
-from goldseed.gold.errors import truncated_list
+import numpy as np
+
 from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.state import Project, State
-from goldseed.grading.check import Check, Finding
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import no_faults
 
 
 class ProjectCheck(Check, frozen=True, kw_only=True):
@@ -28,20 +29,36 @@ class ProjectCheck(Check, frozen=True, kw_only=True):
 def with_settings(state: State, project: str = "", **changes: Any) -> State:
     """The state with some of one project's Label Studio settings changed."""
     settings = (state.project(project).label_studio or LabelStudioProject()).but(**changes)
-    return state.changed(lambda one: one.but(label_studio=settings), project)
+    return state.changed(lambda own: own.but(label_studio=settings), project)
 
 
-def exactly(found: Collection[str], wanted: Collection[str], what: str) -> Finding:
-    """How nearly `found` is `wanted`. Each extra cancels a right one."""
-    hits, extra = len(set(found) & set(wanted)), sorted(set(found) - set(wanted))
-    reason = f"{hits} of the {len(wanted)} {what}" + (
-        f", and also {truncated_list(extra, 3)}" if extra else ""
+class Submitted(Check, frozen=True, kw_only=True):
+    """The solver saved every task, and its lead time grew. This is weak evidence that the editor was used."""
+
+    def measure(self, evidence: Evidence) -> Finding:
+        project = evidence.capture.project()
+        seeded = {
+            (annotation.item, annotation.author): annotation.lead_time or 0
+            for annotation in evidence.start.project().annotations
+        }
+        worked = {
+            annotation.item
+            for annotation in project.annotations
+            if annotation.by_solver
+            and (annotation.lead_time or 0) > seeded.get((annotation.item, annotation.author), 0)
+        }
+        left = [item.name for item in evidence.start.project().items if item.name not in worked]
+        return no_faults((f"{item} was not submitted from the editor" for item in left), "all were submitted")
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """The same work, with no time spent on it."""
+        return solved.capture.changed(lambda project: timed(project, 0))
+
+
+def timed(project: Project, seconds: float) -> Project:
+    """The project with that lead time on each of the solver's annotations."""
+    annotations = (
+        annotation.but(lead_time=seconds) if annotation.by_solver else annotation
+        for annotation in project.annotations
     )
-    return Finding((hits - len(extra)) / len(wanted), hits == len(wanted) and not extra, reason)
-
-
-def conditions(held: Mapping[str, bool]) -> Finding:
-    """Equal credit for each condition, which is named by what it asks for."""
-    unmet = [name for name, holds in held.items() if not holds]
-    reason = f"still wanted: {'; '.join(unmet)}" if unmet else "; ".join(held)
-    return Finding(1 - len(unmet) / len(held), not unmet, reason)
+    return project.but(annotations=tuple(annotations))

@@ -9,16 +9,18 @@ from goldseed.gold.settings.label_studio import ML_URL, Backend, Storage
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.label_studio.base import ProjectCheck, conditions
+from goldseed.grading.checks.label_studio.base import ProjectCheck
+from goldseed.grading.credit import Scale, conditions, counted, itemised
 from goldseed.grading.matching import Criterion, match
+from goldseed.grading.misses import Miss
 
 _UNCHANGED = Criterion(0.98)
 
 
 class BackendConnected(ProjectCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
-        ours = [one for one in self.settings(evidence.capture).backends if one.url == ML_URL]
-        interactive = any(one.interactive for one in ours)
+        ours = [backend for backend in self.settings(evidence.capture).backends if backend.url == ML_URL]
+        interactive = any(backend.interactive for backend in ours)
         return conditions({"the backend connected": bool(ours), "interactive pre-annotations": interactive})
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
@@ -34,7 +36,9 @@ class PredictionsRetrieved(ProjectCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         wanted = {item.name for item in self.of(evidence.start).items}
         held = wanted & {
-            one.item for one in self.of(evidence.capture).predictions if one.author == self.version
+            prediction.item
+            for prediction in self.of(evidence.capture).predictions
+            if prediction.author == self.version
         }
         chosen = self.settings(evidence.capture).model_version
         credit = len(held) / len(wanted) * (1 if chosen == self.version else 0.5)
@@ -54,12 +58,19 @@ class PredictionsAccepted(ProjectCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         work: dict[str, list[Shapes]] = {}
-        for one in self.of(evidence.capture).annotations:
-            work.setdefault(one.item, []).append(one.shapes)
-        right = sum(_accepted(work.get(item, []), shapes) for item, shapes in self.confident.items())
-        extra, total = len(work.keys() - self.confident.keys()), len(self.confident)
-        reason = f"{right} of {total} confident predictions accepted unchanged; {extra} others annotated"
-        return Finding(right / total - extra / len(self.doubtful), right == total and not extra, reason)
+        for annotation in self.of(evidence.capture).annotations:
+            work.setdefault(annotation.item, []).append(annotation.shapes)
+        why = "This prediction had to be accepted once, and unchanged."
+        lacking = [
+            item for item, shapes in self.confident.items() if not _accepted(work.get(item, []), shapes)
+        ]
+        wrong = [Miss("not accepted", why, item) for item in lacking]
+        why = "This prediction was not confident enough to be accepted."
+        spare = [Miss("extra", why, item) for item in work if item not in self.confident]
+        total = len(self.confident)
+        finding = itemised("confident predictions accepted unchanged", total, wrong, spare)
+        credit = Scale().credit(1 - len(wrong) / total - len(spare) / len(self.doubtful))
+        return finding.but(credit=credit, work=self.of(evidence.capture).current())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One doubtful prediction accepted too."""
@@ -86,9 +97,10 @@ class StorageCheck(ProjectCheck, frozen=True, kw_only=True):
         """The storages of the wanted kind that lead to the wanted bucket."""
         wanted = self.wanted
         found = [
-            one
-            for one in self.settings(state).storages
-            if (one.bucket, one.endpoint, one.target) == (wanted.bucket, wanted.endpoint, wanted.target)
+            storage
+            for storage in self.settings(state).storages
+            if (storage.bucket, storage.endpoint, storage.target)
+            == (wanted.bucket, wanted.endpoint, wanted.target)
         ]
         if not found:
             kind = "target" if wanted.target else "source"
@@ -97,12 +109,14 @@ class StorageCheck(ProjectCheck, frozen=True, kw_only=True):
 
     def swapped(self, state: State, storage: Storage) -> State:
         storages = self.settings(state).storages
-        return self.reset(state, storages=tuple(storage if one == self.wanted else one for one in storages))
+        return self.reset(
+            state, storages=tuple(storage if other == self.wanted else other for other in storages)
+        )
 
 
 class StorageAdded(StorageCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
-        return max(map(self._finding, self.candidates(evidence.capture)), key=lambda one: one.credit)
+        return max(map(self._finding, self.candidates(evidence.capture)), key=lambda finding: finding.credit)
 
     def _finding(self, found: Storage) -> Finding:
         wanted = self.wanted
@@ -128,13 +142,15 @@ class AnnotationsExported(StorageCheck, frozen=True, kw_only=True):
     items: tuple[str, ...]
 
     def measure(self, evidence: Evidence) -> Finding:
-        synced = max(one.synced or 0 for one in self.candidates(evidence.capture))
+        synced = max(storage.synced or 0 for storage in self.candidates(evidence.capture))
         buckets = self.settings(evidence.capture).services.buckets
         stored = {id for bucket in buckets if bucket.name == self.wanted.bucket for id in bucket.annotations}
-        exported = {one.item for one in self.of(evidence.capture).annotations if one.id in stored}
+        exported = {
+            annotation.item for annotation in self.of(evidence.capture).annotations if annotation.id in stored
+        }
         held, total = len(exported & set(self.items)), len(self.items)
         reason = f"{self.wanted.bucket} holds {held} of the {total} annotations; its last sync sent {synced}"
-        return Finding(min(held, synced) / total, min(held, synced) == total, reason)
+        return counted(min(held, synced), total, reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Synced before there was anything to send."""

@@ -1,4 +1,4 @@
-"""Checks of a project that the solver sets up: its labelling configuration, its tasks and their order."""
+"""Checks of a project that the solver sets up: its labelling configuration, its tasks and its tabs."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from lxml import etree
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.items import Item
-from goldseed.gold.settings.label_studio import RANDOM, SEQUENTIAL
+from goldseed.gold.settings.label_studio import RANDOM, SEQUENTIAL, Filter, Tab
 from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.label_studio.base import ProjectCheck
+from goldseed.grading.credit import conditions, counted, exactly
 
 _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
 
@@ -32,19 +33,21 @@ class Control(Record, frozen=True):
 
     def earned(self, view: etree._Element) -> int:
         """By the best of the tags that might be it: a point for each right entry, less one for each extra."""
-        targets = {one.get("name") for tag in self.on for one in view.iter(tag)}
+        targets = {child.get("name") for tag in self.on for child in view.iter(tag)}
         fitting = (
-            one
-            for one in view.iter(self.tag)
-            if _has(one, self.attributes) and (not self.on or one.get("toName") in targets)
+            child
+            for child in view.iter(self.tag)
+            if _has(child, self.attributes) and (not self.on or child.get("toName") in targets)
         )
         return max((0, *map(self._entries, fitting)))
 
     def _entries(self, element: etree._Element) -> int:
         if not self.entries:
             return 1
-        found = [(one.get("value", ""), one) for one in element.iterfind(".//*[@value]")]
-        right = {value for value, one in found if value in self.entries and _has(one, self.entries[value])}
+        found = [(child.get("value", ""), child) for child in element.iterfind(".//*[@value]")]
+        right = {
+            value for value, child in found if value in self.entries and _has(child, self.entries[value])
+        }
         return len(right) - sum(value not in self.entries for value, _ in found)
 
 
@@ -68,15 +71,18 @@ class ConfigHas(ProjectCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         view = self._view(evidence.capture)
         earned = [(control, control.earned(view)) for control in self.controls]
-        credit = sum(points for _, points in earned) / sum(control.points for control in self.controls)
         reason = "; ".join(
             f"<{control.tag}>: {points} of {control.points} right" for control, points in earned
         )
-        return Finding(credit, credit == 1, reason)
+        total = sum(control.points for control in self.controls)
+        return counted(sum(points for _, points in earned), total, reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One entry misspelt."""
-        view, control = self._view(solved.capture), next(one for one in self.controls if one.entries)
+        view, control = (
+            self._view(solved.capture),
+            next(control for control in self.controls if control.entries),
+        )
         entry = next(view.iter(control.tag))[0]
         entry.set("value", f"{entry.get('value')}s")
         return self.reset(solved.capture, config=etree.tostring(view, encoding="unicode"))
@@ -102,7 +108,7 @@ class TasksImported(ProjectCheck, frozen=True, kw_only=True):
         found, total = list(map(content_of, self.of(evidence.capture).items)), len(self.contents)
         hits = len(set(found) & set(self.contents))
         reason = f"{hits} of the {total} tasks are there, and {len(found) - hits} others"
-        return Finding((2 * hits - len(found)) / total, hits == len(found) == total, reason)
+        return counted(hits, total, reason, against=len(found) - hits)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One imported twice."""
@@ -119,3 +125,53 @@ class SampledAtRandom(ProjectCheck, frozen=True, kw_only=True):
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The default left as it is."""
         return self.reset(solved.capture, sampling=SEQUENTIAL)
+
+
+class TabCheck(ProjectCheck, frozen=True, kw_only=True):
+    """A filter is judged by the tasks that it lists, not by its wording."""
+
+    title: str
+
+    def tab(self, state: State) -> Tab:
+        """The last of that title."""
+        titled = [tab for tab in self.settings(state).tabs if tab.title.strip() == self.title]
+        if not titled:
+            raise InputError(f"there is no tab named {self.title!r}")
+        return titled[-1]
+
+
+class TabLists(TabCheck, frozen=True, kw_only=True):
+    items: tuple[str, ...]
+
+    def measure(self, evidence: Evidence) -> Finding:
+        return exactly("wanted tasks are listed", self.tab(evidence.capture).items, self.items)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One task filtered out."""
+        tab = self.tab(solved.capture)
+        others = "|".join(self.items[1:])
+        return self.reset(solved.capture, tabs=(tab.but(filters=(Filter("data.item", "regex", others),)),))
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        return {"a tab of everything": self.reset(solved.start, tabs=(Tab(self.title),))}
+
+
+class TabShows(TabCheck, frozen=True, kw_only=True):
+    """The tab has just these columns, and ascends by one."""
+
+    columns: tuple[str, ...]
+    ascending: str
+
+    def measure(self, evidence: Evidence) -> Finding:
+        tab = self.tab(evidence.capture)
+        return conditions(
+            {
+                f"only the columns {', '.join(self.columns)}": set(tab.columns) == set(self.columns),
+                f"ascending by {self.ascending}": tab.ordering[:1] == (self.ascending,),
+            }
+        )
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Sorted the other way."""
+        tab = self.tab(solved.capture).but(ordering=(f"-{self.ascending}",))
+        return self.reset(solved.capture, tabs=(tab,))

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from goldseed.gold.errors import truncated_list
 from goldseed.gold.formats.label_studio.results import CONTROL
 from goldseed.gold.settings.label_studio import TYPED
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import SOLVER, State
-from goldseed.grading.check import Check, Evidence, Finding, progress
-from goldseed.grading.checks.label_studio.base import exactly
+from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.verdicts import verdicts
+from goldseed.grading.credit import Scale, counted, itemised
+from goldseed.grading.misses import Miss
 
 ASSIGNEE, VERDICT, REASON = "assignee", "verdict", "reason"
 """The controls' names."""
@@ -26,8 +26,10 @@ _RULE = re.compile(r"\b(?:R|rule)\s?(\d+)\b", re.IGNORECASE)
 def _answers(state: State, control: str) -> dict[str, str]:
     """What the solver last saved in a control, by item."""
     saved = {
-        item: "\n".join(one.shapes.where(lambda shape: shape.attributes.get(CONTROL) == control).labels)
-        for item, one in verdicts(state.project()).items()
+        item: "\n".join(
+            annotation.shapes.where(lambda shape: shape.attributes.get(CONTROL) == control).labels
+        )
+        for item, annotation in verdicts(state.project()).items()
     }
     return {item: answer for item, answer in saved.items() if answer}
 
@@ -40,10 +42,10 @@ def _answered(state: State, answers: Mapping[str, Mapping[str, str]]) -> State:
         return kept + (Shape.tag(text, attributes={CONTROL: name}) for name, text in own.items() if text)
 
     annotations = tuple(
-        one.but(shapes=shapes(one.shapes, answers[one.item]), edited_by=SOLVER)
-        if one.item in answers
-        else one
-        for one in state.project().annotations
+        annotation.but(shapes=shapes(annotation.shapes, answers[annotation.item]), edited_by=SOLVER)
+        if annotation.item in answers
+        else annotation
+        for annotation in state.project().annotations
     )
     return state.changed(lambda project: project.but(annotations=annotations))
 
@@ -70,7 +72,14 @@ class AssignedTo(Check, frozen=True, kw_only=True):
         theirs = [
             item for item, name in _answers(evidence.capture, ASSIGNEE).items() if name == self.reviewer
         ]
-        return exactly(theirs, self.items, f"wanted tasks are assigned to {self.reviewer}")
+        what = f"assigned to {self.reviewer}"
+        lacking = [
+            Miss("left out", f"This had to be {what}.", item) for item in self.items if item not in theirs
+        ]
+        spare = [
+            Miss("extra", f"This should not be {what}.", item) for item in theirs if item not in self.items
+        ]
+        return itemised(f"wanted tasks are {what}", len(self.items), lacking, spare)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One left out."""
@@ -96,9 +105,15 @@ class ReviewVerdicts(ReviewCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         given, total, faulty = _answers(evidence.capture, VERDICT), len(self.broken), len(self._faulty())
-        right = sum(given.get(item) == (REJECT if rule else ACCEPT) for item, rule in self.broken.items())
-        reason = f"{right} of {total} verdicts are right; a pass needs {self.least}"
-        return Finding(progress(right, max(faulty, total - faulty), total), right >= self.least, reason)
+        wrong = []
+        for item, rule in self.broken.items():
+            if given.get(item) != (right := REJECT if rule else ACCEPT):
+                why = f"This annotation breaks {rule or 'no rule'}, and had to be {right}ed."
+                wrong.append(Miss("wrong verdict" if item in given else "no verdict", why, item))
+        scale = Scale(self.least / total, target=1.0, baseline=max(faulty, total - faulty) / total)
+        return itemised("verdicts are right", total, wrong, scale=scale).but(
+            work=evidence.capture.project().current()
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One faulty annotation accepted."""
@@ -121,11 +136,11 @@ class RulesCited(ReviewCheck, frozen=True, kw_only=True):
         cited = {item: {f"R{number}" for number in _RULE.findall(reasons.get(item, ""))} for item in caught}
         wrong = [item for item in caught if cited[item] != {self.broken[item]}]
         right, total = len(caught) - len(wrong), len(self._faulty())
-        reason = (
-            f"{right} of {total} faults are rejected by their rule"
-            + f", but not {truncated_list(wrong)}" * bool(wrong)
-        )
-        return Finding(right / total, bool(caught) and not wrong, reason)
+        misses = [
+            Miss("wrong rule", f"Your reason must cite only {self.broken[item]}.", item) for item in wrong
+        ]
+        finding = counted(right, total, f"{right} of {total} faults are rejected by their rule", misses)
+        return finding.but(met=bool(caught) and not wrong, work=evidence.capture.project().current())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One reason with no rule."""
@@ -134,7 +149,9 @@ class RulesCited(ReviewCheck, frozen=True, kw_only=True):
 
 class AllReviewed(ReviewCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
-        return exactly(_answers(evidence.capture, VERDICT), self.broken, "annotations have a verdict")
+        given, why = _answers(evidence.capture, VERDICT), "Every annotation needs a verdict."
+        lacking = (Miss("no verdict", why, item) for item in self.broken if item not in given)
+        return itemised("annotations have a verdict", len(self.broken), lacking)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One passed over."""

@@ -11,9 +11,9 @@ from goldseed.gold.masks import rasterise
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.source import Pixels
 from goldseed.gold.state import State
-from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
+from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.pathology.images import settings_of, with_settings
-from goldseed.grading.checks.regions import LEAST_GAIN
+from goldseed.grading.credit import Scale
 from goldseed.grading.metrics import share
 from goldseed.grading.pathology.pixel_classifier import PixelClassifier
 
@@ -60,7 +60,7 @@ class HeldOutDice(PixelClassifierCheck, frozen=True, kw_only=True):
     windows: Shapes
     gold: Shapes
     """Regions of every class. Pixels that lie in none are not judged."""
-    mark: float
+    scale: Scale
 
     def dice(self, classifier: PixelClassifier, pixels: Pixels) -> float:
         known, own = self.gold.union(), self.gold.labelled(self.label).union()
@@ -75,11 +75,11 @@ class HeldOutDice(PixelClassifierCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         dice = self.dice(self.saved(evidence), evidence.pixels(self.item))
         own = self.gold.labelled(self.label).union().area
-        free = 2 * own / (own + self.gold.union().area)
-        reason = f"Dice {int(dice * 100 + 1e-7) / 100:.2f}; a pass needs {self.mark:.2f}"
-        reason += " (unverified: goldseed's features have not been held against QuPath's own)"
-        credit = progress(dice, free, max(self.mark, min(1, free + LEAST_GAIN)))
-        return Finding(credit, reaches(dice, self.mark), reason)
+        finding = self.scale.above(2 * own / (own + self.gold.union().area)).finding(dice, "Dice", ())
+        reason = f"{finding.reason} (goldseed's features have not been compared with QuPath's own)"
+        return finding.but(
+            reason=reason, gold={self.item: self.gold}, work=evidence.capture.project().current()
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Trained with two classes mistaken for one another."""

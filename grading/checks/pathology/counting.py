@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import shapely
@@ -14,11 +14,14 @@ from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
-from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
-from goldseed.grading.checks.pathology.reports import Report, ReportCheck, plain
-from goldseed.grading.checks.regions import areas_of
-from goldseed.grading.matching import Criterion, match, single_points
-from goldseed.grading.metrics import Tally, share
+from goldseed.grading.areas import areas_of
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.reported import Report, ReportCheck, plain
+from goldseed.grading.comparison import Comparison
+from goldseed.grading.credit import Scale, counted, itemised, reaches
+from goldseed.grading.matching import Criterion, single_points
+from goldseed.grading.metrics import Tally, mostly_in
+from goldseed.grading.misses import Miss, miss_at
 from goldseed.grading.pathology.measures import budding_grade, count_in, lie_in, points_of, positive_percent
 
 _OVERLAP = 0.05
@@ -35,22 +38,26 @@ class Fields(Record, frozen=True):
     answer: Answer = Answer()
     given: Shapes = NO_SHAPES
 
-    def sheet(self, evidence: Evidence) -> Shapes:
+    def all_drawn(self, evidence: Evidence) -> Shapes:
         """All that the solver drew on the slide."""
         return self.answer.read(evidence).get(self.item, NO_SHAPES)
 
     def drawn(self, evidence: Evidence) -> Shapes:
-        if fields := self.given or areas_of(self.sheet(evidence).labelled(self.label)):
+        if fields := self.given or areas_of(self.all_drawn(evidence).labelled(self.label)):
             return fields
         raise InputError(f"no area has the class {self.label}")
 
     def region(self, evidence: Evidence) -> Geometry:
         return self.drawn(evidence).union()
 
+    def shown(self, finding: Finding, evidence: Evidence, gold: Shapes = NO_SHAPES) -> Finding:
+        """The finding, with what a report draws on the slide."""
+        return finding.but(gold={self.item: gold}, work={self.item: self.all_drawn(evidence)})
+
     def redrawn(self, solved: Evidence, label: str, shapes: Iterable[Shape]) -> State:
         """The solved state with other shapes of one label."""
         return self.answer.edited(
-            solved, self.item, lambda sheet: sheet.where(lambda one: one.label != label) + shapes
+            solved, self.item, lambda own: own.where(lambda shape: shape.label != label) + shapes
         )
 
 
@@ -62,28 +69,29 @@ class FieldSize(Record, frozen=True):
     """As a share of that."""
     round: bool = False
 
-    def sound(self, fields: Shapes) -> int:
-        """How many are of this size and shape, and clear of the others."""
-        right = np.abs(fields.areas / self.area - 1) <= self.tolerance + 1e-9
-        if self.round:
-            right &= (
-                fields.areas >= _ROUNDNESS * np.pi * shapely.minimum_bounding_radius(fields.geometry) ** 2
-            )
-        return int(np.sum(right & self.clear(fields)))
-
-    def clear(self, fields: Shapes) -> np.typing.NDArray[np.bool_]:
-        """Whether each overlaps the others by no more than is allowed."""
+    def _faults(self, item: str, fields: Shapes) -> Iterator[Miss]:
+        """A miss for each field of the wrong size or shape, or that lies on others."""
+        circles = np.pi * shapely.minimum_bounding_radius(fields.geometry) ** 2
         i, j = shapely.STRtree(fields.geometry).query(fields.geometry)
         shared = shapely.area(shapely.intersection(fields.geometry[i], fields.geometry[j])) * (i != j)
-        return np.asarray(np.bincount(i, shared, len(fields)) <= _OVERLAP * fields.areas)
+        overlaps = np.bincount(i, shared, len(fields))
+        for field, area, circle, overlap in zip(fields, fields.areas, circles, overlaps, strict=True):
+            if not reaches(self.tolerance, abs(area / self.area - 1)):
+                why = f"This field has {area / self.area:.0%} of the area that was asked for."
+                yield miss_at(item, field, None, "wrong field", why)
+            elif self.round and area < _ROUNDNESS * circle:
+                yield miss_at(item, field, None, "wrong field", "This field is not round.")
+            elif overlap > _OVERLAP * area:
+                yield miss_at(item, field, None, "fields overlap", "This field lies partly on another.")
 
-    def finding(self, fields: Shapes) -> Finding:
-        sound, total = self.sound(fields), max(len(fields), self.count)
-        rule = "round and " * self.round + f"within {self.tolerance:.0%} of the area"
-        reason = (
-            f"{sound} of {len(fields)} fields are {rule}, and overlap no other; a pass needs {self.count}"
+    def finding(self, item: str, fields: Shapes) -> Finding:
+        misses = list(self._faults(item, fields))
+        sound, rule = (
+            len(fields) - len(misses),
+            "round, " * self.round + f"within {self.tolerance:.0%} of the area",
         )
-        return Finding(min(sound, self.count) / total, sound == total == self.count, reason)
+        reason = f"{sound} of {len(fields)} fields are {rule} and overlap no other; a pass needs {self.count}"
+        return counted(min(sound, self.count), max(len(fields), self.count), reason, misses)
 
 
 class FieldCheck(Check, frozen=True, kw_only=True):
@@ -97,7 +105,7 @@ class FieldsSized(FieldCheck, frozen=True, kw_only=True):
     size: FieldSize
 
     def measure(self, evidence: Evidence) -> Finding:
-        return self.size.finding(self.fields.drawn(evidence))
+        return self.fields.shown(self.size.finding(self.fields.item, self.fields.drawn(evidence)), evidence)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One a little too small."""
@@ -119,17 +127,20 @@ class HotspotFound(FieldCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         fields, hot = self.fields.drawn(evidence), self.hotspot.union()
-        inside = int(np.sum(2 * shapely.area(shapely.intersection(fields.geometry, hot)) >= fields.areas))
+        inside, chosen = int(mostly_in(fields, hot).sum()), fields.union()
         placed = 2 * inside >= max(len(fields), self.size.count)
-        covered = fields.union()
         # Against no less than the area that was asked for, so that a speck on the right spot earns little.
-        credit = progress(
-            covered.intersection(hot).area / max(covered.area, self.size.count * self.size.area), 0, 0.5
+        part = chosen.intersection(hot).area / max(chosen.area, self.size.count * self.size.area)
+        credit, reason = (
+            Scale(0.5).credit(part),
+            f"{inside} of {len(fields)} fields lie mostly in the hotspot",
         )
-        reason = f"{inside} of {len(fields)} fields lie mostly in the hotspot"
-        if self.sized and not (size := self.size.finding(fields)).met:
-            return Finding(credit / 2, False, f"{reason}; {size.reason}")
-        return Finding(credit, placed, reason)
+        why = "At least half of your fields must lie mostly in the gold's hotspot."
+        misses = [] if placed else [Miss("off the hotspot", why, self.fields.item, self.hotspot, fields)]
+        finding = Finding(credit, placed, reason, misses)
+        if self.sized and not (size := self.size.finding(self.fields.item, fields)).met:
+            finding = Finding(credit / 2, False, f"{reason}; {size.reason}", [*misses, *(size.misses or ())])
+        return self.fields.shown(finding, evidence, self.hotspot)
 
     def _moved(self, solved: Evidence, widths: float) -> Shapes:
         left, _, right, _ = self.hotspot[0].bounds
@@ -150,8 +161,8 @@ class MarkCheck(FieldCheck, frozen=True, kw_only=True):
     label: str
 
     def marks(self, evidence: Evidence) -> Shapes:
-        found = self.fields.sheet(evidence).labelled(self.label)
-        return single_points(found.where(lambda one: one.type is ShapeType.POINT))
+        found = self.fields.all_drawn(evidence).labelled(self.label)
+        return single_points(found.where(lambda shape: shape.type is ShapeType.POINT))
 
 
 class MarksFound(MarkCheck, frozen=True, kw_only=True):
@@ -159,25 +170,27 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
 
     gold: Shapes
     radius: float
-    mark: float
-
-    def tally(self, found: Shapes, region: Geometry) -> Tally:
-        gold = single_points(self.gold)
-        pairs, extra, missed = match(found, gold, Criterion(radius=self.radius, labels=False))
-        found_in, gold_in = (lie_in(points_of(side), region) for side in (found, gold))
-        return Tally(int(gold_in[pairs.gold].sum()), int(found_in[extra].sum()), int(gold_in[missed].sum()))
+    scale: Scale
 
     def measure(self, evidence: Evidence) -> Finding:
-        result = self.tally(self.marks(evidence), self.fields.region(evidence))
-        f1 = result.f1 if result.hits else 0.0
-        reason = f"{result.hits} of {result.hits + result.missed} marked, {result.extra} extra"
-        reason += f": F1 {int(f1 * 100 + 1e-7) / 100:.2f}; a pass needs {self.mark:.2f}"
-        return Finding(progress(f1, 0, self.mark), reaches(f1, self.mark), reason)
+        item, region, gold = self.fields.item, self.fields.region(evidence), single_points(self.gold)
+
+        def inside(points: Shapes) -> Shapes:
+            return points.take(lie_in(points_of(points), region))
+
+        criterion = Criterion(radius=self.radius, labels=False)
+        comparison = Comparison({item: self.marks(evidence)}, {item: gold}, criterion)
+        wanted, lacking = inside(gold), len(inside(comparison.missed[item]))
+        tally = Tally(len(wanted) - lacking, len(inside(comparison.extra[item])), lacking)
+        words = f"{tally.hits} of {len(wanted)} marked, {tally.extra} extra: F1"
+        misses = (miss for miss in comparison.misses() if inside(miss.right + miss.yours))
+        finding = self.scale.finding(tally.f1 if tally.hits else 0.0, words, misses)
+        return self.fields.shown(finding, evidence, wanted)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One more overlooked than a pass allows."""
-        marks = self.marks(solved)
-        kept = int(np.ceil(len(marks) * self.mark / (2 - self.mark) - 1e-9)) - 1
+        marks, f1 = self.marks(solved), self.scale.threshold
+        kept = int(np.ceil(len(marks) * f1 / (2 - f1) - 1e-9)) - 1
         return self.fields.redrawn(solved, self.label, marks.take(rng.permutation(len(marks))[:kept]))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
@@ -191,9 +204,8 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
 
 def _grid(field: Shape, step: float) -> Floats:
     left, top, right, bottom = field.bounds
-    return np.stack(np.meshgrid(np.arange(left, right, step), np.arange(top, bottom, step)), -1).reshape(
-        -1, 2
-    )
+    columns, rows = np.meshgrid(np.arange(left, right, step), np.arange(top, bottom, step))
+    return np.c_[columns.ravel(), rows.ravel()]
 
 
 def counts_by_field(points: Shapes, fields: Shapes) -> dict[str, int]:
@@ -210,16 +222,20 @@ class MarksCounted(MarkCheck, frozen=True, kw_only=True):
     """As a share of the right count."""
 
     def measure(self, evidence: Evidence) -> Finding:
-        fields = self.fields.drawn(evidence)
-        found, right = (counts_by_field(side, fields) for side in (self.marks(evidence), self.gold))
-        close = sum(reaches(self.tolerance * right[name], abs(found[name] - right[name])) for name in right)
-        reason = f"{close} of {len(right)} fields have a count within {self.tolerance:.0%} of gold's"
-        return Finding(share(close, len(right)), close == len(right), reason)
+        fields, marks, wrong = self.fields.drawn(evidence), points_of(self.marks(evidence)), []
+        for field in fields:
+            yours, right = count_in(marks, field.geometry), count_in(points_of(self.gold), field.geometry)
+            if not reaches(self.tolerance * right, abs(yours - right)):
+                why = f"You marked {yours} in this field, and the gold has {right}."
+                wrong.append(miss_at(self.fields.item, field, None, "wrong count", why))
+        return itemised(f"fields have a count within {self.tolerance:.0%} of gold's", len(fields), wrong)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Too few in the fullest field."""
         marks = self.marks(solved)
-        there = max((lie_in(points_of(marks), one.geometry) for one in self.fields.drawn(solved)), key=sum)
+        there = max(
+            (lie_in(points_of(marks), field.geometry) for field in self.fields.drawn(solved)), key=sum
+        )
         dropped = np.flatnonzero(there)[: int(self.tolerance * there.sum() + 1e-9) + 1]
         return self.fields.redrawn(solved, self.label, marks.take(np.delete(np.arange(len(marks)), dropped)))
 
@@ -239,7 +255,7 @@ class CountsTabled(MarkCheck, frozen=True, kw_only=True):
         tabled = {(_field_key(row["roi"]), row.number("count", whole=True)) for row in rows}
         agreed = len(tabled & {(_field_key(name), count) for name, count in saved.items()})
         total = max(len(rows), len(saved))
-        return Finding(agreed / total, agreed == total, f"{agreed} of {total} rows agree with the points")
+        return counted(agreed, total, f"{agreed} of {total} rows agree with the points", ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One miscounted."""
@@ -287,7 +303,7 @@ class BuddingGraded(Check, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         given, right = str(self.report.value(evidence))[:40], self.right(evidence)
         same = plain(given).removeprefix("bd") == right.removeprefix("Bd")
-        return Finding.whether(same, f"{given} is reported, and gold has {right}")
+        return Finding.whether(same, f"{given} is reported, and gold has {right}", ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.report.altered(solved, "Bd1" if self.right(solved) == "Bd2" else "Bd2")

@@ -11,8 +11,10 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.formats.answers import parse_number
 from goldseed.gold.formats.core.documents import located
 from goldseed.gold.state import State
-from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
-from goldseed.grading.checks.pathology.reports import Report, entry
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.reported import Report, entry
+from goldseed.grading.credit import Scale, itemised, reaches
+from goldseed.grading.misses import Miss
 from goldseed.grading.pathology.measures import Gleason
 
 
@@ -58,9 +60,15 @@ class CoresCheck(Check, frozen=True, kw_only=True):
 
     def finding(self, evidence: Evidence, constants: Sequence[Gleason], what: str) -> Finding:
         given, total = self._reported(evidence), len(self.gold)
-        right = sum(self.agree(given[n], core) for n, core in enumerate(self.gold, 1) if n in given)
+        wrong = []
+        for number, core in enumerate(self.gold, 1):
+            if number not in given or not self.agree(given[number], core):
+                score = f"{core.primary}+{core.secondary}, with {core.percent_4:.0f}% pattern 4"
+                wrong.append(
+                    Miss("wrong report", f"Core {number} is {score if core.primary else 'benign'}.", "")
+                )
         free = max(sum(self.agree(constant, core) for core in self.gold) for constant in constants)
-        return Finding(progress(right, free, total), right == total, f"{right} of {total} cores {what}")
+        return itemised(f"cores {what}", total, wrong, scale=Scale(baseline=free / total))
 
     def first_as(self, solved: Evidence, **changes: Any) -> State:
         return self.report.altered(solved, core_rows([self.gold[0].but(**changes), *self.gold[1:]]))

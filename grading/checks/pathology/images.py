@@ -12,6 +12,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.settings.qupath import ImageType, QuPathImage, QuPathProject, Stains
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import counted
 from goldseed.grading.pathology.stains import DEFAULT_H_DAB, estimate_error, stain_distance
 
 _ROUNDING = 0.002
@@ -92,13 +93,12 @@ class NewProjectCheck(Check, frozen=True, kw_only=True):
         files = {PurePosixPath(item.path).name: item.name for item in reversed(project.items)}
         return {name: settings_of(project).image(files[name]) for name in self.slides if name in files}
 
-    def counted(self, evidence: Evidence, right: Callable[[str, QuPathImage], bool], what: str) -> Finding:
-        count = sum(right(name, image) for name, image in self.images(evidence).items())
-        total = len(self.slides)
-        return Finding(count / total, count == total, f"{count} of {total} slides {what}")
+    def each(self, evidence: Evidence, right: Callable[[str, QuPathImage], bool], what: str) -> Finding:
+        number = sum(right(name, image) for name, image in self.images(evidence).items())
+        return counted(number, len(self.slides), f"{number} of {len(self.slides)} slides {what}")
 
     def last_changed(self, solved: Evidence, **changes: Any) -> State:
-        return solved.capture.changed(lambda one: with_image(one, one.items[-1].name, **changes))
+        return solved.capture.changed(lambda own: with_image(own, own.items[-1].name, **changes))
 
 
 class SlidesListed(NewProjectCheck, frozen=True, kw_only=True):
@@ -108,7 +108,7 @@ class SlidesListed(NewProjectCheck, frozen=True, kw_only=True):
         listed, total = len(self.images(evidence)), len(self.slides)
         others = len(self.project(evidence).items) - listed
         reason = f"{listed} of {total} slides are in the project, with {others} other entries"
-        return Finding((listed - others) / total, listed == total and not others, reason)
+        return counted(listed, total, reason, against=others)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return solved.capture.changed(lambda project: project.but(items=project.items[:-1]))
@@ -122,7 +122,7 @@ class SlidesTyped(NewProjectCheck, frozen=True, kw_only=True):
     type: ImageType
 
     def measure(self, evidence: Evidence) -> Finding:
-        return self.counted(evidence, lambda name, image: image.type == self.type, f"are {self.type}")
+        return self.each(evidence, lambda name, image: image.type == self.type, f"are {self.type}")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.last_changed(solved, type="BRIGHTFIELD_H_E")
@@ -145,7 +145,7 @@ class SlidesStained(NewProjectCheck, frozen=True, kw_only=True):
         def same(name: str, image: QuPathImage) -> bool:
             return image.stains is not None and stain_distance(image.stains, first) <= _ROUNDING
 
-        return self.counted(evidence, same, f"share vectors that are {off:.3f} from the reference")
+        return self.each(evidence, same, f"share vectors that are {off:.3f} from the reference")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.last_changed(solved, stains=DEFAULT_H_DAB)
@@ -159,7 +159,7 @@ class SlidesDescribed(NewProjectCheck, frozen=True, kw_only=True):
         def exact(name: str, image: QuPathImage) -> bool:
             return self.metadata[name].items() <= image.metadata.items()
 
-        return self.counted(evidence, exact, "have exactly the right metadata")
+        return self.each(evidence, exact, "have exactly the right metadata")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The last slide's values typed in the wrong case."""

@@ -10,14 +10,21 @@ import numpy as np
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.qupath.tables import core_table, read_cores
 from goldseed.gold.settings.qupath import Core, TmaGrid
+from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import State
-from goldseed.grading.check import Evidence, Finding, progress
+from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.pathology.images import ImageCheck
+from goldseed.grading.credit import Scale, counted, itemised
+from goldseed.grading.misses import miss_at, quoted
 
 _ENDINGS = ("", ".qptma", ".tsv", ".txt")
 """What QuPath's dialogs may add to a file's name, or put in place of its ending."""
 _ROUNDING = 2.0
 """In pixels. QuPath exports whole ones."""
+
+
+def _disc(core: Core) -> Shape:
+    return Shape.ellipse(core.bounds, "missing core" if core.missing else "core", name=core.name)
 
 
 class GridCheck(ImageCheck, frozen=True, kw_only=True):
@@ -26,19 +33,23 @@ class GridCheck(ImageCheck, frozen=True, kw_only=True):
     def grid(self, evidence: Evidence) -> TmaGrid:
         if not (grid := self.image(evidence).tma):
             raise InputError("the saved image has no TMA grid")
-        if (grid.columns, grid.rows, len(grid.cores)) != (
-            self.gold.columns,
-            self.gold.rows,
-            len(self.gold.cores),
-        ):
-            raise InputError(
-                f"the grid is {grid.columns} by {grid.rows}, not {self.gold.columns} by {self.gold.rows}"
-            )
+        size, wanted = f"{grid.columns} by {grid.rows}", f"{self.gold.columns} by {self.gold.rows}"
+        if size != wanted or len(grid.cores) != len(self.gold.cores):
+            raise InputError(f"the grid is {size}, not {wanted}")
         return grid
 
-    def pairs(self, evidence: Evidence) -> list[tuple[Core, Core]]:
-        """Each saved core, with the right one for its position."""
-        return list(zip(self.grid(evidence).cores, self.gold.cores, strict=True))
+    def fault(self, yours: Core, right: Core) -> str:
+        """What is wrong with a saved core, if anything, as the end of a sentence."""
+        raise NotImplementedError
+
+    def each_core(self, evidence: Evidence, what: str, scale: Scale = Scale()) -> Finding:
+        cores, wrong = self.grid(evidence).cores, []
+        for yours, right in zip(cores, self.gold.cores, strict=True):
+            if fault := self.fault(yours, right):
+                why = f"Core {right.name} {fault}."
+                wrong.append(miss_at(self.item, _disc(yours), _disc(right), "wrong core", why))
+        gold, work = ({self.item: Shapes(map(_disc, side))} for side in (self.gold.cores, cores))
+        return itemised(what, len(cores), wrong, scale=scale).but(gold=gold, work=work)
 
     def with_cores(self, solved: Evidence, cores: Iterable[Core]) -> State:
         return self.changed(solved.capture, tma=self.gold.but(cores=tuple(cores)))
@@ -65,16 +76,15 @@ class CoresPlaced(GridCheck, frozen=True, kw_only=True):
     tolerance: float
     mpp: float
 
-    def _placed(self, cores: Iterable[Core]) -> int:
-        gaps = (
-            math.dist(one.centre, right.centre) for one, right in zip(cores, self.gold.cores, strict=True)
+    def fault(self, yours: Core, right: Core) -> str:
+        gap = math.dist(yours.centre, right.centre) * self.mpp
+        return (
+            "" if gap <= self.tolerance else f"is {gap:.0f} µm off, and must be within {self.tolerance:g} µm"
         )
-        return sum(gap * self.mpp <= self.tolerance for gap in gaps)
 
     def measure(self, evidence: Evidence) -> Finding:
-        placed, total = self._placed(self.grid(evidence).cores), len(self.gold.cores)
-        reason = f"{placed} of {total} centres are within {self.tolerance:g} µm"
-        return Finding(progress(placed, self._placed(self.regular), total), placed == total, reason)
+        free = list(map(self.fault, self.regular, self.gold.cores)).count("") / len(self.regular)
+        return self.each_core(evidence, f"centres are within {self.tolerance:g} µm", Scale(baseline=free))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         first, *rest = self.gold.cores
@@ -91,11 +101,16 @@ class CoresPlaced(GridCheck, frozen=True, kw_only=True):
 class CoresFlagged(GridCheck, frozen=True, kw_only=True):
     """Just the missing cores are marked so. Each other mark cancels one."""
 
+    def fault(self, yours: Core, right: Core) -> str:
+        if yours.missing == right.missing:
+            return ""
+        return "is missing, and not marked so" if right.missing else "is there, but marked as missing"
+
     def measure(self, evidence: Evidence) -> Finding:
-        flagged = [right.missing for core, right in self.pairs(evidence) if core.missing]
-        hits, wrong, total = sum(flagged), flagged.count(False), sum(one.missing for one in self.gold.cores)
-        reason = f"{hits} of {total} missing cores are marked, and {wrong} others"
-        return Finding(progress(hits - wrong, 0, total), hits == total and not wrong, reason)
+        unmarked = sum(not core.missing for core in self.gold.cores) / len(self.gold.cores)
+        return self.each_core(
+            evidence, "cores are rightly marked as present or missing", Scale(baseline=unmarked)
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         first, *rest = self.gold.cores
@@ -103,15 +118,18 @@ class CoresFlagged(GridCheck, frozen=True, kw_only=True):
 
 
 class CoresIdentified(GridCheck, frozen=True, kw_only=True):
+    def fault(self, yours: Core, right: Core) -> str:
+        given = yours.case_id.strip()
+        return "" if given == right.case_id else f"has the id {quoted(right.case_id)}, not {quoted(given)}"
+
     def measure(self, evidence: Evidence) -> Finding:
-        right = [core.case_id.strip() == gold.case_id for core, gold in self.pairs(evidence)]
-        return Finding(sum(right) / len(right), all(right), f"{sum(right)} of {len(right)} ids are right")
+        return self.each_core(evidence, "ids are right")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Two swapped."""
-        one, other, *rest = self.gold.cores
+        first, other, *rest = self.gold.cores
         return self.with_cores(
-            solved, [one.but(case_id=other.case_id), other.but(case_id=one.case_id), *rest]
+            solved, [first.but(case_id=other.case_id), other.but(case_id=first.case_id), *rest]
         )
 
 
@@ -129,7 +147,7 @@ class GridExported(GridCheck, frozen=True, kw_only=True):
         rows = {row.name: row for row in read_cores(evidence.file(file), file, self.mpp)}
         agreed = sum(_agree(rows[core.name], core) for core in cores if core.name in rows)
         total = max(len(cores), len(rows))
-        return Finding(agreed / total, agreed == total, f"{agreed} of {total} rows agree with the project")
+        return counted(agreed, total, f"{agreed} of {total} rows agree with the project", ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Exported before the last mark was set."""

@@ -1,39 +1,21 @@
-"""Checks of outlines with parts cut out of them, of several classes at once, and of the file they are in."""
+"""Checks of a tissue outline with its artifacts cut out, and of the files that outlines are saved in."""
 
 from __future__ import annotations
 
 import numpy as np
-import shapely
 
 from goldseed.gold import formats
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, collect_warnings, truncated_list
-from goldseed.gold.formats.aperio.writing import negative_regions
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
-from goldseed.grading.check import TWICE, Check, Evidence, Finding, progress, reaches
-from goldseed.grading.checks.regions import Covered, RegionCheck, areas_of
-from goldseed.grading.metrics import ShapesByItem, covered, share
-
-
-class EachCovered(Check, frozen=True, kw_only=True):
-    """Several Dice coefficients, of equal weight, as one line of a rubric."""
-
-    parts: tuple[Covered, ...]
-
-    def measure(self, evidence: Evidence) -> Finding:
-        findings = {part.name: part.measure(evidence) for part in self.parts}
-        credit = sum(one.credit for one in findings.values()) / len(findings)
-        reason = ". ".join(f"{name}: {one.reason}" for name, one in findings.items())
-        return Finding(credit, all(one.met for one in findings.values()), reason)
-
-    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        return self.parts[0].near_miss(solved, rng)
-
-    def tricks(self, solved: Evidence) -> dict[str, State]:
-        return self.parts[0].tricks(solved)
+from goldseed.grading.areas import areas_of, differing_pieces, taken_in
+from goldseed.grading.check import TWICE, Check, Evidence, Finding
+from goldseed.grading.credit import Scale, itemised
+from goldseed.grading.metrics import covered, share
+from goldseed.grading.misses import quoted
 
 
 class Tissue(Record, frozen=True):
@@ -48,8 +30,8 @@ class Tissue(Record, frozen=True):
     """All the tissue, as a threshold finds it. That takes no work, and so earns nothing."""
 
     def drawn(self, evidence: Evidence) -> Geometry:
-        sheet = self.answer.read(evidence).get(self.item, NO_SHAPES)
-        return covered(areas_of(sheet.labelled(self.label)) or sheet)
+        shapes = self.answer.read(evidence).get(self.item, NO_SHAPES)
+        return covered(areas_of(shapes.labelled(self.label)) or shapes)
 
     def left_as(self, solved: Evidence, region: Geometry) -> State:
         return self.answer.edited(solved, self.item, lambda _: [Shape.polygon(geo.areal(region), self.label)])
@@ -73,7 +55,7 @@ class TissueCheck(Check, frozen=True, kw_only=True):
 
 
 class TissueOutlined(TissueCheck, frozen=True, kw_only=True):
-    mark: float
+    scale: Scale
 
     def iou(self, region: Geometry) -> float:
         clean = self.tissue.clean.union()
@@ -81,14 +63,17 @@ class TissueOutlined(TissueCheck, frozen=True, kw_only=True):
         return share(shared, region.area + clean.area - shared)
 
     def measure(self, evidence: Evidence) -> Finding:
-        iou, free = self.iou(self.tissue.drawn(evidence)), self.iou(self.tissue.detected.union())
-        reason = f"IoU {int(iou * 100 + 1e-7) / 100:.2f}; a pass needs {self.mark:.2f}"
-        return Finding(progress(iou, min(free, self.mark - 0.05), self.mark), reaches(iou, self.mark), reason)
+        tissue = self.tissue
+        drawn, free = tissue.drawn(evidence), self.iou(tissue.detected.union())
+        misses = differing_pieces(tissue.item, tissue.label, drawn, tissue.clean.union())
+        scale = self.scale.but(baseline=min(free, self.scale.threshold - 0.05))
+        finding = scale.finding(self.iou(drawn), "IoU", misses)
+        return finding.but(gold={tissue.item: tissue.clean}, work=tissue.answer.read(evidence))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Too strict a threshold."""
         region = self.tissue.drawn(solved)
-        while reaches(self.iou(region), self.mark):
+        while self.scale.passes(self.iou(region)):
             region = region.buffer(-0.05 * region.area / region.length, join_style="mitre")
         return self.tissue.left_as(solved, region)
 
@@ -105,49 +90,19 @@ class ArtifactRemoved(TissueCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         region, clean = self.tissue.drawn(evidence), self.tissue.clean.union()
-        held, at_first = self._held(region), max(self._held(self.tissue.detected.union()), 2 * self.limit)
-        kept = progress(region.intersection(clean).area / clean.area, 0, 0.9)
-        reason = f"{held:.1%} of it is inside the outline; a pass needs under {self.limit:.0%}"
-        return Finding(kept * progress(held, at_first, self.limit), held < self.limit, reason)
+        at_first = max(self._held(self.tissue.detected.union()), 2 * self.limit)
+        why = f"This is {quoted(self.artifact[0].label)}, and had to be cut out of the tissue."
+        misses = taken_in(self.tissue.item, region.intersection(self.artifact.union()), why)
+        scale = Scale(self.limit, baseline=at_first, bound="under")
+        finding = scale.finding(self._held(region), "share inside the outline", misses)
+        return finding.but(
+            credit=finding.credit * Scale(0.9).credit(region.intersection(clean).area / clean.area)
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The largest one left in."""
         largest = self.artifact[np.argmax(self.artifact.areas)]
         return self.tissue.left_as(solved, self.tissue.drawn(solved).union(largest.geometry))
-
-
-class NegativesUsed(RegionCheck, frozen=True, kw_only=True):
-    """In ImageScope, negative regions of the layer `label` cover most of each gold hole.
-
-    Each one that lies mostly on what `should_stay` cancels a hole.
-    """
-
-    should_stay: Shapes
-
-    def measure(self, evidence: Evidence) -> Finding:
-        file = self.answer.file
-        negatives = negative_regions(evidence.file(file), file).labelled(self.label)
-        holes = Shapes(hole for shapes in self.gold.values() for hole in shapes)
-        cut = _mostly_covered(holes, negatives)
-        stray = _mostly_covered(negatives, self.should_stay)
-        reason = f"{cut} of {len(holes)} are cut out by negative regions"
-        reason += f", and {stray} of those regions lie on {self.label}" * (stray > 0)
-        return Finding(progress(cut - stray, 0, len(holes)), cut == len(holes) and not stray, reason)
-
-    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        """Only the outer outlines drawn."""
-        filled: ShapesByItem = {
-            item: Shapes(one.but(geometry=geo.filled(one.geometry)) for one in shapes)
-            for item, shapes in self.found(solved).items()
-        }
-        return self.redrawn(solved, filled)
-
-    def tricks(self, solved: Evidence) -> dict[str, State]:
-        return {}
-
-
-def _mostly_covered(shapes: Shapes, by: Shapes) -> int:
-    return int(np.sum(2 * shapely.area(shapely.intersection(shapes.geometry, by.union())) > shapes.areas))
 
 
 class GroupsSaved(Check, frozen=True, kw_only=True):
@@ -159,10 +114,8 @@ class GroupsSaved(Check, frozen=True, kw_only=True):
     guard: bool = True
 
     def measure(self, evidence: Evidence) -> Finding:
-        faults = [fault for file in self.files if (fault := self._fault(evidence, file))]
-        sound = len(self.files) - len(faults)
-        reason = " ".join([f"{sound} of {len(self.files)} files are as asked.", *faults])
-        return Finding(sound / len(self.files), not faults, reason)
+        faults = (self._fault(evidence, file) for file in self.files)
+        return itemised("files are as asked", len(self.files), filter(None, faults))
 
     def _fault(self, evidence: Evidence, file: str) -> str:
         try:
@@ -171,8 +124,8 @@ class GroupsSaved(Check, frozen=True, kw_only=True):
         except InputError as error:
             return str(error)
         if strange := set(shapes.labels) - set(self.labels):
-            return f"{file} has shapes in {truncated_list(sorted(name or 'no group' for name in strange))}."
-        return "" if shapes else f"{file} holds no shapes."
+            return f"{file} has shapes in {truncated_list(sorted(name or 'no group' for name in strange))}"
+        return "" if shapes else f"{file} holds no shapes"
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One outline left outside the groups."""

@@ -12,9 +12,10 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.formats.answers import read_table, write_table
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import State
-from goldseed.grading.check import Check, Evidence, Finding, progress, reaches
+from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.pathology.images import ImageCheck, settings_of, with_settings
-from goldseed.grading.checks.pathology.reports import plain
+from goldseed.grading.checks.reported import plain
+from goldseed.grading.credit import Scale, exactly, reaches
 
 COLUMNS = ("phenotype", "count")
 DOUBLE, NEGATIVE = "Double positive", "Negative"
@@ -37,7 +38,8 @@ class CellsDetected(ImageCheck, frozen=True, kw_only=True):
         found = int(shapely.intersects(self.region.union(), centres).sum())
         off = abs(found / self.count - 1)
         reason = f"{found} cells are detected, and gold has {self.count} ± {self.tolerance:.0%}"
-        return Finding(progress(off, _NO_CREDIT, self.tolerance), reaches(self.tolerance, off), reason)
+        scale = Scale(self.tolerance, baseline=_NO_CREDIT, bound="at most")
+        return Finding(scale.credit(off), scale.passes(off), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Too strict a threshold."""
@@ -68,10 +70,8 @@ class ObjectClassifiersSaved(Check, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         saved = settings_of(evidence.capture.project()).object_classifiers
-        kinds = sorted({kind for text in saved.values() for kind in self._kinds(text)})
-        total = len(self.markers) + 1
-        reason = f"{len(kinds)} of {total} classifiers are saved" + f": {', '.join(kinds)}" * bool(kinds)
-        return Finding(len(kinds) / total, len(kinds) == total, reason)
+        kinds = {kind for text in saved.values() for kind in self._kinds(text)}
+        return exactly("classifiers are saved", kinds, (*self.markers, "composite"))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The composite applied, but not saved."""
@@ -100,7 +100,7 @@ def _measured(data: bytes, name: str, names: dict[str, str]) -> dict[str, float]
     rows = read_table(data, name, [_ALL])
     if not rows:
         raise InputError("it has no rows", "Save the image's data before you export.", path=name)
-    row = max(rows, key=lambda one: one.number(_ALL, whole=True))
+    row = max(rows, key=lambda row: row.number(_ALL, whole=True))
     counts = dict.fromkeys(names.values(), 0.0)
     for column in row.cells:
         if column.startswith("Num ") and (phenotype := names.get(plain(column.removeprefix("Num ")))):
@@ -123,7 +123,7 @@ class PhenotypeCounted(Check, frozen=True, kw_only=True):
         if (given := self._counts(evidence).get(self.phenotype)) is None:
             raise InputError(f"it has no row for {self.phenotype}", path=self.file)
         reason = f"{given:g} are reported, and gold has {self.count} ± {self.tolerance:.0%}"
-        return Finding.whether(reaches(self.tolerance * self.count, abs(given - self.count)), reason)
+        return Finding.whether(reaches(self.tolerance * self.count, abs(given - self.count)), reason, ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         counts = self._counts(solved) | {self.phenotype: int(self.count * (1 + self.tolerance) + 1e-9) + 1}

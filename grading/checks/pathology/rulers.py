@@ -12,21 +12,25 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import counted
 from goldseed.grading.metrics import covered
+from goldseed.grading.misses import Miss
 
 
 class RulerCheck(Check, frozen=True, kw_only=True):
     item: str
     answer: Answer = Answer()
 
-    def sheet(self, evidence: Evidence) -> Shapes:
+    def all_drawn(self, evidence: Evidence) -> Shapes:
         return self.answer.read(evidence).get(self.item, NO_SHAPES)
 
     def rulers(self, evidence: Evidence) -> Shapes:
         """The solver's straight lines. An arrow measures nothing, and a given line is not the solver's."""
-        given = {one.id for one in evidence.start.project(self.answer.project).current()[self.item]}
-        lines = self.sheet(evidence).where(lambda one: one.type is ShapeType.LINE and len(one.points) == 2)
-        return lines.where(lambda one: one.id not in given and not one.attributes.get(ARROW))
+        given = {shape.id for shape in evidence.start.project(self.answer.project).current()[self.item]}
+        lines = self.all_drawn(evidence).where(
+            lambda shape: shape.type is ShapeType.LINE and len(shape.points) == 2
+        )
+        return lines.where(lambda shape: shape.id not in given and not shape.attributes.get(ARROW))
 
     def ruler(self, evidence: Evidence) -> Shape:
         """With several, a solver could try every place at once."""
@@ -34,11 +38,8 @@ class RulerCheck(Check, frozen=True, kw_only=True):
             raise InputError(f"there are {len(rulers)} measuring lines", "Leave exactly one.")
         return rulers[0]
 
-    def replaced(self, solved: Evidence, *lines: Shape) -> State:
-        old = self.ruler(solved)
-        return self.answer.edited(
-            solved, self.item, lambda sheet: sheet.where(lambda one: one != old) + lines
-        )
+    def replaced(self, solved: Evidence, line: Shape) -> State:
+        return self.answer.replaced(solved, self.item, self.ruler(solved), line)
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         anywhere = self.answer.lazily(solved, lambda item, given: (*given, Shape.line([(1, 1), (99, 99)])))
@@ -48,7 +49,7 @@ class RulerCheck(Check, frozen=True, kw_only=True):
 class RulerSaved(RulerCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         count = len(self.rulers(evidence))
-        return Finding.whether(count > 0, f"{count} rulers are saved")
+        return Finding.whether(count > 0, f"{count} rulers are saved", ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Drawn with the arrow tool."""
@@ -67,21 +68,21 @@ class RulerPlaced(RulerCheck, frozen=True, kw_only=True):
     """A label whose outline, as the solver drew it, will also do for the first place."""
 
     def _places(self, evidence: Evidence) -> list[Geometry]:
-        own = covered(self.sheet(evidence).labelled(self.outline)) if self.outline else None
+        own = covered(self.all_drawn(evidence).labelled(self.outline)) if self.outline else None
         first, second = self.ends.geometry
         return [first.union(own.boundary) if own else first, second]
 
     def measure(self, evidence: Evidence) -> Finding:
-        points, places = (
-            shapely.get_parts(shapely.MultiPoint(self.ruler(evidence).points)),
-            self._places(evidence),
-        )
+        ruler = self.ruler(evidence)
+        points, places = shapely.get_parts(shapely.MultiPoint(ruler.points)), self._places(evidence)
         either = [shapely.distance(ends, places) * self.mpp for ends in (points, points[::-1])]
         gaps = min(either, key=lambda microns: (np.sum(microns > self.tolerance), microns.sum()))
         said = (f"{gap:.0f} µm from {end.name}" for gap, end in zip(gaps, self.ends, strict=True))
         reason = f"its ends lie {' and '.join(said)}; a pass needs {self.tolerance:g} µm at most"
-        close = gaps <= self.tolerance
-        return Finding(float(close.mean()), bool(close.all()), reason)
+        close = int(np.sum(gaps <= self.tolerance))
+        miss = Miss("ruler misplaced", f"On your line, {reason}.", self.item, self.ends, Shapes([ruler]))
+        finding = counted(close, 2, reason, [] if close == 2 else [miss])
+        return finding.but(gold={self.item: self.ends}, work={self.item: self.all_drawn(evidence)})
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Stopped short."""

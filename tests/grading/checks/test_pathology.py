@@ -21,10 +21,11 @@ from goldseed.grading.checks.pathology.counting import (
     MarksFound,
 )
 from goldseed.grading.checks.pathology.gleason import PatternsReported
-from goldseed.grading.checks.pathology.outlines import NegativesUsed
 from goldseed.grading.checks.pathology.phenotypes import ObjectClassifiersSaved, read_phenotypes
-from goldseed.grading.checks.pathology.reports import Report
 from goldseed.grading.checks.pathology.rulers import RulerPlaced
+from goldseed.grading.checks.regions import NegativesUsed
+from goldseed.grading.checks.reported import Report
+from goldseed.grading.credit import Scale
 from goldseed.grading.pathology.measures import Gleason
 
 START = State((Project("p", items=(Item("s.svs", 1000, 1000),)),))
@@ -101,7 +102,7 @@ ROIS = Fields("s.svs", "ROI", Answer(file="a.xml"), Shapes([box(0).but(name="ROI
 
 def test_dots_and_point_sets_count_where_their_gold_lies():
     gold = Shapes([Shape.point(10, 10), Shape.point(99, 50), Shape.point(30, 80), Shape.point(300, 300)])
-    check = MarksFound(**NAMED, fields=ROIS, label="TIL", gold=gold, radius=4, mark=0.75)
+    check = MarksFound(**NAMED, fields=ROIS, label="TIL", gold=gold, radius=4, scale=Scale(0.75))
     assert check.measure(evidence(a_xml=ASAP)).reason.startswith("2 of 3 marked, 1 extra: F1 0.66")
 
 

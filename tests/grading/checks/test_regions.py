@@ -5,8 +5,11 @@ from goldseed.gold.items import Item
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Evidence
-from goldseed.grading.checks.given import Accuracy, Precision, Recall, RestDeleted, Unmoved
-from goldseed.grading.checks.regions import Covered, Intact, Labelled, LesionsFound, Relabelled
+from goldseed.grading.checks.detection import LesionsFound
+from goldseed.grading.checks.given import Accuracy, Confirmation, RestDeleted, Unmoved
+from goldseed.grading.checks.overlap import Covered
+from goldseed.grading.checks.regions import Intact, Labelled, Relabelled
+from goldseed.grading.credit import Scale
 
 START = State((Project("p", items=(Item("s", 2000, 200),)),))
 
@@ -29,7 +32,7 @@ def make(kind, *gold, **fields):
 
 
 def test_a_lesion_is_found_once_by_the_centre_of_an_outline():
-    check = make(LesionsFound, square(0), square(1), label="T", mark=1)
+    check = make(LesionsFound, square(0), square(1), labels=("T",), scale=Scale(1))
     assert measured(check, square(0, side=10), square(1, side=190)) == (1, True)
     assert measured(check, square(0), square(0, side=10)) == (0.5, False)
     assert measured(check, square(0), square(1, "other"), Shape.point(250, 50, "T")) == (0.667, False)
@@ -39,18 +42,23 @@ def test_a_centroid_outside_its_outline_or_in_a_hole_still_finds_the_lesion():
     ring = shapely.box(0, 0, 100, 100).difference(shapely.box(20, 20, 80, 80))
     crescent = Shape.polygon(ring.difference(shapely.box(50, 20, 100, 80)), "T")
     assert not crescent.geometry.contains(crescent.geometry.centroid)
-    assert measured(make(LesionsFound, crescent, label="T", mark=1), crescent) == (1, True)
-    assert measured(make(LesionsFound, Shape.polygon(ring), label="T", mark=1), square(0)) == (1, True)
+    assert measured(make(LesionsFound, crescent, labels=("T",), scale=Scale(1)), crescent) == (1, True)
+    assert measured(make(LesionsFound, Shape.polygon(ring), labels=("T",), scale=Scale(1)), square(0)) == (
+        1,
+        True,
+    )
 
 
 def test_dice_earns_from_the_best_free_answer_to_the_mark():
-    check = make(Covered, *map(square, range(3)), label="T", mark=0.9).above(sheet(), sheet(square(0)))
+    check = make(Covered, *map(square, range(3)), labels=("T",), scale=Scale(0.9)).above(
+        sheet(), sheet(square(0))
+    )
     assert measured(check, square(0)) == (0, False)
     assert measured(check, square(0), square(1), square(1)) == (0.75, False)
 
 
 def test_a_free_answer_that_reaches_the_mark_earns_nothing():
-    check = make(Covered, square(0), square(1), label="T", mark=0.5).above(sheet(square(0)))
+    check = make(Covered, square(0), square(1), labels=("T",), scale=Scale(0.5)).above(sheet(square(0)))
     assert [measured(check, square(0))[0], measured(check, square(0), square(1))[0]] == [0, 1]
 
 
@@ -65,11 +73,11 @@ def test_a_free_answer_that_reaches_the_mark_earns_nothing():
     ],
 )
 def test_intact_means_the_same_area_in_the_same_place(found, intact):
-    assert measured(make(Intact, square(0), label="T"), *found)[1] == intact
+    assert measured(make(Intact, square(0), labels=("T",)), *found)[1] == intact
 
 
 def test_relabelling_is_moving_the_right_regions_and_no_others():
-    check = make(Relabelled, square(0), square(1), label="O", was="T")
+    check = make(Relabelled, square(0), square(1), labels=("O",), was="T")
     assert measured(check, square(0, "O"), square(1, "O", 90)) == (1, True)
     assert measured(check, square(0, "O"), square(1, "O"), square(1)) == (0.5, False)
     assert measured(check, square(0, "O"), square(1, "O"), square(2, "O")) == (0.5, False)
@@ -84,7 +92,7 @@ TILES = [square(n, label, id=str(n)) for n, label in enumerate("AAAABBBCCC")]
 
 
 def test_accuracy_earns_from_the_commonest_class_to_the_mark():
-    check = make(Accuracy, *TILES, mark=0.8)
+    check = make(Accuracy, *TILES, share=0.8)
     assert measured(check, *Shapes(TILES).but(label="A")) == (0, False)
     assert [measured(check, *TILES[:n]) for n in (6, 8)] == [(0.5, False), (1, True)]
     assert measured(check, *TILES[:8], square(0, "B")) == (0.75, False)
@@ -92,7 +100,7 @@ def test_accuracy_earns_from_the_commonest_class_to_the_mark():
 
 def test_a_dragged_tile_is_known_by_its_id_and_a_redrawn_one_by_its_place():
     found = [TILES[0].shifted(0, 500), TILES[1].but(id="new"), *TILES[2:]]
-    assert measured(make(Accuracy, *TILES, mark=1, by_id=True), *found) == (1, True)
+    assert measured(make(Accuracy, *TILES, share=1, by_id=True), *found) == (1, True)
     assert measured(make(Unmoved, *TILES, by_id=True), *found) == (0.9, False)
 
 
@@ -115,7 +123,10 @@ CANDIDATES = [square(n, "yes" if n < 5 else "") for n in range(10)]
 )
 def test_precision_and_recall_earn_only_together(confirmed, precision, recall):
     found = [square(n, "yes") for n in confirmed]
-    checks = (make(kind, *CANDIDATES, label="yes", mark=0.8) for kind in (Precision, Recall))
+    checks = (
+        make(Confirmation, *CANDIDATES, label="yes", scale=Scale(0.8), by=by)
+        for by in ("precision", "recall")
+    )
     assert [measured(check, *found) for check in checks] == [precision, recall]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import goldseed.workflows
 from goldseed.fixtures.build import key_of
 from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.own import find_task
@@ -16,9 +17,9 @@ from goldseed.grading.checks.shapes import Drawn
 from goldseed.grading.key import Key
 from goldseed.grading.rubric import Rubric
 from goldseed.workflows.proving import OfflineRun
-from goldseed.workflows.report.accounts import Explanation, Miss, explain
+from goldseed.workflows.report.accounts import Account, Miss
+from goldseed.workflows.report.attempt import GradedAttempt
 from goldseed.workflows.report.fates import fates_in
-from goldseed.workflows.report.marking import GradedAttempt
 from goldseed.workflows.report.page import page
 
 TASKS = """
@@ -37,7 +38,7 @@ class Recorded(OfflineRun):
 
 
 @cache
-def markings(name):
+def attempts(name):
     """For each trial up to the lazy ones, by its name. Pictures are drawn on a plain ground."""
     task = find_task(name, Path("none"))
     rehearsal, found = Recorded(task, context_for(task)), {}
@@ -51,23 +52,23 @@ def markings(name):
     return found
 
 
-def outcomes(marking):
-    return Counter(fate.outcome for fate in fates_in(marking))
+def outcomes(attempt):
+    return Counter(fate.outcome for fate in fates_in(attempt))
 
 
 @pytest.mark.parametrize("name", TASKS)
 def test_misses_and_fates_agree_with_the_grade(name):
-    trials = markings(name)
+    trials = attempts(name)
     solved, planted = trials["solved"], len(trials["solved"].key.flaws)
     assert not solved.notes and outcomes(solved).total() == planted and not outcomes(solved)["left"]
     assert outcomes(trials["start"])["left"] == planted
     assert all(note.allowed for note in trials["honest but imperfect"].notes)
     for check in solved.graded_checks:
-        marking = trials[f"near miss: {check.name}"]
-        if marking.accounts[check.name] is None and type(check).__name__ not in TOLD_BY_THE_REASON:
-            assert "Your set-up beside a right one" in page(marking), check.name
+        attempt = trials[f"near miss: {check.name}"]
+        if attempt.findings[check.name].misses is None and type(check).__name__ not in TOLD_BY_THE_REASON:
+            assert "Your set-up beside a right one" in page(attempt), check.name
         elif type(check).__name__ not in TOLD_BY_THE_REASON:
-            assert any(line.name == check.name for note in marking.notes for line in note.lines), check.name
+            assert any(line.name == check.name for note in attempt.notes for line in note.lines), check.name
 
 
 @pytest.mark.parametrize(
@@ -76,12 +77,12 @@ def test_misses_and_fates_agree_with_the_grade(name):
         ("qa-T04", "adjudication accuracy", r"<blockquote>\w.*This is “\w+”, and you chose “\w+”"),
         ("qa-T13", "four members with the right roles", r"members / \w+</td><td>–</td><td>\w+"),
         ("qa-T17", "call_01 regions accurate", r"the gold above, yours below.*Each end must be within 0.3 s"),
-        ("qa-T20", "accept/reject accuracy", r"merchant: \w.*breaks R\d, and was to be rejected"),
-        ("wsi-T18", "regions relabelled", r"is not “tumor”, and was to move to “other”"),
+        ("qa-T20", "accept/reject accuracy", r"merchant: \w.*breaks R\d, and had to be rejected"),
+        ("wsi-T18", "regions relabelled", r"is not “tumor”, and had to move to “other”"),
     ],
 )
 def test_the_page_says_what_was_wrong(name, check, words):
-    assert re.search(words, page(markings(name)[f"near miss: {check}"]), re.DOTALL)
+    assert re.search(words, page(attempts(name)[f"near miss: {check}"]), re.DOTALL)
 
 
 class Brief(Check, frozen=True, kw_only=True):
@@ -91,9 +92,9 @@ class Brief(Check, frozen=True, kw_only=True):
         return Finding.whether(False, "too long")
 
 
-@explain.register
+@goldseed.workflows.report.accounts.explain.register
 def _brief(check: Brief, evidence):
-    return Explanation([Miss("too long", "Leave out the <title>.", "a")])
+    return Account([Miss("too long", "Leave out the <title>.", "a")])
 
 
 def test_spans_of_a_text_and_a_check_from_elsewhere_get_cards():

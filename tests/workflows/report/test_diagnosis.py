@@ -2,8 +2,8 @@ import lxml.html
 import pytest
 
 from goldseed.gold import Item, Shape, Shapes, ShapeType
+from goldseed.grading.comparison import Comparison
 from goldseed.grading.matching import Criterion
-from goldseed.workflows.report.explaining.diagnosis import unmatched
 from goldseed.workflows.report.spans import marked_text
 
 CAR = Shape.box((0, 0, 10, 10), "car", attributes={"colour": "red"})
@@ -12,8 +12,8 @@ CRITERION = Criterion(iou=0.7, radius=4, attributes=("colour",))
 
 def told(found, gold):
     return [
-        (miss.what, f"{miss.why} {miss.mark}")
-        for miss in unmatched({"a": Shapes(found)}, {"a": Shapes(gold)}, CRITERION)
+        (miss.what, f"{miss.why} {miss.needed}")
+        for miss in Comparison({"a": Shapes(found)}, {"a": Shapes(gold)}, CRITERION).misses()
     ]
 
 
@@ -25,7 +25,7 @@ def boxed(*bounds):
     ("found", "what", "words"),
     [
         ([], "missed", "“car” box"),
-        ([CAR, CAR], "duplicate", "second box"),
+        ([CAR, CAR], "duplicate", "second “car” box"),
         ([CAR, CAR.shifted(50, 0)], "extra", "matches nothing"),
         ([CAR.but(label="bus")], "wrong class", "is “car”, and you have “bus”"),
         ([CAR.but(attributes={})], "wrong attribute", "colour should be “red”, and you have nothing"),

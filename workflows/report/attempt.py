@@ -1,8 +1,8 @@
-"""A graded attempt with all that bears on it, and its misses gathered from the checks' accounts."""
+"""A graded attempt with all that bears on it, and its misses gathered from the checks' findings."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,20 +19,18 @@ from goldseed.gold.images import open_image
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import Project, State
-from goldseed.grading.check import Check, Evidence
+from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.key import Key
-from goldseed.grading.matching import Criterion, match
 from goldseed.grading.metrics import ShapesByItem
+from goldseed.grading.misses import Miss
 from goldseed.grading.rubric import CheckResult, Grade
 from goldseed.seeders.base import Options
 from goldseed.workflows.batch_grading import saved_attempts
 from goldseed.workflows.deployment import Deployment
-from goldseed.workflows.report import explaining  # noqa: F401  (it registers the accounts)
-from goldseed.workflows.report.accounts import Explanation, Miss, explain
+from goldseed.workflows.report.accounts import explain
 from goldseed.workflows.scoring import Graded, read_capture, score
 
-_UNREAD = Explanation()
-_SAME_PLACE = Criterion(iou=0.8, radius=0.5, labels=False)
+_UNREAD = Finding(0.0, False, "the answer cannot be read", ())
 
 
 @dataclass
@@ -49,7 +47,7 @@ class Note:
         return all(line.met for line in self.lines)
 
     def add(self, miss: Miss, line: CheckResult) -> None:
-        self.said += [words for words in (miss.why, miss.mark) if words and words not in self.said]
+        self.said += [words for words in (miss.why, miss.needed) if words and words not in self.said]
         self.lines += [line] * (line not in self.lines)
 
 
@@ -80,28 +78,32 @@ class GradedAttempt:
         return [check for check in self.key.rubric.checks if check.name in graded]
 
     @cached_property
-    def accounts(self) -> dict[str, Explanation | None]:
+    def findings(self) -> dict[str, Finding]:
         """For each check that was graded. One whose answer cannot be read has said so in its reason."""
-        accounts: dict[str, Explanation | None] = {}
+        findings = {}
         for check in self.graded_checks:
             try:
-                accounts[check.name] = explain(check, self.evidence)
+                finding = check.measure(self.evidence)
+                if account := explain(check, self.evidence):
+                    finding = finding.but(misses=list(account.misses), gold=account.gold, work=account.work)
             except InputError:
-                accounts[check.name] = _UNREAD
-        return accounts
+                finding = _UNREAD
+            findings[check.name] = finding
+        return findings
 
     @cached_property
     def notes(self) -> list[Note]:
-        """Those of unmet checks first."""
-        notes: dict[tuple[str, int | None], list[Note]] = defaultdict(list)
+        """One for each shape or item that any check finds fault with. Those of unmet checks come first."""
+        notes: dict[object, Note] = {}
         for line in sorted(self.grade.checks, key=lambda line: line.met):
-            told = defaultdict(list)
-            for miss in (self.accounts.get(line.name) or Explanation()).misses:
-                if not (miss.slight and line.met):
-                    told[miss.item, miss.frame].append(miss)
-            for place, misses in told.items():
-                _gather(notes[place], misses, line)
-        return sorted((note for some in notes.values() for note in some), key=lambda note: note.allowed)
+            copies = Counter[object]()
+            for miss in self.findings.get(line.name, _UNREAD).misses or ():
+                if miss.slight and line.met:
+                    continue
+                place = miss.item, miss.frame, miss.subject.geometry.wkb
+                copies[place] += bool(miss.yours and not miss.right)  # each copy of an extra shape counts
+                notes.setdefault((place, max(copies[place], 1)), Note(miss)).add(miss, line)
+        return sorted(notes.values(), key=lambda note: note.allowed)
 
     @cached_property
     def layers(self) -> tuple[ShapesByItem, ShapesByItem]:
@@ -109,11 +111,15 @@ class GradedAttempt:
 
         Where an answer cannot be read, or no check speaks of shapes, a right solution stands in.
         """
-        accounts = [one for one in self.accounts.values() if one]
-        unread = any(self.accounts[line.name] is _UNREAD for line in self.unmet)
-        if self.solved and (unread or (self.unmet and not any(one.gold or one.work for one in accounts))):
-            accounts.append(_projects(self.key.start, self.solved, self.evidence.capture))
-        return _pooled(one.gold for one in accounts), _pooled(one.work for one in accounts)
+        gold = [finding.gold for finding in self.findings.values()]
+        work = [finding.work for finding in self.findings.values()]
+        unread = any(self.findings[line.name] is _UNREAD for line in self.unmet)
+        if self.solved and (unread or (self.unmet and not any(gold + work))):
+            drawn = _drawn_in(self.solved, self.key.start)
+            found = _shapes_in(self.evidence.capture)
+            gold.append(drawn)
+            work.append({item: found.get(item, NO_SHAPES) for item in drawn})
+        return _pooled(gold), _pooled(work)
 
     @property
     def unmet(self) -> list[CheckResult]:
@@ -123,38 +129,24 @@ class GradedAttempt:
         return [line for line in graded if not line.met and line.name not in gates]
 
 
-def _projects(start: State, solved: State, capture: State) -> Explanation:
-    """The items on which a solution draws, with its shapes and the solver's."""
-    given, right, found = (
-        _pooled(project.current() for project in state.projects) for state in (start, solved, capture)
-    )
-    gold = {
-        item: own
-        for item, own in right.items()
-        if own.bounds and sorted(own.labels) != sorted(given.get(item, NO_SHAPES).labels)
+def _shapes_in(state: State) -> ShapesByItem:
+    return _pooled(project.current() for project in state.projects)
+
+
+def _drawn_in(solved: State, start: State) -> ShapesByItem:
+    """The solution's shapes, on the items where it draws."""
+    given = _shapes_in(start)
+    return {
+        item: shapes
+        for item, shapes in _shapes_in(solved).items()
+        if shapes.bounds and sorted(shapes.labels) != sorted(given.get(item, NO_SHAPES).labels)
     }
-    return Explanation(gold=gold, work={item: found.get(item, NO_SHAPES) for item in gold})
 
 
-def _gather(notes: list[Note], misses: list[Miss], line: CheckResult) -> None:
-    """Add one check's misses on one picture, each to the note of its place if there is one."""
-    subjects = Shapes(miss.subject for miss in misses), Shapes(note.miss.subject for note in notes)
-    pairs = match(*subjects, _SAME_PLACE).pairs
-    known = dict(zip(pairs.found.tolist(), (notes[index] for index in pairs.gold), strict=True))
-    own = {note.miss.subject.geometry.wkb: note for note in notes if note.miss.subject.geometry.is_empty}
-    for index, miss in enumerate(misses):
-        place = miss.subject.geometry.wkb if miss.right or not miss.yours else None
-        if not (note := known.get(index) or own.get(place or b"")):
-            notes.append(note := Note(miss))
-        if place:
-            own[place] = note
-        note.add(miss, line)
-
-
-def _pooled(sheets: Iterable[ShapesByItem]) -> dict[str, Shapes]:
-    """Several checks' shapes, without the repeats. Twins within one sheet stay."""
+def _pooled(layers: Iterable[ShapesByItem]) -> dict[str, Shapes]:
+    """Several checks' shapes, without the repeats. Twins within one layer stay."""
     pooled: dict[str, Shapes] = {}
-    for item, shapes in (sheet for some in sheets for sheet in some.items()):
+    for item, shapes in (entry for layer in layers for entry in layer.items()):
         held = pooled.get(item, NO_SHAPES)
         seen = set(map(_identity, held))
         pooled[item] = held + (shape for shape in shapes if _identity(shape) not in seen)
@@ -165,7 +157,7 @@ def _identity(shape: Shape) -> tuple[str, int | None, bytes]:
     return shape.label, shape.frame, shapely.to_wkb(shape.geometry)
 
 
-def marking_of(graded: Graded, folders: Folders) -> GradedAttempt:
+def attempt_of(graded: Graded, folders: Folders) -> GradedAttempt:
     """Read a grade's capture again, and refuse it if it no longer gives that grade."""
     if not graded.capture or not graded.checks:
         raise InputError(f"{graded.task} has no grade to explain", "Grade it first.", path=graded.capture)

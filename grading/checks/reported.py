@@ -1,10 +1,11 @@
-"""Checks of a value that the solver typed into a file."""
+"""Reported values: numbers that the solver typed into a file."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from goldseed.gold.formats.answers import parse_number, read_json, read_number
 from goldseed.gold.formats.core.documents import located
 from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
-from goldseed.grading.check import Check, Evidence, Finding, reaches
+from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.credit import conditions, reaches
 
 
 def plain(text: object) -> str:
@@ -79,7 +81,7 @@ class ReportCheck(Check, frozen=True, kw_only=True):
         reason = f"{given:g} is reported, and gold has {round(right, 2):g}"
         allowed = f" ± {self.tolerance:g}" if self.tolerance else ""
         close = reaches(self.tolerance, abs(given - right))
-        return Finding.whether(close, f"{reason}{allowed} {self.report.unit}".rstrip())
+        return Finding.whether(close, f"{reason}{allowed} {self.report.unit}".rstrip(), ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         beyond = 1.1 * self.tolerance if self.report.unit else int(self.tolerance) + 1
@@ -91,3 +93,33 @@ class ValueReported(ReportCheck, frozen=True, kw_only=True):
 
     def right(self, evidence: Evidence) -> float:
         return self.value
+
+
+class FiguresInJson(Check, frozen=True, kw_only=True):
+    """A JSON file holds these numbers."""
+
+    file: str
+    figures: dict[str, float]
+    """By the keys that lead to each, joined by dots."""
+    tolerance: float
+
+    def measure(self, evidence: Evidence) -> Finding:
+        report = read_json(evidence.file(self.file), self.file)
+        return conditions(
+            {f"{key} within {self.tolerance:g}": self._holds(report, key) for key in self.figures}
+        )
+
+    def _holds(self, report: Any, key: str) -> bool:
+        given = _under(report, key.split("."))
+        return type(given) in (int, float) and reaches(self.tolerance, abs(given - self.figures[key]))
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One figure off by twice the tolerance."""
+        report = json.loads(solved.file(self.file))
+        *outer, last = next(iter(self.figures)).split(".")
+        _under(report, outer)[last] += 2 * self.tolerance
+        return solved.capture.with_files({self.file: json.dumps(report).encode()})
+
+
+def _under(report: Any, keys: list[str]) -> Any:
+    return reduce(lambda value, key: value.get(key) if isinstance(value, dict) else None, keys, report)

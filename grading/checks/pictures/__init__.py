@@ -1,1 +1,0 @@
-"""Checks of what a solver drew on pictures: boxes, outlines, masks and poses."""
