@@ -47,7 +47,7 @@ def by_item(places: Iterable[tuple[str, Shape]]) -> dict[str, Shapes]:
     return {item: Shapes(shapes) for item, shapes in work.items()}
 
 
-class Comparison:
+class ShapeComparison:
     """The matched pairs, and by item the `extra` and `missed` shapes."""
 
     def __init__(

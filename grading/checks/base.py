@@ -11,7 +11,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.comparison import Comparison, ShapePair, each_shape, is_mended, without
+from goldseed.grading.comparison import ShapeComparison, ShapePair, each_shape, is_mended, without
 from goldseed.grading.credit import Scale
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, count, matchings
@@ -48,8 +48,8 @@ class ShapeCheck(Check, frozen=True, kw_only=True):
             return work
         return {item: work.get(item, NO_SHAPES).labelled(*self.labels) for item in self.gold}
 
-    def compare(self, found: ShapesByItem) -> Comparison:
-        return Comparison(found, self.gold, self.criterion, self.ignore, self.by_id)
+    def compare(self, found: ShapesByItem) -> ShapeComparison:
+        return ShapeComparison(found, self.gold, self.criterion, self.ignore, self.by_id)
 
     def redrawn(self, solved: Evidence, found: ShapesByItem) -> State:
         """The solved state with these shapes in place of the judged ones, on the items given."""
@@ -106,7 +106,7 @@ class ShapeMetricCheck(ShapeCheck, frozen=True, kw_only=True):
         """The gold that is judged, by item and id."""
         return {(item, shape.id): shape for item, shape in each_shape(self.among or self.gold)}
 
-    def judged_pairs(self, comparison: Comparison) -> list[ShapePair]:
+    def judged_pairs(self, comparison: ShapeComparison) -> list[ShapePair]:
         judged = self.judged
         return [pair for pair in comparison.pairs if (pair.item, pair.right.id) in judged]
 

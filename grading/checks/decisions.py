@@ -16,7 +16,7 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import ShareCheck
-from goldseed.grading.comparison import Comparison, each_shape, without
+from goldseed.grading.comparison import ShapeComparison, each_shape, without
 from goldseed.grading.credit import Scale, itemised
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Pairs, assign, single_points
@@ -48,7 +48,7 @@ class Triaged(ShareCheck, frozen=True, kw_only=True):
 
     def judge(self, found: ShapesByItem) -> Finding:
         every = {item: shapes + self.false.get(item, NO_SHAPES) for item, shapes in self.gold.items()}
-        comparison = Comparison(found, every, self.criterion)
+        comparison = ShapeComparison(found, every, self.criterion)
         false = {id(shape) for _, shape in each_shape(self.false)}
         fooled = [false_kept(pair.item, pair.yours) for pair in comparison.pairs if id(pair.right) in false]
         lost = [(item, shape) for item, shape in each_shape(comparison.missed) if id(shape) not in false]

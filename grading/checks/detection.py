@@ -16,7 +16,7 @@ from goldseed.grading.areas import areas_of
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.base import ShapeCheck, ShapeMetricCheck
 from goldseed.grading.checks.verdicts import verdicts
-from goldseed.grading.comparison import Comparison, duplicate, each_shape, without
+from goldseed.grading.comparison import ShapeComparison, duplicate, each_shape, without
 from goldseed.grading.credit import Scale, itemised, no_faults
 from goldseed.grading.detection import average_precision
 from goldseed.grading.matching import Pairs, assign, candidates
@@ -67,7 +67,7 @@ class NoDuplicates(Precision, frozen=True, kw_only=True):
 
     def judge(self, found: ShapesByItem) -> Finding:
         misses: list[Miss] = []
-        for item, extras in Comparison(found, self.gold, self.criterion).extra.items():
+        for item, extras in ShapeComparison(found, self.gold, self.criterion).extra.items():
             twins = np.unique(candidates(extras, self.gold[item], self.criterion).found)
             misses += (duplicate(item, shape) for shape in extras.take(twins))
         return Finding.whether(not misses, f"{len(misses)} duplicates", misses)

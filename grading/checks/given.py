@@ -15,7 +15,7 @@ from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.base import ShapeCheck
 from goldseed.grading.checks.decisions import Classified, false_kept, true_rejected
 from goldseed.grading.checks.shapes import Kept
-from goldseed.grading.comparison import Comparison, by_item, each_shape
+from goldseed.grading.comparison import ShapeComparison, by_item, each_shape
 from goldseed.grading.credit import Scale
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, count
@@ -91,7 +91,7 @@ class Confirmation(CandidateCheck, frozen=True, kw_only=True):
     by: Literal["precision", "recall"]
     scale: Scale
 
-    def _errors(self, comparison: Comparison) -> tuple[list[Miss], list[Miss]]:
+    def _errors(self, comparison: ShapeComparison) -> tuple[list[Miss], list[Miss]]:
         """The true candidates that were not confirmed, and the other shapes that were."""
         lost = [
             true_rejected(*place) for place in each_shape(comparison.missed) if place[1].label == self.label

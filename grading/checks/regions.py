@@ -14,7 +14,7 @@ from goldseed.grading.areas import areas_of, eroded, mostly_on
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import ShapeCheck
 from goldseed.grading.checks.shapes import Kept
-from goldseed.grading.comparison import Comparison, by_item, each_shape
+from goldseed.grading.comparison import ShapeComparison, by_item, each_shape
 from goldseed.grading.credit import itemised
 from goldseed.grading.metrics import ShapesByItem, count, covered
 from goldseed.grading.misses import Miss, miss_at, quoted
@@ -51,7 +51,7 @@ class Relabelled(ShapeCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         work, (label,) = self.answer.read(evidence), self.labels
         found = {item: areas_of(shapes) for item, shapes in self.own(work).items()}
-        comparison = Comparison(found, self.gold, self.criterion.but(labels=False))
+        comparison = ShapeComparison(found, self.gold, self.criterion.but(labels=False))
         unmoved = each_shape(comparison.missed)
         for item, _, region, _ in comparison.pairs:
             if mostly_on(Shapes([region]), covered(work[item].labelled(self.was))).all():

@@ -37,7 +37,7 @@ def as_json(values: Mapping[str, object]) -> bytes:
     return json.dumps(values, indent=2).encode() + b"\n"
 
 
-class Report(Record, frozen=True):
+class ValueFile(Record, frozen=True):
     """Where a value is written: under `key` in a JSON object or, with no key, in a file of its own."""
 
     file: str
@@ -70,7 +70,7 @@ class Report(Record, frozen=True):
 class ReportCheck(Check, frozen=True, kw_only=True):
     """A number lies within `tolerance` of the right one."""
 
-    report: Report
+    report: ValueFile
     tolerance: float
 
     def right(self, evidence: Evidence) -> float:

@@ -12,7 +12,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.base import ShareCheck
-from goldseed.grading.comparison import NEARBY, Comparison
+from goldseed.grading.comparison import NEARBY, ShapeComparison
 from goldseed.grading.credit import counted, itemised
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import candidates, match
@@ -76,7 +76,7 @@ class Mended(ShareCheck, frozen=True, kw_only=True):
         finding = counted(total - len(left), total, reason, comparison.misses(), against=damage, scale=scale)
         return finding.but(resolved=lambda flaw: flaw not in left)
 
-    def _errors(self, comparison: Comparison) -> tuple[list[Flaw], int]:
+    def _errors(self, comparison: ShapeComparison) -> tuple[list[Flaw], int]:
         """The flaws that are left, and the number of new errors."""
         left: list[Flaw] = []
         damage = 0

@@ -48,7 +48,7 @@ def _majority(annotations: Iterable[Annotation]) -> str | None:
     return Counter(map(_choice, annotations)).most_common(1)[0][0]
 
 
-class Verdicts(Check, frozen=True, kw_only=True):
+class VerdictsRight(Check, frozen=True, kw_only=True):
     """The disputed items have the right verdicts.
 
     A wrong verdict costs so much that the best rule which needs no reading, such as "follow the majority",

@@ -29,7 +29,7 @@ def _eigenvalues(xx: Floats, xy: Floats, yy: Floats) -> tuple[Floats, Floats]:
     return middle - spread, middle + spread
 
 
-class Scale:
+class GaussianScale:
     """A channel, seen at one scale."""
 
     def __init__(self, channel: Floats, sigma_x: float, sigma_y: float) -> None:
@@ -63,9 +63,9 @@ class Scale:
         return np.asarray(ratio**2)
 
 
-FEATURES: dict[str, Callable[[Scale], Floats]] = {
-    "GAUSSIAN": Scale.filtered,
-    "WEIGHTED_STD_DEV": Scale.deviation,
+FEATURES: dict[str, Callable[[GaussianScale], Floats]] = {
+    "GAUSSIAN": GaussianScale.filtered,
+    "WEIGHTED_STD_DEV": GaussianScale.deviation,
     "GRADIENT_MAGNITUDE": lambda scale: np.hypot(scale.filtered(dx=1), scale.filtered(dy=1)),
     "LAPLACIAN": lambda scale: scale.hessian[0] + scale.hessian[1],
     "HESSIAN_DETERMINANT": lambda scale: scale.hessian[0] * scale.hessian[1],
@@ -73,5 +73,5 @@ FEATURES: dict[str, Callable[[Scale], Floats]] = {
     "HESSIAN_EIGENVALUE_MAX": lambda scale: scale.hessian[1],
     "STRUCTURE_TENSOR_EIGENVALUE_MIN": lambda scale: scale.structure[0],
     "STRUCTURE_TENSOR_EIGENVALUE_MAX": lambda scale: scale.structure[1],
-    "STRUCTURE_TENSOR_COHERENCE": Scale.coherence,
+    "STRUCTURE_TENSOR_COHERENCE": GaussianScale.coherence,
 }

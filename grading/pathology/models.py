@@ -11,14 +11,14 @@ from goldseed.gold.errors import CannotGradeError
 from goldseed.gold.geometry import Floats
 from goldseed.grading.matching import Indices
 
-Json: TypeAlias = Mapping[str, Any]
+ModelJson: TypeAlias = Mapping[str, Any]
 
 
 def unsupported(what: str) -> CannotGradeError:
     return CannotGradeError(f"goldseed cannot apply {what}", "Judge this classifier in QuPath.")
 
 
-def predict(saved: Json, samples: Floats) -> Indices:
+def predict(saved: ModelJson, samples: Floats) -> Indices:
     """The class of each row of features."""
     ((kind, model),) = saved.items()
     if kind not in _MODELS:
@@ -26,7 +26,7 @@ def predict(saved: Json, samples: Floats) -> Indices:
     return _MODELS[kind](model, samples)
 
 
-def _forest(model: Json, samples: Floats) -> Indices:
+def _forest(model: ModelJson, samples: Floats) -> Indices:
     labels, rows = np.array(model["class_labels"]), samples.astype(np.float32)
     votes = np.zeros((len(rows), len(labels)), dtype=int)
     for tree in model["trees"]:
@@ -35,7 +35,9 @@ def _forest(model: Json, samples: Floats) -> Indices:
     return np.asarray(labels[votes.argmax(axis=1)])
 
 
-def _leaves(nodes: list[Json], rows: np.typing.NDArray[np.float32]) -> Iterator[tuple[Indices, Json]]:
+def _leaves(
+    nodes: list[ModelJson], rows: np.typing.NDArray[np.float32]
+) -> Iterator[tuple[Indices, ModelJson]]:
     """Each leaf, with the rows that reach it. Nodes are listed depth first."""
     waiting = [np.arange(len(rows))]
     for node in nodes:
@@ -49,7 +51,7 @@ def _leaves(nodes: list[Json], rows: np.typing.NDArray[np.float32]) -> Iterator[
         waiting += [reached[~first], reached[first]]
 
 
-def _network(model: Json, samples: Floats) -> Indices:
+def _network(model: ModelJson, samples: Floats) -> Indices:
     if (function := model["activation_function"]) != "SIGMOID_SYM":
         raise unsupported(f"a network with the activation {function}")
     signal = _scaled(samples, model["input_scale"])
@@ -64,7 +66,7 @@ def _scaled(values: Floats, pairs: list[float]) -> Floats:
     return np.asarray(values * factors + offsets)
 
 
-_MODELS: dict[str, Callable[[Json, Floats], Indices]] = {
+_MODELS: dict[str, Callable[[ModelJson, Floats], Indices]] = {
     "opencv_ml_rtrees": _forest,
     "opencv_ml_ann_mlp": _network,
 }

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Bounds, Floats
 from goldseed.gold.source import Pixels
-from goldseed.grading.pathology.features import FEATURES, Scale, reach
-from goldseed.grading.pathology.models import Json, predict, unsupported
+from goldseed.grading.pathology.features import FEATURES, GaussianScale, reach
+from goldseed.grading.pathology.models import ModelJson, predict, unsupported
 from goldseed.grading.pathology.stains import optical_density
 
 COLOURS = ("Red", "Green", "Blue")
@@ -31,7 +31,7 @@ class PixelClassifier:
     def __init__(self, text: str, name: str) -> None:
         self.name = name
         with self._reading():
-            self._saved: Json = json.loads(text)
+            self._saved: ModelJson = json.loads(text)
             labels = self._saved["metadata"]["classificationLabels"]
             self.classes = {int(index): _class_name(label) for index, label in labels.items()}
 
@@ -76,18 +76,18 @@ class PixelClassifier:
         return np.isin(self.planes(pixels, window, mpp)[..., 0], wanted)
 
 
-def _class_name(saved: Json | str) -> str:
+def _class_name(saved: ModelJson | str) -> str:
     return saved if isinstance(saved, str) else saved.get("name") or ": ".join(saved["names"])
 
 
-def _margin(op: Json) -> int:
+def _margin(op: ModelJson) -> int:
     if op["type"] == "op.filters.multiscale":
         return reach(max(op["sigmaX"], op["sigmaY"]))
     inner = [_margin(step) for step in op.get("ops", ())]
     return sum(inner) if op["type"] == "op.core.sequential" else max(inner, default=0)
 
 
-def _channel(transform: Json, picture: Floats) -> Floats:
+def _channel(transform: ModelJson, picture: Floats) -> Floats:
     match transform:
         case {"channelName": name} if name in COLOURS:
             return picture[..., COLOURS.index(name)]
@@ -102,7 +102,7 @@ def _channel(transform: Json, picture: Floats) -> Floats:
     raise unsupported(f"the channel {json.dumps(transform)[:80]}")
 
 
-def _applied(op: Json, planes: Floats) -> Floats:
+def _applied(op: ModelJson, planes: Floats) -> Floats:
     match op["type"]:
         case "op.core.sequential":
             for step in op["ops"]:
@@ -124,14 +124,14 @@ def _applied(op: Json, planes: Floats) -> Floats:
     raise unsupported(f"the operation {op['type']}")
 
 
-def _multiscale(op: Json, planes: Floats) -> Floats:
+def _multiscale(op: ModelJson, planes: Floats) -> Floats:
     if unknown := [name for name in op["features"] if name not in FEATURES]:
         raise unsupported(f"the feature {unknown[0]}")
-    scales = (Scale(channel, op["sigmaX"], op["sigmaY"]) for channel in np.moveaxis(planes, 2, 0))
+    scales = (GaussianScale(channel, op["sigmaX"], op["sigmaY"]) for channel in np.moveaxis(planes, 2, 0))
     return np.dstack([FEATURES[name](scale) for scale in scales for name in op["features"]])
 
 
-def _normalised(preprocessor: Json, planes: Floats) -> Floats:
+def _normalised(preprocessor: ModelJson, planes: Floats) -> Floats:
     if preprocessor.get("pca"):
         raise unsupported("principal components")
     if not (normaliser := preprocessor.get("normalizer")):

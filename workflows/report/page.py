@@ -15,7 +15,7 @@ from goldseed.workflows.preview import markdown_html
 from goldseed.workflows.report import pictures
 from goldseed.workflows.report.attempt import GradedAttempt
 from goldseed.workflows.report.fates import FlawOutcome, fates_in
-from goldseed.workflows.report.settings import Difference, differences
+from goldseed.workflows.report.settings import SettingDifference, differences
 
 _MOST_ROWS = 80
 _MOST_FILES = 12
@@ -75,7 +75,7 @@ def _by_type(fates: list[FlawOutcome]) -> dict[str, Counter[str]]:
     return {name: Counter(fate.outcome for fate in fates if fate.type == name) for name in types}
 
 
-def _settings(attempt: GradedAttempt) -> list[Difference]:
+def _settings(attempt: GradedAttempt) -> list[SettingDifference]:
     """Only where a check is not met and has no misses to show for it."""
     if attempt.solved and any(attempt.findings[line.name].misses is None for line in attempt.unmet):
         return differences(attempt.evidence.capture, attempt.solved)

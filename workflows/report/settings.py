@@ -24,13 +24,13 @@ _LONGEST = 1500
 _NOTHING = "–"
 
 
-class Difference(NamedTuple):
+class SettingDifference(NamedTuple):
     place: str
     yours: str
     right: str
 
 
-def differences(found: State, solved: State) -> list[Difference]:
+def differences(found: State, solved: State) -> list[SettingDifference]:
     return list(_compared((), _plain(found), _plain(solved)))
 
 
@@ -65,17 +65,17 @@ def _name(record: Record, number: int) -> str:
     return next(filter(None, names), str(number))
 
 
-def _compared(path: tuple[str, ...], yours: Any, right: Any) -> Iterator[Difference]:
+def _compared(path: tuple[str, ...], yours: Any, right: Any) -> Iterator[SettingDifference]:
     place = " / ".join(path[1:] if path[:1] == ("projects",) else path)
     if not isinstance(yours, dict) and not isinstance(right, dict):
         if (ours := _worded(yours, right)) != (theirs := _worded(right, yours)):
-            yield Difference(place, ours, theirs)
+            yield SettingDifference(place, ours, theirs)
         return
     held = yours if isinstance(yours, dict) else right
     lone = not isinstance(held, _Members) and isinstance(yours, dict) != isinstance(right, dict)
     yours, right = (side if isinstance(side, dict) else {} for side in (yours, right))
     if lone:  # a record that one side lacks: its plain fields make one row
-        yield Difference(place, _summary(yours, path[-1]), _summary(right, path[-1]))
+        yield SettingDifference(place, _summary(yours, path[-1]), _summary(right, path[-1]))
     for name in {**right, **yours}:
         if not lone or isinstance(held[name], dict):
             step = name if isinstance(held, _Members) else name.replace("_", " ")

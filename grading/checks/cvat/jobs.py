@@ -15,11 +15,11 @@ from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatProjectCheck, CvatTaskCheck, task_of
 from goldseed.grading.credit import itemised, no_faults
 
-Field: TypeAlias = Literal["assignee", "stage", "state"]
-Place: TypeAlias = tuple[str, int]
+JobField: TypeAlias = Literal["assignee", "stage", "state"]
+JobPlace: TypeAlias = tuple[str, int]
 """A task's name, and a job's index among its jobs."""
 
-_FIELDS: tuple[Field, ...] = ("assignee", "stage", "state")
+_FIELDS: tuple[JobField, ...] = ("assignee", "stage", "state")
 
 
 class TaskSplit(CvatTaskCheck, frozen=True, kw_only=True):
@@ -56,15 +56,15 @@ class JobCheck(CvatProjectCheck, frozen=True, kw_only=True):
     needs: ClassVar[tuple[str, ...]] = ("assignees", "job states")
 
     @property
-    def targets(self) -> dict[Place, Job]:
+    def targets(self) -> dict[JobPlace, Job]:
         return {(task, index): job for task, jobs in self.wanted.items() for index, job in jobs.items()}
 
-    def jobs(self, state: State) -> dict[Place, Job]:
+    def jobs(self, state: State) -> dict[JobPlace, Job]:
         """Empty for a start that has no project yet."""
         tasks = block_of(self.project_in(state)).tasks if state.projects else ()
         return {(task.name, index): job for task in tasks for index, job in enumerate(task.jobs)}
 
-    def disturbed(self, evidence: Evidence, fields: tuple[Field, ...]) -> Iterator[str]:
+    def disturbed(self, evidence: Evidence, fields: tuple[JobField, ...]) -> Iterator[str]:
         """What has happened to the jobs that were to be left alone."""
         given, found, targets = self.jobs(evidence.start), self.jobs(evidence.capture), self.targets
         for place in (place for place in given | found if place not in targets):
@@ -73,7 +73,7 @@ class JobCheck(CvatProjectCheck, frozen=True, kw_only=True):
             elif changed := _differences(found[place], given.get(place, Job()), fields):
                 yield f"{_named(place)} was to be left alone, but {changed}"
 
-    def with_job(self, state: State, place: Place, job: Job) -> State:
+    def with_job(self, state: State, place: JobPlace, job: Job) -> State:
         name, index = place
         changes = {field: getattr(job, field) for field in _FIELDS}
         block = block_of(self.project_in(state)).changed(name, lambda task: task.with_job(index, **changes))
@@ -83,7 +83,7 @@ class JobCheck(CvatProjectCheck, frozen=True, kw_only=True):
 class JobsSet(JobCheck, frozen=True, kw_only=True):
     """Some fields of some jobs are as asked. A job that was set to anything else cancels a right one."""
 
-    fields: tuple[Field, ...] = _FIELDS
+    fields: tuple[JobField, ...] = _FIELDS
 
     def measure(self, evidence: Evidence) -> Finding:
         for task in self.wanted:
@@ -121,7 +121,7 @@ class JobsSet(JobCheck, frozen=True, kw_only=True):
 class OtherJobsUntouched(JobCheck, frozen=True, kw_only=True):
     guard: bool = True
 
-    def _others(self, start: State) -> dict[Place, Job]:
+    def _others(self, start: State) -> dict[JobPlace, Job]:
         return {place: job for place, job in self.jobs(start).items() if place not in self.targets}
 
     def measure(self, evidence: Evidence) -> Finding:
@@ -135,11 +135,11 @@ class OtherJobsUntouched(JobCheck, frozen=True, kw_only=True):
         return self.with_job(solved.capture, place, wanted)
 
 
-def _named(place: Place) -> str:
+def _named(place: JobPlace) -> str:
     return f"job {place[1] + 1} of {place[0]!r}"
 
 
-def _differences(found: Job, wanted: Job, fields: tuple[Field, ...]) -> str:
+def _differences(found: Job, wanted: Job, fields: tuple[JobField, ...]) -> str:
     pairs = ((field, getattr(found, field), getattr(wanted, field)) for field in fields)
     parts = [
         f"{field} {ours or 'nobody'}, not {theirs or 'nobody'}"

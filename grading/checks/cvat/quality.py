@@ -15,7 +15,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatTaskCheck
-from goldseed.grading.comparison import Comparison
+from goldseed.grading.comparison import ShapeComparison
 from goldseed.grading.credit import Scale, no_faults, reaches
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem
@@ -73,7 +73,7 @@ class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         truth, items = self.truth_in(evidence.capture), self.task_in(evidence.capture).items
         gold = {items[frame]: self.gold.get(items[frame], NO_SHAPES) for frame in truth.frames}
-        comparison = Comparison(truth.shapes, gold, _ATTEMPT)
+        comparison = ShapeComparison(truth.shapes, gold, _ATTEMPT)
         tally = comparison.tally
         mean = tally.quality / (tally.hits + tally.missed + tally.extra) if tally.hits else 0.0
         loose = (

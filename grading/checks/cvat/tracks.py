@@ -14,7 +14,7 @@ from goldseed.gold.tracks import by_frame, frame_of, interpolate
 from goldseed.grading.check import TWICE, Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatProjectCheck
 from goldseed.grading.checks.cvat.ledger import ledger, unchanged
-from goldseed.grading.comparison import Comparison
+from goldseed.grading.comparison import ShapeComparison
 from goldseed.grading.credit import Scale
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Criterion
@@ -147,7 +147,7 @@ class BoxesStillFit(TrackCheck, frozen=True, kw_only=True):
         frames.sort(key=lambda sides: track_scores(*sides).mean_iou)
         criterion = Criterion(self.scale.threshold, labels=False)
         for drawn, gold in frames[:_WORST_FRAMES]:
-            misses = Comparison({self.video: drawn}, {self.video: gold}, criterion).misses()
+            misses = ShapeComparison({self.video: drawn}, {self.video: gold}, criterion).misses()
             yield from (miss.but(slight=True) for miss in misses)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

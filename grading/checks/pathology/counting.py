@@ -16,8 +16,8 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.areas import areas_of
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.checks.reported import Report, ReportCheck, plain
-from goldseed.grading.comparison import Comparison
+from goldseed.grading.checks.reported import ReportCheck, ValueFile, plain
+from goldseed.grading.comparison import ShapeComparison
 from goldseed.grading.credit import Scale, counted, itemised, reaches
 from goldseed.grading.matching import Criterion, single_points
 from goldseed.grading.metrics import Tally, mostly_in
@@ -179,7 +179,7 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
             return points.take(lie_in(points_of(points), region))
 
         criterion = Criterion(radius=self.radius, labels=False)
-        comparison = Comparison({item: self.marks(evidence)}, {item: gold}, criterion)
+        comparison = ShapeComparison({item: self.marks(evidence)}, {item: gold}, criterion)
         wanted, lacking = inside(gold), len(inside(comparison.missed[item]))
         tally = Tally(len(wanted) - lacking, len(inside(comparison.extra[item])), lacking)
         words = f"{tally.hits} of {len(wanted)} marked, {tally.extra} extra: F1"
@@ -293,7 +293,7 @@ class IndexReported(ReportCheck, frozen=True, kw_only=True):
 class BuddingGraded(Check, frozen=True, kw_only=True):
     """The ITBCC grade of the gold's buds in the field that the solver chose."""
 
-    report: Report
+    report: ValueFile
     fields: Fields
     gold: Shapes
 

@@ -12,7 +12,7 @@ from goldseed.gold.formats.answers import parse_number
 from goldseed.gold.formats.core.documents import located
 from goldseed.gold.state import State
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.checks.reported import Report, entry
+from goldseed.grading.checks.reported import ValueFile, entry
 from goldseed.grading.credit import Scale, itemised, reaches
 from goldseed.grading.misses import Miss
 from goldseed.grading.pathology.measures import Gleason
@@ -34,7 +34,7 @@ def core_rows(cores: Sequence[Gleason]) -> list[dict[str, float | None]]:
 class CoresCheck(Check, frozen=True, kw_only=True):
     """Credit runs from what the best answer for all the cores alike would earn."""
 
-    report: Report
+    report: ValueFile
     gold: tuple[Gleason, ...]
 
     def agree(self, given: Gleason, right: Gleason) -> bool:

@@ -18,7 +18,7 @@ from goldseed.grading.metrics import covered, share
 from goldseed.grading.misses import quoted
 
 
-class Tissue(Record, frozen=True):
+class TissueAnswer(Record, frozen=True):
     """The solver's areas of `label` or, if it has none, all its areas: the class is judged apart."""
 
     item: str
@@ -38,7 +38,7 @@ class Tissue(Record, frozen=True):
 
 
 class TissueCheck(Check, frozen=True, kw_only=True):
-    tissue: Tissue
+    tissue: TissueAnswer
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         unedited = self.tissue.answer.lazily(

@@ -24,7 +24,7 @@ from goldseed.grading.checks.pathology.gleason import PatternsReported
 from goldseed.grading.checks.pathology.phenotypes import ObjectClassifiersSaved, read_phenotypes
 from goldseed.grading.checks.pathology.rulers import RulerPlaced
 from goldseed.grading.checks.regions import NegativesUsed
-from goldseed.grading.checks.reported import Report
+from goldseed.grading.checks.reported import ValueFile
 from goldseed.grading.credit import Scale
 from goldseed.grading.pathology.measures import Gleason
 
@@ -41,7 +41,7 @@ def evidence(*shapes, **files):
     "text", ['{"distance_mm": 1.25}', '{"Distance (mm)": "1,25"}', '{"distance_mm": "1250 µm"}']
 )
 def test_a_number_is_read_however_it_is_spelled(text):
-    assert Report("a.json", "distance_mm", "mm").number(evidence(a_json=text)) == 1.25
+    assert ValueFile("a.json", "distance_mm", "mm").number(evidence(a_json=text)) == 1.25
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_number_is_read_however_it_is_spelled(text):
 )
 def test_a_missing_or_hedged_number_is_refused(text):
     with pytest.raises(InputError, match=r"a\.json"):
-        Report("a.json", "distance_mm", "mm").number(evidence(a_json=text))
+        ValueFile("a.json", "distance_mm", "mm").number(evidence(a_json=text))
 
 
 def box(left, side=100):
@@ -74,13 +74,14 @@ def box(left, side=100):
     ],
 )
 def test_fields_must_be_as_many_as_asked_of_the_right_size_and_apart(fields, credit):
-    assert FieldSize(2, 100**2, 0.02).finding(Shapes(fields)).credit == credit
+    assert FieldSize(2, 100**2, 0.02).finding("s", Shapes(fields)).credit == credit
 
 
 def test_a_square_is_no_circle():
     circle = Shapes([Shape.ellipse((0, 0, 100, 100))])
     size = FieldSize(1, circle.areas[0], 0.02, round=True)
-    assert (size.sound(circle), size.sound(Shapes([box(0, circle.areas[0] ** 0.5)]))) == (1, 0)
+    square = Shapes([box(0, circle.areas[0] ** 0.5)])
+    assert size.finding("s", circle).met and not size.finding("s", square).met
 
 
 def test_a_speck_in_the_hotspot_earns_next_to_nothing():
@@ -141,7 +142,7 @@ def test_only_a_negative_region_on_the_hole_counts():
     stay = Shapes([Shape.polygon(shapely.Polygon(outer).difference(shapely.Polygon(hole)))])
     check = NegativesUsed(
         **NAMED,
-        label="Tumor",
+        labels=("Tumor",),
         gold={"s.svs": Shapes([box(100)])},
         should_stay=stay,
         answer=Answer(file="a.xml"),
@@ -190,7 +191,7 @@ def test_object_classifiers_that_qupath_saved_are_known_by_what_they_measure(sha
 
 def test_cores_are_matched_by_number_and_one_score_for_all_earns_nothing():
     check = PatternsReported(
-        **NAMED, report=Report("g.json", "cores"), gold=(Gleason(3, 4), Gleason(3, 4), Gleason())
+        **NAMED, report=ValueFile("g.json", "cores"), gold=(Gleason(3, 4), Gleason(3, 4), Gleason())
     )
 
     def credit(*cores):

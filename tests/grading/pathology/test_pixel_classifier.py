@@ -7,7 +7,7 @@ import pytest
 
 from goldseed.gold.errors import CannotGradeError, InputError
 from goldseed.gold.source import Pixels
-from goldseed.grading.pathology.features import FEATURES, Scale
+from goldseed.grading.pathology.features import FEATURES, GaussianScale
 from goldseed.grading.pathology.models import predict
 from goldseed.grading.pathology.pixel_classifier import PixelClassifier
 
@@ -64,7 +64,7 @@ RAMP, BOWL = 3 * X + 4 * Y + 50, X**2 + 3 * Y**2
     ],
 )
 def test_each_feature_has_the_value_that_calculus_gives(feature, plane, value):
-    assert FEATURES[feature](Scale(plane, 2, 2))[30, 30] == pytest.approx(value, rel=0.01, abs=1e-6)
+    assert FEATURES[feature](GaussianScale(plane, 2, 2))[30, 30] == pytest.approx(value, rel=0.01, abs=1e-6)
 
 
 class Halves(Pixels):

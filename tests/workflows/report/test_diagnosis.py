@@ -2,7 +2,7 @@ import lxml.html
 import pytest
 
 from goldseed.gold import Item, Shape, Shapes, ShapeType
-from goldseed.grading.comparison import Comparison
+from goldseed.grading.comparison import ShapeComparison
 from goldseed.grading.matching import Criterion
 from goldseed.workflows.report.spans import marked_text
 
@@ -13,7 +13,7 @@ CRITERION = Criterion(iou=0.7, radius=4, attributes=("colour",))
 def told(found, gold):
     return [
         (miss.what, f"{miss.why} {miss.needed}")
-        for miss in Comparison({"a": Shapes(found)}, {"a": Shapes(gold)}, CRITERION).misses()
+        for miss in ShapeComparison({"a": Shapes(found)}, {"a": Shapes(gold)}, CRITERION).misses()
     ]
 
 
