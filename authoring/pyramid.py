@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from goldseed.gold.errors import warn
-from goldseed.gold.images import CHANNEL_COLORS, ImageFile
+from goldseed.gold.errors import InputError, warn
+from goldseed.gold.images import ImageFile
+from goldseed.gold.images.colours import WHITE
 
 TILE = 512
 SMALLEST = 1024
@@ -54,7 +55,7 @@ class Pyramid:
         # A photograph is decoded whole however little is asked for, so it is asked for once.
         self._whole = self._stored(0, 0, 0, *image.levels[0]) if image.media == "image" else None
         sample = self._stored(0, 0, 0, 1, 1) if self._whole is None else self._whole
-        self.dtype = self.dtype if sample.dtype == bool else sample.dtype
+        self.dtype = sample.dtype
 
     def read(self, level: int, left: int, top: int, right: int, bottom: int) -> NDArray[Any]:
         """Rows, columns and channels of a window inside a level."""
@@ -88,7 +89,7 @@ class Pyramid:
 
     def _stored(self, level: int, x: int, y: int, width: int, height: int) -> NDArray[Any]:
         try:
-            return self.image.read_level(level, x, y, width, height)[..., : self.depth]
+            return self.image.read_level(level, x, y, width, height)
         except Exception as error:  # each decoder has its own errors, and one bad tile must not end the day
             warn(f"{self.image.path}: some of it cannot be read, and is shown black ({error})")
             return np.zeros((height, width, self.depth), self.dtype)
@@ -100,9 +101,8 @@ class Pyramid:
         shared["metadata"] = {"goldseed": {"path": str(image.path)}}
         if not image.channels:
             return [(self._arrays(None), {**shared, "name": image.path.name, "rgb": True}, "image")]
-        smallest = self.read(len(self.levels) - 1, 0, 0, *self.levels[-1][:2])
         return [
-            (self._arrays(index), {**shared, "name": name, **self._looks(index, smallest)}, "image")
+            (self._arrays(index), {**shared, "name": name, **self._looks(index)}, "image")
             for index, name in enumerate(image.channels)
         ]
 
@@ -110,12 +110,16 @@ class Pyramid:
         arrays = [LevelArray(self, level, channel) for level in range(len(self.levels))]
         return arrays if len(arrays) > 1 else np.asarray(arrays[0])
 
-    def _looks(self, channel: int, sample: NDArray[Any]) -> dict[str, Any]:
-        low, high = np.percentile(np.nan_to_num(sample[..., channel]), [0, 99.9]).tolist()
-        color = bytes(CHANNEL_COLORS[channel % len(CHANNEL_COLORS)]).hex()
+    def _looks(self, channel: int) -> dict[str, Any]:
+        """The colour and the contrast that previews and solvers get too."""
+        color = self.image.colours.channel_colors[channel]
+        try:
+            low, high = self.image.ranges[:, channel].tolist()
+        except InputError:  # a bad tile, of which `_stored` warns when it is shown
+            low, high = 0, 2**self.image.colours.bits - 1
         return {
-            "colormap": "gray" if self.depth == 1 else f"#{color}",
-            "contrast_limits": (low, high if high > low else low + 1),
+            "colormap": "gray" if color == WHITE else f"#{bytes(color).hex()}",
+            "contrast_limits": (low, high),
             "blending": "additive",
             "rgb": False,
         }
