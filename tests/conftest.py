@@ -29,9 +29,14 @@ def proof_before_push():
     """Spares each push its proof, as tasks are proven by tests of their own. Yields the real function."""
     from goldseed.workflows import handout
 
+    def no_failures(task, context, *_):
+        if context.draw:  # the first draw could not be composed, and this one may not be either
+            task.compose(context)
+        return ()
+
     real = handout.proof_failures
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(handout, "proof_failures", lambda *_: ())
+        patch.setattr(handout, "proof_failures", no_failures)
         yield real
 
 

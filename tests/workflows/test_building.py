@@ -84,9 +84,11 @@ def test_an_image_may_shift_a_little_but_not_change(seed, locked):
     path = Path("data/images/field 0.jpg")
     pixels = np.array(Image.open(path))
     Image.fromarray(pixels).save(path, quality=92)
+    seed("build --task mine --accept-images")
     assert drift_of(seed, 0) == []
     pixels[:60, :60] = 0
     Image.fromarray(pixels).save(path, quality=92)
+    seed("build --task mine --accept-images")
     assert drift_of(seed) == ["public/input/field 0.jpg changed"]
 
 
