@@ -18,7 +18,8 @@ contributions:
     - command: goldseed.read
       filename_patterns:
         ["*.svs", "*.ndpi", "*.scn", "*.mrxs", "*.vms", "*.vmu", "*.bif", "*.svslide", "*.qptiff",
-         "*.btf", "*.tif", "*.tiff", "*.geojson", "*.xml", "*.json"]
+         "*.btf", "*.tif", "*.tiff", "*.dcm", "*.zarr", "*.geojson", "*.xml", "*.json"]
+      accepts_directories: true
   writers:
     - command: goldseed.write
       display_name: goldseed gold

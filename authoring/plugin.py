@@ -33,6 +33,8 @@ def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None
         return None
     if Path(path).suffix.lower() in IMAGE_ENDINGS:
         return read_image
+    if Path(path).is_dir():  # napari offers every folder to a reader that takes Zarr
+        return None
     try:
         formats.detect(path)
     except GoldseedError:

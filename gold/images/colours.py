@@ -36,6 +36,11 @@ class Channel(NamedTuple):
     window: tuple[float, float] | None = None
     """The values that are shown as black and as the full colour, if the file says."""
 
+    @classmethod
+    def numbered(cls, index: int) -> Channel:
+        """A channel of which the file says nothing."""
+        return cls(f"Channel {index + 1}")
+
 
 @dataclass(frozen=True)
 class ColourModel:
@@ -138,7 +143,7 @@ def named_as_primaries(channels: tuple[Channel, ...]) -> bool:
 def is_bright(sample: NDArray[Any]) -> bool:
     """Whether much of an image is light in every channel, as in brightfield and never in fluorescence."""
     darkest = np.nan_to_num(sample).min(axis=1)
-    return bool(np.percentile(darkest, 75) > 0.4 * _full_scale(sample))
+    return sample.dtype.kind != "i" and bool(np.percentile(darkest, 75) > 0.4 * _full_scale(sample))
 
 
 def _color_named(name: str) -> Color | None:

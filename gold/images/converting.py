@@ -73,7 +73,7 @@ class ConvertedImage(ImageFile):
             return
         import tifffile
 
-        channels = self._keep_channels and bool(self.channels)
+        channels = self._keep_channels and bool(self.channels) and self.colours.bits >= 8
         ome = channels or (self._keep_channels and ".ome." in path.name.lower())
         most_bytes = self.width * self.height * (4 * len(self.channels) if channels else 3)
         with tifffile.TiffWriter(path, bigtiff=most_bytes > 2e9, ome=ome) as tiff:

@@ -86,7 +86,7 @@ def _channels(notes: dict[str, Any], count: int, bits: int) -> tuple[Channel, ..
         # Converters state the type's whole range, in which the data of a 12-bit camera is black.
         window = (start, end) if 0 < end - start < 2**bits - 1 else None
         color = None if red == green == blue else (red, green, blue)
-        channels.append(Channel(looks.get("label") or f"Channel {index + 1}", color, window))
+        channels.append(Channel(looks.get("label") or Channel.numbered(index).name, color, window))
     return tuple(channels)
 
 

@@ -15,7 +15,7 @@ from goldseed.gold.images.colours import Channel, ColourModel
 
 _PLAIN_FORMATS = frozenset({"PNG", "JPEG", "MPO", "BMP", "WEBP"})
 _PLAIN_MODES = frozenset({"1", "L", "P", "RGB"})
-_DEEP_GREY = ColourModel("channels", 16, (Channel("Channel 1"),))
+_DEEP_GREY = ColourModel("channels", 16, (Channel.numbered(0),))
 _PNG_BITS_AND_TYPE = slice(24, 26)
 _DEEP_PNG_COLOURS = {
     b"\x10\x02": ColourModel("RGB", 16),

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.images.base import ImageFile, decoding
-from goldseed.gold.images.colours import ColourModel, is_bright, named_as_primaries, primary_order
+from goldseed.gold.images.colours import Channel, ColourModel, is_bright, named_as_primaries, primary_order
 from goldseed.gold.images.scale import PixelSize
 from goldseed.gold.read_options import Plane
 
@@ -73,8 +73,9 @@ class StackImage(ImageFile):
         """As the file states them, unless its three channels are the red, green and blue of one picture."""
         stated = self._stated_colours
         order, channels = primary_order(stated.channels), stated.channels
-        if len(channels) != 3 or (not order and any(channel.color for channel in channels)):
+        unlabelled = channels == tuple(map(Channel.numbered, range(3)))
+        if not order and not unlabelled:
             return stated
         with decoding(self.path):
-            one_picture = (order and named_as_primaries(channels)) or is_bright(self.sample())
+            one_picture = named_as_primaries(channels) or is_bright(self.sample())
         return ColourModel("RGB", stated.bits, order=order) if one_picture else stated

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -91,9 +90,10 @@ def _channels(tiff: Any, count: int) -> tuple[Channel, ...]:
         stated = [Channel("", tuple(table[:, -1].tolist())) for table in np.reshape(tables, (-1, 3, 256))]
     elif tiff.is_qpi:
         stated = [_akoya_channel(page.aspage().description) for page in tiff.series[0].pages]
-    padded = itertools.chain(stated, itertools.repeat(Channel("")))
-    numbered = zip(range(1, count + 1), padded, strict=False)
-    return tuple(channel._replace(name=channel.name or f"Channel {number}") for number, channel in numbered)
+    channels = [Channel.numbered(index) for index in range(count)]
+    for index, channel in enumerate(stated[:count]):
+        channels[index] = channel._replace(name=channel.name or channels[index].name)
+    return tuple(channels)
 
 
 def _ome_pixels(tiff: Any) -> ElementTree.Element:

@@ -244,6 +244,30 @@ def test_fluorescence_has_the_colours_that_its_file_states(tmp_path):
         assert list(map(tuple, shown(tmp_path / name)[:3, 0])) == [*colors, (0, 0, 0)]
 
 
+def test_light_channels_that_are_named_for_markers_stay_channels(tmp_path, shared):
+    notes = {"axes": "CYX", "Channel": {"Name": ["DAPI", "CD8", "CK"]}}
+    tifffile.imwrite(
+        tmp_path / "a.ome.tif", np.moveaxis(TRUE, -1, 0), photometric="minisblack", metadata=notes
+    )
+    assert open_image(tmp_path / "a.ome.tif").channels == ("DAPI", "CD8", "CK")
+    assert len(open_image(shared / "samples/slides/ome/multi-channel.ome.tif").channels) == 3
+
+
+def test_akoyas_channels_have_their_names_and_colours(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.qptiff") as tiff:
+        for name, color in [("DAPI", "0,0,255"), ("Opal 570", "255,255,0")]:
+            notes = (
+                f"<QPI><ImageType>FullResolution</ImageType><Name>{name}</Name><Color>{color}</Color></QPI>"
+            )
+            tiff.write(GREY, description=notes, software="PerkinElmer-QPI", tile=(32, 32), metadata=None)
+        tiff.write(TRUE[::4, ::4], software="PerkinElmer-QPI", metadata=None)
+    image = open_image(tmp_path / "a.qptiff")
+    assert (image.channels, image.colours.channel_colors) == (
+        ("DAPI", "Opal 570"),
+        [(0, 0, 255), (255, 255, 0)],
+    )
+
+
 def test_a_sensors_raw_data_is_refused_by_name(tmp_path):
     with pytest.raises(InputError, match=r"raw data.*CFA"):
         open_image(write(tmp_path / "a.tif", GREY, "cfa"))
