@@ -10,15 +10,21 @@ from typer import Argument, Option
 
 from goldseed.cli import options as o
 from goldseed.cli.printing import running, say, table
+from goldseed.cli.reading import with_reading_options
 
 if TYPE_CHECKING:
+    from goldseed.gold.read_options import ReadOptions
     from goldseed.workflows.converting import Summary
 
 Source = Annotated[Path, Argument(help="A file, folder or zip. Its format is told by its content.")]
-_FORMATS = "geojson, qupath, asap, aperio, labelme, coco, label-studio, cvat, cvat-video, yolo or mot."
+_FORMATS = (
+    "geojson, qupath, asap, aperio, voc, labelme, coco, label-studio, cvat, cvat-video, mot, yolo, csv, "
+    "napari-csv, instance-mask or class-mask."
+)
 
 
-def inspect(file: Source, images: o.Images = None, json: o.Json = False) -> None:
+@with_reading_options
+def inspect(file: Source, images: o.Images = None, json: o.Json = False, *, reading: ReadOptions) -> None:
     """Say what an annotation file holds.
 
     Example: `seed inspect slide.xml`
@@ -26,17 +32,21 @@ def inspect(file: Source, images: o.Images = None, json: o.Json = False) -> None
     with running(json) as run:
         from goldseed import workflows
 
-        run.show(workflows.inspect(file, images or ()), _print_summary)
+        run.show(workflows.inspect(file, images or (), reading=reading), _print_summary)
 
 
+@with_reading_options
 def convert(
     file: Source,
     output: Annotated[Path, Argument(help="A file or, for a format of one image a file, a folder.")],
     to: Annotated[str, Option(help=_FORMATS)],
     images: o.Images = None,
     cut_out: o.CutOut = "",
-    strict: Annotated[bool, Option("--strict", help="Refuse if the format cannot hold it all.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Refuse if anything would be lost.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace files that are already there.")] = False,
     json: o.Json = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Write annotations in another format, and say what that format cannot hold.
 
@@ -45,15 +55,18 @@ def convert(
     with running(json) as run:
         from goldseed import workflows
 
-        run.show(
-            workflows.convert(file, output, to, images or (), cut_out=cut_out, strict=strict), _print_summary
+        summary = workflows.convert(
+            file, output, to, images or (), cut_out=cut_out, strict=strict, force=force, reading=reading
         )
+        run.show(summary, _print_summary)
 
 
 def _print_summary(summary: Summary) -> None:
     within = ", within ({:g}, {:g}) to ({:g}, {:g})".format(*summary.bounds) if summary.bounds else ""
     say(f"Format {summary.format}. Images: {summary.images:,}, shapes: {summary.shapes:,}{within}.")
-    rows = [(name or "(none)", f"{one.count:,}", f"{one.area:,.1f}") for name, one in summary.labels.items()]
+    rows = [
+        (name or "(none)", f"{total.count:,}", f"{total.area:,.1f}") for name, total in summary.labels.items()
+    ]
     rows += [(name, f"{count:,}", "(tag)") for name, count in summary.tags.items()]
     table(("LABEL", "COUNT", "AREA (px²)") if rows else (), rows, "  ")
 

@@ -80,6 +80,12 @@ def role_of(shape: Shape, roles: Mapping[str, Role]) -> Role:
     return "ignore" if role == "class" and is_ignored(shape) else role
 
 
+def class_names(declared: Iterable[Label], shapes: Iterable[Shape]) -> list[str]:
+    """The names in `scheme`, and last "" if some shapes have no label. Formats number classes so."""
+    names = dict.fromkeys(label.name for label in declared) | dict.fromkeys(shape.label for shape in shapes)
+    return sorted(names, key=lambda name: not name)
+
+
 def scheme(declared: Iterable[Label], shapes: Iterable[Shape] = ()) -> tuple[Label, ...]:
     """The declared labels, then any others that the shapes use, each once and each with a colour."""
     labels: dict[str, Label] = {}

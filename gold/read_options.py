@@ -3,10 +3,25 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Self
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import Record
+
+ALL = "all"
+"""As an annotator or a plane: read the shapes of all of them together."""
+
+
+class ChoiceNeededError(InputError):
+    """A file holds the shapes of several annotators or planes, and `option` must name one of `choices`."""
+
+    option = ""
+    choices: tuple[str, ...] = ()
+
+    def among(self, option: str, choices: Iterable[object]) -> Self:
+        self.option, self.choices = option, tuple(map(str, choices))
+        return self
 
 
 class Plane(NamedTuple):
@@ -42,6 +57,8 @@ class ReadOptions(Record, frozen=True, forbid_unknown_fields=True):
     """Whose work to read, where an export holds several people's work on one image."""
     plane: str = ""
     """Which slice of a stack to read, as "3" or "z=3,t=1"."""
+    masks: Literal["", "instances", "classes"] = ""
+    """Whether a label image's values stand for objects or for classes."""
     skip_missing: bool = False
     """Leave out, with a warning, the annotations of images that are not there."""
     ids_from: str = ""
@@ -49,7 +66,7 @@ class ReadOptions(Record, frozen=True, forbid_unknown_fields=True):
 
     @property
     def chosen_plane(self) -> Plane | None:
-        return Plane.parse(self.plane) if self.plane else None
+        return Plane.parse(self.plane) if self.plane not in ("", ALL) else None
 
 
 DEFAULT_OPTIONS = ReadOptions()

@@ -79,7 +79,7 @@ class Answer(Record, frozen=True):
 def _loaded(content: bytes, file: str, items: bytes) -> Gold:
     """Every check of a rubric reads the same export. The items are encoded, since they cannot be hashed."""
     with collect_warnings():  # a solver's outlines cross themselves as often as anyone's
-        return formats.loads(content, file, store.decode(items, tuple[Item, ...]))
+        return formats.loads(content, file, store.decode(items, tuple[Item, ...]), answer=True)
 
 
 def _huge(item: Item, label: str, right: ShapesByItem) -> Shape:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -11,10 +12,12 @@ from typing import Any
 from goldseed.fixtures.material import open_images
 from goldseed.gold import display, formats
 from goldseed.gold.display.figures import Backdrop, Figure, Painter, Pen, window_round
-from goldseed.gold.errors import InputError, truncated_list, warn
+from goldseed.gold.errors import InputError, collect_warnings, truncated_list, warn
 from goldseed.gold.files import write_atomic
+from goldseed.gold.formats.core.assembly import UNFINISHED
 from goldseed.gold.images import ImageFile
 from goldseed.gold.items import Gold, Item
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ChoiceNeededError, ReadOptions
 from goldseed.gold.shapes import Shapes
 from goldseed.grading.agreement import Agreement, MarkedObject, Tolerance, agreement
 
@@ -74,13 +77,15 @@ def compare(
     images: Sequence[Path] = (),
     tolerance: Tolerance = Tolerance(),
     replace: bool = False,
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> Comparison:
     """Compare gold files in any format, and write `report.html` and the consensus into the folder `out`.
 
-    A consensus that is already there and differs, as after settling, is kept unless `replace` is true.
+    A lone export is split by its annotators. A consensus that is already there and differs, as after
+    settling, is kept unless `replace` is true.
     """
-    opened = open_images(images)
-    result = read_agreement(paths, [image.item(name) for name, image in opened.items()], tolerance)
+    opened = open_images(images, plane=reading.chosen_plane)
+    result = read_agreement(paths, [image.item(name) for name, image in opened.items()], tolerance, reading)
     report = out / "report.html"
     consensus = out / ("consensus.geojson" if len(result.consensus.items) == 1 else "consensus")
     if any(path.resolve() == consensus.resolve() for path in paths):
@@ -94,15 +99,20 @@ def compare(
 
 
 def read_agreement(
-    paths: Sequence[Path], items: Iterable[Item] = (), tolerance: Tolerance = Tolerance()
+    paths: Sequence[Path],
+    items: Iterable[Item] = (),
+    tolerance: Tolerance = Tolerance(),
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> Agreement:
     """The agreement between gold files, with nothing written. `items` are their images, if known."""
-    if len(paths) < 2:
-        raise InputError("a comparison needs two curators' gold or more", "Give a file or folder for each.")
     if not (0 < tolerance.iou <= 1 and 0 < tolerance.radius < float("inf")):
         raise InputError("the tolerance is out of range", "Give an IoU from 0 to 1, and a radius above 0.")
     items = list(items)
-    golds = [formats.read(path, items) for path in paths]
+    if len(paths) == 1 and (by_annotator := _by_annotator(paths[0], items, reading)):
+        return _agreement_within_export(by_annotator, tolerance)
+    if len(paths) < 2:
+        raise InputError("a comparison needs two curators' gold or more", "Give a file or folder for each.")
+    golds = [formats.read(path, items, reading) for path in paths]
     for path, gold in zip(paths, golds, strict=True):
         if any(shape.frame is not None for shape in gold.all_shapes()):
             raise InputError("it is of a video, and tracks are not compared", "Give stills.", path=path)
@@ -110,6 +120,51 @@ def read_agreement(
     names = _names(paths, golds)
     _check_coverage(dict(zip(names, golds, strict=True)))
     return agreement(dict(zip(names, golds, strict=True)), tolerance)
+
+
+def _by_annotator(path: Path, items: list[Item], reading: ReadOptions) -> dict[str, Gold]:
+    """Each person's gold, if this is an export in which several annotated the same images."""
+    try:
+        formats.read(path, items, reading.but(annotator=""))
+    except ChoiceNeededError as choice:
+        if choice.option != "annotator":
+            raise
+        with collect_warnings() as warnings:
+            golds = {name: formats.read(path, items, reading.but(annotator=name)) for name in choice.choices}
+        for message in warnings:
+            if UNFINISHED not in message:  # what one person did not do, another usually did
+                warn(message)
+        return golds
+    return {}
+
+
+def _agreement_within_export(golds: dict[str, Gold], tolerance: Tolerance) -> Agreement:
+    """Each image's consensus is of those who finished it. The figures are of the largest shared batch."""
+    batches: dict[tuple[str, ...], dict[str, Item]] = {}
+    for gold in golds.values():
+        for item in gold.items:
+            team = tuple(name for name in golds if item.name in golds[name].shapes)
+            batches.setdefault(team, {}).setdefault(item.name, item)
+    results, parts = [], []
+    for team, batch in sorted(batches.items(), key=lambda entry: -len(entry[1])):
+        own = {}
+        for name in team:
+            images = ((item, golds[name].shapes[item.name]) for item in batch.values())
+            own[name] = Gold.of(images, golds[name].labels)
+        if len(team) > 1:
+            results.append(agreement(own, tolerance))
+        parts.append(results[-1].consensus if len(team) > 1 else own[team[0]])
+    if not results:
+        raise InputError("no image was finished by two annotators", "Choose one with --annotator.")
+    consensus = Gold.of(
+        (image for part in parts for image in part.sheets()),
+        (label for part in parts for label in part.labels),
+        results[0].consensus.author,
+    )
+    if len(parts) > 1:
+        compared = len(results[0].consensus.items)
+        warn(f"the figures are of {compared} images; the consensus is of all {len(consensus.items)}")
+    return dataclasses.replace(results[0], consensus=consensus)
 
 
 def _names(paths: Sequence[Path], golds: list[Gold]) -> list[str]:

@@ -8,8 +8,10 @@ from pathlib import Path
 from goldseed.fixtures.material import open_images
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError, collect_warnings, warn
+from goldseed.gold.files import read_bytes
 from goldseed.gold.geometry import Bounds
-from goldseed.gold.items import Gold
+from goldseed.gold.items import Gold, Item
+from goldseed.gold.read_options import ALL, DEFAULT_OPTIONS, ChoiceNeededError, ReadOptions
 from goldseed.gold.shapes import Record, Shapes, ShapeType
 
 
@@ -29,8 +31,8 @@ class Summary(Record, frozen=True):
     warnings: tuple[str, ...]
 
 
-def _read(path: Path, images: Sequence[Path]) -> Gold:
-    return formats.read(path, [image.item(name) for name, image in open_images(images).items()])
+def _items(images: Sequence[Path]) -> list[Item]:
+    return [image.item(name) for name, image in open_images(images).items()]
 
 
 def _summary(format: str, gold: Gold, warnings: list[str]) -> Summary:
@@ -50,10 +52,21 @@ def _amounts(shapes: Shapes) -> dict[str, Amount]:
     return {label: Amount(int(own.sum()), float(shapes.areas[own].sum())) for label, own in chosen.items()}
 
 
-def inspect(path: Path, images: Sequence[Path] = ()) -> Summary:
-    """What a file, folder or archive of annotations holds. `images` supply sizes that it lacks."""
+def inspect(path: Path, images: Sequence[Path] = (), *, reading: ReadOptions = DEFAULT_OPTIONS) -> Summary:
+    """What a file, folder or archive of annotations holds. `images` supply sizes that it lacks.
+
+    Where other commands ask for an annotator or a plane, this one counts all of them, and says so.
+    """
+    items = _items(images)
     with collect_warnings() as warnings:
-        gold = _read(path, images)
+        while True:
+            try:
+                gold = formats.read(path, items, reading)
+                break
+            except ChoiceNeededError as choice:
+                warn(f"{choice} All are counted here.")
+                is_plane = choice.option == "plane"
+                reading = reading.but(plane=ALL) if is_plane else reading.but(annotator=ALL)
     return _summary(formats.detect(path), gold, warnings)
 
 
@@ -65,12 +78,32 @@ def convert(
     *,
     cut_out: str = "",
     strict: bool = False,
+    force: bool = False,
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> Summary:
-    """Write annotations in another format. What it cannot hold is a warning or, if `strict`, an error."""
+    """Write annotations in another format. Any loss, in reading too, is a warning or, if `strict`, an error.
+
+    Without `force`, no file is replaced by a different one, and nothing is added to a task's gold.
+    """
     if target.exists() and source.exists() and target.samefile(source):
         raise InputError("the output would overwrite the input", "Give it another place.", path=target)
     with collect_warnings() as warnings:
-        gold = _read(source, images)
+        gold = formats.read(source, _items(images), reading, strict=strict)
         gold = formats.cut_out(gold, cut_out) if cut_out else gold
-        formats.write(gold, target, format, strict=strict, source=source)
+        check = None if force else _require_free
+        formats.write(gold, target, format, strict=strict, source=source, check=check)
     return _summary(format, gold, warnings)
+
+
+def _require_free(files: dict[Path, bytes]) -> None:
+    fix = "Nothing was written. Choose another place, or give --force."
+    for path, content in files.items():
+        if path.is_file():
+            if read_bytes(path) != content:
+                raise InputError("a different file is already there", fix, path=path)
+        elif any(_is_task_gold(folder) for folder in path.absolute().parents):
+            raise InputError("it would be added to a task's gold", fix, path=path)
+
+
+def _is_task_gold(folder: Path) -> bool:
+    return folder.name == "gold" and (folder.parent / "task.toml").is_file()

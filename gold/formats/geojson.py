@@ -15,12 +15,14 @@ import shapely
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import features
-from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run, upright
+from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.features import Classification, FeatureGeometry
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.rectangles import upright
 from goldseed.gold.formats.core.text import hex_color, to_json
+from goldseed.gold.geometry import Bounds
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, SPANS, Keypoint, Relation, Shape, ShapeType, Value
@@ -54,6 +56,7 @@ class _Extra(msgspec.Struct, omit_defaults=True):
     occluded: bool = False
     group: int | None = None
     keypoints: tuple[Keypoint, ...] = ()
+    pose_box: Bounds | None = None
     relations: tuple[Relation, ...] = ()
     frame: int | None = None
     track: str | None = None

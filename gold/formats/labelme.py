@@ -13,11 +13,12 @@ import numpy as np
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.formats.core import limits, runs
-from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run, upright
+from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
 from goldseed.gold.formats.core.documents import Document, photo_size
 from goldseed.gold.formats.core.fitting import Capabilities, rings_of, shape_place
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.rectangles import upright
 from goldseed.gold.formats.core.text import plain_values, posix, to_json
 from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Gold, Item
@@ -70,7 +71,7 @@ def _image_name(path: str, document: Document, collector: ShapeCollector) -> str
     name = posix(posixpath.join(posixpath.dirname(document.name), path))
     # People rename an image and its file together, and the path inside stays as it was.
     if collector.real(name) is None and (namesake := collector.real(collector.stem)):
-        collector.note("an imagePath that matches no image gave way to the file's own name", placed=False)
+        collector.remark("an imagePath that matches no image gave way to the file's own name")
         return namesake.name
     return name
 

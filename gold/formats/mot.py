@@ -1,6 +1,7 @@
 """MOTChallenge's rows: frame, identity, left, top, width, height, confidence, class and visibility.
 
-Frames count from 1. Coordinates are taken as they are written, as CVAT and the usual scorers take them.
+Frames count from 1, unless a file has a frame 0. Coordinates are taken as they are written,
+as CVAT and the usual scorers take them.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ _COLUMNS = range(6, 11)
 
 def _cells(row: str) -> list[str]:
     """Commas part the cells, unless a spreadsheet has put semicolons or tabs there."""
-    separator = next((one for one in ";\t," if one in row), None)
+    separator = next((mark for mark in ";\t," if mark in row), None)
     return [cell.strip(' "') for cell in row.rstrip(",; \t").split(separator)]
 
 
@@ -83,12 +84,15 @@ def _table(document: Document, collector: ShapeCollector) -> list[tuple[str, lis
         if len(cells) not in wanted:
             raise ValueError(f"the row has {len(cells)} values, and {wanted[0]} were expected")
         frame, id = whole(cells[0], "a frame"), whole(cells[1], "an identity")
-        if frame < 1:
-            raise ValueError(f"its frame is {frame}, and MOT counts frames from 1")
+        if frame < 0:
+            raise ValueError(f"{frame} cannot be a frame")
         if id >= 0 and (frame, id) in seen:
             raise ValueError(f"the identity {id} appears twice in frame {frame}")
         seen.add((frame, id))
         table.append((place, [number(cell) for cell in cells]))
+    if any(row[0] == 0 for _, row in table):
+        collector.remark("it has a frame 0, so its frames were counted from 0 and not from 1")
+        return [(place, [row[0] + 1, *row[1:]]) for place, row in table]
     return table
 
 

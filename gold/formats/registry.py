@@ -9,34 +9,49 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from goldseed.gold.errors import unknown
-from goldseed.gold.formats import asap, geojson, labelme, mot, voc, yolo
+from goldseed.gold.formats import asap, dota, geojson, imagej, labelbox, labelme, mot, via, voc, yolo
 from goldseed.gold.formats.aperio import writing as aperio
 from goldseed.gold.formats.coco import writing as coco
+from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.documents import Folder
 from goldseed.gold.formats.core.format import Format
+from goldseed.gold.formats.cvat import class_masks
 from goldseed.gold.formats.cvat import xml_writing as cvat
+from goldseed.gold.formats.label_images import writing as label_images
 from goldseed.gold.formats.label_studio import tasks as label_studio
 from goldseed.gold.formats.qupath import geojson as qupath
-from goldseed.gold.items import Gold, Item
+from goldseed.gold.formats.tables import napari
+from goldseed.gold.formats.tables import writing as table
+
+TEXT = (
+    class_masks.FORMAT,
+    geojson.FORMAT,
+    qupath.FORMAT,
+    asap.FORMAT,
+    aperio.FORMAT,
+    voc.FORMAT,
+    labelme.FORMAT,
+    coco.FORMAT,
+    labelbox.FORMAT,
+    label_studio.FORMAT,
+    via.FORMAT,
+    cvat.IMAGES,
+    cvat.VIDEO,
+    dota.FORMAT,
+    mot.FORMAT,
+    yolo.FORMAT,
+    napari.FORMAT,
+    table.FORMAT,
+)
+"""In the order in which they are tried: our own GeoJSON is QuPath's too."""
+BINARY = (label_images.FORMAT, imagej.FORMAT)
 
 FORMATS = {
     format.name: format
-    # In the order in which they are tried: our own GeoJSON is QuPath's too.
-    for format in (
-        geojson.FORMAT,
-        qupath.FORMAT,
-        asap.FORMAT,
-        aperio.FORMAT,
-        voc.FORMAT,
-        labelme.FORMAT,
-        coco.FORMAT,
-        label_studio.FORMAT,
-        cvat.IMAGES,
-        cvat.VIDEO,
-        mot.FORMAT,
-        yolo.FORMAT,
-    )
+    for format in (*TEXT, label_images.INSTANCES, label_images.CLASSES)
+    if format.is_written
 }
+"""The formats that are written as well as read, by name."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +63,10 @@ class Native:
     reader: str
     """As `module:function`, imported when needed. It gives Gold in the frame of the whole image."""
 
-    def read(self, folder: Folder, name: str, items: Sequence[Item]) -> Gold:
-        """`name` is the file that marks it, and `items` are the real images."""
-        gold: Gold = resolve_name(self.reader)(folder, name, items)
-        return gold
+    def read(self, folder: Folder, name: str, collector: ShapeCollector) -> None:
+        """`name` is the file that marks it."""
+        reader = resolve_name(self.reader)
+        collector.add_gold(reader(folder, name, collector.catalogue.items, collector.options))
 
 
 QUPATH_PROJECT = Native(

@@ -18,7 +18,7 @@ from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.markup import Element
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.placeholders import UNLABELLED, UNSET
-from goldseed.gold.formats.core.text import number, posix, spelled, typed
+from goldseed.gold.formats.core.text import inferred, number, posix, spelled
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import DIFFICULT, is_ignored
 from goldseed.gold.shapes import Shape, ShapeType, Value
@@ -100,10 +100,7 @@ def _attributes(element: Element) -> dict[str, Value]:
     for attribute in element.iterfind("attributes/attribute"):
         value = attribute.findtext("value", "")
         if value not in ("", UNSET):
-            # VOC has no types. A number is one only if it would be written back as it stands.
-            parsed = typed(value, "number" if value[-1].isdigit() else "checkbox")
-            is_exact = isinstance(parsed, bool) or spelled(parsed) == value
-            attributes[_text(attribute, "name")] = parsed if is_exact else value
+            attributes[_text(attribute, "name")] = inferred(value)
     for action in element.iterfind("actions/*"):
         if (action.text or "").strip() == "1":
             attributes[str(action.tag)] = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from goldseed.gold.errors import InputError
@@ -30,12 +30,19 @@ def dumps(gold: Gold, format: str, *, strict: bool = False) -> bytes:
 
 
 def write(
-    gold: Gold, path: str | os.PathLike[str], format: str, *, strict: bool = False, source: Path | None = None
+    gold: Gold,
+    path: str | os.PathLike[str],
+    format: str,
+    *,
+    strict: bool = False,
+    source: Path | None = None,
+    check: Callable[[dict[Path, bytes]], None] | None = None,
 ) -> list[Path]:
     """Write gold as `dumps` does, and return the files written. None is ever seen half-written.
 
     The result is a zip if `path` ends in .zip. It is a folder if `path` is one already, or if the format
     needs several files. Other files in that folder are left alone. No file in `source` is overwritten.
+    `check` sees the files and their contents before any is written, and may refuse them.
     """
     path, target, notes = Path(path), format_named(format), Notes()
     fitted = _fitted(gold, target, notes)
@@ -44,10 +51,12 @@ def write(
     elif _needs_folder(fitted, target, path):
         files = {path / name: content for name, content in _files(fitted, target, notes).items()}
     else:
-        files = {path: target.write(fitted, notes)}
+        files = {path: target.by_ending.get(path.suffix.lower(), target.write)(fitted, notes)}
     for file in files:
         if source and file.exists() and file.resolve().is_relative_to(source.resolve()):
             raise InputError("the output would overwrite the input", "Give it another place.", path=file)
+    if check:
+        check(files)
     _report(notes, target, strict)
     if path in files:
         write_atomic(path, files[path])

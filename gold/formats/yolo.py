@@ -1,4 +1,4 @@
-"""YOLO's text files, as Darknet, Ultralytics and CVAT lay them out: boxes, polygons and poses.
+"""YOLO's text files, as Darknet, Ultralytics and CVAT lay them out: boxes, rotated boxes, polygons and poses.
 
 A file holds shares of its image's size and numbers of classes, so the image and the class list are looked
 for around it.
@@ -22,15 +22,17 @@ from goldseed.gold.formats.core.fitting import Capabilities, fit, rings_of, shap
 from goldseed.gold.formats.core.format import Format, stems
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.placeholders import UNLABELLED
+from goldseed.gold.formats.core.poses import keypoints_from
 from goldseed.gold.formats.core.text import numbers, posix, to_json, whole
 from goldseed.gold.items import Gold, Item
-from goldseed.gold.labels import Label, scheme
-from goldseed.gold.shapes import Keypoint, Shapes, ShapeType
+from goldseed.gold.labels import Joint, Label, class_names
+from goldseed.gold.shapes import Shapes, ShapeType
 
 _ROW = re.compile(rf"\d+(\.0*)?(\s+{rows.NUMBER}){{4}}(\s|$)")
 _CLASS_LISTS = r"_?classes\.(txt|names)|.*\.names|_darknet\.labels"
 _DATA_SETS = r"data(set)?\.ya?ml"
 _PHOTO_ENDINGS = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
+_FIX_ROW = "Correct the row. For poses, give kpt_shape in data.yaml."
 _LEVELS = 2
 """How far above a file its class list may lie: labels/train/a.txt has it two up."""
 _MARGIN = 1.0
@@ -40,6 +42,15 @@ _MARGIN = 1.0
 class _DataSet(msgspec.Struct):
     names: list[str] | dict[int, str]
     kpt_shape: tuple[int, int] | None = None
+    kpt_names: dict[str, list[str]] | list[str] = []
+
+    def joints(self, id: int, label: str) -> list[str]:
+        """The names of a class's keypoints. They are numbers if the data set gives none."""
+        names, count = self.kpt_names, self.kpt_shape[0] if self.kpt_shape else 0
+        if isinstance(names, dict):
+            names = names.get(str(id)) or names.get(label) or []
+        limits.check(count, limits.JOINTS, "keypoints in a pose")
+        return names if len(names) == count else [str(number + 1) for number in range(count)]
 
 
 def _recognises(document: Document) -> bool:
@@ -96,49 +107,81 @@ def _item(document: Document, collector: ShapeCollector) -> Item:
     if photo := _photo(document):
         name = re.sub(r"^(.*/)?(images|obj_\w+_data)/", "", posix(photo))
         return Item(name, *document.folder.image_size(photo))
-    if rows.first_row(document):
+    if rows.first_row(document) and not collector.options.skip_missing:
         problem = "YOLO's numbers are shares of an image's size, and its image was not found"
-        raise InputError(problem, "Give the images, or put each beside its file.")
+        raise InputError(problem, "Give the images, or leave such files out with --skip-missing.")
     return Item("")
 
 
 def _read(document: Document, collector: ShapeCollector) -> None:
     item, data_set = _item(document, collector), _data_set(document)
+    if not item.width and rows.first_row(document):
+        collector.remark("the shapes of images that were not given are left out")
+        return
     collector.start(item)
     listed = data_set.names
     names = listed if isinstance(listed, dict) else dict(enumerate(listed))
     names = {id: "" if name == UNLABELLED else name for id, name in names.items()}
-    collector.labels += (Label(names[id]) for id in sorted(names))
+    for id, name in sorted(names.items()):
+        collector.labels.append(Label(name, joints=tuple(map(Joint, data_set.joints(id, name)))))
     for place, row in rows.numbered_rows(document.text):
         collector.place = place
         first, *rest = row.split(maxsplit=2 * limits.VERTICES + 2)
         limits.check(len(rest) // 2, limits.VERTICES, "vertices in a shape")
         if (id := whole(first, "a class")) not in names:
-            collector.note(
+            collector.remark(
                 "classes that no classes.txt, obj.names or data.yaml lists are named by their numbers"
             )
-        _read_row(numbers(rest), names.get(id, str(id)), item, data_set.kpt_shape, collector)
+        label, values = names.get(id, str(id)), numbers(rest)
+        count, step = data_set.kpt_shape or (0, 0)
+        if count and step in (2, 3) and len(values) - count * step in (4, 5):
+            _read_pose(values, label, data_set.joints(id, label), step, item, collector)
+        else:
+            _read_row(values, label, item, collector)
 
 
-def _read_row(
-    values: list[float], label: str, item: Item, pose: tuple[int, int] | None, collector: ShapeCollector
+def _score(extra: list[float], collector: ShapeCollector) -> float | None:
+    """The number that a model's output has at the end of any row."""
+    if extra and not 0 <= extra[0] <= 1:
+        collector.note("last numbers that are no confidence, such as a tracker's ids, were left out")
+        return None
+    return extra[0] if extra else None
+
+
+def _box(values: list[float], item: Item) -> geo.Bounds:
+    if min(values[2:4]) < 0:
+        raise InputError("its width or height is negative", "Give a class, a centre and a size.")
+    x, y, width, height = _in_pixels(values[:4], item)
+    return x - width / 2, y - height / 2, x + width / 2, y + height / 2
+
+
+def _read_row(values: list[float], label: str, item: Item, collector: ShapeCollector) -> None:
+    is_tracked_box = len(values) == 6 and values[5] >= 2 and values[5].is_integer()
+    if len(values) in (4, 5) or is_tracked_box:
+        collector.box(_box(values, item), label, score=_score(values[4:5], collector))
+        _score(values[5:], collector)
+        return
+    if len(values) < 6:
+        raise InputError(f"a class and {len(values)} numbers are neither a box nor a polygon", _FIX_ROW)
+    if 2 in values[6::3] and len(values) % 3 != 0:
+        raise InputError("it looks like a pose, and no kpt_shape says how many keypoints it has", _FIX_ROW)
+    paired = len(values) - len(values) % 2
+    rounding = max(0.05, 1e-4 * max(item.width, item.height))  # files have four decimals or more
+    score = _score(values[paired:], collector)
+    collector.box_or_corners(_in_pixels(values[:paired], item), label, rounding, score=score)
+
+
+def _read_pose(
+    values: list[float], label: str, joints: list[str], step: int, item: Item, collector: ShapeCollector
 ) -> None:
-    if pose and pose[1] in (2, 3) and len(values) == 4 + pose[0] * pose[1] > 4:
-        collector.skeleton(_keypoints(values[4:], pose[1], item), label)
-    elif len(values) in (4, 5):
-        if min(values[2:4]) < 0:
-            raise InputError("its width or height is negative", "Give a class, a centre and a size.")
-        if values[4:] and not 0 <= values[4] <= 1:
-            collector.note("sixth numbers that are no confidence, such as a tracker's ids, were left out")
-            values = values[:4]
-        x, y, width, height = _in_pixels(values[:4], item)
-        bounds = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-        collector.box(bounds, label, score=values[4] if values[4:] else None)
-    elif len(values) >= 6 and len(values) % 2 == 0:
-        collector.box_or_outline(_in_pixels(values, item), label)
-    else:
-        problem = f"a class and {len(values)} numbers are neither a box nor a polygon"
-        raise InputError(problem, "Mend the row. For poses, give kpt_shape in data.yaml.")
+    end = 4 + step * len(joints)
+    triples = []
+    for start in range(4, end, step):
+        x, y = _in_pixels(values[start : start + 2], item)
+        triples += [x, y, values[start + 2] if step == 3 else 2 * bool(x or y)]
+    score = _score(values[end:], collector)
+    keypoints = keypoints_from(joints, triples, collector, predicted=score is not None)
+    collector.skeleton(keypoints, label, pose_box=_box(values, item), score=score)
 
 
 def _in_pixels(shares: list[float], item: Item) -> list[float]:
@@ -148,27 +191,23 @@ def _in_pixels(shares: list[float], item: Item) -> list[float]:
     return [share * (item.height if index % 2 else item.width) for index, share in enumerate(shares)]
 
 
-def _keypoints(values: list[float], step: int, item: Item) -> list[Keypoint]:
-    keypoints = []
-    for number, start in enumerate(range(0, len(values), step), 1):
-        x, y = _in_pixels(values[start : start + 2], item)
-        seen = values[start + 2] if step == 3 else 2 * bool(x or y)
-        keypoints.append(Keypoint(str(number), x, y, int(seen) if seen in (0, 1) else 2))
-    return keypoints
-
-
 def _classes(gold: Gold) -> list[str]:
+    return class_names(gold.labels, gold.all_shapes())
+
+
+def _of_one_kind(gold: Gold, notes: Notes) -> tuple[Gold, bool]:
+    """All boxes, all rotated boxes or all polygons, since trainers misread a mixture.
+
+    With it comes whether boxes are to be written as their four corners.
+    """
     shapes = gold.all_shapes()
-    return [label.name for label in scheme(gold.labels, shapes)] + ([""] if "" in shapes.labels else [])
+    outlined = any(shape.type in (ShapeType.POLYGON, ShapeType.MASK) for shape in shapes)
+    rotated = any(shape.type is ShapeType.BOX and shape.angle % 90 for shape in shapes)
+    types = frozenset({ShapeType.POLYGON if outlined else ShapeType.BOX})
+    return fit(gold, Capabilities(types, frozenset({"angle"} if rotated else ())), notes), rotated
 
 
-def _of_one_kind(gold: Gold, notes: Notes) -> Gold:
-    """All boxes or all polygons, since trainers misread a mixture."""
-    outlined = any(shape.type in (ShapeType.POLYGON, ShapeType.MASK) for shape in gold.all_shapes())
-    return fit(gold, Capabilities(frozenset({ShapeType.POLYGON if outlined else ShapeType.BOX})), notes)
-
-
-def _text(item: Item, shapes: Shapes, classes: list[str], notes: Notes) -> bytes:
+def _text(item: Item, shapes: Shapes, classes: list[str], notes: Notes, as_corners: bool) -> bytes:
     if len(shapes) and not (item.width and item.height):
         raise unsized(item)
     lines = []
@@ -176,27 +215,27 @@ def _text(item: Item, shapes: Shapes, classes: list[str], notes: Notes) -> bytes
         shares: geo.Floats = ring / (item.width, item.height)
         if shares.min() < 0 or shares.max() > 1:
             notes.add("shapes pass the image's edge, which some trainers refuse", shape_place(item, index))
-        if shape.type is ShapeType.BOX:
+        if shape.type is ShapeType.BOX and not as_corners:
             shares = np.array([(shares.min(axis=0) + shares.max(axis=0)) / 2, np.ptp(shares, axis=0)])
         lines.append(f"{classes.index(shape.label)} {' '.join(f'{share:.6f}' for share in shares.ravel())}\n")
     return "".join(lines).encode()
 
 
 def _write(gold: Gold, notes: Notes) -> bytes:
-    fitted = _of_one_kind(gold, notes)
+    fitted, rotated = _of_one_kind(gold, notes)
     if len(fitted.items) != 1:
         raise InputError("a YOLO file holds one image", "Write them to a folder.")
     notes.add("a lone file has only the numbers of its classes; a folder or a zip has their names too")
-    return _text(*next(fitted.sheets()), _classes(fitted), notes)
+    return _text(*next(fitted.sheets()), _classes(fitted), notes, rotated)
 
 
 def _layout(gold: Gold, notes: Notes) -> dict[str, bytes]:
-    fitted = _of_one_kind(gold, notes)
+    fitted, rotated = _of_one_kind(gold, notes)
     classes, names = _classes(fitted), stems(fitted.items)
     shown = [name or UNLABELLED for name in classes]
     listed = b"".join(b"  %d: %s\n" % (id, to_json(name)) for id, name in enumerate(shown))
     files = {
-        f"labels/{names[item.name]}.txt": _text(item, shapes, classes, notes)
+        f"labels/{names[item.name]}.txt": _text(item, shapes, classes, notes, rotated)
         for item, shapes in fitted.sheets()
     }
     data_set = b"train: images\nval: images\nnames:" + (b"\n" + listed if classes else b" []\n")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from goldseed.gold.formats.cvat.annotations import from_wire, is_video, shapes_on, to_wire
-from goldseed.gold.formats.cvat.exports import exported
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of, wire_of
 from goldseed.gold.formats.cvat.labels import label_from_wire, label_to_wire
 from goldseed.gold.formats.cvat.quality import accuracy
 from goldseed.gold.formats.cvat.reading import TaskContent, assembled, items_for
+from goldseed.gold.formats.cvat_exports import exported
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
 from goldseed.gold.settings.cvat import Comment, CvatProject, Issue, Quality, Report, Task

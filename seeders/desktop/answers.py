@@ -80,7 +80,7 @@ class AnswerReader:
         if (content := self.read(place)) is None:
             return None
         with collect_warnings():
-            return formats.loads(content, place, [item]).all_shapes()
+            return formats.loads(content, place, [item], answer=True).all_shapes()
 
     def _readable(self, places: list[str], item: Item) -> dict[str, Shapes]:
         found = {}

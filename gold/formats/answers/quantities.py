@@ -102,6 +102,7 @@ def _digits(number: re.Match[str]) -> str:
     text, (start, end) = number.string, number.span()
     doubts = {
         "a bound": _BOUND.search(text, max(0, start - 8), start),
+        "next to a character that is not Unicode": "\ufffd" in text[max(0, start - 1) : end + 1],
         "a power": text.startswith("^", end),
         "a date, which a spreadsheet may have made of a number": _DATE.fullmatch(text),
     }

@@ -6,7 +6,8 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from goldseed.gold.errors import InputError
@@ -38,7 +39,12 @@ class TableRow:
 
 
 def read_table(
-    data: bytes, name: str, columns: Sequence[str], aliases: Mapping[str, Iterable[str]] | None = None
+    data: bytes,
+    name: str,
+    columns: Sequence[str],
+    aliases: Mapping[str, Iterable[str]] | None = None,
+    *,
+    keep_total: bool = False,
 ) -> list[TableRow]:
     """The rows of a CSV or TSV file that has these columns, in any order and among any others.
 
@@ -46,8 +52,8 @@ def read_table(
     and empty rows are skipped. A file with no header may give just the columns, in their order.
     """
     text = read_text(data, name)
-    spellings = {_key(other): column for column, others in (aliases or {}).items() for other in others}
-    spellings |= {_key(column): column for column in columns}
+    spellings = {heading_key(other): column for column, others in (aliases or {}).items() for other in others}
+    spellings |= {heading_key(column): column for column in columns}
     with located(name):
         limits.check(text.count("\n"), limits.TABLE_LINES, "lines in a table")
         limits.check(max(map(text.count, _SEPARATORS)), limits.TABLE_CELLS, "cells in a table")
@@ -55,18 +61,30 @@ def read_table(
         rows = [(line, cells) for line, cells in _rows(text, separator) if line > start and cells != header]
         if text.count('"') % 2 and rows and "\n" in rows[-1][1][-1]:
             raise InputError("a quotation mark is never closed", "Close it, or remove it.")
-        rows = _without_margins(rows)
+        rows = _without_units(rows)
+        if rows[1:] and heading_key(rows[-1][1][0]) in ("total", "totals", "sum") and not keep_total:
+            rows.pop()
         names = _column_names(header, spellings) if header else list(columns)
         decimal = _decimal_mark(cell for _, cells in rows for cell in cells)
         return [TableRow(_cells(cells, names, line), name, line, decimal) for line, cells in rows]
 
 
-def _key(heading: str) -> str:
+def first_rows(text: str) -> Iterator[list[str]]:
+    """The rows among which a header may be, as each separator would split them."""
+    head = "\n".join(line[:10_000] for line in text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
+    for separator in _SEPARATORS:
+        with suppress(InputError):
+            yield from (cells for _, cells in _rows(head, separator))
+
+
+def heading_key(heading: str) -> str:
+    """A heading without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold().replace("\u03bc", "u"))
 
 
 def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     """The rows that hold anything, with their line numbers and without their empty cells at the end."""
+    csv.field_size_limit(limits.ANSWER_BYTES)  # a cell may hold a whole outline
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = []
     try:
@@ -83,11 +101,11 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def _without_margins(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
-    """The rows, less one of units at the top and one of totals at the bottom."""
-    if rows and any(map(is_unit, rows[0][1])) and all(is_unit(one) or one in "-" for one in rows[0][1]):
-        rows = rows[1:]
-    return rows[:-1] if rows[1:] and _key(rows[-1][1][0]) in ("total", "totals", "sum") else rows
+def _without_units(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """The rows, less one of units at the top."""
+    first = rows[0][1] if rows else []
+    is_units = any(map(is_unit, first)) and all(is_unit(cell) or cell in "-" for cell in first)
+    return rows[1:] if is_units else rows
 
 
 def _is_decoration(cells: list[str]) -> bool:
@@ -102,7 +120,7 @@ def _header(text: str, columns: Sequence[str], spellings: Mapping[str, str]) -> 
     head = "\n".join(text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
     tables = {separator: _rows(head, separator) for separator in _SEPARATORS}
     candidates = [
-        ({spellings.get(_key(cell)) for cell in cells} & set(columns), separator, line, cells)
+        ({spellings.get(heading_key(cell)) for cell in cells} & set(columns), separator, line, cells)
         for separator, rows in tables.items()
         for line, cells in rows
     ]
@@ -122,7 +140,7 @@ def _header(text: str, columns: Sequence[str], spellings: Mapping[str, str]) -> 
 
 
 def _column_names(header: list[str], spellings: Mapping[str, str]) -> list[str]:
-    names = [spellings.get(_key(cell), cell) for cell in header]
+    names = [spellings.get(heading_key(cell), cell) for cell in header]
     for column in dict.fromkeys(spellings.values()):
         if names.count(column) > 1:
             raise InputError(f"it has the column {column} twice", "Keep one.")

@@ -12,11 +12,12 @@ import shapely
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import markup
 from goldseed.gold.formats.core.binding import Catalogue
-from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run, upright
-from goldseed.gold.formats.core.documents import Document, Folder, located
+from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
+from goldseed.gold.formats.core.documents import Document, DocumentContext, Folder, located
 from goldseed.gold.formats.core.exclusions import without
 from goldseed.gold.formats.core.markup import Element
 from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.rectangles import upright
 from goldseed.gold.formats.core.text import number, whole
 from goldseed.gold.geometry import as_array
 from goldseed.gold.items import Item
@@ -99,7 +100,9 @@ def negative_regions(data: bytes, name: str) -> Shapes:
     notes, found = Notes(), list[Shape]()
     collector = ShapeCollector(notes, Catalogue(()))
     with located(name):
-        for layer in markup.elements(Document(data, name, Folder(), notes), "Annotation"):
+        for layer in markup.elements(
+            Document(data, name, Folder(), DocumentContext(notes, errors="replace")), "Annotation"
+        ):
             areas = (_area(one, collector) for one in map(_region, layer.iter("Region")) if one.negative)
             found += [area.but(label=layer.get("Name", "")) for area in areas if area]
     return Shapes(found)

@@ -19,11 +19,12 @@ from goldseed.gold.formats.coco.schema import (
     RunLengths,
 )
 from goldseed.gold.formats.core import limits, runs
-from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
+from goldseed.gold.formats.core.collector import Run, ShapeCollector
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.placeholders import UNLABELLED, UNSET
+from goldseed.gold.formats.core.poses import keypoints_from
 from goldseed.gold.formats.core.text import hex_color, plain_values, posix
-from goldseed.gold.geometry import Geometry
+from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.items import Item
 from goldseed.gold.labels import CROWD, Joint, Label
 from goldseed.gold.shapes import Keypoint
@@ -48,7 +49,7 @@ def read(document: Document, collector: ShapeCollector) -> None:
             raise ValueError(f"no image has its image_id, {annotation.image_id}")
         label = labels.get(str(annotation.category_id))
         if label is None:
-            collector.note("categories that the file does not list are named by their ids")
+            collector.remark("categories that the file does not list are named by their ids")
             label = Label("" if annotation.category_id is None else str(annotation.category_id))
         collector.turn_to(item.name)
         _read_annotation(annotation, item, label, collector)
@@ -105,10 +106,11 @@ def _read_categories(categories: list[CocoCategory], collector: ShapeCollector) 
 
 def _read_annotation(annotation: CocoAnnotation, item: Item, label: Label, collector: ShapeCollector) -> None:
     fields, angle = _fields(annotation)
-    keypoints = _keypoints(annotation.keypoints, label, collector) if annotation.keypoints else ()
+    keypoints = _keypoints(annotation, label, collector) if annotation.keypoints else ()
     outline = _outline(annotation, collector)
     if keypoints and not outline and (any(joint.visibility for joint in keypoints) or not annotation.bbox):
-        collector.skeleton(keypoints, label.name, **fields)
+        box = _box(annotation.bbox) if annotation.bbox and all(annotation.bbox[2:]) else None
+        collector.skeleton(keypoints, label.name, pose_box=box, **fields)
         return
     if keypoints:
         fields["keypoints"] = keypoints
@@ -119,12 +121,16 @@ def _read_annotation(annotation: CocoAnnotation, item: Item, label: Label, colle
     elif outline:
         collector.polygon([[ring] for ring in outline], label.name, **fields)
     elif annotation.bbox:
-        if len(annotation.bbox) != 4:
-            raise ValueError("its bbox is not four numbers")
-        x, y, width, height = annotation.bbox
-        collector.box((x, y, x + width, y + height), label.name, angle, **fields)
+        collector.box(_box(annotation.bbox), label.name, angle, **fields)
     else:
         collector.note("annotations with no outline, keypoints or box were left out")
+
+
+def _box(bbox: list[float]) -> Bounds:
+    if len(bbox) != 4:
+        raise ValueError("its bbox is not four numbers")
+    x, y, width, height = bbox
+    return x, y, x + width, y + height
 
 
 def _outline(annotation: CocoAnnotation, collector: ShapeCollector) -> list[Run] | RunLengths | None:
@@ -156,7 +162,8 @@ def _fields(annotation: CocoAnnotation) -> tuple[dict[str, Any], float]:
     return fields | {"attributes": attributes}, angle
 
 
-def _keypoints(values: list[float], label: Label, collector: ShapeCollector) -> tuple[Keypoint, ...]:
+def _keypoints(annotation: CocoAnnotation, label: Label, collector: ShapeCollector) -> tuple[Keypoint, ...]:
+    values = annotation.keypoints or []
     if len(values) % 3:
         raise ValueError("its keypoints do not come in threes")
     names, count = [joint.name for joint in label.joints], len(values) // 3
@@ -164,12 +171,7 @@ def _keypoints(values: list[float], label: Label, collector: ShapeCollector) -> 
         # CVAT leaves out the joints that a skeleton never had, and does not say which.
         collector.note("keypoints that do not match their category's joints were left unnamed")
         names = [f"unnamed {number + 1}" for number in range(count)]
-    check_run(values + values)
-    # Models put a confidence where the visibility belongs.
-    return tuple(
-        Keypoint(name, x, y, int(seen) if seen in (0, 1) else 2)
-        for name, x, y, seen in zip(names, values[::3], values[1::3], values[2::3], strict=True)
-    )
+    return keypoints_from(names, values, collector, predicted=isinstance(annotation, CocoResult))
 
 
 def _mask(code: RunLengths, item: Item) -> Geometry:

@@ -84,7 +84,7 @@ def _image_name(result: CocoResult, numbered: dict[str, list[Item]], collector: 
     if result.file_name or not id.isdigit():
         return result.file_name or id
     if len(found := numbered.get(str(int(id)), [])) == 1:
-        collector.note("image ids were matched to the numbers in the images' names", placed=False)
+        collector.remark("image ids were matched to the numbers in the images' names")
         return found[0].name
     if numbered and not found and collector.options.skip_missing:
         return id

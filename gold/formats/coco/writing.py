@@ -63,7 +63,7 @@ def _category(id: int, label: Label) -> dict[str, Any]:
 
 
 def _annotation(shape: Shape, xy: Floats, area: float, item: Item, label: Label) -> dict[str, Any]:
-    x0, y0, x1, y1 = shape.bounds if len(xy) else (0.0, 0.0, 0.0, 0.0)
+    x0, y0, x1, y1 = shape.pose_box or (shape.bounds if len(xy) else (0.0, 0.0, 0.0, 0.0))
     attributes = dict(shape.attributes)
     row: dict[str, Any] = {
         "bbox": [x0, y0, x1 - x0, y1 - y0],
@@ -105,7 +105,7 @@ FORMAT = Format(
     _write,
     Capabilities(
         frozenset({ShapeType.BOX, ShapeType.POLYGON, ShapeType.MASK, ShapeType.SKELETON}),
-        frozenset({"attributes", "score", "occluded", "keypoints", "angle"}),
+        frozenset({"attributes", "score", "occluded", "keypoints", "pose_box", "angle"}),
         parts=True,
     ),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -16,10 +17,11 @@ from goldseed.gold.formats.core import limits
 from goldseed.gold.formats.core.binding import Catalogue
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.polygon_repair import REPAIRED, check_winding, excess_crossings, was_keyhole
+from goldseed.gold.formats.core.rectangles import rectangle_of, upright
 from goldseed.gold.geometry import Bounds, Geometry
-from goldseed.gold.items import Item
+from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
-from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
+from goldseed.gold.read_options import DEFAULT_OPTIONS, Plane, ReadOptions
 from goldseed.gold.shapes import Keypoint, Shape, ShapeType
 
 Run: TypeAlias = list[float]
@@ -27,19 +29,12 @@ Run: TypeAlias = list[float]
 
 _NOT_YET = shapely.Polygon()
 """Stands in for an outline that is still to be made."""
+PLANE = "goldseed plane"
+"""The attribute in which a project's shape carries its plane of a stack, until it is collected."""
+
 _BATCH = 1 << 19
 """How many bytes of plain outlines wait to be turned into geometry together."""
 _NO_AREA = "shapes that enclose no area were left out"
-
-
-def upright(ring: Run) -> Bounds | None:
-    """The bounds of a ring, open or closed, if it is an upright rectangle."""
-    if len(ring) != 8 and (len(ring) != 10 or ring[:2] != ring[8:]):
-        return None
-    x0, y0, x1, y1, x2, y2, x3, y3 = ring[:8]
-    if (y0, x1, y2, x3) == (y1, x2, y3, x0) or (x0, y1, x2, y3) == (x1, y2, x3, y0):
-        return x0, y0, x2, y2
-    return None
 
 
 def check_run(run: Sequence[float]) -> None:
@@ -80,6 +75,13 @@ class ShapeCollector:
         self.author = ""
         self.stem = stem
         """The file's path without its ending, which stands in for an image's name."""
+        self.near = ""
+        """The file's path from a little further up, which tells between images of one name."""
+        self.unfinished: list[str] = []
+        """The images that the file lists, but that nobody finished."""
+        self.omits_unfinished = False
+        """Whether an image that the file does not list is unfinished too, as in a platform's export."""
+        self.planes: Counter[Plane] = Counter()
         self.alone = alone
         """Whether the file is the only one that is being read."""
         self.catalogue, self.options, self._notes = catalogue, options, notes
@@ -88,6 +90,7 @@ class ShapeCollector:
         self._waiting: list[tuple[list[Shape | None], int, Shape, str]] = []
         self._packed, self._counts = bytearray(), list[int]()
         self._crossings = 0
+        self._plane = options.chosen_plane
 
     @property
     def fallback_name(self) -> str:
@@ -96,7 +99,7 @@ class ShapeCollector:
 
     def real(self, name: str = "") -> Item | None:
         """The real image that a name stands for, if it is known. With no name, the file's own image."""
-        found = self.catalogue.find(name or self.stem)
+        found = self.catalogue.find(name or self.stem, self.stem, self.near)
         if found is None and not name and self.alone and len(self.catalogue.items) == 1:
             return self.catalogue.items[0]
         return found
@@ -121,6 +124,29 @@ class ShapeCollector:
     def note(self, what: str, *, placed: bool = True) -> None:
         file = "" if self.alone else self.stem
         self._notes.add(what, f"{file} {self.place if placed else ''}".strip())
+
+    def remark(self, what: str) -> None:
+        """A note on how the whole file was understood. Unlike a loss, it does not fail a strict reading."""
+        self._notes.remark(what, "" if self.alone else self.stem)
+
+    def takes_plane(self, plane: Plane | None) -> bool:
+        """Count a shape on a plane, and say whether to read it. A shape of no plane is on all of them."""
+        if plane is None:
+            return True
+        self.planes[plane] += 1
+        return self._plane in (None, plane)
+
+    def add_gold(self, gold: Gold) -> None:
+        """All that the reader of a project found. A shape's plane, if not the first, is its `PLANE`."""
+        self.labels, self.author, self.unfinished = list(gold.labels), gold.author, list(gold.unfinished)
+        for item, shapes in gold.sheets():
+            self.start(item)
+            is_stack = any(PLANE in shape.attributes for shape in shapes)
+            for shape in shapes:
+                attributes = dict(shape.attributes)
+                plane = Plane.parse(str(attributes.pop(PLANE, 0))) if is_stack else None
+                if self.takes_plane(plane):
+                    self._rows.append(shape.but(attributes=attributes) if is_stack else shape)
 
     def add(self, shape: Shape) -> None:
         """A shape whose geometry is known to be sound."""
@@ -153,6 +179,15 @@ class ShapeCollector:
     def box_or_outline(self, ring: Run, label: str, **fields: Any) -> None:
         if bounds := upright(ring):
             self.box(bounds, label, **fields)
+        else:
+            self.outline(ring, label, **fields)
+
+    def box_or_corners(self, ring: Run, label: str, tolerance: float = 0.05, **fields: Any) -> None:
+        """A box, rotated or not, if the ring is a rectangle to within some pixels. Otherwise a polygon."""
+        if len(ring) == 8:
+            check_run(ring)
+        if rectangle := rectangle_of(ring, tolerance):
+            self.box(rectangle[0], label, rectangle[1], **fields)
         else:
             self.outline(ring, label, **fields)
 
@@ -217,7 +252,12 @@ class ShapeCollector:
 
     def skeleton(self, keypoints: Sequence[Keypoint], label: str, **fields: Any) -> None:
         check_run([value for joint in keypoints for value in (joint.x, joint.y)])
-        self.add(Shape.skeleton(keypoints, label, **fields))
+        shape = Shape.skeleton(keypoints, label, **fields)
+        if shape.pose_box:
+            check_run(shape.pose_box)
+            if np.allclose(shape.pose_box, shape.bounds, rtol=0, atol=0.01):
+                shape = shape.but(pose_box=None)
+        self.add(shape)
 
     def mask(self, geometry: Geometry, label: str, **fields: Any) -> None:
         if geometry.is_empty:

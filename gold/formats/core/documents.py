@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import msgspec
 from shapely.errors import GEOSException
@@ -20,12 +20,15 @@ from shapely.errors import GEOSException
 from goldseed.gold.errors import GoldseedError, InputError
 from goldseed.gold.files import explained, files_under, inside
 from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.decoding import decode, require_text, standard_json, unfenced
 from goldseed.gold.formats.core.notes import Notes
-from goldseed.gold.formats.core.text import as_utf8, posix, standard_json, unfenced
+from goldseed.gold.formats.core.text import lines, posix
 
 T = TypeVar("T")
 
 _FIRST_CHARACTER = re.compile(rb"(?:\s+|//[^\r\n]*|/\*.*?\*/)*+(.?)", re.DOTALL)
+_XML_ENCODING = re.compile(rb"(?i)\s*<\?xml[^>]*encoding=[\"'](?!utf)")
+_HEAD_BYTES = 1 << 16
 _OUTLINE = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
 _DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 _LIST_BYTES = 32 << 20
@@ -182,7 +185,7 @@ def located(where: str, place: Callable[[], str] = str) -> Iterator[None]:
     except RecursionError as error:
         raise InputError("it is nested too deeply", "Check that it is the right file.", path=where) from error
     except (ValueError, OverflowError, msgspec.DecodeError, GEOSException) as error:
-        mend = "Mend it there, or export it again."
+        mend = "Correct it there, or export it again."
         raise InputError(str(error), mend, path=where, place=place()) from error
 
 
@@ -203,7 +206,7 @@ def photo_size(data: bytes) -> tuple[int, int]:
             width, height = image.size
             turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
     except Exception as error:  # each decoder has its own family of errors
-        raise ValueError(f"its image cannot be read ({error})") from error
+        raise ValueError("it is an image that is damaged, or of an unknown kind") from error
     return (height, width) if turned else (width, height)
 
 
@@ -217,17 +220,57 @@ def _gunzipped(data: bytes) -> bytes:
         return stream.read()
 
 
-class Document:
-    """One file's text, held as UTF-8, with a way to the files around it."""
+class DocumentContext(NamedTuple):
+    """What the files that are read together share."""
 
-    def __init__(self, data: bytes, name: str, folder: Folder, notes: Notes) -> None:
-        self.name, self.folder, self._notes = name, folder, notes
+    notes: Notes
+    encoding: str = ""
+    errors: str = "strict"
+    """As for `bytes.decode`."""
+
+
+class Document:
+    """One file's content, with a way to the files around it."""
+
+    def __init__(self, data: bytes, name: str, folder: Folder, context: DocumentContext) -> None:
+        self.name, self.folder, self._context = name, folder, context
         self.where = folder.where(name)
         with located(self.where):
             limits.check(len(data), limits.FILE_BYTES, "bytes in a file")
             if data.startswith(b"\x1f\x8b"):
                 data, self.name = _gunzipped(data), name.removesuffix(".gz")
-            self.data = unfenced(as_utf8(data, lambda what: notes.add(what, name)))
+        self.raw = data
+
+    @cached_property
+    def declares_encoding(self) -> bool:
+        """Whether it is XML that says how it is encoded, and that lxml therefore gets as it is."""
+        is_left_to_xml = not self._context.encoding and self._context.errors == "strict"
+        return is_left_to_xml and _XML_ENCODING.match(self.raw) is not None
+
+    @cached_property
+    def data(self) -> bytes:
+        """Its text as UTF-8, unless it `declares_encoding`."""
+        raw, (_, encoding, errors) = self.raw, self._context
+        if self.declares_encoding:
+            return raw
+        with located(self.where):
+            require_text(raw)
+            if encoding or not raw.isascii() or b"\0" in raw or raw.endswith(b"\x1a"):  # spares two copies
+                is_our_own = b'"goldseed":{"version"' in raw[:100]
+                raw = decode(raw, "" if is_our_own else encoding, errors=errors).encode()
+        return unfenced(raw)
+
+    @property
+    def is_decodable(self) -> bool:
+        try:
+            return self.data is not None
+        except InputError:
+            return False
+
+    @cached_property
+    def head(self) -> str:
+        """Enough of its text to tell its format by."""
+        return "\n".join(lines(self.data[:_HEAD_BYTES].decode(errors="ignore")))
 
     @property
     def stem(self) -> str:
@@ -252,7 +295,8 @@ class Document:
         try:
             top = _OUTLINE.decode(self.data)
         except msgspec.DecodeError:
-            self.data = standard_json(self.data)
+            standard = standard_json(self.data)
+            self.head, self.data = self.head, standard  # messages quote the file as it was written
             top = _OUTLINE.decode(self.data)
         first = msgspec.json.decode(top[0]) if isinstance(top, list) and top else top
         return frozenset(first if isinstance(first, dict) else ())
@@ -263,7 +307,7 @@ class Document:
 
     def another(self, data: bytes, name: str, folder: Folder | None = None) -> Document:
         """A file that this one depends on."""
-        return Document(data, name, folder or self.folder, self._notes)
+        return Document(data, name, folder or self.folder, self._context)
 
     def siblings(self, pattern: str, folders: list[str]) -> Iterator[str]:
         """The other files whose whole names match, in some folders relative to this one's."""

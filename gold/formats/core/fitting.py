@@ -26,6 +26,7 @@ _FIELDS = {
     "locked": "locks",
     "group": "groups",
     "keypoints": "keypoints",
+    "pose_box": "the boxes of poses",
     "relations": "relations",
     "track": "track identities",
 }
@@ -58,7 +59,7 @@ def check_writable(gold: Gold) -> None:
     for item, shapes in gold.sheets():
         if not np.isfinite(shapely.get_coordinates(shapes.geometry)).all():
             raise InputError(
-                f"a shape on {item.name} has a coordinate that is not a number", "Mend or remove it."
+                f"a shape on {item.name} has a coordinate that is not a number", "Correct or remove it."
             )
         if not item.width and any(map(_lacks_place, shapes.take(shapely.is_empty(shapes.geometry)))):
             raise unsized(item)
@@ -174,6 +175,8 @@ def _stand_in(shape: Shape, capabilities: Capabilities) -> Shape | None:
     """The nearest thing to a shape that the format holds."""
     if shape.type in AREAS and ShapeType.POLYGON in capabilities.types:
         return shape.but(type=ShapeType.POLYGON, angle=0.0)
+    if shape.type in AREAS and ShapeType.MASK in capabilities.types:
+        return shape.but(type=ShapeType.MASK, angle=0.0)
     if shape.type in AREAS and ShapeType.BOX in capabilities.types:
         return shape.but(type=ShapeType.BOX, geometry=geo.box(shape.geometry.bounds), angle=0.0)
     if (
@@ -200,7 +203,7 @@ def _split(shape: Shape, losses: list[str]) -> list[Shape]:
 def with_joints(label: Label, shape: Shape) -> Label:
     """The label, with any of a shape's keypoints that it lacked as joints."""
     known = {joint.name for joint in label.joints}
-    new = (Joint(one.name) for one in shape.keypoints if one.name not in known)
+    new = (Joint(joint.name) for joint in shape.keypoints if joint.name not in known)
     return label.but(joints=(*label.joints, *new))
 
 

@@ -33,6 +33,10 @@ MASK_PIXELS = 150_000_000
 PNG_MASK_PIXELS = 75_000_000
 MASK_STRETCHES = 100_000
 """Unbroken stretches of pixels along the rows of one mask."""
+RASTER_STRETCHES = 5_000_000
+"""The same, for all the objects of one label image together."""
+RASTER_OBJECTS = 200_000
+JOINTS = 10_000
 FRAMES = 1_000_000
 
 

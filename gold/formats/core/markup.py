@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.decoding import NAME_THE_ENCODING
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.text import numbers, to_json
 
@@ -45,7 +46,7 @@ def elements(document: Document, *tags: str) -> Iterator[Element]:
     stream = etree.iterparse(
         io.BytesIO(data),
         tag=tags,
-        encoding="utf-8",
+        encoding=None if document.declares_encoding else "utf-8",
         resolve_entities=False,
         remove_blank_text=True,
         remove_comments=True,
@@ -54,11 +55,16 @@ def elements(document: Document, *tags: str) -> Iterator[Element]:
     try:
         yield from (element for _, element in stream)
     except etree.XMLSyntaxError as error:
+        if re.search("(?i)encoding|conversion failed", error.msg):
+            problem = "its encoding is not the one that it declares, or is not known"
+            raise InputError(problem, NAME_THE_ENCODING, place=f"line {error.lineno}") from error
         if "XML_PARSE_HUGE" in error.msg:
             problem = "it is over the limit of 256 levels of nesting, or of 10 MB in one text or attribute"
             raise InputError(problem, "Simplify it there.", place=f"line {error.lineno}") from error
         problem = f"the XML is cut short or malformed ({re.sub(r', line [0-9]+, column.*', '', error.msg)})"
-        raise InputError(problem, "Mend it there, or save it again.", place=f"line {error.lineno}") from error
+        raise InputError(
+            problem, "Correct it there, or save it again.", place=f"line {error.lineno}"
+        ) from error
 
 
 def _check_lengths(data: bytes, tags: tuple[str, ...]) -> None:

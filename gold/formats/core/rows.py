@@ -14,7 +14,7 @@ _NOT_A_ROW = re.compile(r"[,;\s]*$|sep=.$|#(?![A-Z/0]+[!?]|N/A)")
 
 
 def first_row(document: Document) -> str:
-    return next((row for _, row in numbered_rows(document.data[:65536].decode(errors="ignore"))), "")
+    return next((row for _, row in numbered_rows(document.head)), "")
 
 
 def numbered_rows(text: str) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,8 @@ import msgspec
 from goldseed.gold import store, tracks
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_path, explained, inside, read_bytes
-from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core import annotators, limits
+from goldseed.gold.formats.core.annotators import Work
 from goldseed.gold.formats.core.documents import Folder, ZipFolder, located
 from goldseed.gold.formats.cvat.annotations import is_video, on_frames, shapes_on
 from goldseed.gold.formats.cvat.backup_json import Head, JobContent, ManifestRow, TaskHead
@@ -24,6 +26,7 @@ from goldseed.gold.formats.cvat.labels import Json, label_from_wire, label_to_wi
 from goldseed.gold.formats.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
+from goldseed.gold.read_options import ReadOptions
 from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, CvatProject, GroundTruth, Job, Task
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import Project, State
@@ -78,17 +81,64 @@ def read_backup(path: Path, start: State) -> State:
     return State((project,), unavailable=LOST_IN_BACKUPS)
 
 
-def read_gold(folder: Folder, head: str, items: Sequence[Item]) -> Gold:
-    """The labels and shapes in a project's or a task's backup, packed or not, without ground-truth jobs."""
+def read_gold(folder: Folder, head: str, items: Sequence[Item], options: ReadOptions) -> Gold:
+    """The finished work in a project's or a task's backup, packed or not, without ground-truth jobs."""
     top, start = posixpath.join(posixpath.dirname(head), ""), State((Project("", items=tuple(items)),))
     backup = _Backup(folder, top)
     with _whole():
-        if head.endswith("project.json"):
-            return _project(backup, start).as_gold()
-        labels = _labels(backup.json("task.json", Head))
-        return assembled(
-            Project("", labels, cvat=CvatProject()), [_task(backup, "", labels, start)]
-        ).as_gold()
+        labels = _labels(backup.json(posixpath.basename(head), Head))
+        folders = _task_folders(backup) if head.endswith("project.json") else [""]
+        tasks = [_task(backup, name, labels, start) for name in folders]
+        works: dict[str, list[Work[Shapes]]] = {}
+        for name, task in zip(folders, tasks, strict=True):
+            for image, work in _works(backup, name, task, labels):
+                works.setdefault(image, []).append(work)
+        gold = assembled(Project("", labels, cvat=CvatProject()), tasks).as_gold()
+    if not works:
+        return gold
+    chosen = annotators.choose([works.get(item.name, []) for item in gold.items], options.annotator)
+    finished = {
+        item.name: Shapes(shape for work in own for shape in work.content)
+        for item, own in zip(gold.items, chosen, strict=True)
+        if own
+    }
+    unfinished = tuple(item.name for item in gold.items if item.name not in finished)
+    kept = tuple(item for item in gold.items if item.name in finished)
+    return gold.but(items=kept, shapes=finished, unfinished=unfinished)
+
+
+def _works(
+    backup: _Backup, folder: str, task: TaskContent, labels: tuple[Label, ...]
+) -> Iterator[tuple[str, Work[Shapes]]]:
+    """By image, who worked on it. A backup names no people, so tasks and consensus replicas stand for them.
+
+    A job with no shapes that is still in its first stage was never begun. If it has replicas, they have not
+    been merged into it.
+    """
+    jobs = backup.json(folder + "task.json", TaskHead)["jobs"]
+    contents = backup.json(folder + "annotations.json", list[JobContent])
+    done: set[str] = set()
+    replicas: Counter[str] = Counter()
+    unmerged = []
+    for job, wire in zip(jobs, contents, strict=True):
+        if not (any(wire.values()) or job.get("status", "annotation") != "annotation"):
+            continue
+        frames = range(job["start_frame"], job["stop_frame"] + 1)
+        own = task.items if is_video(task.items) else task.items[frames.start : frames.stop]
+        if job.get("type", "annotation") == "annotation":
+            done.update(item.name for item in own)
+        elif job["type"] == "consensus_replica":
+            shapes = shapes_on(frames, wire, task.items, labels)
+            for name in (item.name for item in own):
+                replicas[name] += 1
+                unmerged.append((name, Work(f"replica-{replicas[name]}", shapes.get(name, NO_SHAPES))))
+    yield from ((name, Work(task.task.name, shapes)) for name, shapes in task.shapes.items() if name in done)
+    yield from ((name, work) for name, work in unmerged if name not in done)
+
+
+def _task_folders(backup: _Backup) -> list[str]:
+    heads = (re.fullmatch(r"task_(\d+)/task\.json", name) for name in backup.names)
+    return [f"task_{number}/" for number in sorted(int(head[1]) for head in heads if head)]
 
 
 @contextmanager
@@ -123,10 +173,7 @@ def _labels(head: Json) -> tuple[Label, ...]:
 def _project(backup: _Backup, start: State) -> Project:
     head, names = backup.json("project.json", Head), backup.names
     labels = _labels(head)
-    numbers = sorted(
-        int(found[1]) for name in names if (found := re.fullmatch(r"task_(\d+)/task\.json", name))
-    )
-    tasks = [_task(backup, f"task_{number}/", labels, start) for number in numbers]
+    tasks = [_task(backup, folder, labels, start) for folder in _task_folders(backup)]
     pictures = [name for name in names if name.startswith(_ASSETS)]
     assets = {name.removeprefix(_ASSETS): backup.read(name) for name in pictures}
     guide = backup.read(_GUIDE).decode() if _GUIDE in names else ""
@@ -160,7 +207,9 @@ def _task(backup: _Backup, folder: str, labels: tuple[Label, ...], start: State)
 def _cut(shapes: Shapes, frames: range, size: int) -> Shapes:
     """One job's part of a video. Its tracks stop where the job does, though no keyframe says so."""
     shown = (shape for shape in tracks.interpolate(shapes, frames.stop) if shape.frame in frames)
-    return tracks.closed((one.but(track=one.track and f"{frames.start}-{one.track}") for one in shown), size)
+    return tracks.closed(
+        (shape.but(track=shape.track and f"{frames.start}-{shape.track}") for shape in shown), size
+    )
 
 
 def _frames(backup: _Backup, folder: str, size: int) -> list[Item]:

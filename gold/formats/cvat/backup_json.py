@@ -40,6 +40,7 @@ class _Job(TypedDict):
     start_frame: _Frame
     stop_frame: _Frame
     type: NotRequired[str]
+    status: NotRequired[str]
     frames: NotRequired[list[_Frame]]
 
 

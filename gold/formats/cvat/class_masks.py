@@ -1,30 +1,23 @@
-"""CVAT's "Segmentation mask" export: a colour for each class in labelmap.txt, and a PNG for each image."""
+"""CVAT's "Segmentation mask" export: class colours in labelmap.txt, and PNGs of classes and objects."""
 
 from __future__ import annotations
 
-import io
 import posixpath
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.core import limits, runs
+from goldseed.gold.formats.core import rasters
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import Document, photo_size
+from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.format import Format
-from goldseed.gold.formats.core.notes import Notes
+from goldseed.gold.formats.core.rasters import Raster
 from goldseed.gold.formats.core.text import lines
-from goldseed.gold.items import Gold, Item
+from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
-from goldseed.gold.shapes import Shape, ShapeType
 
 _UNPAINTED = Label("background", "#000000")
-
-
-def _recognises(document: Document) -> bool:
-    return posixpath.basename(document.name) == "labelmap.txt"
 
 
 def _labels(document: Document, collector: ShapeCollector) -> Iterator[Label]:
@@ -36,45 +29,44 @@ def _labels(document: Document, collector: ShapeCollector) -> Iterator[Label]:
             yield Label(name, f"#{red:02x}{green:02x}{blue:02x}")
 
 
-def _colors(content: bytes) -> NDArray[np.uint32]:
-    """Each pixel as 0xRRGGBB."""
-    from PIL import Image
-
-    width, height = photo_size(content)
-    limits.check(width * height, limits.PNG_MASK_PIXELS, "pixels in a mask")
-    try:
-        with Image.open(io.BytesIO(content)) as image:
-            packed = np.frombuffer(image.convert("RGB").tobytes("raw", "BGRX"), "<u4")
-        return np.asarray(packed.reshape(height, width) & 0xFFFFFF, np.uint32)
-    except (OSError, SyntaxError) as error:
-        raise ValueError(f"its image cannot be read ({error})") from error
+def _colors(content: bytes) -> Raster:
+    return rasters.packed_colors(rasters.png_pixels(content, "RGB")[0])
 
 
 def _read(document: Document, collector: ShapeCollector) -> None:
-    """Each class on an image is one mask, whatever objects it was painted as."""
     collector.labels = [label for label in _labels(document, collector) if label != _UNPAINTED]
     if len({label.color for label in collector.labels}) < len(collector.labels):
         raise InputError("two classes have the same colour", "Give each its own, and export again.")
-    folder = posixpath.join(posixpath.dirname(document.name), "SegmentationClass", "")
-    for name in document.folder.names():
-        if name.startswith(folder) and name.endswith(".png"):
-            collector.place, colors = name, _colors(document.folder.read(name))
-            collector.start(Item(name.removeprefix(folder), colors.shape[1], colors.shape[0]))
-            _read_image(colors, collector)
+    top, every = posixpath.dirname(document.name), set(document.folder.names())
+    by_class, by_object = (posixpath.join(top, f"Segmentation{kind}", "") for kind in ("Class", "Object"))
+    for path in sorted(every):
+        if path.startswith(by_class) and path.endswith(".png"):
+            collector.place, name = path, path.removeprefix(by_class)
+            classes = _colors(document.folder.read(path))
+            objects = _colors(document.folder.read(by_object + name)) if by_object + name in every else None
+            if objects is not None and objects.shape != classes.shape:
+                raise ValueError(f"its size differs from that of {by_object + name}")
+            collector.start(Item(name, classes.shape[1], classes.shape[0]))
+            _read_image(classes, objects, collector)
 
 
-def _read_image(colors: NDArray[np.uint32], collector: ShapeCollector) -> None:
-    unclaimed = np.count_nonzero(colors)
+def _read_image(classes: Raster, objects: Raster | None, collector: ShapeCollector) -> None:
+    """A class's pixels are split by their objects or, with no picture of those, into connected pieces."""
+    unclaimed = np.count_nonzero(classes)
     for label in collector.labels:
-        if (mask := colors == (color := int(label.color[1:], 16))).any():
-            collector.add(Shape(ShapeType.MASK, runs.from_pixels(mask, 0, 0), label.name))
-            unclaimed -= np.count_nonzero(mask) if color else 0
+        color = int(label.color[1:], 16)
+        if not (mask := classes == color).any():
+            continue
+        unclaimed -= np.count_nonzero(mask) if color else 0
+        numbered = rasters.pieces(mask) if objects is None else np.where(mask, objects + 1, 0)
+        for _, outline in rasters.outlines(numbered):
+            collector.mask(outline, label.name)
     if unclaimed:
         collector.note("pixels of colours that labelmap.txt does not list were left out")
 
 
-def _write(gold: Gold, notes: Notes) -> bytes:
-    raise InputError("segmentation masks are read, but not written", "Choose coco or cvat.")
+def _recognises(document: Document) -> bool:
+    return posixpath.basename(document.name) == "labelmap.txt"
 
 
-FORMAT = Format("segmentation-mask", "Segmentation mask", ".zip", _recognises, _read, _write, None)
+FORMAT = Format("segmentation-mask", "CVAT's Segmentation mask", ".zip", _recognises, _read)

@@ -11,7 +11,8 @@ from typing import Any
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.core import limits, markup, runs
+from goldseed.gold.formats.core import annotators, limits, markup, runs
+from goldseed.gold.formats.core.annotators import Work
 from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.markup import Element
@@ -30,6 +31,7 @@ def read(document: Document, collector: ShapeCollector) -> None:
     kinds: _Kinds = {}
     video, started = Item("", media="video"), False
     names: Counter[str] = Counter()
+    skipped: set[str] = set()
     for element in markup.elements(document, "meta", "image", "track"):
         if (parent := element.getparent()) is None or parent.getparent() is not None:
             continue
@@ -40,6 +42,9 @@ def read(document: Document, collector: ShapeCollector) -> None:
                 (label.name, one.name): one.type for label in collector.labels for one in label.attributes
             }
             video = _video(element)
+            skipped = _other_annotators_tasks(element, document, collector.options.annotator)
+        elif element.tag == "image" and element.get("task_id") in skipped:
+            collector.unfinished.append(posix(element.get("name", "")))
         elif element.tag == "image":
             _read_image(element, names, kinds, collector)
         else:
@@ -51,6 +56,24 @@ def read(document: Document, collector: ShapeCollector) -> None:
             element.clear()
     if not started and not names and video.frames:
         collector.start(video)
+
+
+def _other_annotators_tasks(meta: Element, document: Document, annotator: str) -> set[str]:
+    """In a project that gives the same images to several people, the ids of the tasks not to be read."""
+    assignees = {
+        task.findtext("id", ""): task.findtext("assignee/username") or ""
+        for task in meta.iterfind("project/tasks/task")
+    }
+    if len(set(assignees.values()) - {""}) < 2:
+        return set()
+    works: dict[tuple[str | None, ...], list[Work[str]]] = {}
+    for image in markup.elements(document, "image"):
+        task = image.get("task_id", "")
+        same_image = works.setdefault((image.get("name"), image.get("subset")), [])
+        same_image.append(Work(assignees.get(task) or "unknown", task))
+        image.clear()
+    chosen = annotators.choose(list(works.values()), annotator)
+    return assignees.keys() - {work.content for own in chosen for work in own}
 
 
 def _video(meta: Element) -> Item:
@@ -71,7 +94,7 @@ def _read_image(image: Element, names: Counter[str], kinds: _Kinds, collector: S
     name = posix(image.get("name", "")) or f"frame_{whole(image.get('id'), 'its id'):06d}"
     names[name] += 1
     if names[name] > 1 and (task := image.get("task_id")):
-        collector.note("images that share a name with an earlier one were named after their task too")
+        collector.remark("images that share a name with an earlier one were named after their task too")
         name = posix(f"task-{task}/{name}")
     collector.start(
         Item(name, whole(image.get("width", "0"), "a width"), whole(image.get("height", "0"), "a height"))

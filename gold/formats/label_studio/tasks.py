@@ -11,7 +11,8 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import msgspec
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.core import features
+from goldseed.gold.formats.core import annotators, features
+from goldseed.gold.formats.core.annotators import Work
 from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.format import Format
@@ -20,6 +21,8 @@ from goldseed.gold.formats.core.text import plain_values, posix, to_json
 from goldseed.gold.formats.label_studio.annotation import CAPABILITIES, fitted_results, object_name
 from goldseed.gold.formats.label_studio.results import read_results
 from goldseed.gold.items import Gold, Item
+from goldseed.gold.read_options import ALL
+from goldseed.gold.shapes import Value
 
 _ENDINGS: dict[Any, re.Pattern[str]] = {
     "image": re.compile(r"^data:image|\.(png|jpe?g|bmp|webp|gif|tiff?|svg)($|\?)", re.IGNORECASE),
@@ -35,6 +38,7 @@ class _Annotation(msgspec.Struct):
     result: list[Any] | None = None
     id: str | int | None = None
     completed_by: Any = None
+    model_version: Any = None
     was_cancelled: bool | None = None
     ground_truth: bool | None = None
 
@@ -60,39 +64,54 @@ def _read(document: Document, collector: ShapeCollector) -> None:
     if "annotation_id" in document.keys:
         raise InputError("it is Label Studio's JSON-MIN, which drops too much", "Export the project as JSON.")
     tasks = document.json(list[_Task]) if document.opening == b"[" else [document.json(_Task)]
-    for index, (task, item) in enumerate(zip(tasks, _items(tasks), strict=True)):
+    chosen = annotators.choose(_finished(tasks, collector), collector.options.annotator)
+    keeps_all = collector.options.annotator == ALL or not any(chosen)
+    collector.omits_unfinished = not keeps_all
+    for index, (task, item, works) in enumerate(zip(tasks, _items(tasks), chosen, strict=True)):
         collector.place = place = f"task {task.id or index + 1}"
-        annotations = _chosen(task, collector)
-        item = _sized(item, annotations)
+        if not works and not keeps_all:
+            collector.unfinished.append(item.name)
+            continue
+        item = _sized(item, [work.content for work in works])
         collector.start(item)
         real = collector.real(item.name) or item
         known = real.but(
             width=real.width or item.width, height=real.height or item.height, data=item.data | real.data
         )
-        for number, annotation in enumerate(annotations, 1):
+        for annotator, annotation in works:
             collector.place = place
-            who = {"annotator": _annotator(annotation, number)} if len(annotations) > 1 else {}
-            read_results(annotation.result or [], known, (), collector, attributes=dict(who))
+            who: dict[str, Value] = {"annotator": annotator} if len(works) > 1 else {}
+            read_results(annotation.result or [], known, (), collector, attributes=who)
 
 
-def _chosen(task: _Task, collector: ShapeCollector) -> list[_Annotation]:
-    done = [one for one in task.annotations or task.completions if not one.was_cancelled]
-    if not done and task.predictions:
-        collector.note("predictions were left out of tasks that have no annotation")
-    if len(done) > 1 and len(truths := [one for one in done if one.ground_truth]) == 1:
-        collector.note("of several annotations, only the ground truth was read")
-        return truths
-    if len(done) > 1:
-        collector.note(
-            "several annotations of a task were read together; the attribute 'annotator' parts them"
-        )
-    return done
+def _finished(tasks: list[_Task], collector: ShapeCollector) -> list[list[Work[_Annotation]]]:
+    """Each task's annotations that were not skipped. A file with no annotation gives its predictions."""
+    if not any(task.annotations or task.completions for task in tasks):
+        if collector.options.annotator == ALL or not any(task.predictions for task in tasks):
+            return [[] for _ in tasks]
+        collector.remark("it has no annotations, so its predictions were read")
+        return [_predictions(task) for task in tasks]
+    finished = []
+    for task in tasks:
+        done = [entry for entry in task.annotations or task.completions if not entry.was_cancelled]
+        truths = [entry for entry in done if entry.ground_truth]
+        if len(done) > 1 and len(truths) == 1 and collector.options.annotator in ("", ALL):
+            collector.remark("of several annotations, only the ground truth was read")
+            done = truths
+        finished.append([Work(_annotator(entry), entry) for entry in done])
+    return finished
 
 
-def _annotator(annotation: _Annotation, number: int) -> str:
+def _predictions(task: _Task) -> list[Work[_Annotation]]:
+    # An export may list only the ids of predictions.
+    whole = [entry for entry in task.predictions if isinstance(entry, dict)]
+    return [Work(_annotator(entry), entry) for entry in msgspec.convert(whole, list[_Annotation])]
+
+
+def _annotator(annotation: _Annotation) -> str:
     who = annotation.completed_by
     who = who.get("email") or who.get("id") if isinstance(who, dict) else who
-    return f"{who or 'unknown'} (annotation {annotation.id or number})"
+    return str(who or annotation.model_version or "unknown")
 
 
 def _items(tasks: list[_Task]) -> list[Item]:
@@ -138,7 +157,8 @@ def _file_name(address: str) -> str:
 
 
 def _sized(item: Item, annotations: list[_Annotation]) -> Item:
-    for result in (result for one in annotations for result in one.result or () if isinstance(result, dict)):
+    results = (result for annotation in annotations for result in annotation.result or ())
+    for result in (result for result in results if isinstance(result, dict)):
         size = result.get("original_width"), result.get("original_height")
         if all(size):
             width, height = msgspec.convert(size, tuple[float, float], strict=False)

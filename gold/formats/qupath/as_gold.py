@@ -19,6 +19,7 @@ from goldseed.gold.formats.qupath.project import ImageServer, files_in, from_ser
 from goldseed.gold.formats.qupath.qpdata_reading import load_qpdata
 from goldseed.gold.images import SLIDE_ENDINGS, open_image
 from goldseed.gold.items import Gold, Item
+from goldseed.gold.read_options import ReadOptions
 from goldseed.gold.settings.qupath import Core, QuPathImage, QuPathProject
 from goldseed.gold.shapes import Shape, Shapes, Value
 
@@ -26,7 +27,7 @@ _OFFSET_ENDINGS = (".mrxs", ".scn")
 """Slides whose scanned area begins away from their corner."""
 
 
-def read_project(folder: Folder, index: str, items: Sequence[Item]) -> Gold:
+def read_project(folder: Folder, index: str, items: Sequence[Item], options: ReadOptions) -> Gold:
     """Every object of every image."""
     catalogue, home = Catalogue(items), Path(folder.where(index)).parent
 
@@ -41,7 +42,7 @@ def read_project(folder: Folder, index: str, items: Sequence[Item]) -> Gold:
     )
 
 
-def read_qpdata(folder: Folder, name: str, items: Sequence[Item]) -> Gold:
+def read_qpdata(folder: Folder, name: str, items: Sequence[Item], options: ReadOptions) -> Gold:
     path = Path(folder.where(name))
     data = load_qpdata(folder.read(name, limits.QUPATH_BYTES), str(path))
     try:

@@ -14,10 +14,12 @@ import shapely
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.collector import PLANE
 from goldseed.gold.formats.core.documents import located
 from goldseed.gold.formats.core.polygon_repair import untangled
 from goldseed.gold.formats.qupath.objects import CASE_KEY, Grid, ImageData, ObjectKind, PathObject, Roi, argb
 from goldseed.gold.labels import Label
+from goldseed.gold.read_options import Plane
 from goldseed.gold.settings.qupath import Core, QuPathImage, TmaGrid
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, stable_id
 
@@ -138,27 +140,23 @@ def from_image_data(name: str, data: ImageData, origin: Origin) -> tuple[Shapes,
 
 
 def _shapes(name: str, data: ImageData, origin: Origin) -> Iterator[tuple[str, Shape]]:
-    empty, stacked = [], []
+    empty = []
     for one, _ in data.walk():
         if (shape := _shape(name, one.roi, origin)) is None:
             empty.append(one.name or one.id)
             continue
-        if any(one.roi.plane[1:]):
-            stacked.append(one.name or one.id)
+        plane = {PLANE: str(Plane(*one.roi.plane[1:]))} if any(one.roi.plane[1:]) else {}
         # QuPath gives NaN for a measurement that was never made, so that is what NaN means.
         values = {key: value for key, value in one.measurements.items() if math.isfinite(value)}
         score = values.pop(_SCORE, None)
         yield one.kind, shape.but(
             label=one.label, id=one.id, name=one.name, locked=one.locked,
-            score=score, attributes={**one.metadata, **values},
+            score=score, attributes={**one.metadata, **values, **plane},
         )  # fmt: skip
         if one.nucleus and (nucleus := _shape(name, one.nucleus, origin)):
             yield "nucleus", nucleus.but(id=one.id, label=one.label)
     if empty:
         warn(f"{name}: left out objects with no usable outline: {truncated_list(empty)}")
-    if stacked:
-        listed = truncated_list(stacked)
-        warn(f"{name}: objects of other z-slices or time points are read as on the first: {listed}")
 
 
 def _shape(name: str, roi: Roi, origin: Origin) -> Shape | None:

@@ -5,7 +5,10 @@ QuPath counts from the corner of a slide's scanned area, so shapes move by the i
 
 from __future__ import annotations
 
+import ast
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -23,6 +26,7 @@ from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.text import plain_values, spelled, to_json, typed
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
+from goldseed.gold.read_options import Plane
 from goldseed.gold.shapes import Shape, ShapeType, Value
 
 OBJECT_TYPE = "objectType"
@@ -92,7 +96,12 @@ def _read(document: Document, collector: ShapeCollector) -> None:
     origin = real.origin if real else (0, 0)
     collector.start(Item("", media="slide"))
     classes: dict[str, str] = {}
-    for index, feature in enumerate(_flattened(_features(document))):
+    listed = list(_flattened(_features(document)))
+    # QuPath leaves out the first plane, so in a file that names others, no plane means the first.
+    is_stack = any(_plane(feature) != Plane() for feature in listed)
+    for index, feature in enumerate(listed):
+        if is_stack and feature.geometry and not collector.takes_plane(_plane(feature)):
+            continue
         collector.place = f"features[{index}]"
         properties = feature.properties or {}
         if feature.geometry is None:
@@ -104,9 +113,23 @@ def _read(document: Document, collector: ShapeCollector) -> None:
             collector.note("cells were read by their outlines, without their nuclei")
 
 
+def _plane(feature: _Feature) -> Plane:
+    given = feature.geometry.plane if feature.geometry else None
+    return Plane(given.get("z", 0), given.get("t", 0)) if given else Plane()
+
+
+def _unpacked(value: Any) -> Any:
+    """GIS tools and GeoPandas save a nested property as text: as its JSON, or as Python prints it."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError):
+                return parse(value.strip())
+    return value
+
+
 def _label(properties: dict[str, Any], known: dict[str, str], collector: ShapeCollector) -> str:
     """A feature's class. `known` spares the work for one that has been met before."""
-    given = properties.get("classification")
+    given = _unpacked(properties.get("classification"))
     if given is None:
         return next((str(properties[key]) for key in _LABEL_KEYS if properties.get(key) is not None), "")
     if isinstance(given, str):
@@ -144,11 +167,13 @@ def _attributes(properties: dict[str, Any]) -> dict[str, Value]:
     if not properties.keys() <= _KNOWN:
         taken = _KNOWN if properties.get("classification") else _KNOWN.union(_LABEL_KEYS)
         found = {key: value for key, value in properties.items() if key not in taken}
-    if measurements := properties.get("measurements"):
+    if measurements := _unpacked(properties.get("measurements")):
         if not isinstance(measurements, dict):
-            measurements = {one.name: one.value for one in msgspec.convert(measurements, list[_Measurement])}
+            measurements = {
+                entry.name: entry.value for entry in msgspec.convert(measurements, list[_Measurement])
+            }
         found |= {name: value for name, value in measurements.items() if value not in _NOT_NUMBERS}
-    if metadata := properties.get("metadata"):
+    if metadata := _unpacked(properties.get("metadata")):
         for name, value in msgspec.convert(metadata, dict[str, Any]).items():
             found[name] = typed(value, "checkbox") if value in ("true", "false") else value
     return plain_values(found) if found else {}
@@ -161,8 +186,6 @@ def _read_geometry(
     fields: dict[str, Any],
     collector: ShapeCollector,
 ) -> None:
-    if geometry.plane and (geometry.plane.get("z") or geometry.plane.get("t")):
-        collector.note("shapes on other planes of a stack were read as if on the first")
     if geometry.type == "GeometryCollection":
         collector.note("geometry collections were split into a shape for each member")
         for member in geometry.geometries:

@@ -13,8 +13,8 @@ import msgspec
 
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.decoding import decode
 from goldseed.gold.formats.core.documents import DiskFolder, Folder
-from goldseed.gold.formats.core.text import as_utf8
 from goldseed.gold.formats.qupath.converting import from_image_data, to_image_data
 from goldseed.gold.formats.qupath.objects import ImageData, argb, hex_color
 from goldseed.gold.formats.qupath.qpdata_reading import load_qpdata
@@ -212,7 +212,7 @@ def labels_of(colors: Mapping[str, int | None]) -> tuple[Label, ...]:
 
 def _parse(files: Files, folder: str, name: str, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(as_utf8(files.get(name, b"{}"), lambda guess: None), type=kind)
+        return msgspec.json.decode(decode(files.get(name, b"{}"), errors="replace"), type=kind)
     except (msgspec.DecodeError, InputError, RecursionError) as error:
         mend = "Save the project again from QuPath."
         raise InputError(f"not as QuPath writes it ({error})", mend, path=f"{folder}/{name}") from error

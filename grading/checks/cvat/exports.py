@@ -79,7 +79,7 @@ class CocoSubset(SubsetExport, frozen=True, kw_only=True):
         if members[1:]:
             raise InputError(f"it holds {len(members)} subsets", "Export just the one subset's task.")
         with collect_warnings():
-            return _contents(formats.loads(archive.read(members[0]), members[0], format="coco"))
+            return _contents(formats.loads(archive.read(members[0]), members[0], format="coco", answer=True))
 
 
 class YoloSubset(SubsetExport, frozen=True, kw_only=True):

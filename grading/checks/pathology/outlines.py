@@ -120,7 +120,9 @@ class GroupsSaved(Check, frozen=True, kw_only=True):
     def _fault(self, evidence: Evidence, file: str) -> str:
         try:
             with collect_warnings():
-                shapes = formats.loads(evidence.file(file), file, format=self.format).all_shapes()
+                shapes = formats.loads(
+                    evidence.file(file), file, format=self.format, answer=True
+                ).all_shapes()
         except InputError as error:
             return str(error)
         if strange := set(shapes.labels) - set(self.labels):

@@ -9,6 +9,7 @@ import shapely
 from goldseed.gold import Attribute, Gold, Item, Label, Shape, ShapeType, formats, masks
 from goldseed.gold.errors import collect_warnings
 from goldseed.gold.labels import Joint
+from goldseed.gold.read_options import ReadOptions
 from goldseed.gold.shapes import Keypoint, Relation
 
 PHOTO = Item("a.png", 200, 100)
@@ -84,6 +85,9 @@ MOVING = Gold.of(
 )
 
 
+TEXT_FORMATS = [name for name in formats.FORMATS if not name.endswith("-mask")]
+
+
 def on_photo(*shapes, item=PHOTO):
     return Gold.of([(item, shapes)])
 
@@ -96,14 +100,14 @@ def zipped(files):
     return stream.getvalue()
 
 
-def read(path, items=()):
+def read(path, items=(), **options):
     with collect_warnings() as warnings:
-        return formats.read(path, items), " ".join(warnings)
+        return formats.read(path, items, ReadOptions(**options)), " ".join(warnings)
 
 
-def loads(data, name="a.json", items=()):
+def loads(data, name="a.json", items=(), **options):
     with collect_warnings() as warnings:
-        return formats.loads(data, name, items), " ".join(warnings)
+        return formats.loads(data, name, items, options=ReadOptions(**options)), " ".join(warnings)
 
 
 def dumps(gold, format):

@@ -116,7 +116,7 @@ def test_json():
     [
         ('{"a": NaN}', "finite"),
         ("[1e999]", "finite"),
-        ('["\\ud800"]', "surrogates"),
+        ('["\\ud800"]', "surrogate"),
         ("", "empty"),
         ("[1" + "0" * 400 + "]", "finite"),
         ('{"a": 1, "a": 2}', "two values"),

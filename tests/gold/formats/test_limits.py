@@ -8,7 +8,7 @@ import pytest
 
 from goldseed.gold import InputError, Shape, formats
 from goldseed.gold.formats.core import limits
-from tests.gold.formats.examples import PHOTO, dumps, on_photo, zipped
+from tests.gold.formats.examples import PHOTO, TEXT_FORMATS, dumps, on_photo, zipped
 from tests.gold.formats.fuzz import TARGETS, is_read, mutated, seeds
 
 
@@ -61,11 +61,11 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         formats.read(tmp_path / "a.json")
 
 
-@pytest.mark.parametrize("format", formats.FORMATS)
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 @pytest.mark.parametrize("word", [b"NaN", b"Infinity", b"1e999"])
 def test_what_is_not_a_number_is_never_a_coordinate(format, word):
     data = dumps(on_photo(Shape.box((10, 10, 20, 20)), Shape.box((77, 10, 177, 20))), format)[0]
-    spot = {"label-studio": b"38.5", "yolo": b"0.635000"}.get(format, b"77.0")
+    spot = {"label-studio": b"38.5", "yolo": b"0.635000", "voc": b"177"}.get(format, b"77.0")
     with pytest.raises(InputError):
         formats.loads(data.replace(spot, word), "a.txt", [PHOTO])
 

@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 from goldseed.gold import Gold, InputError, Item, Shape, ShapeType, formats
-from tests.gold.formats.examples import PHOTO, VIDEO, dumps, loads, on_photo, read, seen
+from goldseed.gold.read_options import ReadOptions
+from tests.gold.formats.examples import PHOTO, TEXT_FORMATS, VIDEO, dumps, loads, on_photo, read, seen
 
 BOX = Shape.box((1.5, 2.25, 30, 40), "Gewebe ä")
 SAVED = {
@@ -17,7 +18,6 @@ SAVED = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 big-endian, no mark": lambda text: text.encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
-    "windows-1252": lambda text: text.encode("cp1252"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "blank lines": lambda text: f"\n\n{text}\n\n".encode(),
@@ -29,7 +29,7 @@ def shapes_of(data, name="a.json", items=()):
     return loads(data if isinstance(data, str | bytes) else json.dumps(data), name, items)[0].all_shapes()
 
 
-@pytest.mark.parametrize("format", formats.FORMATS)
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 @pytest.mark.parametrize("saved", SAVED)
 def test_encodings_and_line_ends(format, saved):
     data = dumps(on_photo(BOX, BOX), format)[0]
@@ -38,12 +38,24 @@ def test_encodings_and_line_ends(format, saved):
     assert shapes_of(SAVED[saved](data.decode()), items=[PHOTO]) == clean
 
 
-def test_a_declared_encoding_is_used_and_a_guess_reported():
-    text = dumps(on_photo(BOX.but(label="腫瘍")), "asap")[0].decode()
-    declared = text.replace('"1.0"', '"1.0" encoding="Shift_JIS"', 1)
-    assert shapes_of(declared.encode("shift_jis"))[0].label == "腫瘍"
-    assert shapes_of(declared.encode())[0].label == "腫瘍"
-    assert "Windows-1252" in loads(text.encode("shift_jis"))[1]
+@pytest.mark.parametrize(
+    ("encoding", "label"), [("GBK", "猫"), ("Shift_JIS", "腫瘍"), ("windows-1252", "ä€")]
+)
+def test_xml_is_read_in_the_encoding_that_it_declares(encoding, label):
+    text = dumps(on_photo(BOX.but(label=label)), "asap")[0].decode()
+    declared = text.replace('"1.0"', f'"1.0" encoding="{encoding}"', 1)
+    assert shapes_of(declared.encode(encoding))[0].label == label
+
+
+@pytest.mark.parametrize("format", ["asap", "voc", "labelme", "coco", "csv"])
+def test_an_encoding_is_never_guessed(format):
+    data = dumps(on_photo(BOX.but(label="红细胞")), format)[0].decode().encode("gbk")
+    with pytest.raises(InputError, match=r"encoding is not UTF-8.*--encoding"):
+        formats.loads(data, "a")
+    assert formats.loads(data, "a", options=ReadOptions(encoding="gbk")).all_shapes()[0].label == "红细胞"
+    assert formats.loads(data, "a", answer=True).all_shapes().bounds == BOX.bounds
+    with pytest.raises(InputError, match="not a known encoding"):
+        formats.loads(data, "a", options=ReadOptions(encoding="chinese-ish"))
 
 
 @pytest.mark.parametrize("format", ["asap", "aperio", "yolo", "cvat"])
@@ -266,7 +278,7 @@ def test_label_studio_regions_wait_for_their_images_size():
         formats.dumps(gold, "coco")
 
 
-@pytest.mark.parametrize("format", [name for name in formats.FORMATS if name not in ("yolo", "mot")])
+@pytest.mark.parametrize("format", [name for name in TEXT_FORMATS if name not in ("yolo", "mot")])
 def test_a_file_with_no_shapes(format):
     gold = formats.loads(dumps(Gold.of([(PHOTO, [])]), format)[0], "a.x", [PHOTO], format)
     assert [(item.name, len(shapes)) for item, shapes in gold.sheets()] == [("a.png", 0)]

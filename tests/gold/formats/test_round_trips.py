@@ -17,6 +17,7 @@ from tests.gold.formats.examples import (
     PHOTO,
     RING,
     TEXT,
+    TEXT_FORMATS,
     dumps,
     loads,
     on_photo,
@@ -25,8 +26,8 @@ from tests.gold.formats.examples import (
     through,
 )  # fmt: skip
 
-PRECISION = dict.fromkeys(formats.FORMATS, 1e-5) | {"geojson": 0, "asap": 0, "qupath": 0.008, "yolo": 0.001}
-HOLDS_POLYGONS = [name for name in formats.FORMATS if name not in ("mot", "voc")]
+PRECISION = dict.fromkeys(TEXT_FORMATS, 1e-5) | {"geojson": 0, "asap": 0, "qupath": 0.008, "yolo": 0.001}
+HOLDS_POLYGONS = [name for name in TEXT_FORMATS if name not in ("mot", "voc")]
 
 labels = st.sampled_from(["car", "", "Tumör 腫瘍 🔬", "=1+1", "<b>&\"'</b>", "a: b", "007", "no"])
 xs, ys, sizes = st.floats(30, 150), st.floats(30, 60), st.floats(2, 25)
@@ -45,7 +46,8 @@ def stars(draw):
     return Shape.polygon(shapely.Polygon(shell, holes), draw(labels))
 
 
-def assert_same_shapes(sent, back, tolerance):
+def assert_same_shapes(sent, back, tolerance, labelled=True):
+    sent = sent if labelled else [shape.but(label="") for shape in sent]
     assert len(back) == len(sent)
     for one, other in zip(*(sorted(shapes, key=lambda s: s.label) for shapes in (sent, back)), strict=True):
         assert (other.type, other.label) == (one.type, one.label)
@@ -58,19 +60,23 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("round-trips")
 
 
-@pytest.mark.parametrize("format", formats.FORMATS)
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 @given(shapes=st.lists(boxes, min_size=1, max_size=4))
 def test_boxes(folder, format, shapes):
-    assert_same_shapes(shapes, seen(through(on_photo(*shapes), format, folder)[0]), PRECISION[format])
+    assert_same_shapes(
+        shapes, seen(through(on_photo(*shapes), format, folder)[0]), PRECISION[format], format != "napari-csv"
+    )
 
 
 @pytest.mark.parametrize("format", HOLDS_POLYGONS)
 @given(shapes=st.lists(stars(), min_size=1, max_size=3))
 def test_polygons_with_holes(folder, format, shapes):
-    assert_same_shapes(shapes, seen(through(on_photo(*shapes), format, folder)[0]), PRECISION[format])
+    assert_same_shapes(
+        shapes, seen(through(on_photo(*shapes), format, folder)[0]), PRECISION[format], format != "napari-csv"
+    )
 
 
-@pytest.mark.parametrize("format", ["geojson", "coco", "cvat", "label-studio"])
+@pytest.mark.parametrize("format", ["geojson", "coco", "cvat", "label-studio", "csv"])
 @given(bounds=bounds, angle=st.floats(0, 359), oval=st.booleans())
 def test_rotation(format, bounds, angle, oval):
     shape = (Shape.ellipse if oval and format != "coco" else Shape.box)(bounds, "a", angle=angle)
@@ -145,7 +151,7 @@ LOSSES = {
 }
 
 
-@pytest.mark.parametrize("format", formats.FORMATS)
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 @pytest.mark.parametrize("field", LOSSES)
 def test_a_field_is_kept_or_its_loss_reported(tmp_path, format, field):
     first, _, second, *_ = EVERYTHING.all_shapes()
@@ -154,7 +160,7 @@ def test_a_field_is_kept_or_its_loss_reported(tmp_path, format, field):
     assert (getattr(seen(back)[0], field) == getattr(shape, field)) != (LOSSES[field] in warnings)
 
 
-@pytest.mark.parametrize("format", formats.FORMATS)
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 @pytest.mark.parametrize("shape", list(EVERYTHING.all_shapes())[1:], ids=lambda shape: shape.type)
 def test_a_shape_is_kept_or_its_change_reported(tmp_path, format, shape):
     gold = on_photo(shape) if format not in ("mot", "cvat-video") else _filmed(shape)
@@ -174,7 +180,7 @@ def test_a_shape_is_kept_or_its_change_reported(tmp_path, format, shape):
         assert seen(back).union().symmetric_difference(shape.geometry).area < 0.5
 
 
-BOXED_BY_YOLO = {("yolo", ShapeType.BOX), ("yolo", ShapeType.ELLIPSE)}
+BOXED_BY_YOLO = {("yolo", ShapeType.ELLIPSE)}
 
 
 def _filmed(shape):
@@ -215,7 +221,7 @@ def test_qupath_gets_outlines_that_are_valid_on_its_grid():
     assert shapely.is_valid(shapely.from_geojson(dumps(on_photo(sliver), "qupath")[0]).geoms).all()
 
 
-@pytest.mark.parametrize("format", [name for name in formats.FORMATS if name != "geojson"])
+@pytest.mark.parametrize("format", [name for name in TEXT_FORMATS if name != "geojson"])
 def test_other_tools_get_no_author_or_digest(format):
     gold = on_photo(Shape.box((0, 0, 5, 5), "a"), item=PHOTO.but(digest="SECRET")).but(author="SECRET")
     assert b"SECRET" not in dumps(gold, format)[0]

@@ -11,7 +11,7 @@ import pytest
 import shapely
 
 from goldseed.gold import InputError, Item, ShapeType, formats, masks, tracks
-from tests.gold.formats.examples import dumps, loads, read, seen, through
+from tests.gold.formats.examples import dumps, loads, on_photo, read, seen, through
 
 _EXPECTED = Path(__file__).parents[4] / "shared/samples/expected.json"
 SAMPLES = json.loads(_EXPECTED.read_text())["files"] if _EXPECTED.is_file() else {}
@@ -30,7 +30,9 @@ def by_our_labels(values):
 def test_sample(shared, name):
     path, facts = shared / "samples" / name, SAMPLES[name]
     photo_is_absent = "labelformat_seg" in name
-    gold, warnings = read(path, [Item(f"{path.stem}.jpg", *facts["image_size"])] if photo_is_absent else ())
+    gold, warnings = read(
+        path, [Item(f"{path.stem}.jpg", *facts["image_size"])] if photo_is_absent else (), annotator="all"
+    )
     shapes = seen(gold)
 
     assert formats.detect(path) == NAMES.get(facts["format"], facts["format"].replace("_", "-"))
@@ -80,7 +82,9 @@ def test_label_studio_turns_boxes_about_their_corner(cases):
     assert quarter.points[:4] == pytest.approx(np.array([[100, 50], [100, 130], [80, 130], [80, 50]]))
     corners = np.array([[200, 50], [269.282, 90], [259.282, 107.321], [190, 67.321]])
     assert tilted.points[:4] == pytest.approx(corners, abs=0.001)
-    assert dumps(gold, "yolo")[0].startswith(b"0 0.225000 0.450000 0.050000 0.400000\n")
+    assert (
+        dumps(on_photo(quarter, item=gold.items[0]), "yolo")[0] == b"0 0.225000 0.450000 0.050000 0.400000\n"
+    )
 
 
 def test_a_two_point_polygon_is_reported(cases):
@@ -186,7 +190,7 @@ def test_yolo_without_its_images_is_refused(exports):
 @pytest.mark.parametrize("version", ["v0.5.1", "v0.6.0", "v0.7.0"])
 def test_each_layout_of_qupaths_export_reads_alike(shared, version):
     folder = shared / "platforms/qupath" / version
-    whole = read(folder / "rois.geojson")[0].all_shapes()
+    whole = read(folder / "rois.geojson", plane="0")[0].all_shapes()
     assert {shape.type.value for shape in whole} == {"box", "ellipse", "polygon", "line", "point"}
     for name in ("rois.array.geojson", "rois.geojson.gz"):
-        assert read(folder / name)[0].all_shapes() == whole
+        assert read(folder / name, plane="0")[0].all_shapes() == whole

@@ -7,9 +7,9 @@ import copy
 from urllib.parse import unquote
 
 from goldseed.gold.formats.cvat.annotations import KINDS, from_wire
-from goldseed.gold.formats.cvat.exports import exported
 from goldseed.gold.formats.cvat.quality import accuracy, random_frames
 from goldseed.gold.formats.cvat.reading import TaskContent, assembled
+from goldseed.gold.formats.cvat_exports import exported
 from goldseed.gold.items import Item
 from goldseed.gold.settings.cvat import Export, Task
 from goldseed.gold.state import Project

@@ -1,0 +1,50 @@
+"""The options of every command that reads annotation files."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, get_type_hints
+
+from typer import Option
+
+
+def _option(
+    name: str, kind: Any, default: object, help: str, metavar: str | None = None
+) -> inspect.Parameter:
+    flag = "--" + name.replace("_", "-")
+    option = Option(flag, help=help, metavar=metavar, rich_help_panel="Reading files")
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+_OPTIONS = (
+    _option("encoding", str, "", "Of files that are not Unicode, such as gbk or cp1252.", "NAME"),
+    _option("annotator", str, "", "Whose work to read, from an export with several people's.", "NAME"),
+    _option("plane", str, "", "Of a z-stack or time series: 3, or z=3,t=1. Counts from 0.", "PLANE"),
+    _option("masks", Literal["instances", "classes"] | None, None, "What a label image's values stand for."),
+    _option("ids_from", str, "", "The COCO file whose ids a list of results uses.", "FILE"),
+    _option("skip_missing", bool, False, "Leave out the annotations of images that are not given."),
+)
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command these options, gathered in its keyword parameter `reading: ReadOptions`."""
+
+    @functools.wraps(command)
+    def gathering(**arguments: Any) -> None:
+        from goldseed.gold.read_options import ReadOptions
+
+        given = {option.name: arguments.pop(option.name) for option in _OPTIONS}
+        command(**arguments, reading=ReadOptions(**{name: value for name, value in given.items() if value}))
+
+    # `seed --help` is quick because commands import ReadOptions, and with it shapely, only for type checkers.
+    hints = get_type_hints(command, localns={"ReadOptions": object}, include_extras=True)
+    own = inspect.signature(command).parameters
+    parameters = [own[name].replace(annotation=hints[name]) for name in own if name != "reading"]
+    parameters += _OPTIONS
+    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    vars(gathering)["__signature__"] = inspect.Signature(parameters)
+    return gathering

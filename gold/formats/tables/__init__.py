@@ -1,0 +1,1 @@
+"""Tables of points, boxes and outlines, as CSV."""
