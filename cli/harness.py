@@ -63,6 +63,7 @@ def export(
     platform: o.Platform = None,
     seed: o.Seed = None,
     unproven: o.Unproven = False,
+    force: o.Force = False,
     url: o.Url = None,
     out: o.Out = o.OUT,
     json: o.Json = False,
@@ -77,7 +78,8 @@ def export(
         def job(name: str) -> Exported:
             return workflows.export(
                 name, to, o.folders(out), into=into, platform=platform, seed=seed, image=image,
-                solver_image=solver_image, unproven=unproven, options=o.placing(url), progress=run.progress,
+                solver_image=solver_image, unproven=unproven, force=force, options=o.placing(url),
+                progress=run.progress,
             )  # fmt: skip
 
         names = o.chosen(task, all, lambda: every_task(platform))

@@ -37,6 +37,7 @@ def grade_html(grade: Grade) -> Html:
     )
     return joined(
         tag("p", judged(grade.outcome, grade.outcome == "pass"), f", score {figure(grade.score)}"),
+        *(tag("p", tag("b", "Note: "), remark) for remark in grade.remarks()),
         table(("", "Check", "Weight", "Credit", "Reason"), rows),
         tag("p", tag("small", "Not checked: ", "; ".join(grade.not_checked))) if grade.not_checked else "",
     )

@@ -30,6 +30,10 @@ class Grade(Record, frozen=True):
     checks: tuple[CheckResult, ...]
     not_checked: tuple[str, ...]
 
+    def remarks(self) -> list[str]:
+        """Sentences to show wherever the score is shown."""
+        return []
+
     def _repr_html_(self) -> str | None:
         return notebook.html(self)
 

@@ -10,6 +10,7 @@ from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.workflows.exporting.bundle import TERMS, WORK
 from goldseed.workflows.exporting.image import write_image
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
+from goldseed.workflows.overwriting import note_written, require_unedited
 
 SOLVER_IMAGE = "debian:bookworm"
 IMAGE_FOLDER = "goldseed-image"
@@ -30,9 +31,11 @@ def export(packer: Packer, into: Path, image: str | None, solver_image: str | No
             raise InputError(f"{name!r} is not an image's name", "Write it like registry/name:tag.")
     path = into / packer.task.id
     require_ours(path, f"tests/kit/{TERMS}")
+    require_unedited(path, force=packer.force)
     tag = write_image(into / IMAGE_FOLDER)
     with atomic_folder(path) as folder:
         _write_task(packer, folder, image or tag, solver_image or SOLVER_IMAGE)
+    note_written(path)
     return path, image or tag
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from goldseed.gold.files import atomic_folder, atomic_path, file_digest, files_under, read_bytes, write_atomic
 from goldseed.workflows.exporting.bundle import TERMS, WORK, ExportBundle
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
+from goldseed.workflows.overwriting import note_written, require_unedited
 
 PLUGIN = "goldseed-osworld"
 
@@ -26,12 +27,14 @@ def export(packer: Packer, into: Path) -> Path:
     path, private = into / _DOMAIN / "tasks" / f"{id}.json", into / _PRIVATE / id
     asset = into / _DOMAIN / "public" / "assets" / f"{id}.tar"
     require_ours(private, TERMS)
+    require_unedited(private, force=packer.force)
     with atomic_folder(private) as folder:
         _write_asset(packer, packer.write_kit(folder, key=True), asset)
         truth = {"format": "goldseed.osworld", "version": 1, "kit": f"reference_private/{id}"}
         write_atomic(folder / "gt.json", _json(truth | {"on_server": packer.on_server}))
         if packer.on_server:
             write_template(folder / _HOOK, _HOOK)
+    note_written(private)
     write_atomic(path, _json(_task(packer, asset)))
     write_template(into / PLUGIN / "pyproject.toml", "plugin.toml")
     write_template(into / PLUGIN / "goldseed_osworld.py", "plugin.py")

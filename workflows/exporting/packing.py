@@ -36,6 +36,8 @@ class Packer:
     context: Context
     built: Build
     caveats: tuple[str, ...] = ()
+    force: bool = False
+    """Whether to replace an earlier export that somebody has edited."""
 
     @cached_property
     def key(self) -> Key:

@@ -43,6 +43,7 @@ def export(
     platform: str | None = None,
     seed: int | None = None,
     unproven: bool = False,
+    force: bool = False,
     image: str | None = None,
     solver_image: str | None = None,
     options: Options = Options(),
@@ -50,7 +51,7 @@ def export(
 ) -> Exported:
     """Build and prove a task if need be, and write it for a harness, by default under `exports/HARNESS/`.
 
-    A task that fails its proof is exported only as `unproven`.
+    A task that fails its proof needs `unproven`. Replacing an export that was edited needs `force`.
     For Harbor, `image` names the one that holds goldseed, and `solver_image` the one that the agent gets.
     """
     if harness not in HARNESSES:
@@ -65,7 +66,7 @@ def export(
         context, built = handout(task, context, folders, progress, unproven=unproven)
         built.keep()
         into.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds keys
-        packer = Packer(task, context, built, (UNPROVEN,) * unproven)
+        packer = Packer(task, context, built, (UNPROVEN,) * unproven, force)
         progress(f"Exporting {task.id}", 0, 0)
         if harness == "harbor":
             path, tag = harbor.export(packer, into, image, solver_image)

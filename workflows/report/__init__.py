@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from goldseed.fixtures.folders import Folders
-from goldseed.gold.files import write_atomic
+from goldseed.workflows.overwriting import write_output
 from goldseed.workflows.report import accounts
 from goldseed.workflows.scoring import Graded
 
@@ -17,15 +17,18 @@ if TYPE_CHECKING:
 __all__ = ["flaw_fates", "report"]
 
 
-def report(graded: Graded, path: str | PathLike[str], folders: Folders = Folders()) -> Path:
+def report(
+    graded: Graded, path: str | PathLike[str], folders: Folders = Folders(), *, force: bool = False
+) -> Path:
     """Write a page that shows the solver's work over the gold, and explains each miss.
 
-    It needs nothing but itself to be read, and gives the answers away.
+    It needs nothing but itself to be read, and gives the answers away. It replaces an earlier report that
+    nobody has changed, and any other file only with `force`.
     """
     from goldseed.workflows.report.attempt import attempt_of
     from goldseed.workflows.report.page import page
 
-    write_atomic(Path(path), page(attempt_of(graded, folders)))
+    write_output(Path(path), page(attempt_of(graded, folders)), force=force, private=True)
     return Path(path)
 
 

@@ -170,6 +170,7 @@ def attempt_of(graded: Graded, folders: Folders) -> GradedAttempt:
     )
     with collect_warnings():  # grading has given them
         key, capture = read_capture(path, place, built)
+        built = built.kept(capture.start) or built
         if score(key, capture, built.public).checks != graded.checks:
             raise CannotGradeError("it no longer gives this grade", "Grade it again.", path=path)
         solved = built.solved() if capture.start == built.manifest.start else None
