@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-from goldseed.fixtures import catalogue, material
+from goldseed.fixtures import catalogue, material, swapped
 from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import GOLD_FOLDER, task_of
@@ -70,8 +70,9 @@ def new_task(
     exercise = task.recipe(source, context)
 
     with atomic_folder(folder, replace=False) as fresh:
-        (fresh / GOLD_FOLDER).mkdir()
-        formats.write(drawn, fresh / GOLD_FOLDER, "geojson")
+        fresh.chmod(0o700)
+        (fresh / GOLD_FOLDER).mkdir(mode=0o700)
+        formats.write(swapped.with_original_digests(drawn, gold), fresh / GOLD_FOLDER, "geojson")
         if guide:
             write_atomic(fresh / guide_name, guide_content)
         write_atomic(fresh / catalogue.TASK_FILE, spec.but(guide=guide_name).text())
