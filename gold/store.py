@@ -29,6 +29,7 @@ VERSIONS = {
     "inventory": 1,
     "kit": 1,
     "attempt": 1,
+    "flaws": 1,
     "verdict": 1,
     "images": 1,
 }

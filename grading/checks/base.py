@@ -15,6 +15,7 @@ from goldseed.grading.comparison import ShapeComparison, ShapePair, each_shape, 
 from goldseed.grading.credit import Scale
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, count, matchings
+from goldseed.grading.silence import Silence
 
 
 class ShapeCheck(Check, frozen=True, kw_only=True):
@@ -25,6 +26,7 @@ class ShapeCheck(Check, frozen=True, kw_only=True):
     answer: Answer = Answer()
     ignore: dict[str, Shapes] = {}
     """Regions in which a shape that matches nothing is not an extra."""
+    silence: Silence = Silence()
     labels: tuple[str, ...] = ()
     """If given, only the solver's shapes with these labels, on the gold's items, are judged."""
     by_id: bool = False
@@ -48,8 +50,13 @@ class ShapeCheck(Check, frozen=True, kw_only=True):
             return work
         return {item: work.get(item, NO_SHAPES).labelled(*self.labels) for item in self.gold}
 
-    def compare(self, found: ShapesByItem) -> ShapeComparison:
-        return ShapeComparison(found, self.gold, self.criterion, self.ignore, self.by_id)
+    def compare(self, found: ShapesByItem, wrong: ShapesByItem | None = None) -> ShapeComparison:
+        """`wrong` are shapes that the solver had to change. No silence of the gold excuses them."""
+        comparison = ShapeComparison(found, self.gold, self.criterion, self.ignore, self.by_id)
+        for item, extras in comparison.extra.items():
+            gold, given = self.gold.get(item, NO_SHAPES), (wrong or {}).get(item, NO_SHAPES)
+            comparison.extra[item] = self.silence.unexcused(item, extras, gold, given, self.criterion)
+        return comparison
 
     def redrawn(self, solved: Evidence, found: ShapesByItem) -> State:
         """The solved state with these shapes in place of the judged ones, on the items given."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 from typing import Any
 
@@ -22,9 +22,12 @@ from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Pairs, assign, single_points
 from goldseed.grading.metrics import ShapesByItem, count
 from goldseed.grading.misses import Miss, added, miss_at, missed, quoted, wrong_value
+from goldseed.grading.silence import Silence
 
 FLAG = "flag-"
 """How the label of a reviewer's flag begins. The flaw's type follows."""
+_FLAG_SIZE = 4
+"""Pixels from the middle of a flag that is a box to its edge."""
 
 
 def false_kept(item: str, candidate: Shape) -> Miss:
@@ -39,27 +42,37 @@ def true_rejected(item: str, candidate: Shape) -> Miss:
 class Triaged(ShareCheck, frozen=True, kw_only=True):
     """The true candidates (`gold`) are kept and the false ones are gone.
 
-    Credit is the share of true ones kept less the share of false ones kept, so any constant answer earns 0.
+    The measure is the share of true ones kept less the share of false ones kept, so any constant answer
+    gives 0. For a pass, the shares of true and of false ones that are right must average `share`.
     """
 
     false: dict[str, Shapes]
+    baseline: float = 0.0
+    """What the best threshold on the model's scores reaches. Credit starts there."""
 
     flaw_outcome = "mended"
 
     def judge(self, found: ShapesByItem) -> Finding:
-        every = {item: shapes + self.false.get(item, NO_SHAPES) for item, shapes in self.gold.items()}
+        every = {
+            item: shapes + self.false.get(item, NO_SHAPES) + self.silence.doubtful.get(item, NO_SHAPES)
+            for item, shapes in self.gold.items()
+        }
         comparison = ShapeComparison(found, every, self.criterion)
-        false = {id(shape) for _, shape in each_shape(self.false)}
+        true, false = ({id(shape) for _, shape in each_shape(side)} for side in (self.gold, self.false))
         fooled = [false_kept(pair.item, pair.yours) for pair in comparison.pairs if id(pair.right) in false]
-        lost = [(item, shape) for item, shape in each_shape(comparison.missed) if id(shape) not in false]
+        lost = [
+            true_rejected(item, shape) for item, shape in each_shape(comparison.missed) if id(shape) in true
+        ]
         others = [added(item, shape) for item, shape in each_shape(comparison.extra)]
         trues, falses = count(self.gold), count(self.false)
         kept, wrong = trues - len(lost), len(fooled) + len(others)
         reason = f"kept {kept} of {trues} true candidates, {len(fooled)} of {falses} false"
         reason += f" and {len(others)} other shapes"
-        credit = self.scale.credit(kept / trues - wrong / falses)
-        met = self.scale.passes((kept + falses - wrong) / (trues + falses))
-        return Finding(credit, met, reason, [true_rejected(*place) for place in lost] + fooled + others)
+        value = kept / trues - wrong / falses
+        met = self.scale.passes((1 + value) / 2) and value > self.baseline + 1e-9
+        return Finding(
+            self.scale.but(baseline=self.baseline).credit(value), met, reason, lost + fooled + others
+        )
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         return {**super().tricks(solved), "accept all": self.answer.lazily(solved, lambda item, given: given)}
@@ -124,7 +137,7 @@ def flag(on: Geometry, flaw_type: str, marker: ShapeType) -> Shape:
     x, y = point_inside(on)
     if marker is ShapeType.POINT:
         return Shape.point(x, y, FLAG + flaw_type)
-    return Shape.box((x - 4, y - 4, x + 4, y + 4), FLAG + flaw_type)
+    return Shape.box((x - _FLAG_SIZE, y - _FLAG_SIZE, x + _FLAG_SIZE, y + _FLAG_SIZE), FLAG + flaw_type)
 
 
 def overlooked(flaw: Flaw, words: str) -> Miss:
@@ -142,15 +155,20 @@ class Flagged(Check, frozen=True, kw_only=True):
     share: float = 1.0
     target: float | None = 1.0
     answer: Answer = Answer()
+    silence: Silence = Silence()
+    """A flag on a doubtful shape is not stray. Nor is one for a missed object, in incomplete gold."""
 
     flaw_outcome = "found"
 
     def measure(self, evidence: Evidence) -> Finding:
         work = self.answer.read(evidence)
         flagged, wrong, stray = list[Flaw](), list[Miss](), list[Miss]()
-        for item in dict.fromkeys([*work, *(flaw.item for flaw in self.flaws)]):
+        flaws_on = defaultdict(list)
+        for flaw in self.flaws:
+            flaws_on[flaw.item].append(flaw)
+        for item in dict.fromkeys([*work, *flaws_on]):
             flags = single_points(work.get(item, NO_SHAPES).where(_is_flag))
-            flaws = [flaw for flaw in self.flaws if flaw.item == item]
+            flaws = flaws_on[item]
             placed = self._placed(flags, flaws)
             flagged += (flaws[index] for index in placed)
             for index, flaw in enumerate(flaws):
@@ -161,10 +179,17 @@ class Flagged(Check, frozen=True, kw_only=True):
                     wrong.append(Miss("misnamed", why, item, flaw.right, flaw.wrong + Shapes([own])))
             why = "Your flag is on no flaw, or on one that has a flag already."
             for spare in without(flags, np.array(list(placed.values()), dtype=int)):
-                stray.append(miss_at(item, spare, None, "stray flag", why))
+                if not self._is_excused(item, spare):
+                    stray.append(miss_at(item, spare, None, "stray flag", why))
         what = "flaws named" if self.named else "flaws flagged"
         finding = itemised(what, len(self.flaws), wrong, stray, scale=Scale(self.share, self.target))
         return finding.but(work=work, resolved=lambda flaw: flaw in flagged)
+
+    def _is_excused(self, item: str, spare: Shape) -> bool:
+        if spare.label == FLAG + "missed" and item in self.silence.incomplete:
+            return True
+        doubtful = self.silence.doubtful.get(item, NO_SHAPES).geometry
+        return bool(shapely.dwithin(spare.geometry.centroid, doubtful, max(self.reach, _FLAG_SIZE)).any())
 
     def _placed(self, flags: Shapes, flaws: list[Flaw]) -> dict[int, int]:
         """The index of each flaw's flag. One that names it rightly is preferred."""

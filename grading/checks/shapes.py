@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.base import ShareCheck
-from goldseed.grading.comparison import NEARBY, ShapeComparison
+from goldseed.grading.comparison import NEARBY, ShapeComparison, by_item
 from goldseed.grading.credit import counted, itemised
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import candidates, match
@@ -55,19 +54,20 @@ class Kept(ShareCheck, frozen=True, kw_only=True):
 
 
 class Mended(ShareCheck, frozen=True, kw_only=True):
-    """Each flaw is put right: its gold is matched, and no wrong shape is left on it.
+    """Each flaw is put right: its gold is matched, and none of its wrong shapes still stands.
 
     A new error elsewhere cancels a mended flaw, so that deleting everything earns nothing.
     """
 
     flaws: tuple[Flaw, ...]
     baseline: int = 0
-    """How many flaws the best constant answer mends."""
+    """How many flaws the best rule mends that takes no look at the picture."""
 
     flaw_outcome = "mended"
 
     def judge(self, found: ShapesByItem) -> Finding:
-        comparison, total = self.compare(found), len(self.flaws)
+        wrong = by_item((flaw.item, shape) for flaw in self.flaws for shape in flaw.wrong)
+        comparison, total = self.compare(found, wrong), len(self.flaws)
         left, damage = self._errors(comparison)
         reason = f"{total - len(left)} of {total} flaws mended"
         reason += f"; new errors: {damage}" if damage else ""
@@ -80,25 +80,33 @@ class Mended(ShareCheck, frozen=True, kw_only=True):
         """The flaws that are left, and the number of new errors."""
         left: list[Flaw] = []
         damage = 0
-        by_item = defaultdict(list)
+        flaws_on = defaultdict(list)
         for flaw in self.flaws:
-            by_item[flaw.item].append(flaw)
+            flaws_on[flaw.item].append(flaw)
         for item, extras in comparison.extra.items():
-            flaws = by_item[item]
+            flaws = flaws_on[item]
             owner = {shape.id: index for index, flaw in enumerate(flaws) for shape in flaw.right + flaw.wrong}
-            known = self.gold.get(item, NO_SHAPES) + (shape for flaw in flaws for shape in flaw.wrong)
             lost = [owner.get(shape.id) for shape in comparison.missed[item]]
-            stray = [owner.get(id) for id in self._most_alike(extras, known)]
-            left += [flaws[index] for index in sorted({i for i in lost + stray if i is not None})]
-            damage += max(lost.count(None), stray.count(None))  # a moved shape is both lost and stray
+            wrong = Shapes(shape for flaw in flaws for shape in flaw.wrong)
+            standing = self._most_alike(extras, wrong, self.criterion.iou)
+            unmended = {index for index in (*lost, *map(owner.get, standing)) if index is not None}
+            left += [flaws[index] for index in sorted(unmended)]
+            # A failed attempt at a flaw that is left is no further error.
+            attempted = self._most_alike(extras, self.gold.get(item, NO_SHAPES) + wrong, NEARBY)
+            stray = sum(
+                unmended.isdisjoint(map(owner.get, ids)) for ids in zip(standing, attempted, strict=True)
+            )
+            damage += max(lost.count(None), stray)  # a moved shape is both lost and stray
         return left, damage
 
-    def _most_alike(self, extras: Shapes, known: Shapes) -> Iterator[str]:
+    def _most_alike(self, extras: Shapes, known: Shapes, least: float) -> list[str]:
         """For each extra shape, the id of the known one that it is most like, or "" if it is like none."""
-        pairs = candidates(extras, known, self.criterion.but(labels=False, attributes=()), NEARBY)
-        ranked = pairs.take(np.argsort(pairs.quality, kind="stable"))
-        best = dict(zip(ranked.found.tolist(), ranked.gold.tolist(), strict=True))
-        return (known[best[index]].id if index in best else "" for index in range(len(extras)))
+        best = [""] * len(extras)
+        if extras and known:
+            pairs = candidates(extras, known, self.criterion.but(labels=False, attributes=()), least)
+            for extra, index, _ in zip(*pairs.take(np.argsort(pairs.quality, kind="stable")), strict=True):
+                best[extra] = known[index].id
+        return best
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One flaw left as it was."""
