@@ -10,8 +10,10 @@ from typer import Argument, Option
 
 from goldseed.cli import options as o
 from goldseed.cli.printing import running, say, table
+from goldseed.cli.reading import with_reading_options
 
 if TYPE_CHECKING:
+    from goldseed.gold.read_options import ReadOptions
     from goldseed.workflows.creating import Created
     from goldseed.workflows.describing import Description
 
@@ -70,6 +72,7 @@ def _print_description(task: Description) -> None:
             say("\n".join(["", heading, *(f"  - {line}" for line in lines)]))
 
 
+@with_reading_options
 def new(
     name: Annotated[str, Argument(help="The task's name, and that of its folder under tasks/.")],
     images: Annotated[list[Path], Option(help="An image or slide, or a folder of them. May be repeated.")],
@@ -85,6 +88,8 @@ def new(
         float | None, Option(min=1e-4, max=1e5, help="Microns per pixel, if not in the file.")
     ] = None,
     json: o.Json = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Make a task from your own images and gold.
 
@@ -95,7 +100,7 @@ def new(
 
         created = new_task(
             name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
-            labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp,
+            labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp, reading=reading,
         )  # fmt: skip
         run.show(created, _print_created)
 

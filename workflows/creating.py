@@ -13,10 +13,12 @@ from goldseed.fixtures import catalogue, material, swapped
 from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import GOLD_FOLDER, task_of
+from goldseed.fixtures.solver_images import for_solver, require_plane
 from goldseed.fixtures.taskfile import VERSION, TaskFile
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Record
 
 
@@ -43,6 +45,7 @@ def new_task(
     cut_out: str = "",
     shape: Literal["box"] | None = None,
     mpp: float | None = None,
+    reading: ReadOptions = DEFAULT_OPTIONS,
 ) -> Created:
     """Write `tasks/NAME/`: a task of one kind on one platform, or one that is `like` a built-in task.
 
@@ -58,16 +61,18 @@ def new_task(
     guide_content = read_bytes(guide) if guide else b""
     places = tuple(_from(folder, place) for place in images)
     spec = TaskFile(VERSION, kind, "" if like else platform, like, images=places, mpp=mpp, shape=shape)
+    spec = spec.but(reading=ReadOptions(encoding=reading.encoding, plane=reading.plane))
 
-    opened = material.open_images(images, mpp)
-    drawn = material.read_gold(gold, [image.item(item) for item, image in opened.items()])
+    opened = material.open_images(images, mpp, reading.chosen_plane)
+    require_plane(opened.values(), reading.chosen_plane)
+    drawn = material.read_gold(gold, [image.item(item) for item, image in opened.items()], reading)
     drawn = material.relabelled(formats.cut_out(drawn, cut_out) if cut_out else drawn, labels or {})
     task = task_of(name, spec, folder)
     task.require_needs(drawn, gold.name)
     source = material.source_of(opened, drawn, task.needs, boxes=shape == "box")
     source = dataclasses.replace(source, documents={guide_name: guide_content} if guide else {})
     context = context_for(task, platform or None)
-    exercise = task.recipe(source, context)
+    exercise = task.recipe(for_solver(source, context.platform, measured=bool(like)), context)
 
     with atomic_folder(folder, replace=False) as fresh:
         fresh.chmod(0o700)
