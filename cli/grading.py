@@ -32,6 +32,9 @@ def grade(
     access_log: Annotated[
         Path | None, Option(metavar="FILE", help="The gateway's log, for the gates that score 0.")
     ] = None,
+    saved_by: Annotated[
+        str | None, Option(metavar="EMAIL", help="Label Studio: count this account's work as the solver's.")
+    ] = None,
     platform: o.Platform = None,
     url: o.Url = None,
     instance: o.Instance = "",
@@ -59,8 +62,9 @@ def grade(
             raise InputError("a report is of one attempt", "Give one --task, or one capture.")
         if report:
             require_replaceable(report, force=force)
+        options = o.placing(url).but(saved_by=saved_by)
         outcomes = batch_grading.grade_many(
-            attempts, access_log=access_log, options=o.placing(url), csv=csv, force=force,
+            attempts, access_log=access_log, options=options, csv=csv, force=force,
             progress=run.progress,
         )  # fmt: skip
         as_list = all or len(attempts) != 1 or any(path.is_dir() for path in saved)

@@ -11,15 +11,19 @@ from goldseed.cli import options as o
 from goldseed.cli.printing import running, say
 
 
-def serve(task: o.Task, url: o.Url = None, out: o.Out = o.OUT, json: o.Json = False) -> None:
-    """Start a pushed task's ML backend or MinIO, if it has stopped. It runs until `seed stop`.
+def serve(
+    task: o.Task, url: o.Url = None, instance: o.Instance = "", out: o.Out = o.OUT, json: o.Json = False
+) -> None:
+    """Start a pushed task's local Label Studio, ML backend or MinIO again. They run until `seed stop`.
 
     Example: `seed serve --task qa-T07`
     """
     with running(json) as run:
         from goldseed import workflows
 
-        services = workflows.serve(task, o.folders(out), options=o.placing(url), progress=run.progress)
+        services = workflows.serve(
+            task, o.folders(out, instance=instance), options=o.placing(url), progress=run.progress
+        )
         lines = [f"{name}: {address}" for name, address in services.items()]
         run.show({"task": task, "services": services}, lambda _: say("\n".join(lines) or "Nothing to serve."))
 

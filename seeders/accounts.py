@@ -65,16 +65,17 @@ def email(account: str) -> str:
     return f"{account}@{DOMAIN}"
 
 
-def _slug(task: str) -> str:
+def slug(task: str) -> str:
+    """A task's name in a form that any server and file system takes."""
     plain = re.sub(r"[^a-z0-9_-]+", "-", task.lower())[:40]
     return plain if plain == task.lower() else f"{plain}-{hashlib.sha256(task.encode()).hexdigest()[:6]}"
 
 
 def solver_of(task: str) -> str:
     """The account that does a task."""
-    return f"solver-{_slug(task)}"
+    return f"solver-{slug(task)}"
 
 
 def keeper_of(task: str) -> str:
     """The account that owns what a task's push makes. That ownership is the mark that `remove` goes by."""
-    return f"keeper-{_slug(task)}"
+    return f"keeper-{slug(task)}"

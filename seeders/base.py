@@ -3,6 +3,7 @@
 A seeder supplies the steps; `goldseed.workflows.pushing` runs them, alike for all, in this order:
 
     connect, mark, and pull if there is a mark    nothing is changed unless a push is due
+    require_pushable                              the last chance to refuse with nothing changed
     remove, push, and solve if asked              started again from `remove` after a TransientError
     pull, differences                             a push that does not read back equal has failed
     seal                                          last, so that an unfinished push carries no mark
@@ -33,6 +34,8 @@ class Options(Record, frozen=True):
     """CVAT: the local path of the folder that the server has as its share."""
     root: str | None = None
     """QuPath: the path that the solver's folder will have on the solver's machine."""
+    saved_by: str | None = None
+    """For a grade: another account whose work counts as the solver's, where the application keeps authors."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Target:
     progress: Progress = silent
     start: Callable[[], State] = State
     """The start state as built, for the steps that are given none. Empty if there is no build."""
+    private: Path | None = None
+    """A folder that lasts between commands and that no solver sees. An exported task has none."""
 
 
 class Mark(Record, frozen=True):
@@ -168,6 +173,10 @@ class Seeder(ABC):
     def seal(self, mark: Mark) -> None:
         """Leave the mark where a solver cannot disturb it by accident."""
 
+    def require_pushable(self, start: State) -> None:
+        """Refuse a push that the server cannot take, or that would expose an answer. Change nothing."""
+        return None
+
     @abstractmethod
     def remove(self) -> int:
         """Remove the mark, then all that this task's pushes or its solver made. Returns how many things."""
@@ -202,6 +211,10 @@ class Seeder(ABC):
     def differences(self, wanted: State, found: State) -> list[str]:
         """How a pulled state falls short of the one that was pushed. Empty if it does not."""
         return state_differences(wanted, found, self.tolerance)
+
+    def close(self) -> None:
+        """After the last `remove`: stop and delete any local server that ran for this attempt alone."""
+        return None
 
     def serve(self) -> dict[str, str]:
         """Start any services that the solver is to connect to. Returns where each listens, by its name."""

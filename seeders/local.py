@@ -5,6 +5,7 @@ Each has a home folder in the user's cache, with its data, its log and a record 
 
 from __future__ import annotations
 
+import shutil
 import socket
 import time
 from abc import ABC, abstractmethod
@@ -61,10 +62,10 @@ class LocalServer(ABC):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    usual_port: ClassVar[int]
+    usual_port: int
 
     def __init__(self, home: Path | None = None, progress: Progress = silent) -> None:
-        self.home = (home or _homes() / self.name).absolute()
+        self.home = (home or homes() / self.name).absolute()
         self.progress = progress
 
     @abstractmethod
@@ -96,6 +97,11 @@ class LocalServer(ABC):
     def stop(self) -> Server | None:
         return _stop(self.home)
 
+    def delete(self) -> None:
+        """Stop it, and delete its home folder with all its data."""
+        self.stop()
+        shutil.rmtree(self.home, ignore_errors=True)
+
     def _start(self, port: int | None) -> Server:
         self.prepare()
         last = _recorded(self.home)
@@ -104,7 +110,7 @@ class LocalServer(ABC):
         process = programs.spawn(
             self.command(port), log, self.home, programs.bare_environment() | self.variables()
         )
-        server = Server(self.name, port, process.pid, _birth(process))
+        server = Server(self.home.name, port, process.pid, _birth(process))
         store.save(self.home / "server.json", "server", server)
         return server
 
@@ -128,15 +134,16 @@ class LocalServer(ABC):
 
 def running() -> list[Server]:
     """The user's local servers that are up. Asking installs and starts nothing."""
-    return [server for home in sorted(_homes().glob("*/")) if (server := _alive(home))]
+    return [server for home in sorted(homes().glob("*/")) if (server := _alive(home))]
 
 
 def stop_all() -> list[str]:
     """Stop the user's local servers, keeping their data. Returns their names."""
-    return [server.name for home in sorted(_homes().glob("*/")) if (server := _stop(home))]
+    return [server.name for home in sorted(homes().glob("*/")) if (server := _stop(home))]
 
 
-def _homes() -> Path:
+def homes() -> Path:
+    """The folder that holds every server's home folder."""
     return cache_folder() / "servers"
 
 
@@ -162,8 +169,8 @@ def _ports(process: psutil.Process) -> set[int]:
     """Where a process listens. On Windows, a virtual environment's Python leaves that to a child."""
     with suppress(psutil.NoSuchProcess):
         family = [process, *process.children()]
-        sockets = (one for member in family for one in member.net_connections("tcp"))
-        return {one.laddr.port for one in sockets if one.laddr and one.status == psutil.CONN_LISTEN}
+        sockets = (found for member in family for found in member.net_connections("tcp"))
+        return {found.laddr.port for found in sockets if found.laddr and found.status == psutil.CONN_LISTEN}
     return set()
 
 

@@ -21,9 +21,9 @@ from tests.cli.conftest import seed
 from tests.material import blob, write_material
 from tests.pages import PAGES, ROOT, blocks, tokens
 from tests.seeders.cvat.fixtures import environment
-from tests.seeders.label_studio.server import label_studio_server, local_label_studio, with_services
+from tests.seeders.label_studio.server import label_studio, label_studio_server, own_cache, with_services
 
-__all__ = ["label_studio_server", "local_label_studio", "seed", "with_services"]
+__all__ = ["label_studio", "label_studio_server", "own_cache", "seed", "with_services"]
 
 NEEDS = re.compile(r"#.*\bneeds \S")
 RUN_BY_CI = (ROOT / "Makefile").read_text() + (ROOT / ".ci/run").read_text()

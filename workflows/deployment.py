@@ -97,7 +97,7 @@ class Deployment:
         self.options, self.instance, self._folders = options, folders.instance, folders
         attempt, start = folders.attempt(task), partial(_start, task, folders)
         self.work = WorkFolder(folders.work(task), attempt, self.private)
-        target = Target(attempt, folders.public(task), self.work.path, options, progress, start)
+        target = Target(attempt, folders.public(task), self.work.path, options, progress, start, self.private)
         self.seeder = seeder_for(platform)(target)
         self._receipt_path = self.private / "receipts" / f"{platform}.json"
 

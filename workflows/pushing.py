@@ -159,6 +159,7 @@ class _Push:
 
     def _replace(self) -> Mark:
         start = self.built.start
+        self.seeder.require_pushable(start)
         self.seeder.remove()
         self.work.lay(self.built.public)
         self.seeder.push(start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from urllib.parse import unquote
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -31,10 +32,24 @@ def require_showable(item: Item) -> None:
         raise InputError(problem, mend, path=item.name)
 
 
+def safe_stem(stem: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", PurePosixPath(stem).name)[:40]
+
+
+def stem_in(address: str) -> str:
+    """The `safe_stem` of the file at an address, without the prefix that an upload gives it.
+
+    >>> stem_in("/data/upload/3/0a1b2c3d-my%20cat.jpg"), stem_in("/data/local-files/?d=pets/dog.png")
+    ('my_cat', 'dog')
+    """
+    name = unquote(address).replace("?d=", "/").partition("?")[0].rpartition("/")[2]
+    return safe_stem(PurePosixPath(re.sub(r"^[0-9a-f]{8}-", "", name)).stem)
+
+
 def file_of(item: Item, public: Path) -> File:
     """A name that is safe in a URL, and the content: as it is, or else as an upright PNG."""
     path = inside(public, item.path)
-    stem = re.sub(r"[^A-Za-z0-9_-]+", "_", PurePosixPath(item.stem).name)[:40]
+    stem = safe_stem(item.stem)
     if item.media == "audio" or _shown_as_it_is(path):
         return stem + path.suffix.lower(), read_bytes(path)
     image, png = open_image(path), io.BytesIO()
@@ -54,7 +69,7 @@ def batches(files: Iterable[File]) -> Iterator[list[File]]:
     """Few and small enough for one request each."""
     batch: list[File] = []
     for file in files:
-        if len(batch) == BATCH_FILES or (batch and sum(len(one[1]) for one in (*batch, file)) > BATCH_BYTES):
+        if len(batch) == BATCH_FILES or (batch and sum(len(data) for _, data in (*batch, file)) > BATCH_BYTES):
             yield batch
             batch = []
         batch.append(file)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from goldseed.gold.errors import GoldseedError, UnreachableError
+from goldseed.gold.errors import GoldseedError, UnreachableError, unknown
 from goldseed.gold.state import SOLVER
 from goldseed.seeders import accounts
 from goldseed.seeders.label_studio.session import BrokenError, LabelStudioClient
@@ -16,8 +16,8 @@ from goldseed.seeders.remote import KEEPER
 class LabelStudioAccounts:
     """Its methods name accounts as states do: KEEPER, SOLVER, or a simulated person's name."""
 
-    def __init__(self, admin: LabelStudioClient, task: str) -> None:
-        self._admin = admin
+    def __init__(self, admin: LabelStudioClient, task: str, saved_by: str | None = None) -> None:
+        self._admin, self._saved_by = admin, saved_by
         self._accounts = {KEEPER: accounts.keeper_of(task), SOLVER: accounts.solver_of(task)}
         self._sessions: dict[str, LabelStudioClient] = {}
         self._members: dict[str, Any] = {}
@@ -39,6 +39,20 @@ class LabelStudioAccounts:
     def ids(self) -> dict[str, int]:
         """As of the last `refresh`, since a server is slow to list its users."""
         return {name: user.id for name, user in (self._members or self.refresh()).items()}
+
+    def names(self) -> dict[int, str]:
+        """By user id. The account that a grade names with `saved_by` goes by SOLVER too."""
+        names = {id: name for name, id in self.ids().items()}
+        if self._saved_by:
+            users = {user.email.lower(): user.id for user in self._members.values()}
+            if self._saved_by.lower() not in users:
+                raise unknown("account", self._saved_by, sorted(users))
+            names[users[self._saved_by.lower()]] = SOLVER
+        return names
+
+    def address_of(self, name: str) -> str:
+        """The e-mail address of an account as `refresh` names it."""
+        return str(self._members[name].email) if name in self._members else name
 
     def enrol(self, names: Iterable[str]) -> None:
         """See that these people have accounts of ours, which show their names and not their addresses."""

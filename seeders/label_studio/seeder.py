@@ -7,15 +7,17 @@ is what `remove` goes by. The mark of a finished push is on the keeper's user re
 from __future__ import annotations
 
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.label_studio import SEQUENTIAL, LabelStudioProject
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders import accounts
 from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder
-from goldseed.seeders.label_studio import gateway, projects, tabs, wire
+from goldseed.seeders.label_studio import exposure, gateway, homes, projects, tabs, wire
 from goldseed.seeders.label_studio.admin import enter_local, enter_own
 from goldseed.seeders.label_studio.buckets import LocalMinio
 from goldseed.seeders.label_studio.config import settings_of
@@ -23,7 +25,7 @@ from goldseed.seeders.label_studio.differences import apart
 from goldseed.seeders.label_studio.media import require_showable
 from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.rehearsal import rehearsed
-from goldseed.seeders.label_studio.server import ADMIN, VERSION, LocalLabelStudio, admin_token
+from goldseed.seeders.label_studio.server import ADMIN, VERSION, LocalLabelStudio, admin_token, require_memory
 from goldseed.seeders.label_studio.services import Surroundings, services_of
 from goldseed.seeders.label_studio.session import LabelStudioClient, MissingError
 from goldseed.seeders.remote import KEEPER, Json
@@ -46,6 +48,8 @@ class LabelStudioSeeder(Seeder):
     )
     gateway_rules = gateway.RULES
 
+    _server: LocalLabelStudio | None
+    """The local server that is connected to, if it is one."""
     _admin: LabelStudioClient
     _people: LabelStudioAccounts
     _around: Surroundings
@@ -55,7 +59,13 @@ class LabelStudioSeeder(Seeder):
         return accounts.server_address(self.target.options.url, "LABEL_STUDIO_URL")
 
     def _local(self) -> LocalLabelStudio:
-        return LocalLabelStudio(progress=self.target.progress)
+        return homes.server_of(self.target)
+
+    def shared(self, start: State, solved: Callable[[], State]) -> str:
+        needs = [services_of(project) for project in start.projects]
+        if any(needed.buckets or needed.model for needed in needs):
+            return "all its instances would use the same ML backend or buckets"
+        return ""
 
     def asleep(self) -> bool:
         return self._own_url() is None and self._local().running() is None
@@ -80,23 +90,41 @@ class LabelStudioSeeder(Seeder):
         (LocalMinio() if program == LocalMinio.name else LocalLabelStudio()).install()
 
     def doctor(self) -> Health:
-        if self.asleep():
-            note = f"With no LABEL_STUDIO_URL, a push starts {VERSION} here, and installs it if need be."
-            return Health(self.platform.name, "not set up", note=note)
+        if self._own_url() is None:
+            require_memory()
+            if not LocalLabelStudio().program.exists():
+                note = f"With no LABEL_STUDIO_URL, the first push installs {VERSION} here."
+                return Health(self.platform.name, "not set up", note=note)
+            note = "With no LABEL_STUDIO_URL, each push starts a local server of its own."
+            return Health(self.platform.name, "ready", version=VERSION, edition="Community", note=note)
         url, about = self.connect(), self._admin.api.versions.get()
         rights = f"signed in as {self._admin.whoami().email}"
         return Health(self.platform.name, "ready", url, about.release, about.edition, rights)
 
     def address(self) -> str | None:
+        if url := self._own_url():
+            return url
         last = self._local().last()
-        return self._own_url() or (last.url if last else None)
+        return last.url if last else None
 
     def connect(self) -> str:
         url = self._own_url()
-        self._admin = enter_own(url) if url else enter_local(self._local())
-        self._people = LabelStudioAccounts(self._admin, self.target.task)
-        self._around = Surroundings(self.target, self._admin.http.url)
+        self._server = None if url else self._local()
+        self._use(enter_local(self._server) if self._server else enter_own(url or ""))
         return self._admin.http.url
+
+    def _use(self, admin: LabelStudioClient) -> None:
+        self._admin = admin
+        self._people = LabelStudioAccounts(admin, self.target.task, self.target.options.saved_by)
+        self._around = Surroundings(self.target, admin.http.url)
+
+    def require_pushable(self, start: State) -> None:
+        for project in start.projects:
+            for item in project.items:
+                require_showable(item)
+        if self._server is None:
+            replaced = {project.id for made in self._made().values() for project in made}
+            exposure.require_hidden(self._admin, start, self.target.public, replaced)
 
     def mark(self) -> Mark | None:
         keeper = self._people.refresh().get(KEEPER)
@@ -110,6 +138,8 @@ class LabelStudioSeeder(Seeder):
         keeper.api.users.update(self._people.ids()[KEEPER], phone=text)
 
     def remove(self) -> int:
+        if self.target.options.saved_by:
+            raise InputError("saved_by is for grades only", "Leave it out.")
         members = self._people.refresh()
         for name in members.keys() & {KEEPER, SOLVER}:
             self._people.session(name)  # stops here if the account is not ours
@@ -119,28 +149,40 @@ class LabelStudioSeeder(Seeder):
         for project in made:
             with suppress(MissingError):  # an earlier request, whose reply was lost, has deleted it
                 self._admin.api.projects.delete(project.id)
-            if self._own_url() is None:
-                shutil.rmtree(self._local().uploads(project.id), ignore_errors=True)
+            if self._server:
+                shutil.rmtree(self._server.uploads(project.id), ignore_errors=True)
         return len(made) + self._around.remove(self.target.start())
 
     def _made(self) -> dict[str, list[Any]]:
         """The projects that the keeper made and those that the solver made, oldest first."""
-        ids, every = self._people.ids(), list(self._admin.projects())
-        return {
-            name: [one for one in every if one.created_by and one.created_by.id == ids.get(name)]
-            for name in (KEEPER, SOLVER)
-        }
+        names = self._people.names()
+        made: dict[str, list[Any]] = {KEEPER: [], SOLVER: []}
+        for project in self._admin.projects():
+            if project.created_by and (maker := names.get(project.created_by.id)) in made:
+                made[maker].append(project)
+        return made
 
     def push(self, state: State) -> None:
-        for project in state.projects:
-            for item in project.items:
-                require_showable(item)
+        if self._server:
+            self._move_to_own_server()
         authors = (one.author for project in state.projects for one in project.annotations)
         self.target.progress("Making accounts", 0, 0)
         self._people.enrol((KEEPER, SOLVER, *state.accounts, *authors))
         self._around.make(state)
         for project in state.projects:
             self._create(project, SOLVER if project.owner == SOLVER else KEEPER)
+
+    def _move_to_own_server(self) -> None:
+        """A new push never goes to the server that all tasks once shared."""
+        own = homes.own_server(self.target)
+        homes.remember(self.target, own)
+        if self._server and self._server.home != own.home:
+            self._server = own
+            self._use(enter_local(own))
+
+    def close(self) -> None:
+        if self._own_url() is None:
+            homes.discard(self.target)
 
     def _create(self, project: Project, owner: str) -> None:
         session, ids = self._people.session(owner), self._people.ids()
@@ -198,7 +240,7 @@ class LabelStudioSeeder(Seeder):
         for project in solved.projects:
             if project.name in pushed:
                 id, known = pushed[project.name]
-                projects.change(solver, id, known, project, self._names())
+                projects.change(solver, id, known, project, self._people.names())
                 self._set_up(solver, id, project, settings_of(known))
             else:
                 self._create(project, SOLVER)
@@ -215,16 +257,29 @@ class LabelStudioSeeder(Seeder):
                 located.append((found, known or next(renamed, Project(found.title or "", owner=owner))))
         return located
 
-    def _names(self) -> dict[int, str]:
-        return {id: name for name, id in self._people.ids().items()}
-
     def pull(self, start: State) -> State:
         self._people.refresh()
-        names, pulled = self._names(), []
+        names, pulled = self._people.names(), []
         for found, known in self._located(start):
             tasks = self._admin.tasks(found.id)
             pulled.append(wire.project_of(known, self._settings(found, known, tasks), tasks, names))
+        self._warn_of_strangers(pulled, start)
         return State(tuple(pulled), tuple(name for name in start.accounts if name in names.values()))
+
+    def _warn_of_strangers(self, pulled: list[Project], start: State) -> None:
+        """Name each account that saved work and is neither the solver's nor a simulated person's."""
+        given = {work.author for project in start.projects for work in project.annotations}
+        expected = {KEEPER, SOLVER, *start.accounts, *given}
+        items: dict[str, list[str]] = {}
+        for project in pulled:
+            for work in project.annotations:
+                if (saver := work.edited_by or work.author) not in expected:
+                    items.setdefault(self._people.address_of(saver), []).append(work.item)
+        for address, names in items.items():
+            warn(
+                f"{address} saved work on {truncated_list(dict.fromkeys(names), 3)}, and is not the solver's account. "
+                f"To count it as the solver's, grade with --saved-by {address}"
+            )
 
     def _settings(self, found: Any, known: Project, tasks: list[Json]) -> LabelStudioProject:
         services = services_of(known)
@@ -254,7 +309,8 @@ class LabelStudioSeeder(Seeder):
         return Access(first, self._people.email(SOLVER), self._people.password(SOLVER), notes)
 
     def serve(self) -> dict[str, str]:
-        return self._around.start(self.target.start())
+        own = {self._server.title: self._admin.http.url} if self._server else {}
+        return own | self._around.start(self.target.start())
 
     def differences(self, wanted: State, found: State) -> list[str]:
         return super().differences(wanted, found) or list(apart(wanted, found, self.tolerance))

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import sqlite3
+import zlib
+from contextlib import closing
+import psutil
+from goldseed.gold.errors import UnreachableError
 import hashlib
 import shutil
 from functools import partial
@@ -14,6 +19,9 @@ from goldseed.seeders import accounts, local, programs
 VERSION = "1.23.2"
 ADMIN = "admin"
 
+_FIRST_PORT, _PORTS = 20_000, 10_000
+_MEMORY = 600 << 20
+"""Bytes that must be free for one more server. It takes about half of that."""
 _DATABASE = "label_studio.sqlite3"
 _PROGRAM = ("-m", "label_studio.server")
 _OUT_OF_BOUNDS = (
@@ -22,11 +30,14 @@ _OUT_OF_BOUNDS = (
 )  # fmt: skip
 """Label Studio bans reserved networks. This list leaves it the loopback, for the ML backend and MinIO."""
 _SETTINGS = '''\
-"""Written by goldseed at each start: Label Studio's own settings, with three changes."""
+"""Written by goldseed at each start: Label Studio's own settings, with four changes."""
 from core.settings.base import *  # the next import reads these from this module, before it has ended
 from core.settings.label_studio import *
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.http import HttpResponseNotFound
+
+# A browser sends a host's cookies to all its ports. With one name, a login here would end those elsewhere.
+SESSION_COOKIE_NAME = get_env("SESSION_COOKIE_NAME")
 
 # With SQLite's defaults, imports that overlap lose their annotations and still answer 201.
 DATABASES["default"]["OPTIONS"] = {
@@ -57,22 +68,41 @@ def admin_token() -> str:
     return hashlib.sha256(accounts.password("label-studio token").encode()).hexdigest()[:40]
 
 
+def require_memory() -> None:
+    if (free := psutil.virtual_memory().available) < _MEMORY:
+        problem = f"only {free >> 20} MB of memory is free, which is too little for another Label Studio"
+        raise UnreachableError(problem, "Run `seed stop`. The work is kept, and a grade starts what it needs.")
+
+
 class LocalLabelStudio(local.LocalServer):
     """The program is installed once in the cache. Each home folder has a database of its own."""
 
     name = "label-studio"
     title = "Label Studio"
-    usual_port = 8765
 
     def __init__(self, home: Path | None = None, progress: Progress = silent) -> None:
         super().__init__(home, progress)
         self.program = accounts.cache_folder().absolute() / "programs" / f"label-studio-{VERSION}"
+        # Servers that start at the same time must not want the same port.
+        self._number = zlib.crc32(self.home.name.encode())
+        self.usual_port = _FIRST_PORT + self._number % _PORTS
+
+    def has_mark(self, task: str) -> bool:
+        """Whether a push of the task stands on this server. Asking does not start it."""
+        path = self.home / "data" / _DATABASE
+        if not path.exists():
+            return False
+        keeper = accounts.email(accounts.keeper_of(task))
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            marks = database.execute("SELECT 1 FROM htx_user WHERE email = ? AND phone != ''", (keeper,))
+            return marks.fetchone() is not None
 
     def uploads(self, project: int) -> Path:
         """Where a project's files lie. The server leaves them there when the project is deleted."""
         return self.home / "data" / "media" / "upload" / str(project)
 
     def prepare(self) -> None:
+        require_memory()
         self.install()
         write_atomic(self.home / "goldseed_settings.py", _SETTINGS)
         if not (self.home / "data" / _DATABASE).exists():
@@ -86,6 +116,7 @@ class LocalLabelStudio(local.LocalServer):
     def variables(self) -> dict[str, str]:
         return _private(self.home) | {
             "DJANGO_SETTINGS_MODULE": "goldseed_settings",
+            "SESSION_COOKIE_NAME": f"sessionid_{self._number:08x}",
             "USE_DEFAULT_BANNED_SUBNETS": "false",
             "USER_ADDITIONAL_BANNED_SUBNETS": ",".join(_OUT_OF_BOUNDS),
             "DISABLE_SIGNUP_WITHOUT_LINK": "true",

@@ -17,7 +17,8 @@ from goldseed.seeders.retrying import busy_error
 TIMEOUT = httpx.Timeout(300, connect=10)
 GREETING_SECONDS = 30
 
-_PROJECT_FIELDS = "id,title,created_by,label_config,maximum_annotations,sampling,model_version"
+_PAGE = 1000
+_PROJECT_FIELDS = "id,title,created_by,label_config,maximum_annotations,sampling,model_version,total_annotations_number"
 _CHECK_ADDRESS = "Check --url or LABEL_STUDIO_URL."
 
 
@@ -71,7 +72,7 @@ class _Http(httpx.Client):
         if status == 404:
             return MissingError(answered, _CHECK_ADDRESS)
         if status >= 400:
-            return GoldseedError(answered, "Mend what it names in the task, and run the command again.")
+            return GoldseedError(answered, "Fix that in the task, and run the command again.")
         page = response.is_redirect or "html" in response.headers.get("Content-Type", "")
         if page and "/api/" in response.request.url.path:
             return UnreachableError(f"{answered}, with a page or a redirect for data", _CHECK_ADDRESS)
@@ -143,6 +144,23 @@ class LabelStudioClient:
             yield from page.items
             if not page.response.next:
                 return
+
+    def list_tasks(self, project: int, fields: str, **query: str) -> Iterator[Json]:
+        """Some fields of a project's tasks. The SDK's own list would end on a 404, which is an error here."""
+        asked = {"project": project, "include": fields, "resolve_uri": False, "page_size": _PAGE, **query}
+        for page in count(1):
+            reply = self.call("GET", "/api/tasks/", params=asked | {"page": page})
+            yield from reply["tasks"]
+            if page * _PAGE >= reply["total"]:
+                return
+
+    def stored_file(self, address: str) -> bytes | None:
+        """The file that a task names, if this server holds it. No other host is sent our token."""
+        path = address.removeprefix(self.http.url).removeprefix(urlsplit(self.http.url).path)
+        if not path.startswith(("/data/upload/", "/data/local-files/", "/storage-data/")):
+            return None
+        reply = self.http.get(path, headers=self._headers())
+        return reply.content if reply.is_success else None
 
     def tasks(self, project: int) -> list[Json]:
         """All of a project's tasks, with their annotations and predictions, in the order of their import."""

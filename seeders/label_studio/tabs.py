@@ -18,7 +18,6 @@ from goldseed.seeders.label_studio import wire
 from goldseed.seeders.label_studio.session import BrokenError, LabelStudioClient
 from goldseed.seeders.remote import Json
 
-_PAGE = 1000
 _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     "equal": operator.eq,
     "not_equal": operator.ne,
@@ -113,12 +112,7 @@ def _listed(
 def _query(session: LabelStudioClient, project: int, tab: Tab) -> Iterator[int]:
     # The server unquotes this parameter twice.
     query = json.dumps({"filters": _filters(tab)}).replace("%", quote("%"))
-    asked = {"project": project, "query": query, "include": "id", "page_size": _PAGE}
-    for page in count(1):
-        reply = session.call("GET", "/api/tasks/", params=asked | {"page": page})
-        yield from (task["id"] for task in reply["tasks"])
-        if page * _PAGE >= reply["total"]:
-            return
+    return (task["id"] for task in session.list_tasks(project, "id", query=query))
 
 
 def _timely(condition: Filter, project: Project) -> set[str]:

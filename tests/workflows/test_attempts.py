@@ -72,7 +72,7 @@ def test_on_cvat_each_instance_has_an_account_that_sees_only_its_own_work(seed, 
 
 @pytest.mark.parametrize(
     ("line", "words"),
-    [("label-studio --task qa-T04", "cannot keep two"), ("cvat --task qa-T15", "one organisation named")],
+    [("label-studio --task qa-T07", "same ML backend"), ("cvat --task qa-T15", "one organisation named")],
 )
 def test_instances_are_refused_where_they_would_meet(seed, cvat, line, words):
     assert words in seed(f"{line} --instance a", status=2).stderr

@@ -151,6 +151,7 @@ class Slot:
                 seeder = self._seeder(begun)
                 if retried(seeder.mark) is None or _stands(seeder, begun):
                     retried(seeder.remove)
+                    seeder.close()
             except GoldseedError as error:  # which must cost neither its grade nor the next attempt
                 warn(f"{begun.name} may be left on its server: {error}")
 

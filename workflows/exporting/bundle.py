@@ -66,6 +66,7 @@ class ExportBundle:
 
 def pushed(seeder: Seeder, start: State) -> State:
     """Push the start state, and return what reads back, which must be the same."""
+    seeder.require_pushable(start)
     seeder.remove()
     seeder.push(start)
     found = seeder.pull(start)

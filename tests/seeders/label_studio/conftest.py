@@ -7,9 +7,9 @@ from goldseed.seeders.label_studio import LabelStudioSeeder
 from goldseed.seeders.label_studio.server import admin_token
 from goldseed.seeders.label_studio.session import LabelStudioClient
 from tests.seeders.label_studio.proxy import proxy_to
-from tests.seeders.label_studio.server import label_studio, label_studio_server, local_label_studio
+from tests.seeders.label_studio.server import label_studio, label_studio_server, own_cache
 
-__all__ = ["label_studio", "label_studio_server", "local_label_studio"]
+__all__ = ["label_studio", "label_studio_server", "own_cache"]
 
 
 @pytest.fixture

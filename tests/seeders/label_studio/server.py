@@ -8,9 +8,9 @@ import shutil
 
 import pytest
 
+from goldseed.seeders import local
 from goldseed.seeders.label_studio.buckets import LocalMinio
 from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
-from goldseed.seeders.label_studio.services import LocalBackend
 
 SERVER = pytest.StashKey[LocalLabelStudio]()
 
@@ -18,7 +18,7 @@ SERVER = pytest.StashKey[LocalLabelStudio]()
 @pytest.fixture(scope="session")
 def label_studio_server(pytestconfig, tmp_path_factory):
     if SERVER not in pytestconfig.stash:
-        server = LocalLabelStudio(tmp_path_factory.mktemp("cache") / "servers" / LocalLabelStudio.name)
+        server = LocalLabelStudio(tmp_path_factory.mktemp("label-studio"))
         pytestconfig.stash[SERVER] = server
         pytestconfig.add_cleanup(server.stop)
     server = pytestconfig.stash[SERVER]
@@ -32,31 +32,26 @@ def label_studio(label_studio_server, monkeypatch):
     url = label_studio_server.running().url
     monkeypatch.setenv("LABEL_STUDIO_URL", url)
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", admin_token())
+    monkeypatch.setenv("GOLDSEED_TRUST_SOLVERS", "1")  # the tests share it, and their pictures
     return url
 
 
 @pytest.fixture
-def local_label_studio(label_studio_server, monkeypatch):
-    """The same server as the one that goldseed runs itself, with none named in the environment."""
-    cache = label_studio_server.home.parents[1]
-    if not (cache / "programs").exists():
-        (cache / "programs").symlink_to(label_studio_server.program.parent)
+def own_cache(tmp_path_factory, monkeypatch):
+    """A cache with the installed programs and no servers. Those that a test starts are stopped after it."""
+    programs, cache = LocalLabelStudio().program.parent, tmp_path_factory.mktemp("cache")
+    programs.mkdir(parents=True, exist_ok=True)
+    (cache / "programs").symlink_to(programs)
     monkeypatch.setenv("GOLDSEED_CACHE", str(cache))
-    monkeypatch.delenv("LABEL_STUDIO_URL", raising=False)
-    monkeypatch.delenv("LABEL_STUDIO_API_KEY", raising=False)
-    yield label_studio_server
-    label_studio_server.ensure()
+    yield cache
+    local.stop_all()
 
 
 @pytest.fixture
-def with_services(local_label_studio, monkeypatch):
-    """The local server, with an ML backend and a MinIO of the tests' own for any task that needs them."""
+def with_services(label_studio, own_cache, monkeypatch):
+    """The shared server, with an ML backend and a MinIO of the test's own for any task that needs them."""
     for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "GOLDSEED_ML_URL", "GOLDSEED_S3_URL"):
         monkeypatch.delenv(name, raising=False)
-    services = LocalBackend(), LocalMinio()
-    yield local_label_studio
-    for service in services:
-        service.stop()
 
 
 def require_minio():

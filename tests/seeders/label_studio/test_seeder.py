@@ -182,7 +182,7 @@ def test_a_tiff_and_a_turned_photograph_are_served_upright(seeder, label_studio,
 def test_what_a_browser_cannot_show_is_refused(seeder, item):
     start = State((Project("Large", items=(item,)),))
     with pytest.raises(InputError, match=f"{item.name}: Label Studio cannot show"):
-        seeder.push(start)
+        seeder.require_pushable(start)
     assert seeder.pull(start).projects == ()
 
 
