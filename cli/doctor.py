@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 def doctor(
     platform: Annotated[str | None, Option(help="By default, all.")] = None,
     trial: Annotated[
-        bool, Option("--trial", help="Labelbox: try the open points in your sandbox. It costs one data row.")
+        bool, Option("--trial", help="Also push and remove a tiny project. Labelbox bills its one row.")
     ] = False,
     json: o.Json = False,
 ) -> None:
-    """Report each platform's reach, version, edition and rights. No server is started or installed.
+    """Check that each platform has what a push needs. Nothing is started or changed.
 
     Example: `seed doctor`
     """

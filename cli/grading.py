@@ -73,7 +73,7 @@ def grade(
         for graded in run.report(outcomes, lambda one: _print(one, brief), as_list=as_list, failed=failed):
             run.fail(_STATUS[graded.outcome])
             if report:
-                run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders)}")
+                run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders, force=force)}")
 
 
 def _print(graded: Graded, brief: bool) -> None:

@@ -8,16 +8,13 @@ from __future__ import annotations
 import hashlib
 import hmac
 import re
-import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
-from filelock import FileLock
 
-from goldseed.gold.environment import setting
+from goldseed.gold.environment import kept_secret, setting
 from goldseed.gold.errors import InputError
-from goldseed.gold.files import explained, read_bytes, write_atomic
 
 DOMAIN = "goldseed.invalid"
 """Reserved, so an address in it marks an account as goldseed's and reaches nobody."""
@@ -47,13 +44,7 @@ def cache_folder() -> Path:
 
 def secret() -> str:
     """GOLDSEED_SECRET, or else the one in the user's configuration, which is made on first use."""
-    if given := setting("GOLDSEED_SECRET"):
-        return given
-    path = platformdirs.user_config_path("goldseed") / "secret"
-    with explained(path, "write"), FileLock(path.with_suffix(".lock"), timeout=30):
-        if not path.exists():
-            write_atomic(path, secrets.token_hex(32), private=True)
-    return read_bytes(path).decode().strip()
+    return setting("GOLDSEED_SECRET") or kept_secret("secret")
 
 
 def password(account: str) -> str:

@@ -173,9 +173,8 @@ class Seeder(ABC):
     def seal(self, mark: Mark) -> None:
         """Leave the mark where a solver cannot disturb it by accident."""
 
-    def require_pushable(self, start: State) -> None:
+    def require_pushable(self, start: State) -> None:  # noqa: B027
         """Refuse a push that the server cannot take, or that would expose an answer. Change nothing."""
-        return None
 
     @abstractmethod
     def remove(self) -> int:
@@ -212,9 +211,8 @@ class Seeder(ABC):
         """How a pulled state falls short of the one that was pushed. Empty if it does not."""
         return state_differences(wanted, found, self.tolerance)
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """After the last `remove`: stop and delete any local server that ran for this attempt alone."""
-        return None
 
     def serve(self) -> dict[str, str]:
         """Start any services that the solver is to connect to. Returns where each listens, by its name."""

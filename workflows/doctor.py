@@ -16,15 +16,16 @@ def doctor(platform: str | None = None, *, trial: bool = False, progress: Progre
     names = [platform_named(platform).name] if platform else platform_names()
     if trial and platform and seeder_for(platform).trial is Seeder.trial:
         raise InputError(f"{platform} has no trial", "Leave out --trial.")
-    return [_health(name, trial, progress) for name in names]
+    return [_health(name, trial, bool(platform), progress) for name in names]
 
 
-def _health(platform: str, trial: bool, progress: Progress) -> Health:
+def _health(platform: str, trial: bool, alone: bool, progress: Progress) -> Health:
     with tempfile.TemporaryDirectory() as scratch:
         target = Target("goldseed-trial", Path(scratch), Path(scratch), progress=progress)
         try:
             seeder = seeder_for(platform)(target)
             health = seeder.doctor()
-            return health.but(trial=seeder.trial()) if trial else health
+            tried = trial and (health.reach == "ready" or alone)
+            return health.but(trial=seeder.trial()) if tried else health
         except GoldseedError as error:
             return Health(platform, "failed", note=str(error))

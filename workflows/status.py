@@ -92,6 +92,7 @@ def clean(
         if mark and (work := _work_since(mark, place, folders)):
             place.keep_work(work, mark.start, mark)
         removed = (retried(place.seeder.remove) if reachable else 0) + place.work.remove()
-        place.seeder.close()
+        if reachable:
+            place.seeder.close()
         place.forget()
     return Cleaned(task.id, place.platform, removed, folders.instance or None)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import Record, Shapes
 
 LABELING, RELABELING, REVIEW = "initial_labeling_task", "initial_rework_task", "review_task"
 DONE, REWORK = "done", "send_to_rework"
+
+Verdict: TypeAlias = Literal["approve", "reject"]
 
 
 class Question(Record, frozen=True):
@@ -93,6 +95,7 @@ class LabelboxProject(Record, frozen=True):
     ontology: Ontology | None = None
     batches: tuple[Batch, ...] = ()
     consensus: bool = False
+    """Whether it is enabled for the project, or set on any of its batches."""
     workflow: tuple[Step, ...] = review_workflow()
     in_review: tuple[str, ...] = ()
     """The items that wait in the review queue."""
@@ -102,6 +105,8 @@ class LabelboxProject(Record, frozen=True):
     """In a pulled state: each labeler's average consensus agreement, from 0 to 1, by e-mail address."""
     owed: dict[str, dict[str, Shapes]] = {}
     """By labeler and item: what `seed act` draws on whichever rows Labelbox picks for consensus."""
+    verdicts: dict[str, Verdict] = {}
+    """In a pulled state: the solver's last decision on each item in a review step."""
 
 
 class Dataset(Record, frozen=True):

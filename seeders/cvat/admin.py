@@ -1,4 +1,4 @@
-"""Reaching a server as its admin, and whether it is one that goldseed can use."""
+"""Logging in to a server, and whether it is one that goldseed can use."""
 
 from __future__ import annotations
 
@@ -6,19 +6,21 @@ import re
 
 from goldseed.gold.environment import setting
 from goldseed.gold.errors import InputError, UnreachableError
+from goldseed.gold.formats.cvat.labels import Json
 from goldseed.seeders.cvat.session import CvatClient, RefusedError
 from goldseed.seeders.remote import token_in
 
 OLDEST_SERVER = (2, 54)
-SET_A_LOGIN = "Set CVAT_USERNAME and CVAT_PASSWORD to an admin's."
+SET_AN_ADMIN = "Set CVAT_USERNAME and CVAT_PASSWORD to an admin's."
 
 
-def admin_session(url: str) -> CvatClient:
+def log_in(url: str) -> tuple[CvatClient, Json]:
+    """A session of the account that the environment names, and that account."""
     username, secret = setting("CVAT_USERNAME"), setting("CVAT_PASSWORD")
     token = None if username and secret else token_in("CVAT_ACCESS_TOKEN")
     if not token and not (username and secret):
-        raise InputError(f"there is no login for {url}", SET_A_LOGIN)
-    session = CvatClient(url, "the admin", token)
+        raise InputError(f"there is no login for {url}", "Set CVAT_USERNAME and CVAT_PASSWORD.")
+    session = CvatClient(url, username or "the token's account", token)
     try:
         if username and secret:
             session.log_in(username, secret)
@@ -29,10 +31,7 @@ def admin_session(url: str) -> CvatClient:
         raise
     if not isinstance(user, dict) or "groups" not in user:
         raise UnreachableError("it does not answer as CVAT does", "Check the address.", path=url)
-    if "admin" not in user["groups"]:
-        problem = f"{user['username']} is not an admin, and goldseed must make accounts and assign work"
-        raise UnreachableError(problem, "Log in as a member of the group admin.", path=url)
-    return session
+    return session, user
 
 
 def server_version(admin: CvatClient) -> str:

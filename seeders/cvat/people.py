@@ -5,17 +5,22 @@ An account is goldseed's if its e-mail address is, since that is the one thing t
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import chain
+from operator import itemgetter
 
 from goldseed.gold.errors import InputError, UnreachableError
 from goldseed.gold.formats.cvat.fit_to_platform import block_of
 from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.state import SOLVER, State
 from goldseed.seeders.accounts import DOMAIN, email, keeper_of, password, solver_of
+from goldseed.seeders.cvat.admin import SET_AN_ADMIN
 from goldseed.seeders.cvat.session import CvatClient, RefusedError, thread_map
 from goldseed.seeders.remote import KEEPER
 
 _SHORTEST_USERNAME = 5
+_OPEN_REGISTRATION = "goldseed needs a server that lets new accounts register."
 
 
 def solver_group(start: State) -> str:
@@ -35,12 +40,49 @@ class CvatAccounts:
     def __init__(self, admin: CvatClient, task: str) -> None:
         self.admin = admin
         self._usernames = {KEEPER: keeper_of(task), SOLVER: solver_of(task)}
+        self._names = {KEEPER, SOLVER}
         self._users: list[Json] = []
+        self._is_staff = True
         self._sessions: dict[str, CvatClient] = {}
 
-    def refresh(self) -> None:
-        # Users cannot be searched by e-mail address.
-        self._users = self.admin.every("users")
+    def rights(self) -> str:
+        """In words, for `seed doctor`. It raises an error if they are too few for any push."""
+        if not self.admin.signed_in:
+            return "admin's token: can grade, cannot push"
+        try:
+            CvatClient(self.admin.url).post("auth/register", {})
+        except RefusedError as refusal:
+            if refusal.status != 400:  # which is the answer to an empty form where anybody may register
+                refusal.mend = _OPEN_REGISTRATION
+                raise
+        self.refresh()
+        return "admin" if self._is_staff else "admin, but not staff: solvers get the group user, not worker"
+
+    def require_writer(self) -> None:
+        if not self.admin.signed_in:  # even a token that may write
+            raise InputError("CVAT lets no access token change accounts, so one can only grade", SET_AN_ADMIN)
+
+    def require_able(self, start: State) -> None:
+        """Refuse a task that this login cannot push."""
+        self.require_writer()
+
+    def refresh(self, *others: str) -> None:
+        """List the users again, since they cannot be searched by address. `others` are simulated people."""
+        users = self.admin.every("users")
+        self._is_staff = all("email" in user for user in users)
+        self._names.update(others)
+        if not self._is_staff:  # only staff are shown addresses and groups
+            addresses = self._addresses_by_login()
+            users = [user | {"email": addresses.get(user["id"], "")} for user in users]
+        self._users = users
+
+    def _addresses_by_login(self) -> dict[int, str]:
+        """Those of our accounts that exist, by id. Nobody else has the passwords that goldseed derives."""
+        addresses = {}
+        for name in self._names:
+            with suppress(RefusedError):
+                addresses[self._signed_in(name).get("users/self")["id"]] = email(self.username(name))
+        return addresses
 
     def username(self, name: str) -> str:
         return self._usernames.get(name, name)
@@ -48,6 +90,9 @@ class CvatAccounts:
     def find(self, name: str) -> Json | None:
         address = email(self.username(name)).lower()
         return next((user for user in self._users if user["email"].lower() == address), None)
+
+    def present(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name for name in names if self.find(name))
 
     def id(self, name: str) -> int:
         if user := self.find(name):
@@ -61,7 +106,7 @@ class CvatAccounts:
         """The name of an account that the server has given in brief."""
         if user is None:
             return ""
-        address = next((one["email"] for one in self._users if one["id"] == user["id"]), "")
+        address = next((known["email"] for known in self._users if known["id"] == user["id"]), "")
         username, _, domain = address.partition("@")
         if domain != DOMAIN:
             # Brackets are not allowed in usernames, so a stranger is never taken for one of ours.
@@ -72,26 +117,46 @@ class CvatAccounts:
         """The projects, tasks or organizations of the keeper and the solver, oldest first."""
         owners = [user["username"] for name in (KEEPER, SOLVER) if (user := self.find(name))]
         lists = thread_map(lambda owner: self.admin.every(kind, owner=owner), owners)
-        return sorted((one for found in lists for one in found), key=lambda one: one["id"])
+        return sorted(chain(*lists), key=itemgetter("id"))
+
+    def owner_name(self, user: Json | None) -> str:
+        return self.name(user)
+
+    def login(self) -> tuple[str, str | None]:
+        """The solver's username and password."""
+        return self.username(SOLVER), password(self.username(SOLVER))
+
+    def project_fields(self) -> Json:
+        """What a new project needs, besides its owner, for `owned` to find it."""
+        return {}
+
+    def read_mark(self) -> str:
+        self.refresh()
+        keeper = self.find(KEEPER)
+        return keeper["last_name"] if keeper else ""
+
+    def write_mark(self, text: str) -> None:
+        self.admin.patch(f"users/{self.id(KEEPER)}", {"last_name": text})
 
     def session(self, name: str) -> CvatClient:
-        if name not in self._sessions:
-            self._sessions[name] = self._log_in(name)
-        return self._sessions[name]
-
-    def _log_in(self, name: str) -> CvatClient:
-        username = self.username(name)
-        session = CvatClient(self.admin.url, username)
         try:
-            session.log_in((self.find(name) or {}).get("username", username), password(username))
+            return self._signed_in(name)
         except RefusedError as error:
+            problem = f"cannot log in as {self.username(name)}"
             mend = "If another secret made it, set GOLDSEED_SECRET to that one, or delete the account."
-            raise UnreachableError(f"cannot log in as {username}", mend, path=self.admin.url) from error
-        return session
+            raise UnreachableError(problem, mend, path=self.admin.url) from error
+
+    def _signed_in(self, name: str) -> CvatClient:
+        if name not in self._sessions:
+            username = self.username(name)
+            session = CvatClient(self.admin.url, username)
+            session.log_in(email(username), password(username), by="email")  # it may have been renamed
+            self._sessions[name] = session
+        return self._sessions[name]
 
     def ensure(self, groups: Mapping[str, str]) -> None:
         """See that these accounts exist, each in its global group."""
-        self.refresh()
+        self.refresh(*groups)
         taken = {user["username"].lower(): user for user in self._users}
         for name in groups:
             if taken.get(self.username(name).lower()) not in (None, self.find(name)):
@@ -115,7 +180,7 @@ class CvatAccounts:
         try:
             reply = session.post("auth/register", form)
         except RefusedError as refusal:
-            refusal.mend = "goldseed needs a server that lets new accounts register."
+            refusal.mend = _OPEN_REGISTRATION
             return refusal
         if reply.get("email_verification_required"):
             problem = "this server verifies e-mail addresses, and goldseed's accounts have no mailbox"
@@ -125,7 +190,8 @@ class CvatAccounts:
         return None
 
     def _settle(self, name: str, group: str) -> None:
-        user, wanted = self.find(name) or {}, {"username": self.username(name), "groups": [group]}
+        user = self.find(name) or {}
+        wanted: Json = {"username": self.username(name)} | ({"groups": [group]} if self._is_staff else {})
         if changes := {key: value for key, value in wanted.items() if user.get(key) != value}:
             user |= self.admin.patch(f"users/{self.id(name)}", changes)
 

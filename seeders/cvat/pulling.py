@@ -46,12 +46,12 @@ class Puller:
 
     def state(self) -> State:
         """A task that the solver made outside any project comes as a project with no name."""
-        self.people.refresh()
+        self.people.refresh(*self.start.accounts)
         projects, tasks, organisations = thread_map(self.people.owned, ("projects", "tasks", "organizations"))
         loose = [task for task in tasks if task["project_id"] is None]
         return State(
             (*map(self._project, projects), *map(self._loose, loose)),
-            tuple(name for name in self.start.accounts if self.people.find(name)),
+            self.people.present(self.start.accounts),
             tuple(read_organisation(self.people, one) for one in organisations),
         )
 
@@ -75,7 +75,7 @@ class Puller:
     def _head(self, found: Json, scheme: Scheme) -> Project:
         home = found.get("organization_id")
         slug = self.admin.get(f"organizations/{home}")["slug"] if home else ""
-        return Project("", scheme.labels, organisation=slug, owner=self.people.name(found["owner"]))
+        return Project("", scheme.labels, organisation=slug, owner=self.people.owner_name(found["owner"]))
 
     def _task(self, found: Json, jobs: list[Json], settings: list[Json], scheme: Scheme) -> TaskContent:
         jobs = [job for job in jobs if job["task_id"] == found["id"]]

@@ -64,7 +64,9 @@ class Pusher:
         """The project on the server, created or moved as need be."""
         if before is None:
             fields = {"name": after.name, "labels": [label_to_wire(label) for label in after.labels]}
-            return dict(self.author.within(after.organisation).post("projects", fields))
+            return dict(
+                self.author.within(after.organisation).post("projects", fields | self.people.project_fields())
+            )
         found = next(one for one in self.people.owned("projects") if one["name"] == before.name)
         if before.organisation == after.organisation:
             return found

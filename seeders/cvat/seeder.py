@@ -1,6 +1,7 @@
 """The CVAT seeder.
 
 A keeper account owns all that a task's push makes, from its birth, and bears the mark in its last name.
+An account that is not an admin's can make no others, so it plays all parts itself (see `one_account`).
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from goldseed.gold.environment import setting
-from goldseed.gold.errors import InputError, UnreachableError, collect_warnings, warn
+from goldseed.gold.errors import UnreachableError, collect_warnings, warn
 from goldseed.gold.formats.cvat.backup import read_backup, write_backup
 from goldseed.gold.formats.cvat.checking import check, check_secrecy
 from goldseed.gold.formats.cvat.fit_to_platform import hosted_state
@@ -18,11 +19,12 @@ from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.cvat import REQUIREMENTS, SHARE, WITH_SHARE
 from goldseed.gold.state import SOLVER, State
-from goldseed.seeders.accounts import email, password, server_address
+from goldseed.seeders.accounts import email, server_address
 from goldseed.seeders.base import Access, Archive, ExportNeeds, Health, Mark, Seeder
 from goldseed.seeders.cvat import gateway, rehearsal
-from goldseed.seeders.cvat.admin import SET_A_LOGIN, admin_session, release, server_version
+from goldseed.seeders.cvat.admin import log_in, release, server_version
 from goldseed.seeders.cvat.differences import differences
+from goldseed.seeders.cvat.one_account import OneAccount
 from goldseed.seeders.cvat.organisations import accept_invitations, read_organisation, write_organisation
 from goldseed.seeders.cvat.people import CvatAccounts, solver_group
 from goldseed.seeders.cvat.pulling import Puller, annotation_jobs
@@ -31,8 +33,9 @@ from goldseed.seeders.cvat.quality import REQUIREMENTS_SINCE
 from goldseed.seeders.cvat.session import CvatClient
 from goldseed.seeders.cvat.share import Share
 from goldseed.seeders.remote import KEEPER
+from goldseed.seeders.trial import run_trial
 
-_SET_A_SERVER = "To push to a server, set CVAT_URL, and an admin's CVAT_USERNAME and CVAT_PASSWORD."
+_SET_A_SERVER = "To push to a server, set CVAT_URL, CVAT_USERNAME and CVAT_PASSWORD."
 _ABOUT_BACKUPS = (
     "Nothing was pushed, because no CVAT server is set.",
     "Restore the backup in CVAT under Projects, +, Create from backup.",
@@ -61,7 +64,10 @@ class CvatSeeder(Seeder):
     def _people(self) -> CvatAccounts:
         if self._url is None:
             raise UnreachableError("no CVAT server is set", _SET_A_SERVER)
-        return CvatAccounts(admin_session(self._url), self.target.task)
+        session, user = log_in(self._url)
+        if "admin" in user["groups"]:
+            return CvatAccounts(session, self.target.task)
+        return OneAccount(session, self.target.task, user)
 
     @cached_property
     def _version(self) -> tuple[int, ...]:
@@ -107,9 +113,13 @@ class CvatSeeder(Seeder):
     def doctor(self) -> Health:
         if self._url is None:
             return Health("cvat", "not set up", note="With no CVAT_URL, a push writes a project backup.")
-        admin = self._people.admin
-        rights = "admin" if admin.signed_in else "admin's token: can grade, cannot push"
-        return Health("cvat", "ready", self._url, server_version(admin), rights=rights)
+        version = server_version(self._people.admin)
+        if self._share:
+            self._share.require_writable()
+        return Health("cvat", "ready", self._url, version, rights=self._people.rights())
+
+    def trial(self) -> dict[str, str]:
+        return run_trial(self)
 
     def address(self) -> str | None:
         return self._url
@@ -127,20 +137,20 @@ class CvatSeeder(Seeder):
         return ",".join(name for name, holds in traits.items() if holds)
 
     def mark(self) -> Mark | None:
-        self._people.refresh()
-        keeper = self._people.find(KEEPER)
-        return Mark.parse(keeper["last_name"]) if keeper else None
+        return Mark.parse(self._people.read_mark())
 
     def seal(self, mark: Mark) -> None:
-        self._people.admin.patch(f"users/{self._people.id(KEEPER)}", {"last_name": str(mark)})
+        self._people.write_mark(str(mark))
+
+    def require_pushable(self, start: State) -> None:
+        self._people.require_able(start)
 
     def remove(self) -> int:
         """The accounts go last: what a deleted account owned could never be found again."""
         people, removed = self._people, 0
-        if not people.admin.signed_in:  # even one that may write
-            raise InputError("CVAT lets no access token change accounts, so one can only grade", SET_A_LOGIN)
+        people.require_writer()
         if self.mark():
-            people.admin.patch(f"users/{people.id(KEEPER)}", {"last_name": ""})
+            people.write_mark("")
         for kind in ("projects", "tasks", "organizations"):
             for found in people.owned(kind):
                 people.admin.delete(f"{kind}/{found['id']}")
@@ -167,7 +177,7 @@ class CvatSeeder(Seeder):
         people, start = self._people, hosted_state(start)
         solved = hosted_state(solved, start)
         check(solved)
-        people.refresh()
+        people.refresh(*start.accounts)
         solver = people.session(SOLVER)
         for organisation in solved.organisations:
             if organisation not in start.organisations:
@@ -191,7 +201,7 @@ class CvatSeeder(Seeder):
             return list(differences(wanted, found, self.tolerance))
 
     def act(self) -> list[str]:
-        self._people.refresh()
+        self._people.refresh(*self.target.start().accounts)
         slugs = [found["slug"] for found in self._people.owned("organizations")]
         accepted = ((name, slug) for slug in slugs for name in accept_invitations(self._people, slug))
         return [f"{name} accepted the invitation to {slug}" for name, slug in accepted]
@@ -217,8 +227,10 @@ class CvatSeeder(Seeder):
             )
             notes.append(f"What lies under {SHARE}/ {where}.")
         first = next((page for _, page, own in places if own), "/projects")
-        login = people.username(SOLVER)
-        return Access(f"{self._url}{first}", login, password(login), tuple(notes))
+        login, password = people.login()
+        if password is None:
+            notes.append("Log in with that account's own password. The task has no account of its own.")
+        return Access(f"{self._url}{first}", login, password, tuple(notes))
 
     def _places(self) -> Iterator[tuple[str, str, bool]]:
         """The pages that the solver can open, and whether each was given to it directly."""

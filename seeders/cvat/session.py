@@ -68,8 +68,8 @@ class CvatClient:
     def signed_in(self) -> bool:
         return "sessionid" in self._client.cookies
 
-    def log_in(self, username: str, password: str) -> None:
-        self._request("POST", "auth/login", {"username": username, "password": password}, repeatable=True)
+    def log_in(self, name: str, password: str, *, by: str = "username") -> None:
+        self._request("POST", "auth/login", {by: name, "password": password}, repeatable=True)
 
     def get(self, path: str, **query: object) -> Any:
         return self._json(self._request("GET", path, query=query, repeatable=True))

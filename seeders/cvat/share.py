@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from pathlib import Path
 
@@ -20,6 +21,12 @@ class Share:
                 "there is no such folder", "Give the one that the server has as its share.", path=root
             )
         self.root, self.task = root, task
+
+    def require_writable(self) -> None:
+        if not os.access(self.root, os.W_OK):
+            raise InputError(
+                "goldseed cannot write to the share", "Allow that, or unset CVAT_SHARE.", path=self.root
+            )
 
     def _claimed(self) -> list[Path]:
         claims = sorted((self.root / _CLAIMS).glob("[!.]*"))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from urllib.parse import unquote
 import io
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
+from urllib.parse import unquote
 
 from PIL import ExifTags, Image
 
@@ -69,7 +69,9 @@ def batches(files: Iterable[File]) -> Iterator[list[File]]:
     """Few and small enough for one request each."""
     batch: list[File] = []
     for file in files:
-        if len(batch) == BATCH_FILES or (batch and sum(len(data) for _, data in (*batch, file)) > BATCH_BYTES):
+        if len(batch) == BATCH_FILES or (
+            batch and sum(len(data) for _, data in (*batch, file)) > BATCH_BYTES
+        ):
             yield batch
             batch = []
         batch.append(file)

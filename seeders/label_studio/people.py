@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from goldseed.gold.errors import GoldseedError, UnreachableError, unknown
-from goldseed.gold.state import SOLVER
+from goldseed.gold.errors import GoldseedError, UnreachableError, truncated_list, unknown, warn
+from goldseed.gold.state import SOLVER, Project, State
 from goldseed.seeders import accounts
+from goldseed.seeders.label_studio.enterprise import Enterprise
 from goldseed.seeders.label_studio.session import BrokenError, LabelStudioClient
 from goldseed.seeders.remote import KEEPER
+
+_ALLOW_SIGN_UP = "Use a server that lets invited people sign up with a password."
 
 
 class LabelStudioAccounts:
@@ -50,9 +53,37 @@ class LabelStudioAccounts:
             names[users[self._saved_by.lower()]] = SOLVER
         return names
 
-    def address_of(self, name: str) -> str:
-        """The e-mail address of an account as `refresh` names it."""
-        return str(self._members[name].email) if name in self._members else name
+    def warn_of_strangers(self, pulled: Iterable[Project], start: State) -> None:
+        """Name each account that saved work and is neither the solver's nor a simulated person's."""
+        given = {work.author for project in start.projects for work in project.annotations}
+        expected = {KEEPER, SOLVER, *start.accounts, *given}
+        items: dict[str, set[str]] = {}
+        for project in pulled:
+            for work in project.annotations:
+                if (saver := work.edited_by or work.author) not in expected:
+                    items.setdefault(saver, set()).add(work.item)
+        for saver, names in items.items():
+            address = self._members[saver].email if saver in self._members else saver
+            warn(
+                f"{address} saved work on {truncated_list(sorted(names), 3)}, and is not the solver's "
+                f"account. To count it as the solver's, grade with --saved-by {address}"
+            )
+
+    @cached_property
+    def enterprise(self) -> Enterprise | None:
+        """None on Community."""
+        edition = self._admin.api.versions.get().edition
+        return None if edition in (None, "Community") else Enterprise(self._admin)
+
+    def require_able(self) -> None:
+        """Refuse a token or a server that could not make our accounts."""
+        if self.enterprise:
+            self.enterprise.require_administrator()
+        self.refresh()
+        visitor = LabelStudioClient(self._admin.http.url)
+        form = visitor.http.get("/user/signup/", params={"token": self._invitation})
+        if 'name="password"' not in form.text:  # single sign-on redirects, or shows a button
+            raise UnreachableError(f"{visitor.http.url} has no sign-up form with a password", _ALLOW_SIGN_UP)
 
     def enrol(self, names: Iterable[str]) -> None:
         """See that these people have accounts of ours, which show their names and not their addresses."""
@@ -62,6 +93,8 @@ class LabelStudioAccounts:
             if name not in members:
                 mend = "Use a token of the server's first organisation, which is the one that sign-ups join."
                 raise UnreachableError(f"{self.email(name)} is not in the token's organisation", mend)
+            if self.enterprise:
+                self.enterprise.give_role(name, members[name].id)
             if name not in self._accounts and not members[name].first_name:
                 session.api.users.update(members[name].id, first_name=name)
 
@@ -79,8 +112,9 @@ class LabelStudioAccounts:
         if name in self.refresh():
             mend = "Set GOLDSEED_SECRET to the secret that it was made with, or use another server."
             raise GoldseedError(f"the account {self.email(name)} exists and is someone else's", mend)
-        mend = "Use a server that lets invited people sign up with a password."
-        raise UnreachableError(f"{session.http.url} would not make the account {self.email(name)}", mend)
+        raise UnreachableError(
+            f"{session.http.url} would not make the account {self.email(name)}", _ALLOW_SIGN_UP
+        )
 
     def _sign_up(self, session: LabelStudioClient, fields: dict[str, str]) -> bool:
         """As a person would, since an account made through the API could never log in.

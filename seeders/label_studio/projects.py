@@ -12,8 +12,10 @@ from goldseed.gold.errors import TransientError
 from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.source import Progress
 from goldseed.gold.state import Annotation, Project
+from goldseed.seeders.base import Target
 from goldseed.seeders.label_studio import media, wire
 from goldseed.seeders.label_studio.config import config_of, labels_of, settings_of
+from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.session import LabelStudioClient
 from goldseed.seeders.remote import Json
 
@@ -23,9 +25,9 @@ _MARKDOWN = MarkdownIt("js-default")  # with tables, and with any HTML in the te
 
 
 def create(
-    owner: LabelStudioClient, project: Project, ids: Mapping[str, int], public: Path, progress: Progress
+    owner: LabelStudioClient, project: Project, ids: Mapping[str, int], target: Target, fields: Json
 ) -> int:
-    """Make the project with its tasks and their annotations, and return its id."""
+    """Make the project, with these further `fields`, and its tasks and their annotations. Returns its id."""
     settings = settings_of(project)
     made = owner.api.projects.create(
         title=wire.title_of(project.name),
@@ -34,10 +36,11 @@ def create(
         show_instruction=bool(project.guide),
         maximum_annotations=settings.overlap,
         sampling=settings.sampling,
+        **fields,
     )
-    tasks = wire.tasks_of(project, _upload(owner, made.id, project, public, progress), ids)
+    tasks = wire.tasks_of(project, _upload(owner, made.id, project, target.public, target.progress), ids)
     for first in range(0, len(tasks), TASKS_PER_IMPORT):
-        progress("Importing tasks", first, len(tasks))
+        target.progress("Importing tasks", first, len(tasks))
         _import(owner, made.id, tasks[first : first + TASKS_PER_IMPORT])
     return int(made.id)
 
@@ -54,13 +57,35 @@ def _upload(
 
 
 def _import(owner: LabelStudioClient, id: int, tasks: list[Json]) -> None:
-    reply = owner.api.projects.import_tasks(id, request=tasks)
+    reply = owner.import_tasks(id, tasks)
     sent = len(tasks), *(sum(len(task[kind]) for task in tasks) for kind in ("annotations", "predictions"))
-    stored = reply.task_count, reply.annotation_count, reply.prediction_count
+    stored = reply["task_count"], reply["annotation_count"], reply["prediction_count"]
     if stored != sent:
         # On SQLite, an import that overlaps another keeps its bare tasks and still answers 201.
         problem = f"of {sent} tasks, annotations and predictions, Label Studio stored {stored}"
         raise TransientError(problem, "Run the command again when nothing else is importing.")
+
+
+def annotate_owed(
+    admin: LabelStudioClient, people: LabelStudioAccounts, id: int, project: Project
+) -> list[str]:
+    """Make the annotations that the project is owed, once it is ready for them, and never twice."""
+    owed = settings_of(project).services.annotations
+    if not owed or not admin.api.export_storage.s3.list(project=id):
+        return []
+    tasks = admin.tasks(id)
+    names, ids = wire.item_names(tasks, project), people.ids()
+    by_item = {names[task["id"]]: task for task in tasks}
+    if any(work.item.name not in by_item for work in owed):
+        return []
+    for work in owed:
+        task = by_item[work.item.name]
+        if all(made["completed_by"] != ids[work.author] for made in task["annotations"]):
+            fields = wire.annotation_fields(
+                Annotation(work.item.name, work.shapes), work.item, project.labels
+            )
+            people.session(work.author).api.annotations.create(task["id"], **fields)
+    return [f"{work.author} has annotated {work.item.name}" for work in owed]
 
 
 def change(

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from goldseed.gold.errors import InputError, truncated_list, warn
+from goldseed.gold.errors import InputError
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.label_studio import SEQUENTIAL, LabelStudioProject
-from goldseed.gold.state import SOLVER, Annotation, Project, State
+from goldseed.gold.state import SOLVER, Project, State
 from goldseed.seeders import accounts
 from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder
 from goldseed.seeders.label_studio import exposure, gateway, homes, projects, tabs, wire
@@ -29,7 +29,9 @@ from goldseed.seeders.label_studio.server import ADMIN, VERSION, LocalLabelStudi
 from goldseed.seeders.label_studio.services import Surroundings, services_of
 from goldseed.seeders.label_studio.session import LabelStudioClient, MissingError
 from goldseed.seeders.remote import KEEPER, Json
+from goldseed.seeders.trial import run_trial
 
+_SEATS = "Each task takes two seats, and each simulated person one."
 _WORKING_ON_OTHERS_ANNOTATIONS = (
     "Open a task by clicking its row. Label All Tasks passes over those that are annotated already.",
     "Only Submit and Update save your work. Update is greyed out until you change something.",
@@ -98,8 +100,13 @@ class LabelStudioSeeder(Seeder):
             note = "With no LABEL_STUDIO_URL, each push starts a local server of its own."
             return Health(self.platform.name, "ready", version=VERSION, edition="Community", note=note)
         url, about = self.connect(), self._admin.api.versions.get()
+        self._people.require_able()
         rights = f"signed in as {self._admin.whoami().email}"
-        return Health(self.platform.name, "ready", url, about.release, about.edition, rights)
+        note = _SEATS if self._people.enterprise else ""
+        return Health(self.platform.name, "ready", url, about.release, about.edition, rights, note)
+
+    def trial(self) -> dict[str, str]:
+        return run_trial(self)
 
     def address(self) -> str | None:
         if url := self._own_url():
@@ -123,6 +130,8 @@ class LabelStudioSeeder(Seeder):
             for item in project.items:
                 require_showable(item)
         if self._server is None:
+            self._people.require_able()
+        if self._server is None and self._people.enterprise is None:
             replaced = {project.id for made in self._made().values() for project in made}
             exposure.require_hidden(self._admin, start, self.target.public, replaced)
 
@@ -167,10 +176,13 @@ class LabelStudioSeeder(Seeder):
             self._move_to_own_server()
         authors = (one.author for project in state.projects for one in project.annotations)
         self.target.progress("Making accounts", 0, 0)
-        self._people.enrol((KEEPER, SOLVER, *state.accounts, *authors))
+        people = list(dict.fromkeys((KEEPER, SOLVER, *state.accounts, *authors)))
+        self._people.enrol(people)
         self._around.make(state)
         for project in state.projects:
-            self._create(project, SOLVER if project.owner == SOLVER else KEEPER)
+            id = self._create(project, SOLVER if project.owner == SOLVER else KEEPER)
+            if enterprise := self._people.enterprise:
+                enterprise.add_members(id, [self._people.ids()[name] for name in people if name != KEEPER])
 
     def _move_to_own_server(self) -> None:
         """A new push never goes to the server that all tasks once shared."""
@@ -184,10 +196,12 @@ class LabelStudioSeeder(Seeder):
         if self._own_url() is None:
             homes.discard(self.target)
 
-    def _create(self, project: Project, owner: str) -> None:
-        session, ids = self._people.session(owner), self._people.ids()
-        id = projects.create(session, project, ids, self.target.public, self.target.progress)
+    def _create(self, project: Project, owner: str) -> int:
+        session, enterprise = self._people.session(owner), self._people.enterprise
+        fields = enterprise.project_fields if enterprise and owner == KEEPER else {}
+        id = projects.create(session, project, self._people.ids(), self.target, fields)
         self._set_up(session, id, project, LabelStudioProject())
+        return id
 
     def _set_up(
         self, session: LabelStudioClient, id: int, project: Project, standing: LabelStudioProject
@@ -205,34 +219,15 @@ class LabelStudioSeeder(Seeder):
         for storage in sorted(syncs, key=lambda one: one.target):
             if storage.synced is not None:
                 if storage.target:
-                    self._annotate(id, project)
+                    projects.annotate_owed(self._admin, self._people, id, project)
                 syncs[storage]()
 
     def act(self) -> list[str]:
         return [
             line
             for found, known in self._located(self.target.start())
-            for line in self._annotate(found.id, known)
+            for line in projects.annotate_owed(self._admin, self._people, found.id, known)
         ]
-
-    def _annotate(self, id: int, project: Project) -> list[str]:
-        """Make the annotations that the project is owed, once it is ready for them, and never twice."""
-        owed = services_of(project).annotations
-        if not owed or not self._admin.api.export_storage.s3.list(project=id):
-            return []
-        tasks = self._admin.tasks(id)
-        names, ids = wire.item_names(tasks, project), self._people.ids()
-        by_item = {names[task["id"]]: task for task in tasks}
-        if any(one.item.name not in by_item for one in owed):
-            return []
-        for one in owed:
-            task = by_item[one.item.name]
-            if all(made["completed_by"] != ids[one.author] for made in task["annotations"]):
-                fields = wire.annotation_fields(
-                    Annotation(one.item.name, one.shapes), one.item, project.labels
-                )
-                self._people.session(one.author).api.annotations.create(task["id"], **fields)
-        return [f"{one.author} has annotated {one.item.name}" for one in owed]
 
     def solve(self, start: State, solved: State) -> None:
         solver = self._people.session(SOLVER)
@@ -263,23 +258,8 @@ class LabelStudioSeeder(Seeder):
         for found, known in self._located(start):
             tasks = self._admin.tasks(found.id)
             pulled.append(wire.project_of(known, self._settings(found, known, tasks), tasks, names))
-        self._warn_of_strangers(pulled, start)
+        self._people.warn_of_strangers(pulled, start)
         return State(tuple(pulled), tuple(name for name in start.accounts if name in names.values()))
-
-    def _warn_of_strangers(self, pulled: list[Project], start: State) -> None:
-        """Name each account that saved work and is neither the solver's nor a simulated person's."""
-        given = {work.author for project in start.projects for work in project.annotations}
-        expected = {KEEPER, SOLVER, *start.accounts, *given}
-        items: dict[str, list[str]] = {}
-        for project in pulled:
-            for work in project.annotations:
-                if (saver := work.edited_by or work.author) not in expected:
-                    items.setdefault(self._people.address_of(saver), []).append(work.item)
-        for address, names in items.items():
-            warn(
-                f"{address} saved work on {truncated_list(dict.fromkeys(names), 3)}, and is not the solver's account. "
-                f"To count it as the solver's, grade with --saved-by {address}"
-            )
 
     def _settings(self, found: Any, known: Project, tasks: list[Json]) -> LabelStudioProject:
         services = services_of(known)

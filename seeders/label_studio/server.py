@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
+import shutil
 import sqlite3
 import zlib
 from contextlib import closing
-import psutil
-from goldseed.gold.errors import UnreachableError
-import hashlib
-import shutil
 from functools import partial
 from pathlib import Path
 
+import psutil
+
+from goldseed.gold.errors import UnreachableError
 from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders import accounts, local, programs
@@ -71,7 +72,9 @@ def admin_token() -> str:
 def require_memory() -> None:
     if (free := psutil.virtual_memory().available) < _MEMORY:
         problem = f"only {free >> 20} MB of memory is free, which is too little for another Label Studio"
-        raise UnreachableError(problem, "Run `seed stop`. The work is kept, and a grade starts what it needs.")
+        raise UnreachableError(
+            problem, "Run `seed stop`. The work is kept, and a grade starts what it needs."
+        )
 
 
 class LocalLabelStudio(local.LocalServer):

@@ -12,13 +12,15 @@ import httpx
 
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError
 from goldseed.seeders.remote import Json
-from goldseed.seeders.retrying import busy_error
+from goldseed.seeders.retrying import busy_error, poll
 
 TIMEOUT = httpx.Timeout(300, connect=10)
-GREETING_SECONDS = 30
+GREETING_SECONDS, IMPORT_SECONDS = 30, 1800
 
 _PAGE = 1000
-_PROJECT_FIELDS = "id,title,created_by,label_config,maximum_annotations,sampling,model_version,total_annotations_number"
+_PROJECT_FIELDS = (
+    "id,title,created_by,label_config,maximum_annotations,sampling,model_version,total_annotations_number"
+)
 _CHECK_ADDRESS = "Check --url or LABEL_STUDIO_URL."
 
 
@@ -178,7 +180,30 @@ class LabelStudioClient:
         """Store (name, content) pairs without making tasks of them. Returns the URL of each."""
         fields = {f"file{index}": file for index, file in enumerate(files)}  # it keeps one file to a field
         path = f"/api/projects/{project}/import"
-        reply = self.http.post(path, params={"commit_to_project": "false"}, files=fields)
-        ids, root = reply.json()["file_upload_ids"], urlsplit(self.http.url).path
-        stored = {one.id: one.file for one in self.api.files.list(project, ids=json.dumps(ids))}
+        reply = self.http.post(
+            path, params={"commit_to_project": "false"}, files=fields, headers=self._headers()
+        )
+        ids, root = self._outcome(project, reply.json())["file_upload_ids"], urlsplit(self.http.url).path
+        stored = {upload.id: upload.file for upload in self.api.files.list(project, ids=json.dumps(ids))}
         return [f"{root}/data/upload/{stored[id].split('upload/', 1)[1]}" for id in ids]
+
+    def import_tasks(self, project: int, tasks: list[Json]) -> Json:
+        """Returns the server's counts of what it stored."""
+        reply = self.api.projects.import_tasks(project, request=tasks)
+        return self._outcome(project, reply.dict(by_alias=True))
+
+    def _outcome(self, project: int, reply: Json) -> Json:
+        """Of an import. Community answers with it. Other editions answer with the id of a background job."""
+        if reply.get("import") is None:
+            return reply
+
+        def ended() -> Any:
+            job = self.api.tasks.create_many_status(project, reply["import"])
+            return job if job.status in ("completed", "failed") else None
+
+        problem = f"Label Studio did not finish an import within {IMPORT_SECONDS} s"
+        job = poll(ended, IMPORT_SECONDS, UnreachableError(problem, "Check that its workers are running."))
+        if job.status == "failed":
+            reason = (job.error or "it gave no reason").strip()[:300]
+            raise GoldseedError(f"Label Studio rejected an import: {reason}", "Fix that, and push again.")
+        return dict(job)

@@ -6,7 +6,6 @@ import json
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
 from statistics import fmean
 from typing import Any
 from urllib.parse import quote

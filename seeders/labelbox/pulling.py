@@ -6,17 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from goldseed.gold.errors import UnreachableError
+from goldseed.gold.errors import UnreachableError, truncated_list, warn
 from goldseed.gold.items import Item
-from goldseed.gold.settings.labelbox import Batch, Consensus, LabelboxProject, Ontology, Step
+from goldseed.gold.settings.labelbox import Batch, Consensus, LabelboxProject, Ontology, Step, Verdict
 from goldseed.gold.state import SOLVER, Annotation, Project
 from goldseed.seeders.labelbox import ontologies, plans, session, wire
 from goldseed.seeders.labelbox.session import LabelboxClient
 from goldseed.seeders.remote import Json
 
-_DETAILS = {"project_details": True, "label_details": True}
+_DETAILS = {"project_details": True, "label_details": True, "performance_details": True}
+_VERDICTS: dict[str, Verdict] = {"Approve": "approve", "Reject": "reject"}
 
 
 class ExportedRow(NamedTuple):
@@ -25,13 +27,20 @@ class ExportedRow(NamedTuple):
     key: str
     details: Json
     labels: list[Json]
+    """Oldest first, without skips."""
+    skipped: bool
+
+
+def _is_skip(label: Json) -> bool:
+    """Labelbox stores a skip as a label with no shapes, which must not be read as "nothing here"."""
+    return bool((label.get("performance_details") or {}).get("skipped"))
 
 
 def ontology_of(found: Any) -> Ontology:
     return ontologies.from_wire(found.name, found.normalized or {})
 
 
-class Reading:
+class ProjectReader:
     """One look at a project. `authors` gives the names that a state has for some e-mail addresses."""
 
     def __init__(self, admin: LabelboxClient, project: Any, authors: Mapping[str, str]) -> None:
@@ -56,24 +65,31 @@ class Reading:
         row, here = line["data_row"], line["projects"][self._project.uid]
         key = row.get("global_key") or ""
         item = row.get("external_id") if key.startswith(plans.KEY_PREFIX) else None
-        labels = sorted(here["labels"], key=lambda label: (label["label_details"]["created_at"], label["id"]))
-        return ExportedRow(item or row["id"], key, here["project_details"], labels)
+        labels = [label for label in here["labels"] if not _is_skip(label)]
+        labels.sort(key=lambda label: (label["label_details"]["created_at"], label["id"]))
+        skipped = len(labels) < len(here["labels"])
+        return ExportedRow(item or row["id"], key, here["project_details"], labels, skipped)
 
     def author(self, label: Json) -> str:
-        email = label["label_details"]["created_by"].lower()
-        return self._authors.get(email, str(email))
+        return self._name(label["label_details"]["created_by"])
+
+    def _name(self, email: str) -> str:
+        return self._authors.get(email.lower(), email.lower())
 
     def project(self, known: Project, items: Mapping[str, Item]) -> Project:
         """`known` is the project as it was pushed, and `items` those of the task's datasets."""
-        ontology = self._project.ontology()
+        ontology, batches = self._project.ontology(), self.batches()
+        if skipped := [row.item for row in self.rows if row.skipped]:
+            warn(f"a skip counts as no work: {truncated_list(skipped, 3)}")
         settings = LabelboxProject(
             ontology=ontology and ontology_of(ontology),
-            batches=self.batches(),
-            consensus=bool(self._project.is_consensus_enabled),
+            batches=batches,
+            consensus=bool(self._project.is_consensus_enabled) or any(batch.consensus for batch in batches),
             workflow=self._workflow(),
             in_review=tuple(row.item for row in self.rows if row.details["workflow_status"] == "IN_REVIEW"),
             benchmarks=self.benchmarks(),
             agreement=self.agreement(),
+            verdicts=self._verdicts(),
         )
         return known.but(
             items=tuple(items.get(row.item) or Item(row.item) for row in self.rows),
@@ -81,6 +97,14 @@ class Reading:
             predictions=tuple(self._predictions(known)) if known.predictions else (),
             labelbox=settings,
         )
+
+    def _verdicts(self) -> dict[str, Verdict]:
+        verdicts = {}
+        for row in self.rows:
+            for step in sorted(row.details.get("workflow_history") or (), key=itemgetter("created_at")):
+                if step["action"] in _VERDICTS and self._name(step.get("created_by") or "") == SOLVER:
+                    verdicts[row.item] = _VERDICTS[step["action"]]
+        return verdicts
 
     def _annotations(self, known: Project) -> Iterator[Annotation]:
         for row in self.rows:
@@ -143,5 +167,10 @@ class Reading:
         first = max(self._project.created_at.date() - timedelta(days=1), last - timedelta(days=365))
         table = self._project.get_labeler_performance(first, last, use_cache=False, deleted_labels="exclude")
         # The table may mask addresses.
-        scores = {self._admin.emails.get(row.user_id): row.avg_consensus_agreement for row in table}
+        users = self._admin.users
+        scores = {
+            users[row.user_id].email.lower(): row.avg_consensus_agreement
+            for row in table
+            if row.user_id in users
+        }
         return {email: scores[email] for email in sorted(labelers) if email in scores}

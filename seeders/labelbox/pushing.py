@@ -6,9 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from goldseed.gold import store
 from goldseed.gold.errors import GoldseedError, truncated_list, warn
+from goldseed.gold.labels import Label
 from goldseed.gold.settings.labelbox import LABELING, RELABELING, Batch, Dataset, Ontology, Step
-from goldseed.seeders.labelbox import ontologies, plans, session
+from goldseed.gold.state import Annotation
+from goldseed.seeders.labelbox import ontologies, plans, session, wire
 from goldseed.seeders.labelbox.session import LabelboxClient
 from goldseed.seeders.remote import Json
 
@@ -66,16 +69,16 @@ def add_batch(project: Any, batch: Batch, keys: Mapping[str, str]) -> None:
 
 def import_lines(
     author: LabelboxClient, project: Any, name: str, lines: list[Json], *, predicted: bool = False
-) -> None:
-    """Import labels or pre-labels, unless the project has an import of that name, and wait for them."""
+) -> bool:
+    """Import labels or pre-labels, and wait for them. False if the project had an import of that name."""
     from labelbox import LabelImport, MALPredictionImport
     from lbox.exceptions import ResourceNotFoundError
 
     kind = MALPredictionImport if predicted else LabelImport
     try:
-        job = kind.from_name(author.client, project.uid, name)
+        job, new = kind.from_name(author.client, project.uid, name), False
     except ResourceNotFoundError:
-        job = kind.create_from_objects(author.client, project.uid, name, lines)
+        job, new = kind.create_from_objects(author.client, project.uid, name, lines), True
 
     def ended() -> bool:
         job.refresh()
@@ -85,15 +88,39 @@ def import_lines(
     faults = [str(one.get("errors")) for one in session.download(job.error_file_url)]
     if faults or job.state.value != "FINISHED":
         raise GoldseedError(f"Labelbox refused the import {name}: {truncated_list(faults, 2) or 'it failed'}")
+    return new
+
+
+def import_labels(
+    author: LabelboxClient,
+    project: Any,
+    work: list[Annotation],
+    labels: Iterable[Label],
+    keys: Mapping[str, str],
+) -> None:
+    """One author's work. The import is named after its rows, so that a repeat finds it and no other does."""
+
+    def count() -> int:
+        return len(list(project.labels(created_by=author.user.uid)))
+
+    rows = store.digest(sorted(labelled.item for labelled in work))[:8]
+    name, expected = f"goldseed-labels-{work[0].author}-{rows}", count() + len(work)
+    if import_lines(author, project, name, wire.lines_of(work, labels, keys)):
+        session.until("show the imported labels", lambda: count() >= expected)  # they lag behind the import
 
 
 def send_to_review(project: Any, keys: list[str]) -> None:
     from labelbox import GlobalKeys
 
-    queue = next((one for one in project.task_queues() if one.queue_type == "MANUAL_REVIEW_QUEUE"), None)
-    if queue is None:
+    def review_queue() -> Any:
+        for queue in project.task_queues():
+            if queue.queue_type == "MANUAL_REVIEW_QUEUE":
+                return queue
         raise GoldseedError(f"Labelbox gave the project {project.name} no review queue")
-    project.move_data_rows_to_task_queue(GlobalKeys(keys), queue.uid)
+
+    project.move_data_rows_to_task_queue(GlobalKeys(keys), review_queue().uid)
+    # The rows arrive some time after the move is reported complete.
+    session.until("move rows to the review queue", lambda: review_queue().data_row_count >= len(keys))
 
 
 def set_workflow(admin: LabelboxClient, project: Any, steps: tuple[Step, ...]) -> None:

@@ -7,13 +7,12 @@ name. The mark of a finished push is the description of an empty dataset, which 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from goldseed.gold.environment import setting
-from goldseed.gold.errors import GoldseedError, InputError, warn
+from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.labelbox import LabelboxProject
@@ -21,12 +20,14 @@ from goldseed.gold.state import SOLVER, Annotation, Project, State
 from goldseed.seeders import accounts
 from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder
 from goldseed.seeders.labelbox import plans, pushing, wire
+from goldseed.seeders.labelbox.members import SOLVER_VARIABLE, Members, labelers_of, role_of
 from goldseed.seeders.labelbox.plans import catalog_of, settings_of
-from goldseed.seeders.labelbox.pulling import Reading, ontology_of
+from goldseed.seeders.labelbox.pulling import ProjectReader, ontology_of
 from goldseed.seeders.labelbox.session import KEY, SANDBOX, LabelboxClient, key_variable, translated, until
-from goldseed.seeders.labelbox.trial import run_trial
+from goldseed.seeders.labelbox.trial import experiments
+from goldseed.seeders.trial import run_trial
 
-SOLVER_VARIABLE = "LABELBOX_SOLVER"
+_BILLING = "Labelbox bills each row every month, and each row that is labelled. `seed clean` keeps the rows."
 
 
 class LabelboxSeeder(Seeder):
@@ -34,6 +35,7 @@ class LabelboxSeeder(Seeder):
     credentials = (f"{KEY}*",)
 
     admin: LabelboxClient
+    _members: Members
 
     @property
     def _tag(self) -> str:
@@ -45,6 +47,7 @@ class LabelboxSeeder(Seeder):
             mend = "For a private one, set LABELBOX_ENDPOINT and LABELBOX_REST_ENDPOINT."
             raise InputError("Labelbox has two addresses, so --url cannot name it", mend)
         self.admin = LabelboxClient()
+        self._members = Members(self.admin)
         return self._app
 
     @translated()
@@ -52,43 +55,45 @@ class LabelboxSeeder(Seeder):
         if setting(KEY) is None:
             return Health("labelbox", "not set up", note=f"With no {KEY}, only --dry-run works.")
         self.connect()
-        role = self.admin.user.org_role()
-        rights = f"{role.name if role else 'a member'} of {self.admin.organisation.name}"
-        return Health(
-            "labelbox", "ready", self.admin.client.endpoint, f"SDK {version('labelbox')}", rights=rights
+        self._require_admin()
+        solver = self._members.solver
+        rights = (
+            f"Admin of {self.admin.organisation.name}; the solver is {role_of(solver) or 'project-based'}"
         )
+        address, sdk = self.admin.client.endpoint, f"SDK {version('labelbox')}"
+        return Health("labelbox", "ready", address, sdk, rights=rights, note=_BILLING)
 
     def trial(self) -> dict[str, str]:
-        return run_trial(self)
+        return run_trial(self, experiments())
+
+    def _require_admin(self) -> None:
+        if (role := role_of(self.admin.user)).upper() != "ADMIN":
+            problem = f"{KEY} is the key of a {role or 'project-based'} member, who cannot set up projects"
+            raise InputError(problem, "Use an admin's key.")
+
+    @translated()
+    def require_pushable(self, start: State) -> None:
+        self._require_admin()
+        catalog, solver = catalog_of(start), self._members.solver
+        if catalog.awaited and not role_of(solver):
+            problem = f"the solver must create a project, and {solver.email} is project-based"
+            raise InputError(problem, "Give that member a role in the whole workspace.")
+        if catalog.group_size:
+            self.admin.group_of(catalog.group_size)
 
     @classmethod
     def export_needs(cls, start: State, solved: State, profile: str) -> ExportNeeds:
-        labelers = {name for project in start.projects for name in settings_of(project).owed}
-        authors = {work.author for project in start.projects for work in project.annotations}
-        keys = map(key_variable, sorted((authors | labelers) - {"", SOLVER}))
+        keys = sorted({key_variable(name) for project in start.projects for name in labelers_of(project)})
         addresses = ("LABELBOX_ENDPOINT", "LABELBOX_REST_ENDPOINT", "LABELBOX_APP_URL")
-        return ExportNeeds((KEY, SANDBOX, SOLVER_VARIABLE, *addresses, *keys), attended=bool(labelers))
+        return ExportNeeds(
+            (KEY, SANDBOX, SOLVER_VARIABLE, *addresses, *keys),
+            attended=any(settings_of(project).owed for project in start.projects),
+        )
 
     @property
     def _app(self) -> str:
         """The web application, for links only."""
         return accounts.server_address(None, "LABELBOX_APP_URL") or str(self.admin.client.app_url)
-
-    @cached_property
-    def solver(self) -> str:
-        """The solver's e-mail address."""
-        email = (setting(SOLVER_VARIABLE) or "").lower()
-        if email not in self.admin.emails.values() or email == self.admin.user.email.lower():
-            mend = "Set it to the e-mail address of a member other than the API key's own."
-            raise InputError(f"{SOLVER_VARIABLE} names no solver in {self.admin.organisation.name}", mend)
-        return email
-
-    def _member(self, name: str) -> LabelboxClient:
-        member = LabelboxClient(key_variable(name))
-        if (name == SOLVER) != (member.user.email.lower() == self.solver):
-            mend = f"Only {key_variable(SOLVER)} may be, and must be, a key of {self.solver}."
-            raise InputError(f"{key_variable(name)} is a key of {member.user.email}", mend)
-        return member
 
     def _marks(self) -> list[Any]:
         return [
@@ -104,7 +109,11 @@ class LabelboxSeeder(Seeder):
         self.admin.client.create_dataset(name=self._tag, description=str(mark), iam_integration=None)
 
     def _solvers(self, things: Iterable[Any]) -> list[Any]:
-        made = (one for one in things if (maker := one.created_by()) and maker.email.lower() == self.solver)
+        made = (
+            one
+            for one in things
+            if (maker := one.created_by()) and maker.email.lower() == self._members.solver_email
+        )
         return sorted(made, key=lambda one: (one.created_at, one.uid))
 
     def _awaited(self, start: State, things: Iterable[Any]) -> list[Any]:
@@ -127,9 +136,9 @@ class LabelboxSeeder(Seeder):
 
     @translated()
     def remove(self) -> int:
-        """Datasets stay, since Labelbox bills their rows."""
+        """Datasets stay, so that their rows are not uploaded and billed a second time."""
         start, client = self.target.start(), self.admin.client
-        _ = self.solver  # a wrong one is refused before anything is deleted
+        _ = self._members.solver  # a wrong one is refused before anything is deleted
         for mark in self._marks():
             mark.delete()
         theirs = self._solvers_ontologies(start)
@@ -152,8 +161,6 @@ class LabelboxSeeder(Seeder):
 
     @translated()
     def push(self, state: State) -> None:
-        if size := catalog_of(state).group_size:
-            self.admin.group_of(size)
         keys = self._stock(state)
         for project in state.projects:
             self.target.progress(f"Making {project.name}", 0, 0)
@@ -162,6 +169,8 @@ class LabelboxSeeder(Seeder):
     def _create(self, maker: LabelboxClient, project: Project, keys: dict[str, str], tag: str) -> None:
         settings = settings_of(project)
         made = pushing.create_project(maker, project.name, tag, settings.consensus)
+        if maker is self.admin:
+            self._members.assign(made, project)
         if ontology := settings.ontology:
             pushing.attach(maker, made, ontology.but(name=f"{ontology.name} {tag}".strip()))
         bare = Project(project.name, labelbox=LabelboxProject(consensus=settings.consensus))
@@ -181,35 +190,11 @@ class LabelboxSeeder(Seeder):
         added = [one for one in new.annotations if one not in old.annotations]
         for author in dict.fromkeys(one.author for one in added):
             own = [one for one in added if one.author == author]
-            self._label(self._author(author), found, new, own, keys)
+            pushing.import_labels(self._members.author(author), found, own, new.labels, keys)
         if waiting := [keys[item] for item in after.in_review if item not in before.in_review]:
             pushing.send_to_review(found, waiting)
         if unmarked := after.benchmarks.items() - before.benchmarks.items():
             self._mark_benchmarks(found, unmarked)
-
-    def _author(self, name: str) -> LabelboxClient:
-        """An import cannot name its author, who is always the key's member."""
-        if name == SOLVER or (name and setting(key_variable(name))):
-            return self._member(name)
-        if name:
-            warn(f"{name}'s labels go under the API key's own member, since {key_variable(name)} is not set")
-        return self.admin
-
-    def _label(
-        self,
-        author: LabelboxClient,
-        found: Any,
-        project: Project,
-        work: list[Annotation],
-        keys: dict[str, str],
-    ) -> None:
-        lines = wire.lines_of(work, project.labels, keys)
-        pushing.import_lines(author, found, f"goldseed-labels-{work[0].author}".rstrip("-"), lines)
-
-        def shown() -> bool:  # labels lag behind their finished import
-            return len(list(found.labels(created_by=author.user.uid))) >= len(work)
-
-        until("show the imported labels", shown)
 
     def _mark_benchmarks(self, found: Any, wanted: set[tuple[str, str]]) -> None:
         look = self._reading(found)
@@ -219,7 +204,7 @@ class LabelboxSeeder(Seeder):
 
     @translated()
     def solve(self, start: State, solved: State) -> None:
-        solver, keys = self._member(SOLVER), self._stock(start)
+        solver, keys = self._members.client(SOLVER), self._stock(start)
         pushed = {known.name: (found, known) for found, known in self._located(start)}
         for project in solved.projects:
             if project.name not in pushed:
@@ -248,21 +233,30 @@ class LabelboxSeeder(Seeder):
         if not shared or len(benchmarks := reading.benchmarks()) < len(known.annotations):
             return []
         keys = {row.item: row.key for row in reading.rows if row in shared or row.item in benchmarks}
-        members = {name: self._member(name) for name in owed}
-        if len({one.user.uid for one in (self.admin, *members.values())}) <= len(members):
-            variables = ", ".join(map(key_variable, owed))
-            raise GoldseedError(
-                "two of the keys are one member's", f"{variables} each need a member of their own."
-            )
         done = []
-        for name, sheets in owed.items():
-            if work := [Annotation(item, sheets[item], name) for item in keys if item in sheets]:
-                self._label(members[name], found, known, work, keys)
-                done.append(f"{name} ({members[name].user.email}) has labelled {len(work)} rows")
+        for name, member in self._members.labelers(list(owed)).items():
+            email = member.user.email.lower()
+            labelled = {row.item for row in reading.rows if email in map(reading.author, row.labels)}
+            due = [item for item in keys if item in owed[name]]
+            if work := [Annotation(item, owed[name][item], name) for item in due if item not in labelled]:
+                pushing.import_labels(member, found, work, known.labels, keys)
+            if due:
+                done.append(f"{name} ({member.user.email}) has labelled {len(due)} rows")
         return done
 
-    def _reading(self, found: Any) -> Reading:
-        return Reading(self.admin, found, {self.admin.user.email.lower(): "", self.solver: SOLVER})
+    @translated()
+    def acted(self, done: list[str]) -> bool:
+        """The solver may add rows in several batches, so the labelers are done only when all are in."""
+        start = self.target.start()
+        rows = sum(len(dataset.items) for dataset in catalog_of(start).datasets)
+        queued = sum(batch.size for found, _ in self._located(start) for batch in found.batches())
+        # A batch may have been added since the last `act`.
+        return bool(done) and queued >= rows and set(self.act()) <= set(done)
+
+    def _reading(self, found: Any) -> ProjectReader:
+        return ProjectReader(
+            self.admin, found, {self.admin.user.email.lower(): "", self._members.solver_email: SOLVER}
+        )
 
     @translated()
     def pull(self, start: State) -> State:
@@ -296,7 +290,11 @@ class LabelboxSeeder(Seeder):
             notes.append(
                 "Labelled rows wait in the review step. Edit the label there, save it, and approve it."
             )
-        return Access(next(iter(pages.values()), f"{self._app}/projects"), self.solver, notes=tuple(notes))
+        return Access(
+            next(iter(pages.values()), f"{self._app}/projects"),
+            self._members.solver_email,
+            notes=tuple(notes),
+        )
 
     @classmethod
     def draft(cls, start: State, solved: Callable[[], State], public: Path, folder: Path) -> list[str]:
@@ -304,7 +302,11 @@ class LabelboxSeeder(Seeder):
             for name, state in (("start", start), ("solved", solved())):
                 for file, text in plans.drafted(start, state, public):
                     write_atomic(new / name / file, text)
-        return [f"The ontology and NDJSON that would be sent are in {folder}."]
+        rows = sum(len(dataset.items) for dataset in catalog_of(start).datasets)
+        return [
+            f"The ontology and NDJSON that would be sent are in {folder}.",
+            f"It has {rows:,} rows. {_BILLING}",
+        ]
 
 
 def _without_labelers(project: Project) -> Project:

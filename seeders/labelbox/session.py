@@ -74,23 +74,38 @@ class LabelboxClient:
         return self.client.get_user()
 
     @cached_property
-    def emails(self) -> dict[str, str]:
-        """Of the organisation's members, by id, in lower case."""
-        return {user.uid: user.email.lower() for user in self.organisation.users()}
+    def users(self) -> dict[str, Any]:
+        """The organisation's members, by id."""
+        return {user.uid: user for user in self.organisation.users()}
+
+    def assign(self, user: Any, project: Any, role: str) -> None:
+        """Give a project-based member a role in a project."""
+        found = self.client.get_roles().get(role)
+        if found is None or user.org_role() is None:  # the SDK cannot assign a member whose role is null
+            problem = f"{user.email} cannot be given the role {role} in a project"
+            raise GoldseedError(problem, "Give that member a role in the whole workspace instead.")
+        user.upsert_project_role(project, found)
 
     @cached_property
     def groups(self) -> dict[str, set[str]]:
         """The ids of each user group's members, by the group's id."""
         from labelbox.schema.user_group import UserGroup
 
-        return {one.id: {m.user.uid for m in one.members} for one in UserGroup.get_user_groups(self.client)}
+        groups = UserGroup.get_user_groups(self.client)
+        return {group.id: {member.user.uid for member in group.members} for group in groups}
 
     def group_of(self, size: int) -> str:
         for id, members in self.groups.items():
             if len(members) == size:
                 return id
         problem = f"{self.organisation.name} has no user group whose members number exactly {size}"
-        raise GoldseedError(problem, "Make one in the workspace's settings.")
+        raise GoldseedError(
+            problem,
+            (
+                "Make one in the workspace's settings. "
+                "Groups take only project-based members, and may need a paid plan."
+            ),
+        )
 
 
 def _send_with_retry(send: Callable[..., Any], request: Any, **options: Any) -> Any:

@@ -267,9 +267,6 @@ def test_wrong_logins_say_what_to_mend_and_hold_no_secret(rig, monkeypatch):
     access = pushed.seeder.access(pushed.start)
     monkeypatch.delenv("CVAT_ACCESS_TOKEN", raising=False)
     monkeypatch.setenv("CVAT_USERNAME", access.login)
-    monkeypatch.setenv("CVAT_PASSWORD", access.password)
-    with pytest.raises(UnreachableError, match="solver-test-skeletons is not an admin"):
-        CvatSeeder(pushed.target).connect()
     monkeypatch.setenv("CVAT_PASSWORD", "quite wrong")
     with pytest.raises(UnreachableError, match="Check CVAT_USERNAME and CVAT_PASSWORD") as caught:
         CvatSeeder(pushed.target).connect()

@@ -8,6 +8,7 @@ from PIL import Image
 from goldseed.gold.errors import InputError
 from goldseed.seeders.base import Options
 from goldseed.seeders.label_studio.session import LabelStudioClient
+from goldseed.workflows import doctor
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
 from tests.seeders.label_studio.exercises import own_task, project_id, texts
@@ -81,3 +82,11 @@ def test_work_saved_by_another_account_is_named_and_can_be_counted(admin, task, 
     assert (graded.score, graded.notes) == (1, ())
     with pytest.raises(InputError, match="unknown account"):
         grade(task, folders, options=Options(saved_by="nobody@example.invalid"))
+
+
+def test_the_doctor_tries_the_sign_up_form_and_a_push(proxy):
+    (health,) = doctor("label-studio", trial=True)
+    assert (health.version, health.edition, *health.trial.values()) == ("1.23.2", "Community", "yes")
+    proxy.once("GET /user/signup/.*", 302)  # as with single sign-on
+    (health,) = doctor("label-studio")
+    assert (health.reach, "no sign-up form" in health.note) == ("failed", True)

@@ -50,6 +50,10 @@ class Workspace:
         self.url, self.me, self._ids = "", None, count(1)
         self.things, self.files, self.rows, self.uploads = {}, {}, {}, 0
         self.members = {name: self.new("user", email=email(name)) for name in MEMBERS}
+        self.org_roles = dict.fromkeys(MEMBERS, "None") | {"admin": "Admin", "stranger": "Admin"}
+        self.memberships = {}
+        """For project-based members, whose role in the organisation is None: their role by project and id."""
+        self.moving = []
         self.groups = {"one": ["ana"], "two": ["ana", "ben"]}
 
     def new(self, kind, **fields):
@@ -93,17 +97,28 @@ class Workspace:
         return [one for one in self.every("task", maker=self.me) if one["id"] in v.values()]
 
     def user_orgRole(self, v):
-        return {"id": "role", "name": "Admin" if self.me == "admin" else "Team manager"}
+        (name,) = (name for name, user in self.members.items() if user["id"] in v.values())
+        return {"id": self.org_roles[name], "name": self.org_roles[name]}
+
+    def setProjectMembership(self, v):
+        self.memberships[v["projectId"], v["userId"]] = v["roleId"]
+        return self.get(v, "user")
+
+    def check_access(self, variables):
+        """A project-based member sees only the projects that they are assigned to."""
+        for project in re.findall(r"project\d{6}", str(variables)):
+            if self.org_roles[self.me] == "None" and (project, self.user({})["id"]) not in self.memberships:
+                raise Refusal("AUTHORIZATION_ERROR", "not a member of the project")
 
     def roles(self, v):
-        return [{"id": "role", "name": "Reviewer"}]
+        return [{"id": name, "name": name} for name in ("None", "Labeler", "Reviewer", "Project lead")]
 
     def userGroupsV2(self, v):
         def group(id, names):
             users = [self.members[name] for name in names]
             members = {
                 "nodes": users,
-                "userGroupRoles": [{"userId": u["id"], "roleId": "role"} for u in users],
+                "userGroupRoles": [{"userId": u["id"], "roleId": "Reviewer"} for u in users],
             }
             return {"id": id, "name": id, "color": "9EC5FF", "projects": {"nodes": []}, "members": members}
 
@@ -204,8 +219,6 @@ class Workspace:
             raise Refusal("RESOURCE_CONFLICT", "a batch has that name")
         if any(key in project["queued"] or key not in self.rows for key in keys):
             raise Refusal("MALFORMED_REQUEST", "rows are unknown, or in the project already")
-        if consensus and not project.get("isConsensusEnabled"):
-            raise Refusal("MALFORMED_REQUEST", "consensus is not enabled")
         batch = self.new(
             "batch", parent=project["id"], name=asked["name"], size=len(keys), consensusSettingsJson=consensus
         )
@@ -223,11 +236,18 @@ class Workspace:
         return {"nodes": self.every("batch", parent=self.project(v)["id"]), "pageInfo": {"endCursor": None}}
 
     def project_taskQueues(self, v):
-        return [{"id": one, "queueType": f"MANUAL_{one}_QUEUE"} for one in ("REWORK", "REVIEW")]
+        """A move shows only after the queues have been looked at, as Labelbox's own tests poll for it."""
+        statuses = [row["workflow_status"] for row in self.project(v)["queued"].values()]
+        while self.moving:
+            row, row["workflow_status"] = self.moving.pop()
+        return [
+            {"id": name, "queueType": f"MANUAL_{name}_QUEUE", "dataRowCount": statuses.count(f"IN_{name}")}
+            for name in ("REWORK", "REVIEW")
+        ]
 
     def project_createBulkAddRowsToQueueTask(self, v):
-        for key in v["dataRowIdentifiers"]["ids"]:
-            self.project(v)["queued"][key]["workflow_status"] = f"IN_{v['queueId']}"
+        rows = self.project(v)["queued"]
+        self.moving += [(rows[key], f"IN_{v['queueId']}") for key in v["dataRowIdentifiers"]["ids"]]
         return {"taskId": self.task()["id"]}
 
     def projectWorkflow(self, v):
@@ -287,7 +307,7 @@ class Workspace:
         project = self.project(v["input"]["filters"])
         labels, lines = self.every("label", parent=project["id"]), []
         for key, details in reversed(project["queued"].items()):
-            own = [_exported(one) for one in labels if one["key"] == key]
+            own = [_exported(one, v["input"]["params"]) for one in labels if one["key"] == key]
             row = {name: self.rows[key][name] for name in ("id", "external_id", "global_key")}
             lines.append(
                 {"data_row": row, "projects": {project["id"]: {"labels": own, "project_details": details}}}
@@ -322,6 +342,7 @@ class Workspace:
         return 200, {"total": len(rows), "data": rows}
 
     def graphql(self, query, variables):
+        self.check_access(variables)
         bare = re.sub(r"\([^()]*\)", "", query)
         root, inner = re.search(r"\{\s*(\w+)\s*\{\s*(?:id\s+(?=batches))?(\w+)", bare).groups()
         nested = hasattr(self, f"{root}_{inner}")
@@ -371,8 +392,10 @@ def _feature(line):
     return feature | outline | {"classifications": [_feature(one) for one in line["classifications"]]}
 
 
-def _exported(label):
+def _exported(label, params):
+    performance = {"performance_details": {"skipped": label.get("skipped", False)}}
     return {
+        **(performance if params["includePerformanceDetails"] else {}),
         "id": label["id"],
         "label_details": {"created_at": label["createdAt"], "created_by": email(label["maker"])},
         "annotations": {

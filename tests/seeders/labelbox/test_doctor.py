@@ -1,8 +1,6 @@
 """`seed doctor` lies here for the stand-in's sake: no test may reach the SDK's own hosts."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from typer.testing import CliRunner
@@ -31,7 +29,8 @@ def test_every_platform_is_reported_and_nothing_is_made(doctor, labelbox, tmp_pa
     found = doctor()
     assert list(found) == list(PLATFORMS)
     assert [found[name]["reach"] for name in ("cvat", "label-studio")] == ["not set up"] * 2
-    assert found["labelbox"]["rights"] == "Admin of Sandbox"
+    assert found["labelbox"]["rights"] == "Admin of Sandbox; the solver is project-based"
+    assert "bills each row" in found["labelbox"]["note"]
     assert not census(labelbox.workspace)
     assert not list(tmp_path.iterdir())
 
@@ -56,29 +55,16 @@ def test_a_malformed_cvat_token_is_refused_and_not_shown(doctor, tmp_path, monke
     assert note == "CVAT_ACCESS_TOKEN has characters that no token has. Copy it again."
 
 
-class Greeter(BaseHTTPRequestHandler):
-    """Answers Label Studio's two questions."""
-
-    def do_GET(self):
-        about = {"release": "1.23.2", "edition": "Community"}
-        body = json.dumps(about if self.path == "/api/version/" else {"id": 1, "email": "a@b.test"}).encode()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
-
-
-def test_label_studios_version_and_edition(doctor, monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Greeter) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        monkeypatch.setenv("LABEL_STUDIO_URL", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("LABEL_STUDIO_API_KEY", "token")
-        found = doctor("--platform", "label-studio")["label-studio"]
-        server.shutdown()
-    assert (found["version"], found["edition"]) == ("1.23.2", "Community")
+@pytest.mark.parametrize(
+    ("variable", "value", "words"),
+    [
+        ("API_KEY", "key-of-ana", "cannot set up projects"),
+        ("SOLVER", "nobody@sandbox.test", "names no solver"),
+    ],
+)
+def test_a_labelbox_that_a_push_would_refuse_is_not_ready(doctor, monkeypatch, variable, value, words):
+    monkeypatch.setenv(f"LABELBOX_{variable}", value)
+    assert words in doctor("--platform", "labelbox", status=3)["labelbox"]["note"]
 
 
 def test_a_refused_key_is_a_failure(doctor, monkeypatch):

@@ -1,13 +1,17 @@
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from goldseed import workflows
 from goldseed.fixtures.kinds import KINDS
+from goldseed.gold import store
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
 from goldseed.seeders.labelbox import session
+from goldseed.workflows.deployment import Capture
 from tests.material import write_material
+from tests.seeders.labelbox.standin import email
 
 
 def make(folders, kind="fix", type="box"):
@@ -58,6 +62,34 @@ def test_clean_spares_the_rows_and_a_strangers_namesakes(folders, labelbox):
     workflows.clean("mine", folders)
     assert all(one["id"] in space.things for one in theirs)
     assert (census(space), len(space.rows)) == ({"project": 1, "dataset": 2}, 2)
+
+
+def test_project_based_members_are_assigned_and_others_are_not(folders, labelbox):
+    space = labelbox.workspace
+    space.org_roles["ana"] = "Team manager"
+    make(folders)
+    push(folders)
+    assert space.memberships == {(space.every("project")[0]["id"], space.members["solver"]["id"]): "Reviewer"}
+
+
+def test_a_skip_is_no_work_and_verdicts_are_pulled(folders, labelbox):
+    space = labelbox.workspace
+    make(folders)
+    push(folders, state="solved")
+    (project,), (first, second) = space.every("project"), space.rows
+    space.me = "solver"
+    space.new("label", parent=project["id"], key=first, lines=[], skipped=True)
+
+    def step(action, day, by="solver"):
+        return {"action": action, "created_at": f"2026-01-0{day}T00:00:00.000+00:00", "created_by": email(by)}
+
+    project["queued"][first]["workflow_history"] = [step("Move", 3), step("Approve", 2), step("Reject", 1)]
+    project["queued"][second]["workflow_history"] = [step("Approve", 2, "admin"), step("Reject", 1)]
+    graded = workflows.grade("mine", folders)
+    names = [space.rows[key]["external_id"] for key in (first, second)]
+    assert (graded.score, graded.notes) == (1, (f"a skip counts as no work: {names[0]}",))
+    pulled = store.load(Path(graded.capture), "capture", Capture).state.project()
+    assert pulled.labelbox.verdicts == {names[0]: "approve", names[1]: "reject"}
 
 
 def lose_each_mutation_once(labelbox, job):
@@ -113,11 +145,12 @@ def test_a_job_that_never_ends_meets_the_deadline(folders, labelbox, monkeypatch
     assert census(space)["dataset"] == 1  # so no mark
 
 
-def test_what_the_server_drops_fails_the_push(folders, labelbox):
+def test_what_the_server_drops_fails_the_push(folders, labelbox, monkeypatch):
+    monkeypatch.setattr(session, "DEADLINE", 0.5)
     make(folders)
     space = labelbox.workspace
     space.project_createBulkAddRowsToQueueTask = lambda v: {"taskId": space.task()["id"]}
-    with pytest.raises(GoldseedError, match="did not reach the review queue"):
+    with pytest.raises(GoldseedError, match="move rows to the review queue"):
         push(folders)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from goldseed import workflows
 from goldseed.gold.errors import GoldseedError
+from goldseed.seeders.labelbox import session
 from goldseed.synth import scenes
 from goldseed.synth.scenes.pictures import Picture
 from tests.seeders.labelbox.standin import default_workflow, email
@@ -38,6 +39,9 @@ def credits(task, folders):
 
 def test_t05(folders, labelbox):
     space = labelbox.workspace
+    with pytest.raises(GoldseedError, match="must create a project"):
+        workflows.push("qa-T05", "labelbox", folders)
+    space.org_roles["solver"] = "Admin"
     lost = lose_each_mutation_once(
         labelbox, lambda: workflows.push("qa-T05", "labelbox", folders, state="solved")
     )
@@ -57,27 +61,34 @@ def test_t05(folders, labelbox):
     project["name"] = "line 3"
     with pytest.raises(GoldseedError, match="no user group"):
         workflows.push("qa-T05", "labelbox", folders, reset=True)
+    assert census(space) == {"project": 1, "ontology": 1, "dataset": 2}
+    workflows.clean("qa-T05", folders)
     assert census(space) == {"dataset": 1}
 
 
-def test_t11(folders, labelbox):
+def test_t11(folders, labelbox, monkeypatch):
+    monkeypatch.setattr(session, "DEADLINE", 20)
     space = labelbox.workspace
     workflows.push("qa-T11", "labelbox", folders)
     assert (workflows.act("qa-T11", folders), credits("qa-T11", folders)) == ([], [0, 0, 0])
 
     (project,) = space.every("project")
-    project["isConsensusEnabled"] = True
-    batch = {
-        "name": "rest",
-        "globalKeys": [key for key in space.rows if key not in project["queued"]],
-        "priority": 5,
-        "consensusSettings": {"numberOfLabels": 3, "coveragePercentage": 0.2},
-    }
-    made = space.project_createBatchV2({"projectId": project["id"], "batchInput": batch})["batch"]
+    consensus = {"numberOfLabels": 3, "coveragePercentage": 0.2}  # on the batches, and not on the project
+    rest = [key for key in space.rows if key not in project["queued"]]
+
+    def add_batch(name, keys):
+        batch = {"name": name, "globalKeys": keys, "priority": 5, "consensusSettings": consensus}
+        return space.project_createBatchV2({"projectId": project["id"], "batchInput": batch})["batch"]
+
+    made = [add_batch("first", rest[:100])]
     assert workflows.act("qa-T11", folders) == []
     for label in space.every("label"):
         label["isBenchmarkReference"] = True
     lose_each_mutation_once(labelbox, lambda: workflows.act("qa-T11", folders))
+    with pytest.raises(GoldseedError, match="did not get far enough"):
+        workflows.act("qa-T11", folders, watch=0)
+    made.append(add_batch("second", rest[100:]))
+    assert len(workflows.act("qa-T11", folders, watch=0)) == 3
     assert len(workflows.act("qa-T11", folders)) == 3
     assert len(space.every("label")) == 15 + 3 * (57 + 15)
 
@@ -90,7 +101,8 @@ def test_t11(folders, labelbox):
     (folders.work("qa-T11") / "out/agreement.csv").write_text("\n".join(["labeler,agreement", *rows]))
     assert credits("qa-T11", folders) == [1, 1, 1]
     for wrong in ({"numberOfLabels": 2}, {"coveragePercentage": 0.25}):
-        made["consensusSettingsJson"] = batch["consensusSettings"] | wrong
+        for batch in made:
+            batch["consensusSettingsJson"] = consensus | wrong
         assert credits("qa-T11", folders) == [0, 1, 1]
 
     def solve():

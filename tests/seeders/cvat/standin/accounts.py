@@ -15,13 +15,15 @@ def _signed_in(world, user, status, body):
 
 @route("POST", "auth/login", anonymous=True)
 def log_in(world, call):
-    users = world.rows("users", username=call.json["username"], _password=call.json["password"])
+    name = {key: call.json[key] for key in ("username", "email") if key in call.json}
+    users = world.rows("users", **name, _password=call.json["password"])
     insist(users, {"non_field_errors": ["Unable to log in with provided credentials."]})
     return _signed_in(world, users[0], 200, {})
 
 
 @route("POST", "auth/register", anonymous=True)
 def register(world, call):
+    insist("username" in call.json, {"username": ["This field is required."]})
     username, email = call.json["username"], call.json["email"]
     insist(len(username) >= 5, {"username": ["Ensure this field has at least 5 characters."]})
     insist(not world.rows("users", username=username), {"username": ["That username exists already."]})
@@ -54,14 +56,14 @@ def own_user(world, call):
 def change_user(world, call, id):
     user, changes = world.row("users", id), call.json
     allow("admin" in call.user["groups"] or (user is call.user and "groups" not in changes))
+    insist(call.user["is_staff"] or "groups" not in changes, ["Got unknown fields: {'groups'}"])
     insist("email" not in changes, {"email": ["It cannot be changed."]})
     insist(
         world.rows("users", username=changes.get("username")) in ([], [user]), {"username": ["It is taken."]}
     )
-    user.update(
-        {key: changes[key] for key in ("username", "first_name", "last_name", "groups") if key in changes}
-    )
-    return Reply(200, world.shown("users", user))
+    fields = ("username", "first_name", "last_name", "groups", "is_staff")
+    user.update({key: changes[key] for key in fields if key in changes})
+    return Reply(200, world.shown_to(call.user, "users", user))
 
 
 @route("DELETE", "users/#")

@@ -25,6 +25,7 @@ def create_project(world, call):
     names = [label["name"] for label in call.json.get("labels", ())]
     insist(len(set(names)) == len(names), ["All label names must be unique"])
     project = world.add("projects", name=call.json["name"], **_may_create(world, call))
+    project["bug_tracker"] = call.json.get("bug_tracker", "")
     for label in call.json.get("labels", ()):
         _add_label(world, label, project_id=project["id"])
     add_quality_settings(world, task_id=None, project_id=project["id"])
@@ -66,7 +67,7 @@ def change(world, call, kind, id):
         row["assignee"] = changes["assignee_id"]
     for label in changes.get("labels", ()):
         _add_label(world, label, project_id=id)
-    row.update({key: changes[key] for key in ("name", "subset") if key in changes})
+    row.update({key: changes[key] for key in ("name", "subset", "bug_tracker") if key in changes})
     return Reply(200, world.shown(kind, row))
 
 

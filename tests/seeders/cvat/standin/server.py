@@ -26,7 +26,7 @@ class Call(Request):
 @route("GET", _KINDS + "/#")
 def get_one(world, call, kind, id):
     allow(world.can_see(call.user, kind, world.row(kind, id)))
-    return Reply(200, world.shown(kind, world.row(kind, id)))
+    return Reply(200, world.shown_to(call.user, kind, world.row(kind, id)))
 
 
 @route("GET", _KINDS)
@@ -38,7 +38,7 @@ def get_list(world, call, kind):
     if kind != "labels" and query.get("sort") != "id":
         rows.reverse()
     page, size = int(query.get("page", 1)), int(query.get("page_size", "10").replace("all", "100000"))
-    results = [world.shown(kind, row) for row in rows[(page - 1) * size : page * size]]
+    results = [world.shown_to(call.user, kind, row) for row in rows[(page - 1) * size : page * size]]
     if page > 1 and not results:
         raise Reply(404, {"detail": "Invalid page."})
     more = f"http://127.0.0.1{call.path}?page={page + 1}" if page * size < len(rows) else None

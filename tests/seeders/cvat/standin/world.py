@@ -51,7 +51,7 @@ class World:
 
     def add_user(self, username, email, password, group):
         names = {"username": username, "first_name": "", "last_name": "", "email": email}
-        return self.add("users", **names, groups=[group], _password=password)
+        return self.add("users", **names, groups=[group], is_staff=group == "admin", _password=password)
 
     def row(self, kind, id):
         if id not in self.tables[kind]:
@@ -123,6 +123,10 @@ class World:
             validating = sum(stage == "validation" for stage, _ in states)
             view["jobs"] |= {"completed": states.count(("acceptance", "completed")), "validation": validating}
         return view
+
+    def shown_to(self, user, kind, row):
+        """Only staff are shown others' addresses and groups, whatever their own group."""
+        return self._brief(row["id"]) if kind == "users" and not user["is_staff"] else self.shown(kind, row)
 
     def _brief(self, id):
         user = self.tables["users"].get(id)
