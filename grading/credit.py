@@ -110,7 +110,7 @@ def itemised(
 ) -> Finding:
     """Credit for each of `total` things that is not wrong. Each extra, and each `penalty`, cancels one.
 
-    The faults are the evidence too: text goes into the reason, and a miss into the report.
+    The faults are the evidence too. The reason lists the first few, and a report draws each miss.
 
     >>> itemised("edges", 4, ["a-b is missing"], ["a-c is extra"])
     Finding(credit=0.5, met=False, reason='3 of 4 edges, 1 extra: a-b is missing; a-c is extra')
@@ -119,8 +119,8 @@ def itemised(
     right = total - len(wrong)
     reason = f"{right:,} of {total:,} {what}" + (f", {len(extra):,} extra" if extra else "")
     misses = [fault for fault in wrong + extra if isinstance(fault, Miss)]
-    if texts := [fault for fault in wrong + extra if isinstance(fault, str)]:
-        reason += f": {_listed(texts)}"
+    if listed := _listed(map(str, wrong + extra)):
+        reason += f": {listed}"
     return counted(right, total, reason, misses or None, against=len(extra) + penalty, scale=scale)
 
 
@@ -140,10 +140,10 @@ def conditions(held: Mapping[str, bool]) -> Finding:
 
 def no_faults(faults: Iterable[str], otherwise: str) -> Finding:
     """All or nothing. The reason lists the faults, or is `otherwise`."""
-    listed = _listed(list(faults))
+    listed = _listed(faults)
     return Finding.whether(not listed, listed or otherwise)
 
 
-def _listed(faults: list[str]) -> str:
-    more = len(faults) - _MOST_FAULTS
-    return "; ".join(faults[:_MOST_FAULTS]) + (f"; and {more:,} more" if more > 0 else "")
+def _listed(faults: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(faults))
+    return "; ".join(distinct[:_MOST_FAULTS]) + ("; and more" if distinct[_MOST_FAULTS:] else "")

@@ -45,7 +45,8 @@ def from_version_1(stored: StoredCheck) -> StoredCheck:
     old = stored["check"]
     new, implied = _RENAMED.get(old, (old, {}))
     names = _RENAMED_FIELDS.get(old, {})
-    check = implied | {names.get(name, name): value for name, value in stored.items()} | {"check": new}
+    check = implied | {names.get(name, name): value for name, value in stored.items()}
+    check["check"] = new
     if old in _OF_ONE_LABEL:
         check["labels"] = [check.pop("label")]
     if old == "EachCovered":

@@ -33,6 +33,9 @@ class Miss(Record, frozen=True):
     needed: str = ""
     """A sentence on what the check needs. Several checks may agree on `why`, and differ in this."""
 
+    def __str__(self) -> str:
+        return f"{self.what} in {self.item}" if self.item else self.why
+
     @property
     def subject(self) -> Shape:
         """The shape that it is about or, if it is about the whole item, a tag."""

@@ -16,7 +16,7 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import ShareCheck
-from goldseed.grading.comparison import ShapeComparison, each_shape, without
+from goldseed.grading.comparison import ShapeComparison, ShapePair, each_shape, without
 from goldseed.grading.credit import Scale, itemised
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Pairs, assign, single_points
@@ -39,6 +39,11 @@ def true_rejected(item: str, candidate: Shape) -> Miss:
     return miss_at(item, None, candidate, "true one rejected", why)
 
 
+def _is_deleted(standing: list[ShapePair], flaw: Flaw) -> bool:
+    outlines = [pair.right.geometry for pair in standing if pair.item == flaw.item]
+    return not any(shape.geometry in outlines for shape in flaw.wrong)
+
+
 class Triaged(ShareCheck, frozen=True, kw_only=True):
     """The true candidates (`gold`) are kept and the false ones are gone.
 
@@ -59,7 +64,8 @@ class Triaged(ShareCheck, frozen=True, kw_only=True):
         }
         comparison = ShapeComparison(found, every, self.criterion)
         true, false = ({id(shape) for _, shape in each_shape(side)} for side in (self.gold, self.false))
-        fooled = [false_kept(pair.item, pair.yours) for pair in comparison.pairs if id(pair.right) in false]
+        standing = [pair for pair in comparison.pairs if id(pair.right) in false]
+        fooled = [false_kept(pair.item, pair.yours) for pair in standing]
         lost = [
             true_rejected(item, shape) for item, shape in each_shape(comparison.missed) if id(shape) in true
         ]
@@ -70,9 +76,8 @@ class Triaged(ShareCheck, frozen=True, kw_only=True):
         reason += f" and {len(others)} other shapes"
         value = kept / trues - wrong / falses
         met = self.scale.passes((1 + value) / 2) and value > self.baseline + 1e-9
-        return Finding(
-            self.scale.but(baseline=self.baseline).credit(value), met, reason, lost + fooled + others
-        )
+        credit = self.scale.but(baseline=self.baseline).credit(value)
+        return Finding(credit, met, reason, lost + fooled + others, resolved=partial(_is_deleted, standing))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         return {**super().tricks(solved), "accept all": self.answer.lazily(solved, lambda item, given: given)}

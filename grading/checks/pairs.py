@@ -26,6 +26,7 @@ class PairMetric(ShapeMetricCheck, frozen=True, kw_only=True):
     each: bool = False
 
     metric: ClassVar[str]
+    mistake: ClassVar[str] = "off its object"
 
     def value(self, pair: ShapePair) -> float:
         raise NotImplementedError
@@ -33,7 +34,7 @@ class PairMetric(ShapeMetricCheck, frozen=True, kw_only=True):
     def miss(self, pair: ShapePair, value: float) -> Miss:
         """The evidence for a pair whose value would not pass."""
         why = f"Its {self.metric} is {value:.1f}, and must be {self.scale.bound} {self.scale.threshold:g}."
-        return miss_at(*pair[:3], "off its object", why)
+        return miss_at(*pair[:3], self.mistake, why)
 
     def judge(self, found: ShapesByItem) -> Finding:
         rising = self.scale.bound == "at least"
@@ -66,6 +67,7 @@ class AngleError(PairMetric, frozen=True, kw_only=True):
     each: bool = True
 
     metric = "angle error in degrees"
+    mistake = "wrong angle"
 
     def value(self, pair: ShapePair) -> float:
         return angle_error(pair.yours.geometry, pair.right.geometry)
@@ -80,6 +82,7 @@ class ContourDistance(PairMetric, frozen=True, kw_only=True):
     each: bool = True
 
     metric = "contour distance in pixels"
+    mistake = "rough outline"
 
     def value(self, pair: ShapePair) -> float:
         return contour_distance(pair.yours.geometry, pair.right.geometry)

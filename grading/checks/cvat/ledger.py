@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import shapely
 
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.grading.check import Finding
 from goldseed.grading.comparison import each_shape
@@ -65,7 +66,12 @@ def changes(given: Ledger, found: Ledger) -> Iterator[Miss]:
 def unchanged(what: str, given: Ledger, found: Ledger) -> Finding:
     """All or nothing."""
     gone, new = given - found, found - given
-    reason = (
-        f"{what}: {gone.total():,} of {given.total():,} changed or deleted, {new.total():,} new or changed"
-    )
-    return Finding.whether(not (gone or new), reason, changes(given, found))
+    if not (gone or new):
+        return Finding.whether(True, f"the {given.total():,} {what} are unchanged", ())
+    reason = f"{what}: {max(gone.total(), new.total()):,} changed, deleted or added, on {places(gone + new)}"
+    return Finding.whether(False, reason, changes(given, found))
+
+
+def places(entries: Ledger) -> str:
+    names = (entry.item if entry.frame is None else f"frame {entry.frame}" for entry in entries)
+    return truncated_list(dict.fromkeys(names), 3)

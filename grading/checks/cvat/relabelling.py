@@ -13,7 +13,7 @@ from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of
-from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger, relabelled, unchanged
+from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger, places, relabelled, unchanged
 from goldseed.grading.checks.cvat.scheme import attribute_fault
 from goldseed.grading.credit import counted, no_faults
 from goldseed.grading.misses import miss_at
@@ -68,7 +68,9 @@ class ShapesRelabelled(LabelChange, frozen=True, kw_only=True):
         # A shape that was nudged is missing from one place and extra in another, but is one mistake.
         harm = lost.total() + max(extra.total() - lost.total() - left.total(), 0)
         reason = f"{moved:,} of the {total:,} {self.old!r} boxes are now {self.new!r}, as they were drawn"
-        reason += f"; {harm:,} others are changed, deleted or added" if harm else ""
+        reason += (
+            f"; {harm:,} others are changed, deleted or added, on {places(lost + extra)}" if harm else ""
+        )
         why = f"This box had to change from {self.old!r} to {self.new!r}, and keep its outline."
         stuck = (miss_at(entry.item, None, entry.shape, "not relabelled", why) for entry in left.elements())
         misses = chain(stuck, changes(staying + (moving - left), found))

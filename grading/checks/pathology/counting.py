@@ -205,7 +205,7 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
 def _grid(field: Shape, step: float) -> Floats:
     left, top, right, bottom = field.bounds
     columns, rows = np.meshgrid(np.arange(left, right, step), np.arange(top, bottom, step))
-    return np.c_[columns.ravel(), rows.ravel()]
+    return np.column_stack([columns.ravel(), rows.ravel()])
 
 
 def counts_by_field(points: Shapes, fields: Shapes) -> dict[str, int]:
