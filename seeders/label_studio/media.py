@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 from urllib.parse import unquote
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import inside, read_bytes
-from goldseed.gold.images import open_image
+from goldseed.gold.images import PHOTO_ENDINGS, open_image
 from goldseed.gold.items import Item
 
 File: TypeAlias = tuple[str, bytes]
@@ -21,8 +21,6 @@ File: TypeAlias = tuple[str, bytes]
 LONGEST_SIDE = 16_384
 """In pixels. Browsers leave a larger canvas blank."""
 BATCH_FILES, BATCH_BYTES = 50, 32 << 20
-
-_SHOWN_AS_THEY_ARE = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".webp"})
 
 
 def require_showable(item: Item) -> None:
@@ -58,11 +56,8 @@ def file_of(item: Item, public: Path) -> File:
 
 
 def _shown_as_it_is(path: Path) -> bool:
-    open_image(path)  # says so if the file is missing or broken, which the server would not
-    if path.suffix.lower() not in _SHOWN_AS_THEY_ARE:
-        return False
-    with Image.open(path) as image:
-        return image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+    image = open_image(path)  # says so if the file is missing or broken, which the server would not
+    return image.is_plain and path.suffix.lower() in PHOTO_ENDINGS
 
 
 def batches(files: Iterable[File]) -> Iterator[list[File]]:
