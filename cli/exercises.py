@@ -76,7 +76,7 @@ def _print_description(task: Description) -> None:
 def new(
     name: Annotated[str, Argument(help="The task's name, and that of its folder under tasks/.")],
     images: Annotated[list[Path], Option(help="An image or slide, or a folder of them. May be repeated.")],
-    gold: Annotated[Path, Option(help="The right annotations: a file, folder or zip in any format.")],
+    gold: Annotated[Path, Option(help="The right annotations: a file, folder, zip or project's address.")],
     kind: Annotated[str, Option(help="draw, fix, review, triage, classify or adjudicate.")] = "",
     platform: Annotated[str, Option(help="The application that the solver will use.")] = "",
     like: Annotated[str, Option(help="A built-in task to bind, in place of --kind and --platform.")] = "",

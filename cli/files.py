@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from goldseed.gold.read_options import ReadOptions
     from goldseed.workflows.converting import Summary
 
-Source = Annotated[Path, Argument(help="A file, folder or zip. Its format is told by its content.")]
+Source = Annotated[Path, Argument(help="A file, folder or zip in any format, or a project's address.")]
 _FORMATS = (
     "geojson, qupath, asap, aperio, voc, labelme, coco, label-studio, cvat, cvat-video, mot, yolo, csv, "
     "napari-csv, instance-mask or class-mask."

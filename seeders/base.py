@@ -226,6 +226,13 @@ class Seeder(ABC):
         """Whether the other accounts have played their whole part, given all that `act` has said so far."""
         return bool(done)
 
+    def download(self, address: str, folder: Path) -> Path | None:
+        """Export the annotations of the project at an address, as a file that `formats.read` can read.
+
+        It changes nothing. None if the address is not on the server that is set, where alone a login may go.
+        """
+        return None
+
     def doctor(self) -> Health:
         """Try what a push needs, and change nothing. Raise a `GoldseedError` that says what is missing."""
         if self.archives() or self.asleep() or (url := self.connect()) is None:

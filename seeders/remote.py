@@ -19,3 +19,14 @@ def token_in(variable: str) -> str | None:
     if token and not (token.isascii() and token.isprintable()):
         raise InputError(f"{variable} has characters that no token has", "Copy it again.")
     return token
+
+
+def page_on(server: str | None, address: str) -> str | None:
+    """The rest of an address, if it is on that server.
+
+    >>> page_on("http://host:80", "http://HOST:80/tasks/1"), page_on("http://host:80", "http://host:8080/")
+    ('/tasks/1', None)
+    """
+    if server and f"{address}/".lower().startswith(f"{server}/".lower()):
+        return address[len(server) :]
+    return None

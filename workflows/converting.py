@@ -13,6 +13,7 @@ from goldseed.gold.geometry import Bounds
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.read_options import ALL, DEFAULT_OPTIONS, ChoiceNeededError, ReadOptions
 from goldseed.gold.shapes import Record, Shapes, ShapeType
+from goldseed.workflows.downloading import local_file
 
 
 class Amount(Record, frozen=True):
@@ -52,26 +53,29 @@ def _amounts(shapes: Shapes) -> dict[str, Amount]:
     return {label: Amount(int(own.sum()), float(shapes.areas[own].sum())) for label, own in chosen.items()}
 
 
-def inspect(path: Path, images: Sequence[Path] = (), *, reading: ReadOptions = DEFAULT_OPTIONS) -> Summary:
+def inspect(
+    path: Path | str, images: Sequence[Path] = (), *, reading: ReadOptions = DEFAULT_OPTIONS
+) -> Summary:
     """What a file, folder or archive of annotations holds. `images` supply sizes that it lacks.
 
     Where other commands ask for an annotator or a plane, this one counts all of them, and says so.
     """
     items = _items(images)
-    with collect_warnings() as warnings:
+    with collect_warnings() as warnings, local_file(path) as file:
         while True:
             try:
-                gold = formats.read(path, items, reading)
+                gold = formats.read(file, items, reading)
                 break
             except ChoiceNeededError as choice:
                 warn(f"{choice} All are counted here.")
                 is_plane = choice.option == "plane"
                 reading = reading.but(plane=ALL) if is_plane else reading.but(annotator=ALL)
-    return _summary(formats.detect(path), gold, warnings)
+        format = formats.detect(file)
+    return _summary(format, gold, warnings)
 
 
 def convert(
-    source: Path,
+    source: Path | str,
     target: Path,
     format: str,
     images: Sequence[Path] = (),
@@ -85,13 +89,13 @@ def convert(
 
     Without `force`, no file is replaced by a different one, and nothing is added to a task's gold.
     """
-    if target.exists() and source.exists() and target.samefile(source):
+    if target.exists() and Path(source).exists() and target.samefile(source):
         raise InputError("the output would overwrite the input", "Give it another place.", path=target)
-    with collect_warnings() as warnings:
-        gold = formats.read(source, _items(images), reading, strict=strict)
+    with collect_warnings() as warnings, local_file(source) as file:
+        gold = formats.read(file, _items(images), reading, strict=strict)
         gold = formats.cut_out(gold, cut_out) if cut_out else gold
         check = None if force else _require_free
-        formats.write(gold, target, format, strict=strict, source=source, check=check)
+        formats.write(gold, target, format, strict=strict, source=file, check=check)
     return _summary(format, gold, warnings)
 
 

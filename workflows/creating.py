@@ -20,6 +20,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Record
+from goldseed.workflows.downloading import local_file
 
 
 class Created(Record, frozen=True):
@@ -34,7 +35,7 @@ class Created(Record, frozen=True):
 def new_task(
     name: str,
     images: Sequence[Path],
-    gold: Path,
+    gold: Path | str,
     folders: Folders = Folders(),
     *,
     kind: str = "",
@@ -49,8 +50,8 @@ def new_task(
 ) -> Created:
     """Write `tasks/NAME/`: a task of one kind on one platform, or one that is `like` a built-in task.
 
-    The gold is copied in, with `labels` renamed; the images stay where they are. The recipe is tried
-    first, so gold that cannot support it leaves nothing behind.
+    The gold, from a path or a live project's address, is copied in with `labels` renamed. The images stay
+    where they are. The recipe is tried first, so gold that cannot support it leaves nothing behind.
     """
     folder = folders.tasks / name
     _require_new(name, folders.tasks)
@@ -65,10 +66,11 @@ def new_task(
 
     opened = material.open_images(images, mpp, reading.chosen_plane)
     require_plane(opened.values(), reading.chosen_plane)
-    drawn = material.read_gold(gold, [image.item(item) for item, image in opened.items()], reading)
+    with local_file(gold) as file:
+        drawn = material.read_gold(file, [image.item(item) for item, image in opened.items()], reading)
     drawn = material.relabelled(formats.cut_out(drawn, cut_out) if cut_out else drawn, labels or {})
     task = task_of(name, spec, folder)
-    task.require_needs(drawn, gold.name)
+    task.require_needs(drawn, file.name)
     source = material.source_of(opened, drawn, task.needs, boxes=shape == "box")
     source = dataclasses.replace(source, documents={guide_name: guide_content} if guide else {})
     context = context_for(task, platform or None)
@@ -77,7 +79,7 @@ def new_task(
     with atomic_folder(folder, replace=False) as fresh:
         fresh.chmod(0o700)
         (fresh / GOLD_FOLDER).mkdir(mode=0o700)
-        formats.write(swapped.with_original_digests(drawn, gold), fresh / GOLD_FOLDER, "geojson")
+        formats.write(swapped.with_original_digests(drawn, file), fresh / GOLD_FOLDER, "geojson")
         if guide:
             write_atomic(fresh / guide_name, guide_content)
         write_atomic(fresh / catalogue.TASK_FILE, spec.but(guide=guide_name).text())

@@ -202,8 +202,7 @@ class Pusher:
             scope = f"jobs/{annotation_jobs(jobs)[0]['id']}"
         else:
             raise InputError(f"the solver has no right to export {export.path}", "Make it the assignee.")
-        started = self.author.post(f"{scope}/dataset/export", format=export.format, save_images=export.images)
-        content, _ = self.author.download(self.author.wait(started, f"export {export.format}")["result_url"])
+        content = self.author.export(scope, export.format, images=export.images)
         write_atomic(inside(self.target.work, export.path), content)
 
 

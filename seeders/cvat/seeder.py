@@ -24,6 +24,7 @@ from goldseed.seeders.base import Access, Archive, ExportNeeds, Health, Mark, Se
 from goldseed.seeders.cvat import gateway, rehearsal
 from goldseed.seeders.cvat.admin import log_in, release, server_version
 from goldseed.seeders.cvat.differences import differences
+from goldseed.seeders.cvat.download import download
 from goldseed.seeders.cvat.one_account import OneAccount
 from goldseed.seeders.cvat.organisations import accept_invitations, read_organisation, write_organisation
 from goldseed.seeders.cvat.people import CvatAccounts, solver_group
@@ -32,7 +33,7 @@ from goldseed.seeders.cvat.pushing import Pusher
 from goldseed.seeders.cvat.quality import REQUIREMENTS_SINCE
 from goldseed.seeders.cvat.session import CvatClient
 from goldseed.seeders.cvat.share import Share
-from goldseed.seeders.remote import KEEPER
+from goldseed.seeders.remote import KEEPER, page_on
 from goldseed.seeders.trial import run_trial
 
 _SET_A_SERVER = "To push to a server, set CVAT_URL, CVAT_USERNAME and CVAT_PASSWORD."
@@ -109,6 +110,10 @@ class CvatSeeder(Seeder):
             attended=bool(founded),
             obstacle="it was built for CVAT's share (CVAT_SHARE)" if WITH_SHARE in profile else "",
         )
+
+    def download(self, address: str, folder: Path) -> Path | None:
+        page = page_on(self._url, address)
+        return None if page is None else download(self._people.admin, page, folder)
 
     def doctor(self) -> Health:
         if self._url is None:

@@ -105,6 +105,11 @@ class CvatClient:
         reply = self._request("GET", _api_path(address), repeatable=True)
         return reply.data, reply.headers
 
+    def export(self, scope: str, format: str, *, images: bool) -> bytes:
+        """The zip of a project, task or job, such as "tasks/3"."""
+        started = self.post(f"{scope}/dataset/export", format=format, save_images=images)
+        return self.download(self.wait(started, f"export {format}")["result_url"])[0]
+
     def post_file(self, path: str, fields: Json, name: str, content: bytes) -> Any:
         """Send a form with one small file."""
 

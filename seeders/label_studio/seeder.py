@@ -9,6 +9,7 @@ from __future__ import annotations
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from goldseed.gold.errors import InputError
@@ -22,13 +23,14 @@ from goldseed.seeders.label_studio.admin import enter_local, enter_own
 from goldseed.seeders.label_studio.buckets import LocalMinio
 from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.differences import apart
+from goldseed.seeders.label_studio.download import download
 from goldseed.seeders.label_studio.media import require_showable
 from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.rehearsal import rehearsed
 from goldseed.seeders.label_studio.server import ADMIN, VERSION, LocalLabelStudio, admin_token, require_memory
 from goldseed.seeders.label_studio.services import Surroundings, services_of
 from goldseed.seeders.label_studio.session import LabelStudioClient, MissingError
-from goldseed.seeders.remote import KEEPER, Json
+from goldseed.seeders.remote import KEEPER, Json, page_on
 from goldseed.seeders.trial import run_trial
 
 _SEATS = "Each task takes two seats, and each simulated person one."
@@ -90,6 +92,11 @@ class LabelStudioSeeder(Seeder):
     @classmethod
     def install(cls, program: str) -> None:
         (LocalMinio() if program == LocalMinio.name else LocalLabelStudio()).install()
+
+    def download(self, address: str, folder: Path) -> Path | None:
+        url = self._own_url()
+        page = page_on(url, address)
+        return download(enter_own(url), page, folder) if url and page is not None else None
 
     def doctor(self) -> Health:
         if self._own_url() is None:

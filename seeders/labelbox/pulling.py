@@ -31,6 +31,14 @@ class ExportedRow(NamedTuple):
     skipped: bool
 
 
+def exported_lines(project: Any) -> list[Json]:
+    export = project.export(params=_DETAILS)
+    session.finish("export the project", export)
+    if export.has_errors():
+        raise UnreachableError(f"Labelbox left rows out of the export of {project.name}")
+    return [line.json for line in export.get_buffered_stream()] if export.has_result() else []
+
+
 def _is_skip(label: Json) -> bool:
     """Labelbox stores a skip as a label with no shapes, which must not be read as "nothing here"."""
     return bool((label.get("performance_details") or {}).get("skipped"))
@@ -54,12 +62,7 @@ class ProjectReader:
     def rows(self) -> list[ExportedRow]:
         if not self._batches:
             return []
-        export = self._project.export(params=_DETAILS)
-        session.finish("export the project", export)
-        if export.has_errors():
-            raise UnreachableError(f"Labelbox left rows out of the export of {self._project.name}")
-        lines = export.get_buffered_stream() if export.has_result() else ()
-        return sorted((self._row(line.json) for line in lines), key=lambda row: row.item)
+        return sorted(map(self._row, exported_lines(self._project)), key=lambda row: row.item)
 
     def _row(self, line: Json) -> ExportedRow:
         row, here = line["data_row"], line["projects"][self._project.uid]

@@ -17,14 +17,23 @@ from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.labelbox import LabelboxProject
 from goldseed.gold.state import SOLVER, Annotation, Project, State
-from goldseed.seeders import accounts
 from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder
 from goldseed.seeders.labelbox import plans, pushing, wire
+from goldseed.seeders.labelbox.download import download
 from goldseed.seeders.labelbox.members import SOLVER_VARIABLE, Members, labelers_of, role_of
 from goldseed.seeders.labelbox.plans import catalog_of, settings_of
 from goldseed.seeders.labelbox.pulling import ProjectReader, ontology_of
-from goldseed.seeders.labelbox.session import KEY, SANDBOX, LabelboxClient, key_variable, translated, until
+from goldseed.seeders.labelbox.session import (
+    KEY,
+    SANDBOX,
+    LabelboxClient,
+    app_url,
+    key_variable,
+    translated,
+    until,
+)
 from goldseed.seeders.labelbox.trial import experiments
+from goldseed.seeders.remote import page_on
 from goldseed.seeders.trial import run_trial
 
 _BILLING = "Labelbox bills each row every month, and each row that is labelled. `seed clean` keeps the rows."
@@ -48,7 +57,7 @@ class LabelboxSeeder(Seeder):
             raise InputError("Labelbox has two addresses, so --url cannot name it", mend)
         self.admin = LabelboxClient()
         self._members = Members(self.admin)
-        return self._app
+        return app_url()
 
     @translated()
     def doctor(self) -> Health:
@@ -62,6 +71,11 @@ class LabelboxSeeder(Seeder):
         )
         address, sdk = self.admin.client.endpoint, f"SDK {version('labelbox')}"
         return Health("labelbox", "ready", address, sdk, rights=rights, note=_BILLING)
+
+    @translated()
+    def download(self, address: str, folder: Path) -> Path | None:
+        page = page_on(app_url(), address)
+        return None if page is None else download(page, folder)
 
     def trial(self) -> dict[str, str]:
         return run_trial(self, experiments())
@@ -89,11 +103,6 @@ class LabelboxSeeder(Seeder):
             (KEY, SANDBOX, SOLVER_VARIABLE, *addresses, *keys),
             attended=any(settings_of(project).owed for project in start.projects),
         )
-
-    @property
-    def _app(self) -> str:
-        """The web application, for links only."""
-        return accounts.server_address(None, "LABELBOX_APP_URL") or str(self.admin.client.app_url)
 
     def _marks(self) -> list[Any]:
         return [
@@ -281,7 +290,7 @@ class LabelboxSeeder(Seeder):
 
     @translated()
     def access(self, start: State) -> Access:
-        pages = {known.name: f"{self._app}/projects/{found.uid}" for found, known in self._located(start)}
+        pages = {known.name: f"{app_url()}/projects/{found.uid}" for found, known in self._located(start)}
         notes = [f"Project {name}: {page}" for name, page in pages.items()]
         notes.append(
             f"Log in to the workspace {self.admin.organisation.name} with that member's own password."
@@ -291,7 +300,7 @@ class LabelboxSeeder(Seeder):
                 "Labelled rows wait in the review step. Edit the label there, save it, and approve it."
             )
         return Access(
-            next(iter(pages.values()), f"{self._app}/projects"),
+            next(iter(pages.values()), f"{app_url()}/projects"),
             self._members.solver_email,
             notes=tuple(notes),
         )

@@ -44,18 +44,23 @@ def endpoints() -> dict[str, str]:
     return given
 
 
+def app_url() -> str:
+    """The web application's address. No request is sent there."""
+    return accounts.server_address(None, "LABELBOX_APP_URL") or "https://app.labelbox.com"
+
+
 def key_variable(member: str) -> str:
     return f"{KEY}_{re.sub(r'[^A-Z0-9]', '_', member.upper())}"
 
 
 class LabelboxClient:
-    """One member's client, which has proved to be in the sandbox. Use it within `translated`."""
+    """One member's client, in the sandbox unless it is only to read. Use it within `translated`."""
 
-    def __init__(self, variable: str = KEY) -> None:
+    def __init__(self, variable: str = KEY, *, read_only: bool = False) -> None:
         places, key, sandbox = endpoints(), token_in(variable), setting(SANDBOX)
         if key is None:
             raise InputError(f"{variable} is not set", "Set it to an API key from the workspace's settings.")
-        if sandbox is None:
+        if sandbox is None and not read_only:
             mend = "Set it to the name or id of the one organisation that goldseed may write to."
             raise InputError(f"{SANDBOX} is not set", mend)
         from labelbox import Client
@@ -65,7 +70,7 @@ class LabelboxClient:
         self.client: Any = Client(key, **places)
         self.client.connection.send = partial(_send_with_retry, self.client.connection.send)
         self.organisation = self.client.get_organization()
-        if sandbox not in (self.organisation.name, self.organisation.uid):
+        if not read_only and sandbox not in (self.organisation.name, self.organisation.uid):
             problem = f"{variable} is a key of {self.organisation.name!r}, and {SANDBOX} names {sandbox!r}"
             raise InputError(problem, "Use a key of the sandbox organisation.")
 
