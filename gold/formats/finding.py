@@ -12,17 +12,11 @@ from typing import NamedTuple
 
 from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.files import explained
-from goldseed.gold.formats import unsupported
-from goldseed.gold.formats.core.documents import (
-    DiskFolder,
-    Document,
-    DocumentContext,
-    Folder,
-    ZipFolder,
-    located,
-    read_limited,
-)
+from goldseed.gold.formats import imagej, unsupported
+from goldseed.gold.formats.core.documents import Document, DocumentContext
+from goldseed.gold.formats.core.folders import DiskFolder, Folder, ZipFolder, read_limited
 from goldseed.gold.formats.core.format import Format
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.core.markup import root_tag
 from goldseed.gold.formats.core.text import posix
 from goldseed.gold.formats.label_images.naming import masks_among
@@ -31,7 +25,6 @@ from goldseed.gold.formats.registry import BINARY, QPDATA, TEXT, Native, natives
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _CANDIDATE = re.compile(r"\.((geo|nd)?json|jsonl|xml|annotations|txt|[ct]sv|roi)(\.gz)?$", re.IGNORECASE)
 _NESTED = re.compile(r"\.(zip|qpproj)$", re.IGNORECASE)
-_ROI_SET = re.compile(r"roi[^/]*\.zip$", re.IGNORECASE)
 _COMPANION = re.compile(
     r"(^|/)((_?classes|class_names|labels|train|val|valid|validation|test|default|readme.*|licen[cs]e)\.txt"
     r"|notes\.json)$",
@@ -116,7 +109,7 @@ def _found_in(folder: Folder, context: DocumentContext) -> Found:
         return
 
     refused = {name: known for name in every if (known := unsupported.by_name(name))}
-    candidates = [name for name in every if _is_candidate(name) and name not in refused]
+    candidates = [name for name in every if _is_candidate(name, folder) and name not in refused]
     anything = bool(natives)
     for file in _files_in(folder, candidates, context, refused):
         anything = True
@@ -137,9 +130,11 @@ def _found_in(folder: Folder, context: DocumentContext) -> Found:
             context.notes.add("archives and projects inside it were passed over; give each by itself", name)
 
 
-def _is_candidate(name: str) -> bool:
+def _is_candidate(name: str, folder: Folder) -> bool:
+    if name.lower().endswith(".zip"):
+        return imagej.is_roi_set(folder.first_bytes(name))
     is_split_list = "ImageSets/" in name  # VOC's lists of which image is in which split
-    return bool(_CANDIDATE.search(name) or _ROI_SET.search(name)) and not is_split_list
+    return _CANDIDATE.search(name) is not None and not is_split_list
 
 
 def _nothing_read(names: list[str], refused: dict[str, unsupported.Unsupported]) -> InputError:
@@ -162,15 +157,18 @@ def _files_in(
     alone = len({_image_key(name) for name in names if not _COMPANION.search(name)}) <= 1
     for name in names:
         document = Document(folder.read(name), name, folder, context)
-        if _COMPANION.search(name) and not document.is_decodable:
-            continue
-        format = _format_of(document)
+        # A note in another encoding must not stop the reading. An annotation file is refused when it is read.
+        format = _format_of(document if _is_readable(document) else document.with_stray_bytes_replaced())
         if isinstance(format, unsupported.Unsupported):
             refused[name] = format
         elif format:
             yield FoundFile(format, document.where, document, alone)
         elif not _COMPANION.search(name):
             context.notes.add("files in no known format were passed over", name)
+
+
+def _is_readable(document: Document) -> bool:
+    return any(format.recognises(document) for format in BINARY) or document.is_decodable
 
 
 def _image_key(name: str) -> str:

@@ -79,15 +79,15 @@ class _Properties(msgspec.Struct, rename="camel"):
     goldseed: _Extra | None = None
 
 
-class _Feature(msgspec.Struct):
+class _GoldFeature(msgspec.Struct):
     geometry: FeatureGeometry
     id: str = ""
     properties: _Properties = msgspec.field(default_factory=_Properties)
 
 
-class _File(msgspec.Struct):
+class _GoldFile(msgspec.Struct):
     goldseed: _Header
-    features: list[_Feature] = []
+    features: list[_GoldFeature] = []
     marks: list[_Mark] = []
 
 
@@ -95,7 +95,7 @@ def _read(document: Document, collector: ShapeCollector) -> None:
     if (version := document.json(_Versioned).goldseed.version) > VERSION:
         problem = f"its format version is {version}, and this goldseed reads {VERSION}"
         raise InputError(problem, "Upgrade goldseed.")
-    file = document.json(_File)
+    file = document.json(_GoldFile)
     for label in file.goldseed.labels:
         if strays := {end for edge in label.edges for end in edge} - {joint.name for joint in label.joints}:
             raise ValueError(
@@ -104,7 +104,7 @@ def _read(document: Document, collector: ShapeCollector) -> None:
     collector.author = file.goldseed.author
     collector.labels += (label.but(color=hex_color(label.color)) for label in file.goldseed.labels)
     collector.start(file.goldseed.item)
-    rows: list[tuple[int, _Feature | _Mark]] = list(enumerate(file.features))
+    rows: list[tuple[int, _GoldFeature | _Mark]] = list(enumerate(file.features))
     for index, mark in enumerate(file.marks):
         rows.insert(len(rows) if mark.position is None else mark.position, (index, mark))
     for index, row in rows:
@@ -130,7 +130,7 @@ def _read_mark(mark: _Mark, collector: ShapeCollector) -> None:
         raise ValueError(f"this {mark.type} has no place")
 
 
-def _read_feature(feature: _Feature, collector: ShapeCollector) -> None:
+def _read_feature(feature: _GoldFeature, collector: ShapeCollector) -> None:
     properties, kind, parts = feature.properties, feature.geometry.type, feature.geometry.parts()
     label = properties.classification.label if properties.classification else ""
     fields: dict[str, Any] = msgspec.structs.asdict(properties.goldseed) if properties.goldseed else {}

@@ -13,7 +13,8 @@ import shapely
 from goldseed.gold import geometry as geo
 from goldseed.gold.formats.core import limits
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import Document, ZipFolder
+from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.folders import ZipFolder
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.geometry import Bounds
 from goldseed.gold.items import Item
@@ -29,16 +30,17 @@ _AUTOMATIC_NAME = re.compile(r"[\d-]+")
 """ImageJ names an outline after its place, as in 0045-0050."""
 
 
-def _is_set(document: Document) -> bool:
-    return document.raw.startswith(b"PK\3\4") and re.search(rb"(?i)\.roi", document.raw[:4096]) is not None
+def is_roi_set(content: bytes) -> bool:
+    """Whether some bytes begin a zip of ROIs."""
+    return re.match(rb"(?is)PK\x03\x04.{26,4000}?\.roi", content) is not None
 
 
 def _recognises(document: Document) -> bool:
-    return document.raw.startswith(_SIGNATURE) or _is_set(document)
+    return document.raw.startswith(_SIGNATURE) or is_roi_set(document.raw)
 
 
 def _read(document: Document, collector: ShapeCollector) -> None:
-    if _is_set(document):
+    if is_roi_set(document.raw):
         archive = ZipFolder(io.BytesIO(document.raw), document.where)
         files = {name: archive.read(name) for name in archive.names() if name.lower().endswith(".roi")}
     else:
@@ -51,7 +53,7 @@ def _read(document: Document, collector: ShapeCollector) -> None:
 
 def _image_stem(document: Document, collector: ShapeCollector) -> str:
     """A set is named after its image, as in a_RoiSet.zip, or lies in a folder that is."""
-    if _is_set(document):
+    if is_roi_set(document.raw):
         own = _SET_SUFFIX.sub("", document.stem)
         is_unnamed = posixpath.basename(own).lower() == "roiset"
         return posixpath.dirname(own) or own if is_unnamed else own

@@ -14,8 +14,9 @@ import numpy as np
 from goldseed.gold import geometry as geo
 from goldseed.gold.formats.core import limits, runs
 from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
-from goldseed.gold.formats.core.documents import Document, photo_size
+from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.fitting import Capabilities, rings_of, shape_place
+from goldseed.gold.formats.core.folders import photo_size
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.rectangles import upright
@@ -29,7 +30,7 @@ _VERSION = "5.4.1"
 """The first layout with masks. Later releases read it."""
 
 
-class _Shape(msgspec.Struct):
+class _LabelmeShape(msgspec.Struct):
     points: list[tuple[float, float]]
     label: str | int | None = ""
     shape_type: str | None = None
@@ -41,8 +42,8 @@ class _Shape(msgspec.Struct):
     score: float | None = None
 
 
-class _File(msgspec.Struct, rename="camel"):
-    shapes: list[_Shape]
+class _LabelmeFile(msgspec.Struct, rename="camel"):
+    shapes: list[_LabelmeShape]
     flags: dict[str, Any] | None = None
     image_path: str | None = None
     image_data: str | None = None
@@ -51,7 +52,7 @@ class _File(msgspec.Struct, rename="camel"):
 
 
 def _read(document: Document, collector: ShapeCollector) -> None:
-    file = document.json(_File)
+    file = document.json(_LabelmeFile)
     width, height = file.image_width or 0, file.image_height or 0
     if not (width and height) and file.image_data:
         width, height = photo_size(base64.b64decode(file.image_data))
@@ -76,7 +77,7 @@ def _image_name(path: str, document: Document, collector: ShapeCollector) -> str
     return name
 
 
-def _read_shape(shape: _Shape, collector: ShapeCollector) -> None:
+def _read_shape(shape: _LabelmeShape, collector: ShapeCollector) -> None:
     label, run = "" if shape.label is None else str(shape.label), [v for point in shape.points for v in point]
     attributes = plain_values((shape.flags or {}) | (shape.attributes or {}))
     fields: dict[str, Any] = {"name": shape.description or "", "group": shape.group_id, "score": shape.score}

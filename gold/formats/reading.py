@@ -12,7 +12,8 @@ from pathlib import Path
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.formats.core.assembly import GoldAssembly
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import DocumentContext, located
+from goldseed.gold.formats.core.documents import DocumentContext
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.finding import FoundFile, FoundProject, found_at, found_in_memory
 from goldseed.gold.formats.registry import format_named

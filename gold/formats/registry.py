@@ -13,7 +13,7 @@ from goldseed.gold.formats import asap, dota, geojson, imagej, labelbox, labelme
 from goldseed.gold.formats.aperio import writing as aperio
 from goldseed.gold.formats.coco import writing as coco
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import Folder
+from goldseed.gold.formats.core.folders import Folder
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.cvat import class_masks
 from goldseed.gold.formats.cvat import xml_writing as cvat

@@ -40,17 +40,17 @@ class _Outline(msgspec.Struct):
     all_points_y: list[float] = []
 
 
-class _Region(msgspec.Struct):
+class _ViaRegion(msgspec.Struct):
     shape_attributes: _Outline
     region_attributes: dict[str, Any] = {}
 
 
 class _ViaImage(msgspec.Struct):
     filename: str
-    regions: list[_Region | None] | dict[str, _Region | None] = []
+    regions: list[_ViaRegion | None] | dict[str, _ViaRegion | None] = []
     file_attributes: dict[str, Any] = {}
 
-    def listed_regions(self) -> list[_Region]:
+    def listed_regions(self) -> list[_ViaRegion]:
         regions = self.regions.values() if isinstance(self.regions, dict) else self.regions
         return [region for region in regions if region and region.shape_attributes.name]
 
@@ -71,11 +71,11 @@ def _images(document: Document) -> list[_ViaImage]:
         return list(document.json(_ViaProject).images.values())
     if document.keys:
         return list(document.json(dict[str, _ViaImage]).values())
-    regions: dict[str, list[_Region | None]] = {}
+    regions: dict[str, list[_ViaRegion | None]] = {}
     for row in read_table(document.data, document.where, _CSV_COLUMNS, {"filename": ["#filename"]}):
         outline = msgspec.json.decode(row["region_shape_attributes"], type=_Outline, strict=False)
         attributes = msgspec.json.decode(row["region_attributes"], type=dict[str, Any])
-        regions.setdefault(row["filename"], []).append(_Region(outline, attributes))
+        regions.setdefault(row["filename"], []).append(_ViaRegion(outline, attributes))
     return [_ViaImage(name, listed) for name, listed in regions.items()]
 
 

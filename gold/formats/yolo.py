@@ -17,9 +17,10 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import limits, rows
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import Document, located
+from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.fitting import Capabilities, fit, rings_of, shape_place, unsized
 from goldseed.gold.formats.core.format import Format, stems
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.placeholders import UNLABELLED
 from goldseed.gold.formats.core.poses import keypoints_from

@@ -12,7 +12,7 @@ import numpy as np
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.answers import parse_number, read_json, read_number
-from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.grading.check import Check, Evidence, Finding

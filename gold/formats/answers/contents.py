@@ -12,7 +12,7 @@ import rapidjson
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import limits
 from goldseed.gold.formats.core.decoding import JSON_LIBERTIES, decode, parse_json, unfenced
-from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.locating import located
 
 _MEASURING_SIGNS = {
     0xDC00 + byte: bytes([byte]).decode("cp1252") for byte in b"\x92\x96\xa0\xb0\xb1\xb2\xb3\xb5\xd7"

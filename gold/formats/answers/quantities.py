@@ -9,7 +9,7 @@ import unicodedata
 from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.formats.answers.contents import finite, read_text
 from goldseed.gold.formats.core import limits
-from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.locating import located
 
 NUMBER = re.compile(
     r"""(?<![\w.,'^]) (?<![^\W\d]-) [-+]?               # not inside a name such as MEL_21 or CD-8
@@ -63,17 +63,17 @@ def parse_number(text: str | float, unit: str = "", *, whole: bool = False, deci
     (1.25, 1.25)
     """
     plain, wanted = _plain(str(text)), _unit_at(unicodedata.normalize("NFKC", unit), 0)
-    found = [(one, _unit_at(plain, one.end())) for one in NUMBER.finditer(plain)]
+    found = [(match, _unit_at(plain, match.end())) for match in NUMBER.finditer(plain)]
     if not found or "#DIV/0" in plain:
         raise InputError(f"{plain.strip()[:40]!r} holds no number", "Write one.")
-    fitting = [(one, scale) for one, own in found if (scale := _scale(own, wanted))]
+    fitting = [(match, scale) for match, own in found if (scale := _scale(own, wanted))]
     if wanted and not fitting and len(found) == 1 and found[0][1]:
         raise InputError(f"the number is in {found[0][1]}", f"Give it in {unit}.")
-    chosen = fitting or [(one, 1.0) for one, _ in found]
-    value, *others = (_value(_digits(one), whole, decimal) * scale for one, scale in chosen)
+    chosen = fitting or [(match, 1.0) for match, _ in found]
+    value, *others = (_value(_digits(match), whole, decimal) * scale for match, scale in chosen)
     if not all(math.isclose(other, value) for other in others):
         raise InputError(
-            f"it holds several numbers ({truncated_list(one[0] for one, _ in chosen)})", "Give one."
+            f"it holds several numbers ({truncated_list(match[0] for match, _ in chosen)})", "Give one."
         )
     if not math.isfinite(value):
         raise InputError(f"it is not a finite number in {unit}", "Give a smaller one.")

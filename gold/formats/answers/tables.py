@@ -14,7 +14,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.formats.answers.contents import read_text
 from goldseed.gold.formats.answers.quantities import NUMBER, is_unit, parse_number
 from goldseed.gold.formats.core import limits
-from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.locating import located
 
 _SEPARATORS = ",;\t|"
 _HEADER_LINES = 30

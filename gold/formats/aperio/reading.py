@@ -13,8 +13,10 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import markup
 from goldseed.gold.formats.core.binding import Catalogue
 from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
-from goldseed.gold.formats.core.documents import Document, DocumentContext, Folder, located
+from goldseed.gold.formats.core.documents import Document, DocumentContext
 from goldseed.gold.formats.core.exclusions import without
+from goldseed.gold.formats.core.folders import Folder
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.core.markup import Element
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.rectangles import upright
@@ -103,7 +105,9 @@ def negative_regions(data: bytes, name: str) -> Shapes:
         for layer in markup.elements(
             Document(data, name, Folder(), DocumentContext(notes, errors="replace")), "Annotation"
         ):
-            areas = (_area(one, collector) for one in map(_region, layer.iter("Region")) if one.negative)
+            areas = (
+                _area(region, collector) for region in map(_region, layer.iter("Region")) if region.negative
+            )
             found += [area.but(label=layer.get("Name", "")) for area in areas if area]
     return Shapes(found)
 
@@ -111,9 +115,9 @@ def negative_regions(data: bytes, name: str) -> Shapes:
 def _region(element: Element) -> _Region:
     kind = element.get("Type", RegionType.PEN).strip().lower()
     attributes: dict[str, Value] = {
-        one.get("Name", ""): value
-        for one in element.iterfind("Attributes/Attribute")
-        if (value := one.get("Value"))
+        entry.get("Name", ""): value
+        for entry in element.iterfind("Attributes/Attribute")
+        if (value := entry.get("Value"))
     }
     run = markup.vertices(_XS(element), _YS(element))
     if not run and element.find("Vertices/*") is not None:
@@ -130,7 +134,7 @@ def _layer(element: Element, regions: list[_Region], position: int, collector: S
     if packed := element.get("LineColor"):
         color = "#" + (whole(packed, "LineColor") & 0xFFFFFF).to_bytes(3, "little").hex()
     # A region's attribute is named by the number of its column.
-    columns = {one.get("Id", ""): one.get("Name", "") for one in element.iter("AttributeHeader")}
+    columns = {header.get("Id", ""): header.get("Name", "") for header in element.iter("AttributeHeader")}
     for region in regions:
         region.attributes = {columns.get(key) or key: value for key, value in region.attributes.items()}
     if element.find("Points/Point") is not None:
@@ -159,7 +163,9 @@ def _drop_repeats(layers: list[_Layer], collector: ShapeCollector) -> None:
                 collector.note("outlines that an analysis layer repeats were read once")
         if all(region.negative or tuple(region.run) in seen for region in layer.regions):
             layers.remove(layer)
-        layer.regions = [one for one in layer.regions if one.negative or tuple(one.run) not in seen]
+        layer.regions = [
+            region for region in layer.regions if region.negative or tuple(region.run) not in seen
+        ]
         seen.update(tuple(region.run) for region in layer.regions)
 
 
@@ -173,7 +179,7 @@ def _tell_unnamed_apart(layers: list[_Layer], collector: ShapeCollector) -> None
 
 
 def _read_layer(layer: _Layer, collector: ShapeCollector) -> None:
-    negatives = [(one, _area(one, collector)) for one in layer.regions if one.negative]
+    negatives = [(region, _area(region, collector)) for region in layer.regions if region.negative]
     holes = shapely.STRtree(as_array(shape.geometry if shape else None for _, shape in negatives))
     unused = set(range(len(negatives)))
     for region in layer.regions:

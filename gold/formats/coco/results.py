@@ -11,7 +11,9 @@ import msgspec
 from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.formats.coco.schema import CocoCategory, CocoImage, CocoIndex, CocoResult
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import DiskFolder, Document, located, read_limited
+from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.folders import DiskFolder, read_limited
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.items import Item
 
 _FIX = "Name the data set's COCO file with --ids-from, or put that file beside this one."

@@ -15,7 +15,7 @@ from goldseed.gold import tracks
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core.binding import Catalogue, bound, split_of
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import Folder
+from goldseed.gold.formats.core.folders import Folder
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
@@ -26,7 +26,7 @@ UNFINISHED = "images with no finished annotation to read are left out"
 _IMAGE_FOLDERS = (".", "images", "../images", "../JPEGImages")
 
 
-class _Entry(NamedTuple):
+class _ImageEntry(NamedTuple):
     """What one file says of one image."""
 
     item: Item
@@ -40,7 +40,7 @@ class _Entry(NamedTuple):
 class GoldAssembly:
     def __init__(self, items: Iterable[Item], options: ReadOptions) -> None:
         self.catalogue, self.notes, self.options = Catalogue(items), Notes(), options
-        self._entries: list[_Entry] = []
+        self._entries: list[_ImageEntry] = []
         self._labels: list[Label] = []
         self._authors: list[str] = []
         self._unfinished: list[str] = []
@@ -62,10 +62,10 @@ class GoldAssembly:
             source = f"{name} in {file}"
             if real := collector.real(declared.name):
                 checked = self._checked(declared, real, shapes)
-                self._entries.append(_Entry(bound(declared, real), checked, source, partial, ""))
+                self._entries.append(_ImageEntry(bound(declared, real), checked, source, partial, ""))
             elif not self.catalogue.items:
                 home = "" if collector.alone else _home(name, file, folder)
-                self._entries.append(_Entry(declared.but(name=name), shapes, source, partial, home))
+                self._entries.append(_ImageEntry(declared.but(name=name), shapes, source, partial, home))
             elif not shapes:
                 self.notes.remark("images that have no shapes and were not given are left out", name)
             elif self.options.skip_missing:
@@ -142,7 +142,7 @@ def _home(image: str, file: str, folder: Folder) -> str:
     return ""
 
 
-def _told_apart(entries: list[_Entry]) -> list[_Entry]:
+def _told_apart(entries: list[_ImageEntry]) -> list[_ImageEntry]:
     """A name that stands for different images, as in train/ and valid/, gets its folder in front."""
     homes: dict[str, set[str]] = {}
     for entry in entries:
@@ -157,9 +157,9 @@ def _told_apart(entries: list[_Entry]) -> list[_Entry]:
     return renamed
 
 
-def _merged(entries: list[_Entry]) -> list[_Entry]:
+def _merged(entries: list[_ImageEntry]) -> list[_ImageEntry]:
     """One entry for each image."""
-    merged: dict[str, _Entry] = {}
+    merged: dict[str, _ImageEntry] = {}
     for entry in entries:
         name = entry.item.name
         earlier = merged.get(name)

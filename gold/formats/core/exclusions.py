@@ -14,10 +14,10 @@ from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
 
 def cut_out(gold: Gold, label: str) -> Gold:
     """The gold without one label, whose regions are cut out of all the others."""
-    names = [one.name for one in gold.labels]
+    names = [known.name for known in gold.labels]
     if label not in names:
         raise unknown("label", label, names)
-    rest = tuple(one for one in gold.labels if one.name != label)
+    rest = tuple(known for known in gold.labels if known.name != label)
     return gold.mapped(lambda shapes: _cut(shapes, label)).but(labels=rest)
 
 

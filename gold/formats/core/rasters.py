@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from goldseed.gold import masks
 from goldseed.gold.formats.core import limits
-from goldseed.gold.formats.core.documents import photo_size
+from goldseed.gold.formats.core.folders import photo_size
 from goldseed.gold.geometry import Geometry
 
 Raster: TypeAlias = NDArray[np.integer[Any]]

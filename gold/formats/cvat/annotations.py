@@ -35,7 +35,7 @@ def frame_count(items: Sequence[Item]) -> int:
 def on_frames(wire: Json, frames: Iterable[int]) -> Json:
     """The part that lies, or for a track starts, on some frames."""
     kept = set(frames)
-    return {kind: [one for one in wire[kind] if one["frame"] in kept] for kind in KINDS}
+    return {kind: [entry for entry in wire[kind] if entry["frame"] in kept] for kind in KINDS}
 
 
 def to_wire(shapes: Mapping[str, Shapes], items: Sequence[Item], labels: Iterable[Label]) -> Json:
@@ -87,7 +87,7 @@ def _track(shapes: Sequence[Shape], label: Label) -> Json:
     shapes = sorted(shapes, key=lambda shape: shape.frame or 0)
     mutable = {attribute.name for attribute in label.attributes if attribute.mutable}
     track = _identity(shapes[0], shapes[0].frame or 0)
-    track["attributes"] = [one for one in track["attributes"] if one["name"] not in mutable]
+    track["attributes"] = [value for value in track["attributes"] if value["name"] not in mutable]
     track["shapes"] = [_keyframe(shape, mutable) for shape in shapes]
     if shapes[0].type is ShapeType.SKELETON:
         paths = zip(*(_joints(shape, label) for shape in shapes), strict=True)
@@ -96,7 +96,7 @@ def _track(shapes: Sequence[Shape], label: Label) -> Json:
 
 
 def _keyframe(shape: Shape, mutable: set[str]) -> Json:
-    values = [one for one in _identity(shape, 0)["attributes"] if one["name"] in mutable]
+    values = [value for value in _identity(shape, 0)["attributes"] if value["name"] in mutable]
     return {"frame": shape.frame or 0, "attributes": values, **_place(shape)}
 
 
@@ -107,11 +107,11 @@ def from_wire(wire: Json, items: Sequence[Item], labels: Iterable[Label]) -> dic
     """
     scheme = {label.name or UNLABELLED: label for label in labels}
     shapes = _read(_in_order(wire["shapes"]), scheme)
-    for number, track in enumerate(sorted(wire["tracks"], key=lambda one: one.get("id", 0)), 1):
+    for number, track in enumerate(sorted(wire["tracks"], key=lambda entry: entry.get("id", 0)), 1):
         keyframes = Shapes(_read(list(_keyframes(track)), scheme))
         keyframes = keyframes.but(track=str(number))
         shapes += keyframes if is_video(items) else interpolate(keyframes, len(items)).but(track=None)
-    shapes += [_dressed(Shape.tag(""), one, scheme[one["label"]]) for one in _in_order(wire["tags"])]
+    shapes += [_dressed(Shape.tag(""), entry, scheme[entry["label"]]) for entry in _in_order(wire["tags"])]
     placed: dict[str, list[Shape]] = {item.name: [] for item in items}
     size, video = frame_count(items), is_video(items)
     for shape in shapes:
@@ -138,7 +138,7 @@ def shapes_on(
 
 def _in_order(wires: Iterable[Json]) -> list[Json]:
     # The server's own order changes whenever a shape is updated.
-    return sorted(wires, key=lambda one: (one["frame"], one.get("z_order", 0), one.get("id", 0)))
+    return sorted(wires, key=lambda entry: (entry["frame"], entry.get("z_order", 0), entry.get("id", 0)))
 
 
 def _read(wires: Sequence[Json], scheme: Mapping[str, Label]) -> list[Shape]:
@@ -163,10 +163,10 @@ def _dressed(shape: Shape, wire: Json, label: Label) -> Shape:
 
 
 def _attributes(wires: Iterable[Json], label: Label) -> dict[str, Value]:
-    given = {one["name"]: one["value"] for one in wires}
+    given = {wire["name"]: wire["value"] for wire in wires}
     values = {
-        one.name: value_from_wire(given[one.name], one.type) if one.name in given else one.default
-        for one in label.attributes
+        spec.name: value_from_wire(given[spec.name], spec.type) if spec.name in given else spec.default
+        for spec in label.attributes
     }
     return {name: value for name, value in values.items() if value is not None}
 

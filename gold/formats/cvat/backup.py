@@ -18,7 +18,8 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_path, explained, inside, read_bytes
 from goldseed.gold.formats.core import annotators, limits
 from goldseed.gold.formats.core.annotators import Work
-from goldseed.gold.formats.core.documents import Folder, ZipFolder, located
+from goldseed.gold.formats.core.folders import Folder, ZipFolder
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.cvat.annotations import is_video, on_frames, shapes_on
 from goldseed.gold.formats.cvat.backup_json import Head, JobContent, ManifestRow, TaskHead
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of, job_frames, relinked, wire_of

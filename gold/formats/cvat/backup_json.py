@@ -59,33 +59,33 @@ class _Value(TypedDict):
     value: str
 
 
-class _Mark(TypedDict):
+class _Labelled(TypedDict):
     frame: _Frame
     attributes: list[_Value]
     label: NotRequired[str]
     group: NotRequired[int | None]
 
 
-class _Shape(_Mark):
+class _CvatShape(_Labelled):
     type: Literal["rectangle", "ellipse", "polygon", "polyline", "points", "mask", "cuboid", "skeleton"]
     points: NotRequired[list[_Number]]
     rotation: NotRequired[_Number]
     occluded: NotRequired[bool]
     outside: NotRequired[bool]
     z_order: NotRequired[int]
-    elements: NotRequired[list["_Shape"]]
+    elements: NotRequired[list["_CvatShape"]]
 
 
-class _Track(_Mark):
-    shapes: list[_Shape]
+class _Track(_Labelled):
+    shapes: list[_CvatShape]
     elements: NotRequired[list["_Track"]]
 
 
 class JobContent(TypedDict):
     """An entry of annotations.json."""
 
-    tags: list[_Mark]
-    shapes: list[_Shape]
+    tags: list[_Labelled]
+    shapes: list[_CvatShape]
     tracks: list[_Track]
 
 

@@ -36,8 +36,8 @@ def check(state: State) -> None:
 
 def check_secrecy(start: State) -> None:
     """Raise an InputError if the solver could read a ground-truth job of a hosted start state."""
-    roles = {one.slug: one.members.get(SOLVER) for one in start.organisations}
-    roles |= {one.slug: "maintainer" for one in start.organisations if one.owner == SOLVER}
+    roles = {team.slug: team.members.get(SOLVER) for team in start.organisations}
+    roles |= {team.slug: "maintainer" for team in start.organisations if team.owner == SOLVER}
     for project in start.projects:
         for task in block_of(project).tasks:
             if not (truth := task.ground_truth) or not truth.shapes:
@@ -65,7 +65,11 @@ def _problems(project: Project, state: State) -> Iterator[tuple[str, str]]:
 
 
 def _label_problems(label: Label) -> Iterator[tuple[str, str]]:
-    for name in (label.name, *(one.name for one in label.attributes), *(one.name for one in label.joints)):
+    for name in (
+        label.name,
+        *(member.name for member in label.attributes),
+        *(member.name for member in label.joints),
+    ):
         if len(name) > _LONGEST_NAME or name != name.strip():
             mend = f"Use at most {_LONGEST_NAME} characters, with no space at either end."
             yield f"CVAT cannot keep the name {name!r}", mend
@@ -89,7 +93,7 @@ def _people_problems(project: Project, state: State) -> Iterator[tuple[str, str]
     if strangers := people - {"", SOLVER, *state.accounts}:
         yield f"it names {truncated_list(sorted(strangers))}", "List them among the state's accounts."
     if project.organisation:
-        homes = [one for one in state.organisations if one.slug == project.organisation]
+        homes = [team for team in state.organisations if team.slug == project.organisation]
         if not homes:
             yield f"there is no organisation {project.organisation}", "Add it to the state."
         elif outsiders := people - {"", homes[0].owner, *homes[0].members}:
@@ -124,7 +128,10 @@ def _shape_problems(shapes: Mapping[str, Shapes], project: Project, task: Task) 
         own = shapes.get(item.name, Shapes())
         for shape, seen in zip(own, _in_view(own, item), strict=True):
             if problem := _shape_problem(shape, labels[shape.label], item, seen):
-                yield f"on {item.name}, a {shape.type} labelled {shape.label!r} {problem}", "Mend or drop it."
+                yield (
+                    f"on {item.name}, a {shape.type} labelled {shape.label!r} {problem}",
+                    "Correct or remove it.",
+                )
         if item.media == "video":
             yield from _track_problems(own, task)
 
@@ -146,7 +153,9 @@ def _shape_problem(shape: Shape, label: Label, item: Item, seen: bool) -> str:
         return "is empty or lies outside the image"
     if item.media == "video" and not 0 <= (shape.frame or 0) < item.frames:
         return f"is on frame {shape.frame} of {item.frames}"
-    if shape.keypoints and (strays := {one.name for one in shape.keypoints} - {j.name for j in label.joints}):
+    if shape.keypoints and (
+        strays := {joint.name for joint in shape.keypoints} - {j.name for j in label.joints}
+    ):
         return f"has the joints {truncated_list(sorted(strays))}, which its label lacks"
     for attribute in label.attributes:
         value = shape.attributes.get(attribute.name)

@@ -51,7 +51,7 @@ def relinked(markdown: str, link: Callable[[str], str]) -> str:
 def hosted_state(state: State, start: State | None = None) -> State:
     """Every project as by `hosted`. For a solver's work, give the hosted `start` that it grew from."""
     earlier = {project.name: project for project in start.projects} if start else {}
-    return state.but(projects=tuple(hosted(one, earlier.get(one.name)) for one in state.projects))
+    return state.but(projects=tuple(hosted(project, earlier.get(project.name)) for project in state.projects))
 
 
 def hosted(project: Project, start: Project | None = None) -> Project:
@@ -154,7 +154,9 @@ def _tasks(project: Project) -> Iterator[Task]:
     others = [item for item in project.items if item.name not in taken]
     if images := tuple(item.name for item in others if item.media != "video"):
         yield Task(project.name, images, jobs=(Job(SOLVER),))
-    yield from (Task(one.stem, (one.name,), jobs=(Job(SOLVER),)) for one in others if one.media == "video")
+    yield from (
+        Task(video.stem, (video.name,), jobs=(Job(SOLVER),)) for video in others if video.media == "video"
+    )
 
 
 def _spelled_out(task: Task, project: Project, labels: tuple[Label, ...]) -> Task:

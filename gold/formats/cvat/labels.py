@@ -108,8 +108,8 @@ def named(labels: Iterable[Label]) -> tuple[Label, ...]:
 
 def _svg(label: Label) -> Iterator[str]:
     nodes = {joint.name: (n, joint.x * _CANVAS, joint.y * _CANVAS) for n, joint in enumerate(label.joints, 1)}
-    for one, other in label.edges:
-        (start, x1, y1), (end, x2, y2) = nodes[one], nodes[other]
+    for first, second in label.edges:
+        (start, x1, y1), (end, x2, y2) = nodes[first], nodes[second]
         yield (
             f'<line x1="{x1:g}" y1="{y1:g}" x2="{x2:g}" y2="{y2:g}" data-type="edge" '
             f'data-node-from="{start}" data-node-to="{end}"></line>'
@@ -125,7 +125,8 @@ def _elements(svg: str, tag: str) -> list[dict[str, str]]:
     # The server stores any text here, so an XML parser would fail where a grade is due.
     found = re.findall(rf"<{tag}\b([^>]*)>", svg)
     return [
-        {key: html.unescape(text) for key, text in re.findall(r'([\w-]+)="([^"]*)"', one)} for one in found
+        {key: html.unescape(text) for key, text in re.findall(r'([\w-]+)="([^"]*)"', markup)}
+        for markup in found
     ]
 
 

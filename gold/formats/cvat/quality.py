@@ -41,7 +41,7 @@ def _pairs(truth: Shapes, annotated: Shapes, iou: float) -> list[tuple[int, int]
         return []
     common = shapely.area(shapely.intersection(truth.geometry[:, None], annotated.geometry))
     union = shapely.area(truth.geometry)[:, None] + shapely.area(annotated.geometry) - common
-    alike = np.array([[one.type is other.type for other in annotated] for one in truth])
+    alike = np.array([[right.type is other.type for other in annotated] for right in truth])
     overlaps = alike * common / np.maximum(union, 1e-12)
     overlaps[overlaps < iou] = 0
     rows, columns = linear_sum_assignment(overlaps, maximize=True)

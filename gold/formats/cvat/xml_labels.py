@@ -20,11 +20,13 @@ def read_labels(meta: Element) -> list[Label]:
     families: dict[str, list[Json]] = {}
     for element in meta.iterfind(".//labels/label"):
         families.setdefault(element.findtext("parent", ""), []).append(_label(element))
-    return [label_from_wire(one | {"sublabels": families.get(one["name"])}) for one in families.pop("", [])]
+    return [
+        label_from_wire(wire | {"sublabels": families.get(wire["name"])}) for wire in families.pop("", [])
+    ]
 
 
 def _label(element: Element) -> Json:
-    declared = (one for one in element.iterfind("attributes/attribute") if one.findtext("name"))
+    declared = (spec for spec in element.iterfind("attributes/attribute") if spec.findtext("name"))
     texts = {key: element.findtext(key, "") for key in ("name", "type", "svg")}
     return texts | {"color": hex_color(element.findtext("color")), "attributes": [*map(_attribute, declared)]}
 

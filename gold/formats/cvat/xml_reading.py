@@ -39,7 +39,7 @@ def read(document: Document, collector: ShapeCollector) -> None:
         if element.tag == "meta":
             collector.labels += read_labels(element)
             kinds = {
-                (label.name, one.name): one.type for label in collector.labels for one in label.attributes
+                (label.name, spec.name): spec.type for label in collector.labels for spec in label.attributes
             }
             video = _video(element)
             skipped = _other_annotators_tasks(element, document, collector.options.annotator)
@@ -154,7 +154,7 @@ def _read_shape(
 ) -> None:
     collector.place = markup.place_of(element)
     label = "" if label == UNLABELLED else label
-    given = ((one.get("name", ""), one.text or "") for one in element.iterchildren("attribute"))
+    given = ((child.get("name", ""), child.text or "") for child in element.iterchildren("attribute"))
     fields["attributes"] = {
         name: typed(text, kinds.get((label, name), "text")) for name, text in given if text not in ("", UNSET)
     }

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import limits, rasters, rows
 from goldseed.gold.formats.core.collector import ShapeCollector
-from goldseed.gold.formats.core.documents import Document, Folder, located
+from goldseed.gold.formats.core.documents import Document
+from goldseed.gold.formats.core.folders import Folder
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.core.placeholders import UNLABELLED
 from goldseed.gold.formats.core.rasters import Raster
 from goldseed.gold.formats.label_images import naming

@@ -86,7 +86,7 @@ def to_results(shapes: Iterable[Shape], item: Item, labels: Iterable[Label] = ()
 
 
 def fitted_results(shapes: Shapes, item: Item, labels: tuple[Label, ...], notes: Notes) -> list[Result]:
-    kinds = {(label.name, one.name): one.type for label in labels for one in label.attributes}
+    kinds = {(label.name, spec.name): spec.type for label in labels for spec in label.attributes}
     results: list[Result] = []
     tags: dict[str, list[Shape]] = {}
     shapes = shapes.identified(item.name)

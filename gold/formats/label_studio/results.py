@@ -50,7 +50,7 @@ def read_results(
     if not lenient:
         collector.place = outer
         _require_one_image(row for rows in regions.values() for row in rows)
-    kinds = {one.name: str(one.type) for label in labels for one in label.attributes}
+    kinds = {spec.name: str(spec.type) for label in labels for spec in label.attributes}
     for key, rows in regions.items():
         collector.place = places[key]
         with _skipping(collector, lenient):
@@ -60,7 +60,7 @@ def read_results(
 
 
 def _require_one_image(results: Iterable[Result]) -> None:
-    images = {(one.to_name, one.item_index or 0) for one in results if one.original_width}
+    images = {(result.to_name, result.item_index or 0) for result in results if result.original_width}
     if len(images) > 1 or any(index for _, index in images):
         problem = "its regions lie on several images of one task, or on a later one of a list"
         raise InputError(problem, "Export a project that has one image in each task.")
@@ -127,7 +127,7 @@ def _read_region(
 def _texts(value: object) -> list[str]:
     """Labels, choices or lines of text. A path through a taxonomy is joined by slashes."""
     listed = value if isinstance(value, list) else [] if value is None else [value]
-    return ["/".join(map(str, one)) if isinstance(one, list) else str(one) for one in listed]
+    return ["/".join(map(str, answer)) if isinstance(answer, list) else str(answer) for answer in listed]
 
 
 def _attribute_name(row: Result) -> str:

@@ -12,7 +12,7 @@ import msgspec
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.formats.core import limits
 from goldseed.gold.formats.core.binding import Catalogue
-from goldseed.gold.formats.core.documents import Folder
+from goldseed.gold.formats.core.folders import Folder
 from goldseed.gold.formats.qupath.geojson import OBJECT_TYPE
 from goldseed.gold.formats.qupath.objects import CASE_KEY
 from goldseed.gold.formats.qupath.project import ImageServer, files_in, from_server, labels_of, load_project

@@ -15,7 +15,7 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.formats.core import limits
 from goldseed.gold.formats.core.collector import PLANE
-from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.core.polygon_repair import untangled
 from goldseed.gold.formats.qupath.objects import CASE_KEY, Grid, ImageData, ObjectKind, PathObject, Roi, argb
 from goldseed.gold.labels import Label
@@ -66,19 +66,19 @@ def _uuid(id: str) -> str:
 
 
 def _nested(name: str, objects: list[PathObject], parents: dict[str, str]) -> tuple[PathObject, ...]:
-    known = {one.id for one in objects}
+    known = {member.id for member in objects}
     parent_of = {_uuid(child): _uuid(parent) for child, parent in parents.items() if _uuid(parent) in known}
     waiting: dict[str, list[PathObject]] = defaultdict(list)
-    for one in objects:
-        waiting[parent_of.get(one.id, "")].append(one)
+    for member in objects:
+        waiting[parent_of.get(member.id, "")].append(member)
 
     def under(id: str) -> tuple[PathObject, ...]:
-        return tuple(one.but(children=under(one.id)) for one in waiting.pop(id, []))
+        return tuple(member.but(children=under(member.id)) for member in waiting.pop(id, []))
 
     tree = under("")
     if waiting:
         raise InputError(
-            f"the objects {truncated_list(waiting)} lie under one another", "Mend `parents`.", path=name
+            f"the objects {truncated_list(waiting)} lie under one another", "Correct `parents`.", path=name
         )
     return tree
 
@@ -135,26 +135,26 @@ def from_image_data(name: str, data: ImageData, origin: Origin) -> tuple[Shapes,
         data.type, data.stains, workflow=data.workflow, tma=_tma(data, Shapes(shapes["core"])),
         detections=Shapes(shapes["detection"]), tiles=Shapes(shapes["tile"]),
         cells=Shapes(shapes["cell"]), nuclei=Shapes(shapes["nucleus"]),
-        parents={one.id: parent for one, parent in data.walk() if parent},
+        parents={member.id: parent for member, parent in data.walk() if parent},
     )  # fmt: skip
 
 
 def _shapes(name: str, data: ImageData, origin: Origin) -> Iterator[tuple[str, Shape]]:
     empty = []
-    for one, _ in data.walk():
-        if (shape := _shape(name, one.roi, origin)) is None:
-            empty.append(one.name or one.id)
+    for member, _ in data.walk():
+        if (shape := _shape(name, member.roi, origin)) is None:
+            empty.append(member.name or member.id)
             continue
-        plane = {PLANE: str(Plane(*one.roi.plane[1:]))} if any(one.roi.plane[1:]) else {}
+        plane = {PLANE: str(Plane(*member.roi.plane[1:]))} if any(member.roi.plane[1:]) else {}
         # QuPath gives NaN for a measurement that was never made, so that is what NaN means.
-        values = {key: value for key, value in one.measurements.items() if math.isfinite(value)}
+        values = {key: value for key, value in member.measurements.items() if math.isfinite(value)}
         score = values.pop(_SCORE, None)
-        yield one.kind, shape.but(
-            label=one.label, id=one.id, name=one.name, locked=one.locked,
-            score=score, attributes={**one.metadata, **values, **plane},
+        yield member.kind, shape.but(
+            label=member.label, id=member.id, name=member.name, locked=member.locked,
+            score=score, attributes={**member.metadata, **values, **plane},
         )  # fmt: skip
-        if one.nucleus and (nucleus := _shape(name, one.nucleus, origin)):
-            yield "nucleus", nucleus.but(id=one.id, label=one.label)
+        if member.nucleus and (nucleus := _shape(name, member.nucleus, origin)):
+            yield "nucleus", nucleus.but(id=member.id, label=member.label)
     if empty:
         warn(f"{name}: left out objects with no usable outline: {truncated_list(empty)}")
 
@@ -186,10 +186,16 @@ def _shape(name: str, roi: Roi, origin: Origin) -> Shape | None:
 def _tma(data: ImageData, shapes: Shapes) -> TmaGrid | None:
     if data.grid is None:
         return None
-    missing = {one.id for one in data.objects if one.missing}
+    missing = {member.id for member in data.objects if member.missing}
     cores = {
-        one.id: Core(one.name, one.bounds, one.id in missing, str(one.attributes.get(CASE_KEY, "")), one.id)
-        for one in shapes
+        member.id: Core(
+            member.name,
+            member.bounds,
+            member.id in missing,
+            str(member.attributes.get(CASE_KEY, "")),
+            member.id,
+        )
+        for member in shapes
     }
     return TmaGrid(
         data.grid.columns, data.grid.rows, tuple(cores[id] for id in data.grid.cores if id in cores)

@@ -49,7 +49,7 @@ _NOT_NUMBERS = ("NaN", "Infinity", "-Infinity")
 _PRECISION = 0.01
 
 
-class _Feature(msgspec.Struct, rename="camel"):
+class _QuPathFeature(msgspec.Struct, rename="camel"):
     geometry: FeatureGeometry | None = None
     id: str | int | None = None
     nucleus_geometry: msgspec.Raw = msgspec.Raw()
@@ -57,7 +57,7 @@ class _Feature(msgspec.Struct, rename="camel"):
 
 
 class _Collection(msgspec.Struct):
-    features: list[_Feature]
+    features: list[_QuPathFeature]
 
 
 class _Measurement(msgspec.Struct):
@@ -72,23 +72,25 @@ def _recognises(document: Document) -> bool:
     return document.opening == b"[" and not keys and document.json(list[msgspec.Raw]) == []
 
 
-def _features(document: Document) -> list[_Feature]:
+def _features(document: Document) -> list[_QuPathFeature]:
     listed = document.opening == b"["
     if "features" in document.keys:
         collections = document.json(list[_Collection]) if listed else [document.json(_Collection)]
         return [feature for collection in collections for feature in collection.features]
     if "geometry" in document.keys:
-        return document.json(list[_Feature]) if listed else [document.json(_Feature)]
+        return document.json(list[_QuPathFeature]) if listed else [document.json(_QuPathFeature)]
     bare = document.json(list[FeatureGeometry]) if listed else [document.json(FeatureGeometry)]
-    return [_Feature(geometry) for geometry in bare]
+    return [_QuPathFeature(geometry) for geometry in bare]
 
 
-def _flattened(listed: list[_Feature]) -> Iterator[_Feature]:
+def _flattened(listed: list[_QuPathFeature]) -> Iterator[_QuPathFeature]:
     """Scripts can export the hierarchy, with each object's children inside it."""
     for feature in listed:
         yield feature
         if children := (feature.properties or {}).get("childObjects"):
-            yield from _flattened(msgspec.json.decode(to_json(children), type=list[_Feature], strict=False))
+            yield from _flattened(
+                msgspec.json.decode(to_json(children), type=list[_QuPathFeature], strict=False)
+            )
 
 
 def _read(document: Document, collector: ShapeCollector) -> None:
@@ -113,7 +115,7 @@ def _read(document: Document, collector: ShapeCollector) -> None:
             collector.note("cells were read by their outlines, without their nuclei")
 
 
-def _plane(feature: _Feature) -> Plane:
+def _plane(feature: _QuPathFeature) -> Plane:
     given = feature.geometry.plane if feature.geometry else None
     return Plane(given.get("z", 0), given.get("t", 0)) if given else Plane()
 
@@ -143,7 +145,7 @@ def _label(properties: dict[str, Any], known: dict[str, str], collector: ShapeCo
     return known[key]
 
 
-def _fields(feature: _Feature, properties: dict[str, Any]) -> dict[str, Any]:
+def _fields(feature: _QuPathFeature, properties: dict[str, Any]) -> dict[str, Any]:
     id = str(feature.id or "")
     attributes = _attributes(properties)
     kind = str(

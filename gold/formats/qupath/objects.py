@@ -64,11 +64,11 @@ class ImageData(Record, frozen=True):
 
     def walk(self) -> Iterator[tuple[PathObject, str]]:
         """Every object with its parent's id, which is empty under the root. Parents come first."""
-        waiting = [(one, "") for one in reversed(self.objects)]
+        waiting = [(member, "") for member in reversed(self.objects)]
         while waiting:
-            one, parent = waiting.pop()
-            yield one, parent
-            waiting += [(child, one.id) for child in reversed(one.children)]
+            member, parent = waiting.pop()
+            yield member, parent
+            waiting += [(child, member.id) for child in reversed(member.children)]
 
 
 def argb(rgb: tuple[int, int, int]) -> int:

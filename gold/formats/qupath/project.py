@@ -14,7 +14,7 @@ import msgspec
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.formats.core import limits
 from goldseed.gold.formats.core.decoding import decode
-from goldseed.gold.formats.core.documents import DiskFolder, Folder
+from goldseed.gold.formats.core.folders import DiskFolder, Folder
 from goldseed.gold.formats.qupath.converting import from_image_data, to_image_data
 from goldseed.gold.formats.qupath.objects import ImageData, argb, hex_color
 from goldseed.gold.formats.qupath.qpdata_reading import load_qpdata
@@ -181,7 +181,7 @@ def load_project(files: Files, folder: str, identify: Identify, *, forgiving: bo
     """
     index = _parse(files, folder, PROJECT_FILE, _Index)
     listed = _parse(files, folder, _CLASSES, _Classes).path_classes
-    colors = {one.name: one.color for one in listed if one.name}
+    colors = {path_class.name: path_class.color for path_class in listed if path_class.name}
     items, annotations, images = [], [], {}
     for entry, item in zip(index.images, _items(index, identify), strict=True):
         server = entry.server_builder

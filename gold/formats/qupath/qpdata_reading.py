@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.core.polygon_repair import untangled
 from goldseed.gold.formats.qupath import java
 from goldseed.gold.formats.qupath.java import Instance, StreamError
@@ -46,7 +46,7 @@ def load_qpdata(data: bytes, name: str) -> ImageData:
     """What the bytes of a .qpdata file hold. `name` is for messages."""
     with located(name):
         try:
-            return _image_data(java.loads(data), _Hierarchy(_REUSE * len(data)))
+            return _image_data(java.loads(data), _HierarchyReader(_REUSE * len(data)))
         except StreamError as error:
             problem = str(error)
         except (ValueError, LookupError, RecursionError, struct.error, shapely.errors.GEOSException) as error:
@@ -54,7 +54,7 @@ def load_qpdata(data: bytes, name: str) -> ImageData:
         raise InputError(f"not a whole .qpdata file ({problem})", "Save it again from QuPath.")
 
 
-def _image_data(values: list[Any], hierarchy: _Hierarchy) -> ImageData:
+def _image_data(values: list[Any], hierarchy: _HierarchyReader) -> ImageData:
     parts = {_class(value): value for value in values if isinstance(value, Instance)}
     if "PathObjectHierarchy" not in parts:
         raise StreamError("it has no object hierarchy")
@@ -140,7 +140,7 @@ def _step(saved: Any) -> Step:
     return Step(_text(fields.get("name")), _text(fields.get("script")))
 
 
-class _Hierarchy:
+class _HierarchyReader:
     """Reads the tree of objects, each once, within a budget of numbers."""
 
     def __init__(self, budget: int) -> None:
@@ -192,8 +192,8 @@ class _Hierarchy:
             names = _elements(saved.fields["names"])
             values = _a(np.ndarray, saved.fields["values"])[: len(names)].tolist() if names else []
         else:
-            pairs = [_a(Instance, one).fields for one in _elements(saved.fields["list"])]
-            names, values = [one["name"] for one in pairs], [_a(float, one["value"]) for one in pairs]
+            pairs = [_a(Instance, pair).fields for pair in _elements(saved.fields["list"])]
+            names, values = [pair["name"] for pair in pairs], [_a(float, pair["value"]) for pair in pairs]
         self.spend(len(names))
         return dict(zip(map(_text, names), values, strict=True))
 

@@ -102,7 +102,7 @@ def dump_qpdata(image: ImageData, name: str) -> bytes:
             _IMAGE_TYPE(name=image.type),
             *([_stains(image.stains)] if image.stains else []),
             _WORKFLOW(struct.pack(">ii", 1, len(image.workflow)), *map(_step, image.workflow)),
-            _Hierarchy(image).whole(),
+            _HierarchyWriter(image).whole(),
             "EOF",
         ]
     )
@@ -115,7 +115,7 @@ def is_class_name(label: str) -> bool:
 
 
 def _faults(image: ImageData) -> Iterator[tuple[str, str]]:
-    objects = [one for one, _ in image.walk()]
+    objects = [member for member, _ in image.walk()]
     if image.stains:
         yield from _stain_faults(image.stains, image.type)
     if (grid := image.grid) and grid.columns * grid.rows != len(grid.cores):
@@ -123,16 +123,19 @@ def _faults(image: ImageData) -> Iterator[tuple[str, str]]:
             f"a grid of {grid.columns} by {grid.rows} has {len(grid.cores)} cores",
             "Give every position one.",
         )
-    for id, count in Counter(one.id for one in objects).items():
+    for id, count in Counter(member.id for member in objects).items():
         if count > 1:
             yield f"{count} objects have the id {id}", "Give each its own."
-    for label in sorted({*image.colors, *(one.label for one in objects if one.label)}):
+    for label in sorted({*image.colors, *(member.label for member in objects if member.label)}):
         if not is_class_name(label):
             mend = "Rename it with --label OLD=NEW. A colon may only join classes, as in 'Tumor: Positive'."
             yield f"{label!r} cannot be the name of a class", mend
-    for one in objects:
-        if not all(_sound(roi) for roi in (one.roi, one.nucleus) if roi):
-            yield f"the outline of {one.name or one.label or 'object'} {one.id} is not valid", "Redraw it."
+    for member in objects:
+        if not all(_sound(roi) for roi in (member.roi, member.nucleus) if roi):
+            yield (
+                f"the outline of {member.name or member.label or 'object'} {member.id} is not valid",
+                "Redraw it.",
+            )
 
 
 def _stain_faults(stains: Stains, image_type: str) -> Iterator[tuple[str, str]]:
@@ -202,7 +205,7 @@ def _metadata(pairs: dict[str, str]) -> Instance:
     return _METADATA(_INTEGER(value=1), list(pairs), list(pairs.values()))
 
 
-class _Hierarchy:
+class _HierarchyWriter:
     """Builds the tree, so that the grid and the root share their cores and objects share their classes."""
 
     def __init__(self, image: ImageData) -> None:
@@ -223,21 +226,21 @@ class _Hierarchy:
     def children(self, objects: Sequence[PathObject]) -> list[Any]:
         return [_int(len(objects)), *map(self.path_object, objects)]
 
-    def path_object(self, one: PathObject) -> Instance:
+    def path_object(self, member: PathObject) -> Instance:
         probability = struct.pack(">d", math.nan)
-        self.objects[one.id] = made = _OBJECTS[one.kind](
-            one.name or None,
-            None if one.color is None else _INTEGER(value=one.color),
-            _metadata(one.metadata | {ID_KEY: one.id}),
-            _measurements(one.measurements),
-            *self.children(one.children),
-            _BOOLEAN(value=one.locked),
-            self.path_class(one.label),
-            _roi(one.roi),
-            probability + bytes([one.missing]) if one.kind == "core" else probability,
+        self.objects[member.id] = made = _OBJECTS[member.kind](
+            member.name or None,
+            None if member.color is None else _INTEGER(value=member.color),
+            _metadata(member.metadata | {ID_KEY: member.id}),
+            _measurements(member.measurements),
+            *self.children(member.children),
+            _BOOLEAN(value=member.locked),
+            self.path_class(member.label),
+            _roi(member.roi),
+            probability + bytes([member.missing]) if member.kind == "core" else probability,
         )
-        if one.kind == "cell":
-            made.items.append(one.nucleus and _roi(one.nucleus))
+        if member.kind == "cell":
+            made.items.append(member.nucleus and _roi(member.nucleus))
         return made
 
     def path_class(self, label: str) -> Instance | None:

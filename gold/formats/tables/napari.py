@@ -48,7 +48,7 @@ def _read(document: Document, collector: ShapeCollector) -> None:
     if len(axes) > 4:
         raise InputError(f"it has {len(axes)} axes", "Save a layer with at most time, z, y and x.")
     own = [column for column in (*_SHAPE_COLUMNS, *_LABEL_COLUMNS) if heading_key(column) in keys]
-    if "shape-type" in own:
+    if "shape-type" in own or "vertex-index" in own:
         own = list(dict.fromkeys([*_SHAPE_COLUMNS, *own]))
     rows = read_table(document.data, document.where, [*own, *axes])
     collector.start(Item(""))

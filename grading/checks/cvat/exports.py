@@ -14,7 +14,8 @@ import numpy as np
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError, collect_warnings, truncated_list
 from goldseed.gold.formats.answers import read_text
-from goldseed.gold.formats.core.documents import ZipFolder, located
+from goldseed.gold.formats.core.folders import ZipFolder
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of
 from goldseed.gold.items import Gold
 from goldseed.gold.settings.cvat import Export

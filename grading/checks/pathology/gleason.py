@@ -9,7 +9,7 @@ import numpy as np
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.answers import parse_number
-from goldseed.gold.formats.core.documents import located
+from goldseed.gold.formats.core.locating import located
 from goldseed.gold.state import State
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.reported import ValueFile, entry

@@ -18,6 +18,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+import roifile
 import shapely
 
 from goldseed.fixtures.taskfile import TaskFile
@@ -33,10 +34,11 @@ from tests.gold.formats.examples import EVERYTHING, MOVING, PHOTO, dumps, zipped
 from tests.gold.qupath.samples import PROJECT
 
 FAMILIES = {
-    "xml": ("asap", "aperio", "cvat", "cvat-video"),
+    "xml": ("asap", "aperio", "cvat", "cvat-video", "voc"),
     "geojson": ("geojson", "qupath"),
-    "json": ("labelme", "coco", "label-studio"),
-    "text": ("yolo", "mot", "table", "number", "answer-json", "task-file"),
+    "json": ("labelme", "coco", "label-studio", "labelbox", "via"),
+    "text": ("yolo", "mot", "csv", "napari-csv", "dota", "table", "number", "answer-json", "task-file"),
+    "binary": ("instance-mask", "tiff-mask", "imagej"),
     "qpdata": ("qpdata", "qupath-project"),
     "archives": ("cvat-backup", "data-set"),
 }
@@ -56,6 +58,13 @@ REAL = {
     "data-set": "platforms/cvat/exports/*.zip",
 }
 HANG_SECONDS = 5
+VIA = b"""{"a.png9": {"filename": "a.png", "regions": [{"region_attributes": {"class": {"a": true}},
+"shape_attributes": {"name": "polygon", "all_points_x": [0, 9, 0], "all_points_y": [0, 0, 9]}}]}}"""
+LABELBOX = b"""{"data_row": {"id": "r", "external_id": "a.png"},
+"media_attributes": {"width": 9, "height": 9},
+"projects": {"p": {"labels": [{"label_details": {"created_by": "a"}, "annotations": {"objects": [
+{"name": "a", "point": {"x": 1, "y": 2}, "classifications": [{"name": "b", "radio_answer": {"name": "c"}}]}
+]}}]}}}"""
 
 TOKEN = re.compile(rb'"[^"]*"|-?[\d.]+|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*/>|\w+')
 WORDS = (
@@ -78,7 +87,13 @@ def seeds():
         plain = Project("p", short.labels, (PHOTO.but(path="a.png"),), (work,))
         write_backup(hosted(plain), folder, folder / "backup.zip")
         formats.write(Gold.of(MOVING.sheets()), folder / "mot.zip", "mot")
+        formats.write(short, folder / "mask.tif", "instance-mask")
         return files | {
+            "tiff-mask": (folder / "mask.tif").read_bytes(),
+            "imagej": roifile.ImagejRoi.frompoints([[1.5, 2], [9, 2], [5, 8]], name="cell").tobytes(),
+            "dota": b"gsd:0.5\n20 20 80 20 80 70 20 70 ship 0\n5 0 10 5 5 10 0 5 car 1\n",
+            "via": VIA,
+            "labelbox": LABELBOX,
             "table": 'title\nroi;depth\n"A";1,25 mm\nB;1.200,5 µm\n'.encode(),
             "number": b"Breslow depth of MEL_21: 1,25 mm",
             "answer-json": b'{"counts": [1, 2.5, {"a": null}], "roi": "A"}',
@@ -96,7 +111,7 @@ def pick(choices, rng):
 
 def mutated(data, rng):
     """Mostly a file that is sound in its outer layers, so that the inner ones are reached."""
-    if rng.random() < 0.1:
+    if rng.random() < 0.1 or data.startswith((b"\x89PNG", b"II*", b"Iout")):
         return with_bytes_changed(data, rng)
     if data.startswith(b"PK"):
         return with_member_changed(data, rng)

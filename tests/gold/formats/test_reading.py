@@ -144,6 +144,7 @@ def test_a_changed_image_is_reported():
 def test_a_folder_reports_strangers_and_refuses_damage(tmp_path):
     (written,) = formats.write(on_photo(BOX), tmp_path, "geojson")
     (tmp_path / "settings.json").write_text('{"theme": "dark"}')
+    (tmp_path / "notes.txt").write_bytes("说明".encode("gbk"))
     gold, warnings = read(tmp_path)
     assert len(gold.all_shapes()) == 1 and "settings.json" in warnings
     (tmp_path / "b.geojson").write_bytes(written.read_bytes()[:-20])

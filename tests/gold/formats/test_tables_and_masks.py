@@ -56,6 +56,7 @@ def test_tables_whose_columns_could_mislead():
         ("x,y\n5,1e99", "cannot be a coordinate"),
         ("x;y\n1,250;3", "1,250"),
         ("x,y,z\n1,2,0\n3,4,1", "--plane"),
+        ("index,vertex-index,axis-0,axis-1\n0,0,1,2", "no column shape-type"),
         ("x_um,y_um\n1,2", "microns"),
         ("image,x,y\na.png,1,2\n,3,4", "names no image"),
         pytest.param("x,y" + "\n" * 500_001, "lines in a table", id="lines"),

@@ -89,7 +89,7 @@ def test_what_cannot_be_a_shape_is_named(shared):
     with collect_warnings() as warnings:
         shapes, image = loaded((shared / "platforms/qupath/v0.7.0/rois.qpdata").read_bytes())
     assert (len(shapes), len(image.detections), len(image.tiles)) == (11, 2, 1)
-    assert [warning.rpartition(": ")[2] for warning in warnings] == [REPAIRED, "no points", "z2t1"]
+    assert [warning.rpartition(": ")[2] for warning in warnings] == [REPAIRED, "no points"]
     assert shapes.labelled("Ignore*").areas.tolist() == [20_000]  # a bow-tie, as QuPath measures it
 
 
