@@ -60,11 +60,11 @@ class Mark(Record, frozen=True):
     """Left by a finished push. It holds digests, and nothing that a solver may not see."""
 
     start: str
-    """Of the task's start state, so that no other build's key grades it."""
+    """The id of the build, so that no other build's key grades it."""
     pushed: str
-    """Of all that was asked for."""
+    """Digest of what the push was asked to write."""
     seen: str
-    """Of what was read back. If a pull differs from it, somebody has worked since."""
+    """Digest of what the server returned after the push. If a pull differs, somebody has worked since."""
 
     def __str__(self) -> str:
         return f"goldseed:1:{self.start}:{self.pushed}:{self.seen}"
@@ -138,11 +138,11 @@ class Seeder(ABC):
         self.target = target
 
     def shared(self, start: State, solved: Callable[[], State]) -> str:
-        """What two instances of the task would share, to their harm. Empty if they can stand side by side."""
+        """Why the task cannot have several instances on this platform. Empty if it can."""
         return "" if self.in_work_folder else "the application cannot keep two solvers' work apart"
 
     def archives(self) -> bool:
-        """Whether no server is set and a file is to stand in for one."""
+        """Whether no server is set, so that a push writes a file instead."""
         return False
 
     def archive(self, state: State) -> Archive:
@@ -190,7 +190,7 @@ class Seeder(ABC):
 
     @abstractmethod
     def pull(self, start: State) -> State:
-        """What stands now, with what the solver made and the server computed, equal for equal content.
+        """What the application holds now, the solver's work included. Equal content gives an equal state.
 
         `start` is only a map: it says where the files lie, and what the application does not keep of an
         item. The caller adds the files under `output/` and `out/` in the solver's folder.
@@ -219,7 +219,7 @@ class Seeder(ABC):
         return {}
 
     def act(self) -> list[str]:
-        """Do what the other accounts owe the solver in mid-task, and say what that was."""
+        """Play the simulated people while the solver works. Say what was done."""
         return []
 
     def acted(self, done: list[str]) -> bool:

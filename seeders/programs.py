@@ -59,7 +59,7 @@ def run(
 def failure(problem: str, log: Path) -> UnreachableError:
     lines = read_bytes(log).decode(errors="replace").strip().splitlines()
     last_words = f" ({lines[-1].strip()[:200]})" if lines else ""
-    return UnreachableError(problem + last_words, f"See {log}, mend the cause and run the command again.")
+    return UnreachableError(problem + last_words, f"See {log}, fix the cause and run the command again.")
 
 
 def python_in(environment: Path) -> Path:

@@ -38,7 +38,7 @@ class Ontology(Record, frozen=True):
 
     def features(self) -> set[str]:
         """Each tool and global classification in words, with what it nests. Order, case and colour aside."""
-        tools = {f"{one.kind} {one.name.strip().lower()}{_nested(one.questions)}" for one in self.tools}
+        tools = {f"{tool.kind} {tool.name.strip().lower()}{_nested(tool.questions)}" for tool in self.tools}
         return tools | {f"global {_spelt(question)}" for question in self.questions}
 
 

@@ -82,6 +82,14 @@ def _shape_differences(
 
 def _flags(shapes: Shapes) -> list[str]:
     return sorted(
-        repr((one.type, one.occluded, one.outside, one.group, [joint.visibility for joint in one.keypoints]))
-        for one in shapes
+        repr(
+            (
+                shape.type,
+                shape.occluded,
+                shape.outside,
+                shape.group,
+                [joint.visibility for joint in shape.keypoints],
+            )
+        )
+        for shape in shapes
     )

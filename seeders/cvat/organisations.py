@@ -15,19 +15,24 @@ from goldseed.seeders.cvat.session import CvatClient
 def read_organisation(people: CvatAccounts, found: Json) -> Organisation:
     """Those who have yet to accept their invitation are not members."""
     memberships = people.admin.every("memberships", org=found["slug"])
-    active = [one for one in memberships if one["is_active"] and one["role"] != "owner"]
-    members = {people.name(one["user"]): one["role"] for one in active}
+    active = [
+        membership for membership in memberships if membership["is_active"] and membership["role"] != "owner"
+    ]
+    members = {people.name(membership["user"]): membership["role"] for membership in active}
     return Organisation(found["slug"], found["name"], people.name(found["owner"]), members)
 
 
 def write_organisation(people: CvatAccounts, author: CvatClient, wanted: Organisation) -> None:
     """Create it if need be, and give each member the role. An admin cannot create one for another owner."""
-    if not any(one["slug"] == wanted.slug for one in people.owned("organizations")):
+    if not any(organisation["slug"] == wanted.slug for organisation in people.owned("organizations")):
         if people.admin.every("organizations", slug=wanted.slug):
             problem = f"somebody else has the organisation {wanted.slug}, which this task needs"
             raise InputError(problem, "Rename that one, or use another server.", path=author.url)
         author.post("organizations", {"slug": wanted.slug, "name": wanted.name})
-    present = {people.name(one["user"]): one for one in people.admin.every("memberships", org=wanted.slug)}
+    present = {
+        people.name(membership["user"]): membership
+        for membership in people.admin.every("memberships", org=wanted.slug)
+    }
     inside = author.within(wanted.slug)
     for name, role in wanted.members.items():
         if name not in present:

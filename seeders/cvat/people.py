@@ -27,9 +27,9 @@ def solver_group(start: State) -> str:
     """The least global group that serves: a `worker` annotates and edits labels, a `user` also creates."""
     creates = (
         not start.projects
-        or any(SOLVER in (one.owner, *one.members) for one in start.organisations)
-        or any(one.owner == SOLVER for one in start.projects)
-        or any(task.assignee == SOLVER for one in start.projects for task in block_of(one).tasks)
+        or any(SOLVER in (organisation.owner, *organisation.members) for organisation in start.organisations)
+        or any(project.owner == SOLVER for project in start.projects)
+        or any(task.assignee == SOLVER for project in start.projects for task in block_of(project).tasks)
     )
     return "user" if creates else "worker"
 

@@ -52,7 +52,7 @@ class Puller:
         return State(
             (*map(self._project, projects), *map(self._loose, loose)),
             self.people.present(self.start.accounts),
-            tuple(read_organisation(self.people, one) for one in organisations),
+            tuple(read_organisation(self.people, organisation) for organisation in organisations),
         )
 
     def _project(self, found: Json) -> Project:
@@ -112,8 +112,8 @@ class Puller:
         lists = thread_map(lambda job: self.admin.every("comments", job_id=job), raised)
         comments = [comment for found in lists for comment in found]
         for issue in self.admin.every("issues", task_id=task) if raised else ():
-            own = [one for one in comments if one["issue"] == issue["id"]]
-            said = tuple(Comment(self.people.name(one["owner"]), one["message"]) for one in own)
+            own = [comment for comment in comments if comment["issue"] == issue["id"]]
+            said = tuple(Comment(self.people.name(comment["owner"]), comment["message"]) for comment in own)
             frame = issue["frame"]
             if is_video(items):
                 yield Issue(items[0].name, tuple(issue["position"]), said, frame, issue["resolved"])

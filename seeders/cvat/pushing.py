@@ -42,7 +42,9 @@ class Pusher:
     def project(self, before: Project | None, after: Project) -> None:
         found = self._placed(before, after)
         before = before or Project(after.name, after.labels)
-        self.author, self.manager = (one.within(after.organisation) for one in (self.author, self.manager))
+        self.author, self.manager = (
+            session.within(after.organisation) for session in (self.author, self.manager)
+        )
         old, new = block_of(before), block_of(after)
         if before.labels != after.labels:
             write_labels(self.manager, found["id"], self._scheme(found), before.labels, after.labels)
@@ -67,10 +69,12 @@ class Pusher:
             return dict(
                 self.author.within(after.organisation).post("projects", fields | self.people.project_fields())
             )
-        found = next(one for one in self.people.owned("projects") if one["name"] == before.name)
+        found = next(project for project in self.people.owned("projects") if project["name"] == before.name)
         if before.organisation == after.organisation:
             return found
-        homes = {one["slug"]: one["id"] for one in self.people.owned("organizations")}
+        homes = {
+            organisation["slug"]: organisation["id"] for organisation in self.people.owned("organizations")
+        }
         move = {"organization_id": homes.get(after.organisation)}
         return dict(self.manager.within(before.organisation).patch(f"projects/{found['id']}", move))
 
@@ -168,7 +172,7 @@ class Pusher:
         """Raise it, or go on with the one that `former` has with the same place and first comment."""
         frame = task.items.index(issue.item) if issue.frame is None else issue.frame
         job = next(found for found, own in zip(jobs, task.jobs, strict=True) if frame in job_frames(own))
-        earlier = next((one for one in former.issues if _opening(one) == _opening(issue)), None)
+        earlier = next((earlier for earlier in former.issues if _opening(earlier) == _opening(issue)), None)
         if earlier == issue:
             return
         if earlier:

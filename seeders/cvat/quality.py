@@ -24,14 +24,20 @@ _REQUIRED = {"iou": "iou_threshold", "metric": "metric", "threshold": "required_
 
 
 def _for_boxes(settings: Json) -> Json | None:
-    bases = (one for one in settings["requirements"] if one.get("parent_requirement") is None)
-    return next((one for one in bases if one.get("annotation_type") == "rectangle"), None)
+    bases = (
+        requirement
+        for requirement in settings["requirements"]
+        if requirement.get("parent_requirement") is None
+    )
+    return next(
+        (requirement for requirement in bases if requirement.get("annotation_type") == "rectangle"), None
+    )
 
 
 def quality_in_force(found: Sequence[Json], task: int) -> Quality | None:
     """A task's settings, from a list that has its own and its project's."""
-    own = next((one for one in found if one["task_id"] == task), None)
-    shared = next((one for one in found if one["task_id"] is None), None)
+    own = next((entry for entry in found if entry["task_id"] == task), None)
+    shared = next((entry for entry in found if entry["task_id"] is None), None)
     settings = shared if shared and (own is None or own["inherit"]) else own
     if settings is None:
         return None
@@ -48,7 +54,9 @@ def write_quality(author: CvatClient, task: int, quality: Quality) -> None:
     path = f"quality/settings/{settings['id']}"
     if "requirements" not in settings:
         values = {key: getattr(quality, field) for field, key in _FLAT.items()}
-        author.patch(path, {"inherit": False} | {key: one for key, one in values.items() if one is not None})
+        author.patch(
+            path, {"inherit": False} | {key: value for key, value in values.items() if value is not None}
+        )
         return
     if not (boxes := _for_boxes(author.patch(path, {"inherit": False}))):
         problem = "the task has no quality requirement for rectangles"
@@ -64,7 +72,11 @@ def read_reports(admin: CvatClient, task: int) -> tuple[Report, ...]:
 
 def _accuracy(summary: Json) -> float | None:
     scores = (summary.get("requirements") or {}).get("items", ())
-    accuracies = (one["score"] for one in scores if one["metric"] == "accuracy" and one["score"] is not None)
+    accuracies = (
+        requirement["score"]
+        for requirement in scores
+        if requirement["metric"] == "accuracy" and requirement["score"] is not None
+    )
     accuracy: float | None = summary.get("accuracy", next(accuracies, None))
     return accuracy
 

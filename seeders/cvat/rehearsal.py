@@ -39,7 +39,7 @@ def pulled_as(project: Project, start: State) -> Project:
 def _task(task: Task, project: Project, labels: tuple[Label, ...], start: State) -> TaskContent:
     sent = items_of(project, task)
     items = items_for(
-        [Item(one.name, one.width, one.height, one.media, frames=one.frames) for one in sent], start
+        [Item(item.name, item.width, item.height, item.media, frames=item.frames) for item in sent], start
     )
     shapes = from_wire(wire_of(project, task), items, labels)
     issues = tuple(_issue(issue, is_video(items)) for issue in task.issues)
@@ -48,7 +48,7 @@ def _task(task: Task, project: Project, labels: tuple[Label, ...], start: State)
         kept = shapes_on(truth.frames, to_wire(truth.shapes, sent, project.labels), items, labels)
         task = task.but(ground_truth=truth.but(shapes=kept, seed=None))
         if task.reports:
-            ours, theirs = (_by_frame(one, items, truth.frames) for one in (kept, shapes))
+            ours, theirs = (_by_frame(side, items, truth.frames) for side in (kept, shapes))
             figure = accuracy(zip(ours, theirs, strict=True), (task.quality or Quality()).iou)
             task = task.but(reports=(Report(figure),) * len(task.reports))
     return TaskContent(task, items, shapes)

@@ -15,22 +15,26 @@ class Scheme:
     def __init__(self, found: Sequence[Json]) -> None:
         self.labels = tuple(label_from_wire(label) for label in found)
         self._by_name = {label["name"]: label for label in found}
-        every = [one for label in found for one in (label, *label["sublabels"])]
+        every = [part for label in found for part in (label, *label["sublabels"])]
         self._names = {label["id"]: label["name"] for label in every}
-        self._attributes = {one["id"]: one["name"] for label in every for one in label["attributes"]}
+        self._attributes = {
+            attribute["id"]: attribute["name"] for label in every for attribute in label["attributes"]
+        }
 
     def id(self, name: str) -> int:
         return int(self._by_name[name or UNLABELLED]["id"])
 
     def with_ids(self, wire: Json) -> Json:
-        return {kind: [_with_ids(one, self._by_name[one["label"]]) for one in wire[kind]] for kind in KINDS}
+        return {
+            kind: [_with_ids(shape, self._by_name[shape["label"]]) for shape in wire[kind]] for kind in KINDS
+        }
 
     def with_names(self, wire: Json) -> Json:
         """The same annotations, to which names have been added in place."""
-        for one in (part for kind in KINDS for whole in wire[kind] for part in _parts(whole)):
-            if "label_id" in one:
-                one["label"] = self._names[one["label_id"]]
-            for value in one["attributes"]:
+        for shape in (part for kind in KINDS for whole in wire[kind] for part in _parts(whole)):
+            if "label_id" in shape:
+                shape["label"] = self._names[shape["label_id"]]
+            for value in shape["attributes"]:
                 value["name"] = self._attributes.get(value["spec_id"], "")
         return wire
 

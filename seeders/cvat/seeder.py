@@ -77,7 +77,7 @@ class CvatSeeder(Seeder):
     def shared(self, start: State, solved: Callable[[], State]) -> str:
         if self.archives():
             return ""
-        if slugs := [one.slug for one in solved().organisations]:
+        if slugs := [organisation.slug for organisation in solved().organisations]:
             return f"a server can have only one organisation named {slugs[0]}"
         if self._share and (self.target.public / SHARE).is_dir():
             return "every account sees the server's whole file share"
@@ -213,7 +213,10 @@ class CvatSeeder(Seeder):
 
     def acted(self, done: list[str]) -> bool:
         """A solver invites one at a time, and some servers accept for them, so only the members can tell."""
-        joined = (read_organisation(self._people, one).members for one in self._people.owned("organizations"))
+        joined = (
+            read_organisation(self._people, organisation).members
+            for organisation in self._people.owned("organizations")
+        )
         return any(members.keys() >= set(self.target.start().accounts) for members in joined)
 
     def access(self, start: State) -> Access:
@@ -222,7 +225,8 @@ class CvatSeeder(Seeder):
         places = list(self._places())
         notes = [f"{what}: {self._url}{page}" for what, page, _ in places]
         notes += [
-            f"Organisation: {one.slug} (choose it in your account's menu)" for one in start.organisations
+            f"Organisation: {organisation.slug} (choose it in your account's menu)"
+            for organisation in start.organisations
         ]
         if solver_group(start) == "user":  # it may have to invite them, and CVAT hides others' addresses
             notes += [f"{name}'s e-mail address: {email(name)}" for name in start.accounts]

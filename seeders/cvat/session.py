@@ -1,4 +1,4 @@
-"""One account's connection to a CVAT server. All of cvat-sdk stays behind this wall.
+"""One account's connection to a CVAT server. No other module uses cvat-sdk's client.
 
 Requests and replies are plain JSON. The SDK's models fit only the server of its own version (they cannot
 read an older one's quality reports), and parsing thousands of shapes into them is slow.
@@ -80,7 +80,7 @@ class CvatClient:
         page, more = 1, True
         while more:
             reply = self.get(path, **query, page=page, page_size=_PAGE)
-            found |= {one["id"]: one for one in reply["results"]}
+            found |= {record["id"]: record for record in reply["results"]}
             page, more = page + 1, bool(reply["next"])
         return [found[id] for id in sorted(found)]
 
@@ -240,7 +240,7 @@ def _reason(body: bytes) -> str:
         if isinstance(value, dict):
             plain = ("detail", "non_field_errors")
             return " ".join(
-                words(one) if key in plain else f"{key}: {words(one)}" for key, one in value.items()
+                words(entry) if key in plain else f"{key}: {words(entry)}" for key, entry in value.items()
             )
         return " ".join(map(words, value)) if isinstance(value, list) else str(value)
 

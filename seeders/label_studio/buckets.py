@@ -29,7 +29,7 @@ _ARN = "arn:aws:s3:::"
 _READ = ["s3:GetBucketLocation", "s3:ListBucket", "s3:GetObject"]
 _WRITE = ["s3:PutObject", "s3:DeleteObject"]
 _MOST_BYTES = 1 << 20
-"""Of an exported annotation."""
+"""How much of an exported annotation is read."""
 _HOW_TO_INSTALL = (
     "Put `minio` on PATH (`conda install -c conda-forge minio-server`), or name your own with "
     "AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
@@ -124,7 +124,9 @@ class Buckets:
     def make(self, buckets: Sequence[Bucket]) -> None:
         """Make and fill the buckets, and the solver's account. Call `remove` first."""
         with self._explained():
-            if taken := [one.name for one in buckets if self._s3.bucket_exists(bucket_name=one.name)]:
+            if taken := [
+                bucket.name for bucket in buckets if self._s3.bucket_exists(bucket_name=bucket.name)
+            ]:
                 problem = f"the MinIO at {self.url} has {truncated_list(taken)}, which this task did not make"
                 raise GoldseedError(problem, "Use another MinIO, or unset AWS_ENDPOINT_URL for a local one.")
             access, secret = solvers_keys(self._target.task)
@@ -160,8 +162,8 @@ class Buckets:
     def _delete(self, bucket: str) -> None:
         from minio.deleteobjects import DeleteObject
 
-        doomed = [DeleteObject(one.object_name) for one in self._objects(bucket)]
-        list(self._s3.remove_objects(bucket, doomed))  # it deletes only as it is iterated
+        objects = [DeleteObject(stored.object_name) for stored in self._objects(bucket)]
+        list(self._s3.remove_objects(bucket, objects))  # it deletes only as it is iterated
         self._s3.remove_bucket(bucket_name=bucket)
 
     def _objects(self, bucket: str) -> list[Any]:
@@ -171,8 +173,8 @@ class Buckets:
         """The bucket with the annotations that were exported to it."""
         ids = []
         with self._explained():
-            for one in self._objects(bucket.name) if bucket.writable else ():
-                with self._s3.get_object(bucket_name=bucket.name, object_name=one.object_name) as reply:
+            for stored in self._objects(bucket.name) if bucket.writable else ():
+                with self._s3.get_object(bucket_name=bucket.name, object_name=stored.object_name) as reply:
                     content = reply.read(_MOST_BYTES)
                 with suppress(ValueError, KeyError, TypeError, RecursionError):
                     if "result" in (annotation := json.loads(content)):

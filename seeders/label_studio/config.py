@@ -106,7 +106,9 @@ def _beside(shown: Element, panels: list[Element]) -> Element:
 
 
 def _shapes(project: Project) -> Iterator[Shape]:
-    return (shape for one in (*project.annotations, *project.predictions) for shape in one.shapes)
+    return (
+        shape for annotation in (*project.annotations, *project.predictions) for shape in annotation.shapes
+    )
 
 
 def labels_of(project: Project) -> tuple[Label, ...]:
@@ -118,7 +120,9 @@ def labels_of(project: Project) -> tuple[Label, ...]:
     labels = []
     for label in project.labels:
         declared = {attribute.name for attribute in label.attributes}
-        others = [one for one in found.get(label.name, {}).values() if one.name not in declared]
+        others = [
+            attribute for attribute in found.get(label.name, {}).values() if attribute.name not in declared
+        ]
         labels.append(label.but(attributes=(*label.attributes, *others)))
     return tuple(labels)
 
@@ -139,7 +143,12 @@ def _control(type: ShapeType, labels: Iterable[Label], target: str, settings: La
 def _attribute_panels(labels: tuple[Label, ...], target: str) -> Iterator[Element]:
     """For each attribute, a heading and a control that appear while a region that has it is selected."""
     for name in dict.fromkeys(attribute.name for label in labels for attribute in label.attributes):
-        uses = {label.name: one for label in labels for one in label.attributes if one.name == name}
+        uses = {
+            label.name: attribute
+            for label in labels
+            for attribute in label.attributes
+            if attribute.name == name
+        }
         panel = etree.Element("View", visibleWhen="region-selected")
         if len(uses) < len(labels) and not any("," in label for label in uses):
             panel.set("whenLabelValue", ",".join(uses))
@@ -154,7 +163,11 @@ def _attribute_control(uses: list[Attribute], target: str) -> Element:
     if uses[0].type == "number":
         return etree.Element("Number", common)
     control = etree.Element("Choices", common, choice="single-radio")
-    values = ("true", "false") if uses[0].type == "checkbox" else (v for one in uses for v in one.values)
+    values = (
+        ("true", "false")
+        if uses[0].type == "checkbox"
+        else (v for attribute in uses for v in attribute.values)
+    )
     control.extend([_entry("Choice", value) for value in dict.fromkeys(values)])
     return control
 
@@ -164,14 +177,14 @@ def labels_in(config: str) -> tuple[Label, ...]:
     labels: dict[str, Label] = {}
     for entry in _parsed(config).iter("Label", "Choice"):
         name = entry.get("alias") or entry.get("value")
-        if name and not any(one.get("perRegion") == "true" for one in entry.iterancestors("Choices")):
+        if name and not any(control.get("perRegion") == "true" for control in entry.iterancestors("Choices")):
             labels.setdefault(name, Label(name, entry.get("background", ""), hotkey=entry.get("hotkey", "")))
     return tuple(labels.values())
 
 
 def single_choice(config: str) -> bool:
-    choices = (one for one in _parsed(config).iter("Choices") if one.get("perRegion") != "true")
-    return any(one.get("choice") != "multiple" for one in choices)
+    choices = (control for control in _parsed(config).iter("Choices") if control.get("perRegion") != "true")
+    return any(control.get("choice") != "multiple" for control in choices)
 
 
 def _parsed(config: str) -> Element:

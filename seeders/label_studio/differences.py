@@ -11,7 +11,7 @@ from goldseed.seeders.label_studio.config import settings_of
 from goldseed.seeders.label_studio.wire import MODEL
 
 
-def apart(wanted: State, found: State, tolerance: float) -> Iterator[str]:
+def differences_by_author(wanted: State, found: State, tolerance: float) -> Iterator[str]:
     if len(found.projects) > len(wanted.projects):
         yield f"{len(wanted.projects)} projects were sent and {len(found.projects)} came back"
     projects = {project.name: project for project in found.projects}
@@ -21,17 +21,17 @@ def apart(wanted: State, found: State, tolerance: float) -> Iterator[str]:
 
 
 def _project(wanted: Project, found: Project, tolerance: float) -> Iterator[str]:
-    sent, back = (settings_of(one).overlap for one in (wanted, found))
+    sent, back = (settings_of(side).overlap for side in (wanted, found))
     if sent != back:
         yield f"{wanted.name} has an overlap of {back}, not {sent}"
     yield from _settings(wanted, found)
     yield from _work("annotations", wanted.annotations, found.annotations, tolerance)
-    predictions = (one.but(author=one.author or MODEL) for one in wanted.predictions)
+    predictions = (prediction.but(author=prediction.author or MODEL) for prediction in wanted.predictions)
     yield from _work("predictions", predictions, found.predictions, tolerance)
 
 
 def _settings(wanted: Project, found: Project) -> Iterator[str]:
-    sent, back = (settings_of(one) for one in (wanted, found))
+    sent, back = (settings_of(side) for side in (wanted, found))
     for field in ("sampling", "backends", "storages"):
         if getattr(sent, field) != getattr(back, field):
             yield f"{wanted.name} has the {field} {getattr(back, field)}, not {getattr(sent, field)}"
@@ -49,14 +49,14 @@ def _work(
         item, author, ours, theirs = key[0], key[1] or "the keeper", sent.get(key, []), back.get(key, [])
         if len(ours) != len(theirs):
             yield f"{item}: {len(ours)} {kind} by {author} were sent and {len(theirs)} came back"
-        for one, other in zip(ours, theirs, strict=False):
-            if difference := shape_difference(one, other, tolerance):
+        for pushed, pulled in zip(ours, theirs, strict=False):
+            if difference := shape_difference(pushed, pulled, tolerance):
                 yield f"{item}, by {author}: {difference}"
 
 
 def _by_author(annotations: Iterable[Annotation]) -> dict[tuple[str, str, str], list[Shapes]]:
     work: dict[tuple[str, str, str], list[Shapes]] = {}
-    for one in annotations:
-        editor = "" if one.edited_by == one.author else one.edited_by
-        work.setdefault((one.item, one.author, editor), []).append(one.shapes)
+    for annotation in annotations:
+        editor = "" if annotation.edited_by == annotation.author else annotation.edited_by
+        work.setdefault((annotation.item, annotation.author, editor), []).append(annotation.shapes)
     return work

@@ -99,18 +99,18 @@ def change(
     wanted = dict(_keyed(solved.annotations))
     for key in standing.keys() - wanted.keys():
         solver.api.annotations.delete(int(standing[key].id))
-    for key, one in wanted.items():
-        if one.by_solver:
-            fields = wire.annotation_fields(one, items[one.item], labels)
+    for key, annotation in wanted.items():
+        if annotation.by_solver:
+            fields = wire.annotation_fields(annotation, items[annotation.item], labels)
             if key in standing:
                 solver.api.annotations.update(int(standing[key].id), **fields)
             else:
-                solver.api.annotations.create(task_ids[one.item], **fields)
+                solver.api.annotations.create(task_ids[annotation.item], **fields)
 
 
 def _keyed(annotations: Iterable[Annotation]) -> Iterator[tuple[tuple[str, str, int], Annotation]]:
     """Each annotation by its item, its author and how many of theirs precede it there."""
     seen: Counter[tuple[str, str]] = Counter()
-    for one in annotations:
-        yield (one.item, one.author, seen[one.item, one.author]), one
-        seen[one.item, one.author] += 1
+    for annotation in annotations:
+        yield (annotation.item, annotation.author, seen[annotation.item, annotation.author]), annotation
+        seen[annotation.item, annotation.author] += 1

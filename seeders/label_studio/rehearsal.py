@@ -16,7 +16,9 @@ from goldseed.seeders.remote import Json
 def rehearsed(pushed: Project, project: Project) -> Project:
     """The pull of a project that was made as `pushed` and has become `project`."""
     wanted = settings_of(project)
-    people = sorted({name for one in project.annotations for name in (one.author, one.edited_by)})
+    people = sorted(
+        {name for annotation in project.annotations for name in (annotation.author, annotation.edited_by)}
+    )
     tasks = _stored(project, {name: id for id, name in enumerate(people, 1)})
     settings = wire.configured(wanted, wanted.config or config_of(pushed)).but(
         tabs=tuple(tabs.rehearsed(tab, tasks, pushed) for tab in wanted.tabs),
@@ -28,8 +30,11 @@ def rehearsed(pushed: Project, project: Project) -> Project:
 def _exported(settings: LabelStudioProject, tasks: list[Json]) -> Services:
     """The services, with every annotation in each bucket that is a target."""
     targets = {storage.bucket for storage in settings.storages if storage.target}
-    ids = tuple(sorted(str(one["id"]) for task in tasks for one in task["annotations"]))
-    buckets = (one.but(annotations=ids) if one.name in targets else one for one in settings.services.buckets)
+    ids = tuple(sorted(str(saved["id"]) for task in tasks for saved in task["annotations"]))
+    buckets = (
+        bucket.but(annotations=ids) if bucket.name in targets else bucket
+        for bucket in settings.services.buckets
+    )
     return settings.services.but(buckets=tuple(buckets))
 
 
@@ -39,7 +44,9 @@ def _stored(project: Project, ids: dict[str, int]) -> list[Json]:
     urls = {item.name: f"/data/upload/1/{item.name}" for item in project.items if item.media != "text"}
     tasks: list[Json] = json.loads(json.dumps(wire.tasks_of(project, urls, ids)))
     waiting = {task["data"][wire.ITEM]: iter(task["annotations"]) for task in tasks}
-    for id, one in zip(count(1), project.annotations):
-        editor = ids[one.edited_by] if one.edited_by else None
-        next(waiting[one.item]).update(id=id, updated_by=editor, updated_at="2000-01-01", was_cancelled=False)
+    for id, annotation in zip(count(1), project.annotations):
+        editor = ids[annotation.edited_by] if annotation.edited_by else None
+        next(waiting[annotation.item]).update(
+            id=id, updated_by=editor, updated_at="2000-01-01", was_cancelled=False
+        )
     return [task | {"id": id} for id, task in enumerate(tasks, 1)]

@@ -22,13 +22,13 @@ from goldseed.seeders.label_studio import exposure, gateway, homes, projects, ta
 from goldseed.seeders.label_studio.admin import enter_local, enter_own
 from goldseed.seeders.label_studio.buckets import LocalMinio
 from goldseed.seeders.label_studio.config import settings_of
-from goldseed.seeders.label_studio.differences import apart
+from goldseed.seeders.label_studio.differences import differences_by_author
 from goldseed.seeders.label_studio.download import download
 from goldseed.seeders.label_studio.media import require_showable
 from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.rehearsal import rehearsed
 from goldseed.seeders.label_studio.server import ADMIN, VERSION, LocalLabelStudio, admin_token, require_memory
-from goldseed.seeders.label_studio.services import Surroundings, services_of
+from goldseed.seeders.label_studio.services import TaskServices, services_of
 from goldseed.seeders.label_studio.session import LabelStudioClient, MissingError
 from goldseed.seeders.remote import KEEPER, Json, page_on
 from goldseed.seeders.trial import run_trial
@@ -56,7 +56,7 @@ class LabelStudioSeeder(Seeder):
     """The local server that is connected to, if it is one."""
     _admin: LabelStudioClient
     _people: LabelStudioAccounts
-    _around: Surroundings
+    _services: TaskServices
 
     def _own_url(self) -> str | None:
         """The address of the user's own server, if one is set."""
@@ -130,7 +130,7 @@ class LabelStudioSeeder(Seeder):
     def _use(self, admin: LabelStudioClient) -> None:
         self._admin = admin
         self._people = LabelStudioAccounts(admin, self.target.task, self.target.options.saved_by)
-        self._around = Surroundings(self.target, admin.http.url)
+        self._services = TaskServices(self.target, admin.http.url)
 
     def require_pushable(self, start: State) -> None:
         for project in start.projects:
@@ -161,13 +161,13 @@ class LabelStudioSeeder(Seeder):
             self._people.session(name)  # stops here if the account is not ours
         if KEEPER in members and members[KEEPER].phone:
             self._write_mark("")
-        made = [one for own in self._made().values() for one in own]
+        made = [project for own in self._made().values() for project in own]
         for project in made:
             with suppress(MissingError):  # an earlier request, whose reply was lost, has deleted it
                 self._admin.api.projects.delete(project.id)
             if self._server:
                 shutil.rmtree(self._server.uploads(project.id), ignore_errors=True)
-        return len(made) + self._around.remove(self.target.start())
+        return len(made) + self._services.remove(self.target.start())
 
     def _made(self) -> dict[str, list[Any]]:
         """The projects that the keeper made and those that the solver made, oldest first."""
@@ -181,11 +181,11 @@ class LabelStudioSeeder(Seeder):
     def push(self, state: State) -> None:
         if self._server:
             self._move_to_own_server()
-        authors = (one.author for project in state.projects for one in project.annotations)
+        authors = (annotation.author for project in state.projects for annotation in project.annotations)
         self.target.progress("Making accounts", 0, 0)
         people = list(dict.fromkeys((KEEPER, SOLVER, *state.accounts, *authors)))
         self._people.enrol(people)
-        self._around.make(state)
+        self._services.make(state)
         for project in state.projects:
             id = self._create(project, SOLVER if project.owner == SOLVER else KEEPER)
             if enterprise := self._people.enterprise:
@@ -215,15 +215,15 @@ class LabelStudioSeeder(Seeder):
     ) -> None:
         """Add the tabs and connections that the project has and `standing` lacks, in a solver's order."""
         wanted = project.label_studio or standing
-        for tab in (one for one in wanted.tabs if one not in standing.tabs):
+        for tab in (tab for tab in wanted.tabs if tab not in standing.tabs):
             tabs.save(session, id, tab)
-        for backend in (one for one in wanted.backends if one not in standing.backends):
-            self._around.connect_backend(session, id, backend)
+        for backend in (backend for backend in wanted.backends if backend not in standing.backends):
+            self._services.connect_backend(session, id, backend)
         if wanted.model_version != standing.model_version:
             session.api.projects.update(id, model_version=wanted.model_version)
-        added = (one for one in wanted.storages if one not in standing.storages)
-        syncs = {one: self._around.connect_storage(session, id, one) for one in added}
-        for storage in sorted(syncs, key=lambda one: one.target):
+        added = (storage for storage in wanted.storages if storage not in standing.storages)
+        syncs = {storage: self._services.connect_storage(session, id, storage) for storage in added}
+        for storage in sorted(syncs, key=lambda storage: storage.target):
             if storage.synced is not None:
                 if storage.target:
                     projects.annotate_owed(self._admin, self._people, id, project)
@@ -251,8 +251,8 @@ class LabelStudioSeeder(Seeder):
         """Each project on the server with the one that it was pushed as, even if it was renamed since."""
         located = []
         for owner, made in self._made().items():
-            pushed = [one for one in start.projects if (one.owner == SOLVER) == (owner == SOLVER)]
-            titled = {wire.title_of(one.name): one for one in pushed}
+            pushed = [project for project in start.projects if (project.owner == SOLVER) == (owner == SOLVER)]
+            titled = {wire.title_of(project.name): project for project in pushed}
             matched = [titled.pop(found.title, None) for found in made]
             renamed = iter(titled.values())
             for found, known in zip(made, matched, strict=True):
@@ -277,7 +277,9 @@ class LabelStudioSeeder(Seeder):
             tabs=tabs.pulled(self._admin, found.id, wire.item_names(tasks, known), known),
             services=services,
         )
-        return self._around.pulled(self._admin, found.id, wire.configured(settings, found.label_config or ""))
+        return self._services.pulled(
+            self._admin, found.id, wire.configured(settings, found.label_config or "")
+        )
 
     def rehearse(self, start: State, state: State) -> State:
         pushed = {project.name: project for project in start.projects}
@@ -288,8 +290,8 @@ class LabelStudioSeeder(Seeder):
         url = self._admin.http.url
         pages = {known.name: f"{url}/projects/{found.id}/data" for found, known in self._located(start)}
         notes = tuple(f"Project {name}: {page}" for name, page in pages.items())
-        self._around.start(start)  # they may have stopped since the push, and may come back on other ports
-        notes += tuple(self._around.notes(start))
+        self._services.start(start)  # they may have stopped since the push, and may come back on other ports
+        notes += tuple(self._services.notes(start))
         if any(project.annotations for project in start.projects):
             notes += _WORKING_ON_OTHERS_ANNOTATIONS
         first = next(iter(pages.values()), f"{url}/projects")
@@ -297,7 +299,9 @@ class LabelStudioSeeder(Seeder):
 
     def serve(self) -> dict[str, str]:
         own = {self._server.title: self._admin.http.url} if self._server else {}
-        return own | self._around.start(self.target.start())
+        return own | self._services.start(self.target.start())
 
     def differences(self, wanted: State, found: State) -> list[str]:
-        return super().differences(wanted, found) or list(apart(wanted, found, self.tolerance))
+        return super().differences(wanted, found) or list(
+            differences_by_author(wanted, found, self.tolerance)
+        )

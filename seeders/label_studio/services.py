@@ -55,8 +55,8 @@ def _plain(url: str) -> str:
     return url.strip().rstrip("/").lower().replace("//localhost", f"//{local.LOOPBACK}")
 
 
-class Surroundings:
-    """One task's services, as the Label Studio at `url` sees them."""
+class TaskServices:
+    """One task's ML backend and buckets, as the Label Studio at `url` sees them."""
 
     def __init__(self, target: Target, url: str) -> None:
         self._target, self._nearby = target, urlsplit(_plain(url)).hostname == local.LOOPBACK
@@ -90,13 +90,13 @@ class Surroundings:
         """See that the services run. Returns where each listens, by its name."""
         every, running = [services_of(project) for project in state.projects], {}
         answers = {
-            one.item.name: {
-                "result": to_results(one.shapes, one.item),
-                "score": one.score,
-                "model_version": one.author,
+            prediction.item.name: {
+                "result": to_results(prediction.shapes, prediction.item),
+                "score": prediction.score,
+                "model_version": prediction.author,
             }
             for services in every
-            for one in services.model
+            for prediction in services.model
         }
         if answers:
             with local.locked(self._backend.home / "lock", lambda: None):
@@ -108,7 +108,7 @@ class Surroundings:
 
     def remove(self, state: State) -> int:
         self._backend.answers(self._target.task).unlink(missing_ok=True)
-        used = any(services_of(one).buckets for one in state.projects) and (
+        used = any(services_of(project).buckets for project in state.projects) and (
             users_minio() or LocalMinio().last()
         )
         return self._buckets.remove() if used else 0

@@ -32,7 +32,11 @@ _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
 
 
 def save(session: LabelStudioClient, project: int, tab: Tab) -> None:
-    hidden = [f"tasks:{one}" for one in _columns(session, project) if tab.columns and one not in tab.columns]
+    hidden = [
+        f"tasks:{column}"
+        for column in _columns(session, project)
+        if tab.columns and column not in tab.columns
+    ]
     data = {
         "title": tab.title,
         "filters": _filters(tab),
@@ -45,12 +49,12 @@ def save(session: LabelStudioClient, project: int, tab: Tab) -> None:
 def _filters(tab: Tab) -> Json:
     items = [
         {
-            "filter": f"filter:tasks:{one.column}",
-            "operator": one.operator,
-            "type": one.type,
-            "value": one.value,
+            "filter": f"filter:tasks:{condition.column}",
+            "operator": condition.operator,
+            "type": condition.type,
+            "value": condition.value,
         }
-        for one in tab.filters
+        for condition in tab.filters
     ]
     return {"conjunction": tab.conjunction, "items": items}
 
@@ -58,8 +62,8 @@ def _filters(tab: Tab) -> Json:
 def _columns(session: LabelStudioClient, project: int) -> list[str]:
     """Those that the table offers."""
     columns = session.call("GET", "/api/dm/columns/", params={"project": project})["columns"]
-    offered = (one for one in columns if not one.get("children") and not one.get("hidden"))
-    return [".".join(filter(None, (one.get("parent"), one["id"]))) for one in offered]
+    offered = (column for column in columns if not column.get("children") and not column.get("hidden"))
+    return [".".join(filter(None, (column.get("parent"), column["id"]))) for column in offered]
 
 
 def pulled(
@@ -81,9 +85,14 @@ def _tab(view: Json, columns: list[str]) -> Tab:
     return Tab(
         str(view.get("title", "")),
         tuple(
-            Filter(one["filter"].removeprefix("filter:tasks:"), one["operator"], one["value"], one["type"])
-            for one in filters.get("items") or ()
-            if one.get("value") not in (None, "")  # not filled in yet
+            Filter(
+                condition["filter"].removeprefix("filter:tasks:"),
+                condition["operator"],
+                condition["value"],
+                condition["type"],
+            )
+            for condition in filters.get("items") or ()
+            if condition.get("value") not in (None, "")  # not filled in yet
         ),
         filters.get("conjunction") or "and",
         tuple(str(column).replace("tasks:", "") for column in view.get("ordering") or ()),
@@ -95,9 +104,9 @@ def _listed(
     session: LabelStudioClient, project: int, tab: Tab, names: dict[int, str], pushed: Project
 ) -> tuple[str, ...]:
     """The server judges every condition but those on lead time, which the solver's own saves disturb."""
-    timed = [one for one in tab.filters if one.column == LEAD_TIME]
-    others = tab.but(filters=tuple(one for one in tab.filters if one not in timed))
-    sets = [_timely(one, pushed) for one in timed]
+    timed = [condition for condition in tab.filters if condition.column == LEAD_TIME]
+    others = tab.but(filters=tuple(condition for condition in tab.filters if condition not in timed))
+    sets = [_timely(condition, pushed) for condition in timed]
     if others.filters:
         try:
             sets.append({names[id] for id in _query(session, project, others) if id in names})
@@ -116,9 +125,9 @@ def _query(session: LabelStudioClient, project: int, tab: Tab) -> Iterator[int]:
 
 def _timely(condition: Filter, project: Project) -> set[str]:
     times: dict[str, list[float]] = {}
-    for one in project.annotations:
-        if one.lead_time is not None:
-            times.setdefault(one.item, []).append(one.lead_time)
+    for annotation in project.annotations:
+        if annotation.lead_time is not None:
+            times.setdefault(annotation.item, []).append(annotation.lead_time)
     if condition.operator == "empty":
         empty = str(condition.value).lower() == "true"
         return {item.name for item in project.items if (item.name not in times) == empty}
@@ -131,12 +140,15 @@ def _timely(condition: Filter, project: Project) -> set[str]:
 
 def _joined(tab: Tab, sets: list[set[str]], items: Iterable[str]) -> tuple[str, ...]:
     holds = any if tab.conjunction == "or" and sets else all
-    return tuple(item for item in items if holds(item in one for one in sets))
+    return tuple(item for item in items if holds(item in listed for listed in sets))
 
 
 def rehearsed(tab: Tab, tasks: list[Json], pushed: Project) -> Tab:
     """The tab with what a server would list, for conditions on lead time, results and the tasks' data."""
-    sets = [_timely(one, pushed) if one.column == LEAD_TIME else _meeting(one, tasks) for one in tab.filters]
+    sets = [
+        _timely(condition, pushed) if condition.column == LEAD_TIME else _meeting(condition, tasks)
+        for condition in tab.filters
+    ]
     return tab.but(items=_joined(tab, sets, (task["data"][wire.ITEM] for task in tasks)))
 
 
@@ -147,7 +159,7 @@ def _meeting(condition: Filter, tasks: list[Json]) -> set[str]:
 
     def cell(task: Json) -> Any:
         if column == RESULTS:
-            return ",".join(json.dumps(one["result"]) for one in task["annotations"])
+            return ",".join(json.dumps(saved["result"]) for saved in task["annotations"])
         return task["data"].get(column.removeprefix("data."), "")
 
     return {task["data"][wire.ITEM] for task in tasks if holds(cell(task), condition.value)}

@@ -64,13 +64,13 @@ def tasks_of(project: Project, urls: Mapping[str, str], ids: Mapping[str, int]) 
         name: {"data": _data(item, urls), "annotations": [], "predictions": []}
         for name, item in items.items()
     }
-    for one in project.annotations:
-        fields = annotation_fields(one, items[one.item], labels)
-        tasks[one.item]["annotations"].append(fields | {"completed_by": ids[one.author]})
-    for one in project.predictions:
-        result = to_results(one.shapes, items[one.item], labels)
-        prediction = {"result": result, "model_version": one.author or MODEL, "score": one.score}
-        tasks[one.item]["predictions"].append(prediction)
+    for annotation in project.annotations:
+        fields = annotation_fields(annotation, items[annotation.item], labels)
+        tasks[annotation.item]["annotations"].append(fields | {"completed_by": ids[annotation.author]})
+    for guess in project.predictions:
+        result = to_results(guess.shapes, items[guess.item], labels)
+        prediction = {"result": result, "model_version": guess.author or MODEL, "score": guess.score}
+        tasks[guess.item]["predictions"].append(prediction)
     return list(tasks.values())
 
 
@@ -89,17 +89,19 @@ def project_of(
     """What exported tasks stand for. `known` adds what the server does not keep; `names` is by user id."""
     declared = {label.name: label for label in labels_of(known)}
     labels = tuple(_completed(label, declared.get(label.name)) for label in labels_in(settings.config))
-    sheets = _with_items(tasks, known)
+    pairs = _with_items(tasks, known)
     submitted = [
-        (item, one) for item, task in sheets for one in task["annotations"] if not one["was_cancelled"]
+        (item, saved) for item, task in pairs for saved in task["annotations"] if not saved["was_cancelled"]
     ]
     submitted.sort(key=lambda pair: _age(pair[1], names))
     return known.but(
         labels=labels,
-        items=tuple(item for item, _ in sheets),
-        annotations=tuple(_annotation(one, item, labels, names) for item, one in submitted),
+        items=tuple(item for item, _ in pairs),
+        annotations=tuple(_annotation(annotation, item, labels, names) for item, annotation in submitted),
         predictions=tuple(
-            _prediction(one, item, labels) for item, task in sheets for one in task["predictions"]
+            _prediction(prediction, item, labels)
+            for item, task in pairs
+            for prediction in task["predictions"]
         ),
         label_studio=settings,
     )
@@ -117,14 +119,14 @@ def item_names(tasks: Iterable[Json], known: Project) -> dict[int, str]:
 def _with_items(tasks: Iterable[Json], known: Project) -> list[tuple[Item, Json]]:
     """Each task with its item. One that repeats another's name is told apart by its id."""
     pushed = {item.name: item for item in known.items}
-    sheets: dict[str, tuple[Item, Json]] = {}
+    pairs: dict[str, tuple[Item, Json]] = {}
     for task in tasks:
         item = _imported(task)
         item = pushed.get(item.name, item)
-        while item.name in sheets:
+        while item.name in pairs:
             item = item.but(name=f"{item.name} (task {task['id']})")
-        sheets[item.name] = item, task
-    return list(sheets.values())
+        pairs[item.name] = item, task
+    return list(pairs.values())
 
 
 def _imported(task: Json) -> Item:

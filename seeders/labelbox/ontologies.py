@@ -36,7 +36,9 @@ def derived(project: Project) -> Ontology:
     uses = [
         (label, type) for label in project.labels for type in KINDS if label.type not in KINDS.keys() - {type}
     ]
-    given = (shape for one in (*project.annotations, *project.predictions) for shape in one.shapes)
+    given = (
+        shape for annotation in (*project.annotations, *project.predictions) for shape in annotation.shapes
+    )
     uses += [(labels.get(shape.label) or Label(shape.label), drawn_as(shape)) for shape in given]
     named = {tool_name(label, type): (label, type) for label, type in uses}
     tools = (
@@ -85,12 +87,12 @@ def _questions(found: list[Json] | None) -> tuple[Question, ...]:
     """By the words that the editor shows. The web application derives `name` and `value` from those."""
     return tuple(
         Question(
-            one.get("instructions") or one["name"],
-            one["type"],
-            tuple(option["label"] for option in one.get("options") or ()),
+            question.get("instructions") or question["name"],
+            question["type"],
+            tuple(option["label"] for option in question.get("options") or ()),
             _questions(
-                [inner for option in one.get("options") or () for inner in option.get("options") or ()]
+                [inner for option in question.get("options") or () for inner in option.get("options") or ()]
             ),
         )
-        for one in found or ()
+        for question in found or ()
     )

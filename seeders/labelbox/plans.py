@@ -19,15 +19,21 @@ KEY_PREFIX = "goldseed/"
 
 
 def catalog_of(state: State) -> LabelboxCatalog:
-    return state.labelbox or LabelboxCatalog(tuple(Dataset(one.name, one.items) for one in state.projects))
+    return state.labelbox or LabelboxCatalog(
+        tuple(Dataset(project.name, project.items) for project in state.projects)
+    )
 
 
 def settings_of(project: Project) -> LabelboxProject:
     if project.labelbox:
         return project.labelbox
-    labelled = tuple(sorted({one.item for one in project.annotations if one.author != SOLVER}))
+    labelled = tuple(
+        sorted({annotation.item for annotation in project.annotations if annotation.author != SOLVER})
+    )
     batch = Batch("all", tuple(item.name for item in project.items))
-    given = project.but(annotations=tuple(one for one in project.annotations if one.author != SOLVER))
+    given = project.but(
+        annotations=tuple(annotation for annotation in project.annotations if annotation.author != SOLVER)
+    )
     return LabelboxProject(ontologies.derived(given), (batch,), in_review=labelled)
 
 
@@ -55,7 +61,11 @@ def keys_of(rows: Iterable[Json]) -> dict[str, str]:
 
 def drafted(start: State, state: State, public: Path) -> Iterator[tuple[str, str]]:
     """The names and texts of files that show what a push of `state` would send."""
-    rows = [row for one in catalog_of(start).datasets for row in rows_of(one, identity(one, public), public)]
+    rows = [
+        row
+        for dataset in catalog_of(start).datasets
+        for row in rows_of(dataset, identity(dataset, public), public)
+    ]
     yield "rows.ndjson", wire.ndjson(rows)
     for number, project in enumerate(state.projects, 1):
         ending = f"-{number}" if number > 1 else ""
@@ -69,9 +79,13 @@ def drafted(start: State, state: State, public: Path) -> Iterator[tuple[str, str
 def rehearsed(project: Project) -> Project:
     """The project after its ontology and shapes have been through Labelbox's JSON."""
 
-    def sent(one: Annotation) -> Annotation:
-        lines = json.loads(json.dumps(wire.lines_of([one], project.labels, {one.item: one.item})))
-        return Annotation(one.item, wire.shapes_of(lines, project.labels), one.author, one.edited_by)
+    def sent(annotation: Annotation) -> Annotation:
+        lines = json.loads(
+            json.dumps(wire.lines_of([annotation], project.labels, {annotation.item: annotation.item}))
+        )
+        return Annotation(
+            annotation.item, wire.shapes_of(lines, project.labels), annotation.author, annotation.edited_by
+        )
 
     settings = settings_of(project)
     ontology = settings.ontology
@@ -90,7 +104,9 @@ def setting_differences(wanted: Project, found: Project) -> Iterator[str]:
     sent, back = (_comparable(settings) for settings in (asked, kept))
     if changed := [name for name in sent if sent[name] != back[name]]:
         yield f"{wanted.name} differs in its {truncated_list(changed)}"
-    waiting = set(asked.in_review) - {one.item for one in wanted.annotations if one.by_solver}
+    waiting = set(asked.in_review) - {
+        annotation.item for annotation in wanted.annotations if annotation.by_solver
+    }
     if astray := waiting - set(kept.in_review):
         yield f"{truncated_list(sorted(astray))} did not reach the review queue"
 
@@ -98,7 +114,7 @@ def setting_differences(wanted: Project, found: Project) -> Iterator[str]:
 def _comparable(settings: LabelboxProject) -> dict[str, object]:
     return {
         "ontology": settings.ontology.features() if settings.ontology else set(),
-        "batches": {one.name: one.but(items=tuple(sorted(one.items))) for one in settings.batches},
+        "batches": {batch.name: batch.but(items=tuple(sorted(batch.items))) for batch in settings.batches},
         "quality mode": settings.consensus,
         "workflow": (routing(settings.workflow), sorted(step.reviewers for step in settings.workflow)),
         "benchmarks": settings.benchmarks,

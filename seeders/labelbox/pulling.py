@@ -113,7 +113,9 @@ class ProjectReader:
         for row in self.rows:
             for label in row.labels:
                 features = (*label["annotations"]["objects"], *label["annotations"]["classifications"])
-                shapes = wire.shapes_of(sorted(features, key=lambda one: one["feature_id"]), known.labels)
+                shapes = wire.shapes_of(
+                    sorted(features, key=lambda feature: feature["feature_id"]), known.labels
+                )
                 yield Annotation(row.item, shapes, self.author(label), id=label["id"])
 
     def _predictions(self, known: Project) -> Iterator[Annotation]:
@@ -153,13 +155,15 @@ class ProjectReader:
         return tuple(Step(node["definitionId"], routes[node["id"]], self._reviewers(node)) for node in nodes)
 
     def _reviewers(self, node: Json) -> int:
-        entries = (one for one in node.get("config") or () if one.get("field") == "groupAssignment")
+        entries = (entry for entry in node.get("config") or () if entry.get("field") == "groupAssignment")
         groups = [group for entry in entries for group in entry["value"] or ()]
         return len({member for group in groups for member in self._admin.groups.get(group, ())})
 
     def benchmarks(self) -> dict[str, str]:
         marked = {label.uid for label in self._project.labels() if label.is_benchmark_reference}
-        return {row.item: self.author(one) for row in self.rows for one in row.labels if one["id"] in marked}
+        return {
+            row.item: self.author(label) for row in self.rows for label in row.labels if label["id"] in marked
+        }
 
     def agreement(self) -> dict[str, float]:
         """From the Performance page's table, for those who have labelled, goldseed and the solver aside."""

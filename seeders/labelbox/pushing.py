@@ -24,13 +24,13 @@ def datasets_named(admin: LabelboxClient, name: str) -> list[Any]:
     return list(admin.client.get_datasets(where=Remote.name == name))
 
 
-def stock(admin: LabelboxClient, dataset: Dataset, public: Path) -> dict[str, str]:
-    """See that a dataset stands, uploading only the rows that it lacks. Returns each item's global key."""
+def upload_dataset(admin: LabelboxClient, dataset: Dataset, public: Path) -> dict[str, str]:
+    """Make the dataset if need be, and upload the rows that it lacks. Returns each item's global key."""
     identity = plans.identity(dataset, public)
     rows, tag = plans.rows_of(dataset, identity, public), _ROWS + identity
     keys, namesakes = plans.keys_of(rows), datasets_named(admin, dataset.name)
-    own = next((one for one in namesakes if one.description == tag), None)
-    if any(one is not own for one in namesakes):
+    own = next((dataset for dataset in namesakes if dataset.description == tag), None)
+    if any(dataset is not own for dataset in namesakes):
         warn(f"Labelbox has another dataset named {dataset.name}, which a solver may take for this one")
     own = own or admin.client.create_dataset(name=dataset.name, description=tag, iam_integration=None)
     if lacking := _lacking(admin, keys.values()):
@@ -44,7 +44,10 @@ def stock(admin: LabelboxClient, dataset: Dataset, public: Path) -> dict[str, st
 
 
 def _lacking(admin: LabelboxClient, keys: Iterable[str]) -> set[str]:
-    return {one["global_key"] for one in admin.client.get_data_row_ids_for_global_keys(list(keys))["errors"]}
+    return {
+        failure["global_key"]
+        for failure in admin.client.get_data_row_ids_for_global_keys(list(keys))["errors"]
+    }
 
 
 def create_project(maker: LabelboxClient, name: str, description: str, consensus: bool) -> Any:
@@ -85,7 +88,7 @@ def import_lines(
         return bool(job.state.value != "RUNNING")
 
     session.until("import labels", ended)
-    faults = [str(one.get("errors")) for one in session.download(job.error_file_url)]
+    faults = [str(failure.get("errors")) for failure in session.download(job.error_file_url)]
     if faults or job.state.value != "FINISHED":
         raise GoldseedError(f"Labelbox refused the import {name}: {truncated_list(faults, 2) or 'it failed'}")
     return new

@@ -106,42 +106,56 @@ class LabelboxSeeder(Seeder):
 
     def _marks(self) -> list[Any]:
         return [
-            one for one in pushing.datasets_named(self.admin, self._tag) if Mark.parse(one.description or "")
+            dataset
+            for dataset in pushing.datasets_named(self.admin, self._tag)
+            if Mark.parse(dataset.description or "")
         ]
 
     @translated()
     def mark(self) -> Mark | None:
-        return next((Mark.parse(one.description) for one in self._marks()), None)
+        return next((Mark.parse(dataset.description) for dataset in self._marks()), None)
 
     @translated()
     def seal(self, mark: Mark) -> None:
         self.admin.client.create_dataset(name=self._tag, description=str(mark), iam_integration=None)
 
-    def _solvers(self, things: Iterable[Any]) -> list[Any]:
+    def _made_by_solver(self, things: Iterable[Any]) -> list[Any]:
         made = (
-            one
-            for one in things
-            if (maker := one.created_by()) and maker.email.lower() == self._members.solver_email
+            thing
+            for thing in things
+            if (maker := thing.created_by()) and maker.email.lower() == self._members.solver_email
         )
-        return sorted(made, key=lambda one: (one.created_at, one.uid))
+        return sorted(made, key=lambda thing: (thing.created_at, thing.uid))
 
     def _awaited(self, start: State, things: Iterable[Any]) -> list[Any]:
         """One member may solve many tasks, so of what they made only that with this task's names counts."""
         names = {name.casefold() for name in catalog_of(start).awaited}
-        return self._solvers(one for one in things if one.name.strip().casefold() in names)
+        return self._made_by_solver(thing for thing in things if thing.name.strip().casefold() in names)
 
     def _located(self, start: State) -> list[tuple[Any, Project]]:
         """The task's projects, each with the one that it was pushed as, even if it was renamed since."""
-        every = sorted(self.admin.client.get_projects(), key=lambda one: (one.created_at, one.uid))
-        pushed, known = [one for one in every if self._tag in (one.description or "")], iter(start.projects)
+        every = sorted(
+            self.admin.client.get_projects(), key=lambda project: (project.created_at, project.uid)
+        )
+        pushed, known = (
+            [project for project in every if self._tag in (project.description or "")],
+            iter(start.projects),
+        )
         return [
-            *((one, next(known, Project(one.name))) for one in pushed),
-            *((one, Project(one.name.strip(), owner=SOLVER)) for one in self._awaited(start, every)),
+            *((project, next(known, Project(project.name))) for project in pushed),
+            *(
+                (project, Project(project.name.strip(), owner=SOLVER))
+                for project in self._awaited(start, every)
+            ),
         ]
 
     def _solvers_ontologies(self, start: State) -> list[Any]:
-        found = (one for name in catalog_of(start).awaited for one in self.admin.client.get_ontologies(name))
-        return self._awaited(start, {one.uid: one for one in found}.values())
+        found = (
+            ontology
+            for name in catalog_of(start).awaited
+            for ontology in self.admin.client.get_ontologies(name)
+        )
+        return self._awaited(start, {ontology.uid: ontology for ontology in found}.values())
 
     @translated()
     def remove(self) -> int:
@@ -151,26 +165,31 @@ class LabelboxSeeder(Seeder):
         for mark in self._marks():
             mark.delete()
         theirs = self._solvers_ontologies(start)
-        misnamed = self._solvers(project for ontology in theirs for project in ontology.projects())
-        projects = {one.uid: one for one in (*(found for found, _ in self._located(start)), *misnamed)}
+        misnamed = self._made_by_solver(project for ontology in theirs for project in ontology.projects())
+        projects = {
+            project.uid: project for project in (*(found for found, _ in self._located(start)), *misnamed)
+        }
         for project in projects.values():
             project.delete()
         ontologies = [
             *theirs,
-            *(one for one in client.get_ontologies(self._tag) if one.name.endswith(self._tag)),
+            *(ontology for ontology in client.get_ontologies(self._tag) if ontology.name.endswith(self._tag)),
         ]
         for ontology in ontologies:
             client.delete_unused_ontology(ontology.uid)
         return len(projects) + len(ontologies)
 
-    def _stock(self, start: State) -> dict[str, str]:
+    def _upload(self, start: State) -> dict[str, str]:
         self.target.progress("Uploading images", 0, 0)
-        stocked = (pushing.stock(self.admin, one, self.target.public) for one in catalog_of(start).datasets)
-        return {item: key for keys in stocked for item, key in keys.items()}
+        uploaded = (
+            pushing.upload_dataset(self.admin, dataset, self.target.public)
+            for dataset in catalog_of(start).datasets
+        )
+        return {item: key for keys in uploaded for item, key in keys.items()}
 
     @translated()
     def push(self, state: State) -> None:
-        keys = self._stock(state)
+        keys = self._upload(state)
         for project in state.projects:
             self.target.progress(f"Making {project.name}", 0, 0)
             self._create(self.admin, project, keys, self._tag)
@@ -194,11 +213,11 @@ class LabelboxSeeder(Seeder):
             found.update(is_consensus_enabled=after.consensus)
         if after.workflow != before.workflow:
             pushing.set_workflow(self.admin, found, after.workflow)
-        for batch in (one for one in after.batches if one not in before.batches):
+        for batch in (batch for batch in after.batches if batch not in before.batches):
             pushing.add_batch(found, batch, keys)
-        added = [one for one in new.annotations if one not in old.annotations]
-        for author in dict.fromkeys(one.author for one in added):
-            own = [one for one in added if one.author == author]
+        added = [annotation for annotation in new.annotations if annotation not in old.annotations]
+        for author in dict.fromkeys(annotation.author for annotation in added):
+            own = [annotation for annotation in added if annotation.author == author]
             pushing.import_labels(self._members.author(author), found, own, new.labels, keys)
         if waiting := [keys[item] for item in after.in_review if item not in before.in_review]:
             pushing.send_to_review(found, waiting)
@@ -206,14 +225,19 @@ class LabelboxSeeder(Seeder):
             self._mark_benchmarks(found, unmarked)
 
     def _mark_benchmarks(self, found: Any, wanted: set[tuple[str, str]]) -> None:
-        look = self._reading(found)
-        ids = {one["id"] for row in look.rows for one in row.labels if (row.item, look.author(one)) in wanted}
-        for label in (one for one in found.labels() if one.uid in ids):
+        reader = self._reader(found)
+        ids = {
+            label["id"]
+            for row in reader.rows
+            for label in row.labels
+            if (row.item, reader.author(label)) in wanted
+        }
+        for label in (label for label in found.labels() if label.uid in ids):
             label.create_benchmark()
 
     @translated()
     def solve(self, start: State, solved: State) -> None:
-        solver, keys = self._members.client(SOLVER), self._stock(start)
+        solver, keys = self._members.client(SOLVER), self._upload(start)
         pushed = {known.name: (found, known) for found, known in self._located(start)}
         for project in solved.projects:
             if project.name not in pushed:
@@ -225,8 +249,8 @@ class LabelboxSeeder(Seeder):
                 self._await_scores(found, labelers)
 
     def _await_scores(self, found: Any, labelers: int) -> None:
-        reading = self._reading(found)
-        until("score the labelers", lambda: sum(map(bool, reading.agreement().values())) >= labelers)
+        reader = self._reader(found)
+        until("score the labelers", lambda: sum(map(bool, reader.agreement().values())) >= labelers)
 
     @translated()
     def act(self) -> list[str]:
@@ -237,15 +261,15 @@ class LabelboxSeeder(Seeder):
         """Once consensus and benchmarks are set, have each labeler label those rows, and never twice."""
         if not (owed := settings_of(known).owed):
             return []
-        reading = self._reading(found)
-        shared = [row for row in reading.rows if (row.details.get("consensus_expected_label_count") or 1) > 1]
-        if not shared or len(benchmarks := reading.benchmarks()) < len(known.annotations):
+        reader = self._reader(found)
+        shared = [row for row in reader.rows if (row.details.get("consensus_expected_label_count") or 1) > 1]
+        if not shared or len(benchmarks := reader.benchmarks()) < len(known.annotations):
             return []
-        keys = {row.item: row.key for row in reading.rows if row in shared or row.item in benchmarks}
+        keys = {row.item: row.key for row in reader.rows if row in shared or row.item in benchmarks}
         done = []
         for name, member in self._members.labelers(list(owed)).items():
             email = member.user.email.lower()
-            labelled = {row.item for row in reading.rows if email in map(reading.author, row.labels)}
+            labelled = {row.item for row in reader.rows if email in map(reader.author, row.labels)}
             due = [item for item in keys if item in owed[name]]
             if work := [Annotation(item, owed[name][item], name) for item in due if item not in labelled]:
                 pushing.import_labels(member, found, work, known.labels, keys)
@@ -262,7 +286,7 @@ class LabelboxSeeder(Seeder):
         # A batch may have been added since the last `act`.
         return bool(done) and queued >= rows and set(self.act()) <= set(done)
 
-    def _reading(self, found: Any) -> ProjectReader:
+    def _reader(self, found: Any) -> ProjectReader:
         return ProjectReader(
             self.admin, found, {self.admin.user.email.lower(): "", self._members.solver_email: SOLVER}
         )
@@ -270,7 +294,7 @@ class LabelboxSeeder(Seeder):
     @translated()
     def pull(self, start: State) -> State:
         items = {item.name: item for dataset in catalog_of(start).datasets for item in dataset.items}
-        projects = tuple(self._reading(found).project(known, items) for found, known in self._located(start))
+        projects = tuple(self._reader(found).project(known, items) for found, known in self._located(start))
         made = tuple(map(ontology_of, self._solvers_ontologies(start)))
         return State(
             projects, start.accounts, labelbox=start.labelbox and start.labelbox.but(ontologies=made)
@@ -319,4 +343,8 @@ class LabelboxSeeder(Seeder):
 
 
 def _without_labelers(project: Project) -> Project:
-    return project.but(annotations=tuple(one for one in project.annotations if one.author in ("", SOLVER)))
+    return project.but(
+        annotations=tuple(
+            annotation for annotation in project.annotations if annotation.author in ("", SOLVER)
+        )
+    )

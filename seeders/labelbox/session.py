@@ -1,4 +1,4 @@
-"""The wall around the SDK: where it points, how long it waits, and what its errors become.
+"""All use of the SDK's client: where it points, how long it waits, and what its errors become.
 
 Left alone, the SDK sends a mutation again after a 5xx, which makes twins, gives up at a 429, and waits
 for some things for ever.

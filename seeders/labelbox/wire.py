@@ -23,11 +23,13 @@ def lines_of(
     scheme = {label.name: label for label in labels}
     nothing = {"name": NOTHING.name, "answer": [{"name": NOTHING.options[0]}]}
     lines = []
-    for one in annotations:
-        key = keys[one.item]
-        bodies = [body for shape in one.shapes for body in _bodies(shape, scheme)] or [nothing]
+    for annotation in annotations:
+        key = keys[annotation.item]
+        bodies = [body for shape in annotation.shapes for body in _bodies(shape, scheme)] or [nothing]
         for index, body in enumerate(bodies):
-            lines.append({"uuid": stable_id(key, one.author, index), "dataRow": {"globalKey": key}, **body})
+            lines.append(
+                {"uuid": stable_id(key, annotation.author, index), "dataRow": {"globalKey": key}, **body}
+            )
     return lines
 
 
@@ -81,7 +83,7 @@ def _shape(feature: Json, scheme: dict[str, Label]) -> Shape:
         return shape.but(label=feature["name"], name=_said(feature))
     label = ontologies.label_of(feature["name"], shape.type, scheme)
     types = {attribute.name: attribute.type for attribute in label.attributes}
-    answers = {one["name"]: _said(one) for one in feature.get("classifications") or ()}
+    answers = {answer["name"]: _said(answer) for answer in feature.get("classifications") or ()}
     values = {name: _value(text, types.get(name, "text")) for name, text in sorted(answers.items())}
     return shape.but(label=label.name, attributes=values)
 

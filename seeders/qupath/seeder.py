@@ -62,7 +62,8 @@ class QuPathSeeder(FolderSeeder):
 
     def rehearse(self, start: State, state: State) -> State:
         written = {
-            _settings(one).folder: dump_project(_hosted(one), PurePosixPath("/")) for one in state.projects
+            _settings(project).folder: dump_project(_hosted(project), PurePosixPath("/"))
+            for project in state.projects
         }
         return State(tuple(_loaded(files, folder, start) for folder, files in written.items()))
 
@@ -76,7 +77,7 @@ class QuPathSeeder(FolderSeeder):
         hosted = wanted.but(projects=tuple(map(_hosted, wanted.projects)))
         differences = super().differences(hosted, found)
         for project in hosted.projects:
-            if back := [one for one in found.projects if one.name == project.name]:
+            if back := [made for made in found.projects if made.name == project.name]:
                 differences += self._settings_differences(project, _settings(back[-1]))
         return differences
 
@@ -161,5 +162,5 @@ def _loaded(files: Files, folder: str, start: State) -> Project:
         return known_item(items, name, server) or server.item(name).but(path=path)
 
     project = load_project(files, folder, identify, forgiving=True)
-    pushed = [one.name for one in start.projects if _settings(one).folder == folder]
+    pushed = [project.name for project in start.projects if _settings(project).folder == folder]
     return project.but(name=pushed[0]) if pushed else project.but(owner=SOLVER)

@@ -33,9 +33,9 @@ def read_log(path: Path, attempt: str, period: Period) -> tuple[Requests, ...]:
     name = logged_as(attempt)
     counts = Counter(
         # What nginx could not parse, it turned away itself, with too little read for the rules to judge.
-        Requests(one.method, one.path, one.status, one.auth, one.refused if one.status == 403 else "")
-        for one in _lines(path)
-        if one.attempt == name and period.holds(one.time)
+        Requests(line.method, line.path, line.status, line.auth, line.refused if line.status == 403 else "")
+        for line in _lines(path)
+        if line.attempt == name and period.holds(line.time)
     )
     return tuple(requests.but(count=count) for requests, count in counts.items())
 

@@ -10,7 +10,7 @@ from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import Project, State
 from goldseed.seeders.base import Target
 from goldseed.seeders.label_studio.buckets import Buckets
-from goldseed.seeders.label_studio.services import LocalBackend, Surroundings
+from goldseed.seeders.label_studio.services import LocalBackend, TaskServices
 
 
 @pytest.fixture
@@ -25,24 +25,24 @@ def target(tmp_path, monkeypatch):
 def test_the_backend_answers_for_its_items_until_the_task_is_removed(target):
     answer = Contribution(Item("a.png", 100, 100), Shapes([Shape.box((0, 0, 50, 10), "tin")]), "v1", 0.9)
     state = State((Project("p", label_studio=LabelStudioProject(services=Services(model=(answer,)))),))
-    around = Surroundings(target, "http://localhost:8080")
-    around.make(state)
+    services = TaskServices(target, "http://localhost:8080")
+    services.make(state)
     asked = {"tasks": [{"data": {"item": "a.png"}}, {"data": {}}]}
     with httpx.Client(base_url=LocalBackend().running().url, trust_env=False) as backend:
-        assert around.address(ML_URL) == LocalBackend().running().url
+        assert services.address(ML_URL) == LocalBackend().running().url
         known, unknown = backend.post("/predict", json=asked).json()["results"]
         assert (known["score"], known["result"][0]["value"]["width"], unknown["result"]) == (0.9, 50, [])
         assert backend.post("/setup", json={}).json()["model_version"] == "v1"
         assert backend.post("/predict", content=b"[1]").status_code == 400
-        around.remove(state)
+        services.remove(state)
         assert backend.post("/predict", json=asked).json()["results"][0]["result"] == []
 
 
 def test_a_distant_server_is_given_the_default_addresses_or_the_users(target, monkeypatch):
-    around = Surroundings(target, "https://labels.example.org")
-    assert (around.address(ML_URL), around.address(S3_URL)) == (ML_URL, S3_URL)
+    services = TaskServices(target, "https://labels.example.org")
+    assert (services.address(ML_URL), services.address(S3_URL)) == (ML_URL, S3_URL)
     monkeypatch.setenv("GOLDSEED_ML_URL", "http://models.example.org/")
-    assert around.address(ML_URL) == "http://models.example.org"
+    assert services.address(ML_URL) == "http://models.example.org"
 
 
 def test_with_no_minio_the_error_says_how_to_get_one(target, monkeypatch):
