@@ -11,6 +11,8 @@ from django.conf import settings
 from django.http import JsonResponse
 
 ROLES, MEMBERS, WORKSPACES, OPEN, WAITED = {}, set(), [], set(), set()
+FAILURES = []
+"""For the next imports. With no worker, the server itself would fail the request and not the job."""
 
 
 def enterprise(respond):
@@ -32,6 +34,8 @@ def enterprise(respond):
             return JsonResponse(json.loads(response.content) | membership)
         if request.path == "/api/version/":
             return JsonResponse(json.loads(response.content) | {"edition": "Enterprise"})
+        if "/imports/" in request.path and FAILURES:
+            return JsonResponse({"status": "failed", "error": FAILURES.pop()})
         if "/imports/" in request.path and request.path not in WAITED:
             WAITED.add(request.path)  # with no worker it has ended already, so the first answer is held back
             return JsonResponse({"status": "in_progress", "task_count": None, "file_upload_ids": []})
@@ -54,6 +58,8 @@ def _refusal(request, role):
 def _own_endpoint(request, role, body):
     if request.path == "/api/stand-in/role":
         ROLES["token"] = body["role"]
+    elif request.path == "/api/stand-in/failure":
+        FAILURES.append(body["error"])
     elif request.method == "PATCH" and request.path == "/api/organizations/1/memberships":
         if role not in ("OW", "AD"):
             return JsonResponse({"detail": "You do not have permission."}, status=403)

@@ -49,12 +49,10 @@ def test_imports_are_waited_for_and_each_solver_gets_a_role_and_one_project(owne
 
 
 def test_an_import_that_fails_in_the_background_says_why(owner):
-    config = '<View><Image name="image" value="$image"/></View>'
-    project = owner.api.projects.create(title="Pictures", label_config=config).id
-    with pytest.raises(GoldseedError, match=r"rejected an import: .*999"):
-        owner.import_tasks(
-            project, [{"data": {"image": "a.png"}, "annotations": [{"result": [], "completed_by": 999}]}]
-        )
+    project = owner.api.projects.create(title="Pictures").id
+    owner.call("POST", "/api/stand-in/failure", json={"error": "Error creating tasks: the disk is full"})
+    with pytest.raises(GoldseedError, match=r"rejected an import: .*the disk is full"):
+        owner.import_tasks(project, [{"data": {"image": "a.png"}}])
 
 
 def test_the_doctor_refuses_a_token_that_cannot_give_roles(owner):
