@@ -91,9 +91,8 @@ def proof_failures(task: Task, context: Context, folders: Folders, progress: Pro
     for trial in prove_offline(task, context, folders, progress).trials:
         if not trial.ok:
             got = trial.outcome if trial.score is None else f"{trial.outcome} with {trial.score:.2f}"
-            failures.append(
-                " ".join([f"{trial.name}: expected {trial.expected}, got {got}.", *trial.reasons])
-            )
+            reasons = f" ({'; '.join(trial.reasons)})" if trial.reasons else ""
+            failures.append(f"{trial.name}: expected {trial.expected}, got {got}{reasons}")
     return tuple(failures)
 
 
