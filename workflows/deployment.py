@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from goldseed.fixtures.build import Build
@@ -84,20 +83,35 @@ def _work_now(receipt: Receipt, folders: Folders) -> Path:
     return usual if not receipt.start and work.parts[-2:] == usual.parts[-2:] and usual.exists() else work
 
 
-def _start(task: str, folders: Folders) -> State:
+def _build(task: str, folders: Folders, start: str) -> Build | None:
+    """The kept build with that id, or else the last build."""
     built = Build.find(task, folders)
-    return built.start if built else State()
+    return built and (built.kept(start) or built)
 
 
 class Deployment:
+    """With the id of a build that was pushed as `start`, the seeder sees that build and not the last."""
+
     def __init__(
-        self, task: str, platform: str, folders: Folders, options: Options, progress: Progress = silent
+        self,
+        task: str,
+        platform: str,
+        folders: Folders,
+        options: Options,
+        progress: Progress = silent,
+        start: str = "",
     ) -> None:
         self.task, self.platform, self.private = task, platform, folders.private(task)
         self.options, self.instance, self._folders = options, folders.instance, folders
-        attempt, start = folders.attempt(task), partial(_start, task, folders)
+        attempt, pushed = folders.attempt(task), _build(task, folders, start) if start else None
+        public = pushed.public if pushed else folders.public(task)
+
+        def start_state() -> State:
+            built = pushed or Build.find(task, folders)
+            return built.start if built else State()
+
         self.work = WorkFolder(folders.work(task), attempt, self.private)
-        target = Target(attempt, folders.public(task), self.work.path, options, progress, start, self.private)
+        target = Target(attempt, public, self.work.path, options, progress, start_state, self.private)
         self.seeder = seeder_for(platform)(target)
         self._receipt_path = self.private / "receipts" / f"{platform}.json"
 
@@ -106,11 +120,11 @@ class Deployment:
         cls, task: str, platform: str, folders: Folders, options: Options, progress: Progress = silent
     ) -> Deployment:
         """Where the last push to the platform went, but for what is given now."""
-        if receipt := next((one for one in receipts(task, folders) if one.platform == platform), None):
+        if receipt := next((last for last in receipts(task, folders) if last.platform == platform), None):
             given = {name: value for name in options.__struct_fields__ if (value := getattr(options, name))}
             options = receipt.options.but(**given)
             folders = folders.but(solver=folders.solver or Path(receipt.work))
-        return cls(task, platform, folders, options, progress)
+        return cls(task, platform, folders, options, progress, receipt.start if receipt else "")
 
     def record(
         self, start: str, caveats: tuple[str, ...], archive: str | None = None, *, anew: bool = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from goldseed.fixtures import cache_keys
+from goldseed.fixtures import cache_keys, own
 from goldseed.fixtures.build import Build, build
 from goldseed.fixtures.contexts import PUBLIC_SEED
 from goldseed.fixtures.folders import Folders
@@ -34,6 +34,8 @@ def handout(
 
     The verdict is kept, so the same inputs are proven once, for all instances.
     """
+    if not task.built_in:
+        own.require_no_new_images(folders.tasks / task.id)
     if task.seed == PUBLIC_SEED:
         warn(
             f"{task.id} was edited on the images of the public seed, whose gold anyone can rebuild; "

@@ -68,7 +68,7 @@ def push(
         return Pushed(task.id, platform, False, _size(built.start), instruction, notes=tuple(notes))
     place = Deployment(task.id, platform, folders, options, progress)
     place.work.require_free()
-    if not task.profiled:  # which is refused before any server is started
+    if not task.profiled:  # so that a task that fails its proof starts no server
         context, built = handout(task, context, folders, progress, unproven=unproven)
     if folders.instance:
         _require_apart(place, build(task, context, folders, progress))
