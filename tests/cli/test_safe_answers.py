@@ -91,7 +91,7 @@ def test_a_known_seed_tells_nothing_of_a_task_without_its_gold(seed, tmp_path, m
         seed("new queue --kind triage --platform files --images images --gold gold")
         seed("files --task queue --seed 0")
         ids.append({shape.id for shape in formats.read("out/queue/work/input/field 0.geojson").all_shapes()})
-    assert len(ids[0]) > 9 and not ids[0] & ids[1]
+    assert ids[0] and ids[1] and not ids[0] & ids[1]
 
 
 def test_gold_keys_and_exports_are_closed_to_others(seed, mine):

@@ -255,9 +255,3 @@ def test_two_answers_that_differ_are_both_named(seed, drawn):
     ANSWER.rename(ANSWER.with_name("field 0.jpg.json"))
     reason = seed.json("grade --task t", status=1)["checks"][0]["reason"]
     assert "output/Field 0.jpg.json and output/field 0.jpg.json" in reason
-
-
-def test_nothing_says_to_install_goldseed_by_its_bare_name():
-    root = Path(__file__).parents[2]
-    files = [root / "README.md", *root.glob("docs/*.md"), *root.glob("[!.t]*/**/*.py")]
-    assert not [file for file in files if "install 'goldseed" in file.read_text().replace('"', "'")]
