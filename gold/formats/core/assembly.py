@@ -44,6 +44,7 @@ class GoldAssembly:
         self._labels: list[Label] = []
         self._authors: list[str] = []
         self._unfinished: list[str] = []
+        self._omits_unfinished = False
         self._planes: Counter[Plane] = Counter()
 
     def add(self, collector: ShapeCollector, file: str, folder: Folder, *, partial: bool = False) -> None:
@@ -55,8 +56,7 @@ class GoldAssembly:
         for name in collector.unfinished:
             real = collector.real(name)
             self._unfinished.append(real.name if real else name)
-        if collector.omits_unfinished:
-            self._unfinished += (item.name for item in self.catalogue.items)
+        self._omits_unfinished |= collector.omits_unfinished
         for declared, shapes in images:
             name = declared.name or collector.fallback_name
             source = f"{name} in {file}"
@@ -97,6 +97,8 @@ class GoldAssembly:
         author = ", ".join(filter(None, dict.fromkeys(self._authors)))
         gold = Gold.of(((entry.item, entry.shapes) for entry in entries), self._labels, author)
         self._check_spellings(gold.labels)
+        if self._omits_unfinished:
+            self._unfinished += (item.name for item in self.catalogue.items)
         unfinished = tuple(name for name in dict.fromkeys(self._unfinished) if name not in gold.shapes)
         for name in unfinished:
             self.notes.remark(UNFINISHED, name)

@@ -80,7 +80,7 @@ class ShapeCollector:
         self.unfinished: list[str] = []
         """The images that the file lists, but that nobody finished."""
         self.omits_unfinished = False
-        """Whether an image that the file does not list is unfinished too, as in a platform's export."""
+        """Whether an image that the file does not list is unfinished, and not empty."""
         self.planes: Counter[Plane] = Counter()
         self.alone = alone
         """Whether the file is the only one that is being read."""

@@ -9,8 +9,8 @@ _ENDING = re.compile(r"\.(png|tiff?)$", re.IGNORECASE)
 _WORDS = r"(cp_)?masks?|labels?|lbl|seg|segmentations?|gt|instances?|classes"
 _SUFFIX = re.compile(rf"[_.-]({_WORDS})$", re.IGNORECASE)
 _FOLDER = re.compile(rf"(^|[/_ -])({_WORDS}|segmentation(class|object)|annotations|ground.?truth)/", re.I)
-_INSTANCES = re.compile(r"_(cp_)?masks$|instance|segmentationobject", re.IGNORECASE)
-_CLASSES = re.compile(r"class|semantic", re.IGNORECASE)
+_INSTANCES = re.compile(r"_cp_masks$|instance|segmentationobject", re.IGNORECASE)
+_CLASSES = re.compile(r"class(es)?$|semantic", re.IGNORECASE)
 
 
 def _stem(name: str) -> str:
@@ -30,12 +30,18 @@ def is_named_as_mask(name: str) -> bool:
     return bool(_SUFFIX.search("_" + posixpath.basename(stem)) or _FOLDER.search(name))
 
 
-def named_kind(name: str) -> str:
-    """ "instances", "classes", or "" if neither the file's name nor its folder's says."""
-    tail = "/".join(_stem(name).split("/")[-2:])
-    if _CLASSES.search(tail):
-        return "classes"
-    return "instances" if _INSTANCES.search(tail) else ""
+def named_kind(name: str, *, is_8_bit: bool) -> str:
+    """Either "instances" or "classes", if the file's name or else its folder's says which."""
+    *folders, stem = _stem(name).split("/")
+    # Cellpose saves a_masks.png with 16 bits. With 8, that name is used for any kind of mask.
+    if stem.lower().endswith("_masks") and not is_8_bit:
+        return "instances"
+    for part in (stem, *folders[-1:]):
+        if _INSTANCES.search(part):
+            return "instances"
+        if _CLASSES.search(part):
+            return "classes"
+    return ""
 
 
 def masks_among(names: list[str]) -> list[str]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core import limits, rasters, rows
+from goldseed.gold.formats.core.binding import Catalogue
 from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.folders import Folder
@@ -37,6 +38,7 @@ class _LabelImage(NamedTuple):
     numbers: Raster
     is_color: bool = False
     is_palette: bool = False
+    is_8_bit: bool = True
 
 
 def recognises(document: Document) -> bool:
@@ -47,6 +49,8 @@ def read(document: Document, collector: ShapeCollector) -> None:
     image = _decoded(document.raw, collector.options.chosen_plane)
     _require_labels(image, named=naming.is_named_as_mask(collector.near) or bool(collector.options.masks))
     collector.stem = naming.image_stem(document.name)
+    collector.catalogue = _without_label_images(collector.catalogue)
+    collector.omits_unfinished = True
     height, width = image.numbers.shape
     collector.start(Item("", width, height))
 
@@ -63,13 +67,20 @@ def read(document: Document, collector: ShapeCollector) -> None:
         _read_classes(image._replace(numbers=numbers), names, collector)
 
 
+@lru_cache(maxsize=1)
+def _without_label_images(catalogue: Catalogue) -> Catalogue:
+    """One folder is often given as both the images and the gold, and then lists the masks as images."""
+    pictures = [item for item in catalogue.items if not naming.is_named_as_mask(item.name)]
+    return Catalogue(pictures) if pictures else catalogue
+
+
 def _decoded(content: bytes, plane: Plane | None) -> _LabelImage:
     if content.startswith(b"\x89PNG"):
         pixels, mode = rasters.png_pixels(content)
     else:
         pixels, mode = _tiff_pixels(content, plane)
     if pixels.dtype == bool:
-        pixels = np.where(pixels, 255, 0)
+        pixels = pixels.astype(np.uint8) * 255
     if pixels.ndim == 3:
         if pixels.shape[2] in (2, 4):
             pixels = np.where(pixels[..., -1:] == 0, 0, pixels[..., :-1])
@@ -83,7 +94,7 @@ def _decoded(content: bytes, plane: Plane | None) -> _LabelImage:
     if pixels.dtype.kind == "f" and (pixels % 1).any():
         raise _not_labels("has values that are not whole numbers")
     numbers = pixels.astype(np.min_scalar_type(int(pixels.max())), copy=False)
-    return _LabelImage(numbers, is_palette=mode == "P")
+    return _LabelImage(numbers, is_palette=mode == "P", is_8_bit=pixels.itemsize == 1)
 
 
 def _tiff_pixels(content: bytes, plane: Plane | None) -> tuple[NDArray[Any], str]:
@@ -148,7 +159,7 @@ def _class_names(document: Document) -> dict[int, str]:
 def _kind(document: Document, image: _LabelImage, collector: ShapeCollector, *, listed: bool) -> str:
     if collector.options.masks:
         return collector.options.masks
-    named = naming.named_kind(collector.near)
+    named = naming.named_kind(collector.near, is_8_bit=image.is_8_bit)
     if named == "classes" or (listed and not named):
         return "classes"
     if _is_black_and_white(image):

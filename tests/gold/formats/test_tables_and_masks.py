@@ -144,6 +144,13 @@ def test_objects_and_classes_are_told_apart():
     assert [len(void.with_role(role).all_shapes()) for role in ("class", "ignore")] == [2, 1]
 
 
+@pytest.mark.parametrize(("image", "mask"), [("a.png", "a_masks.png"), ("images/a.png", "masks/a.png")])
+def test_one_folder_of_images_and_their_masks(image, mask):
+    files = {image: png(np.uint8([[9, 7, 8]])), mask: png(np.uint8([[1, 0, 1]]))}
+    gold, _ = loads(zipped(files), "a.zip", [Item(name, 3, 1) for name in files])
+    assert (list(gold.shapes), len(gold.all_shapes()), gold.unfinished) == ([image], 2, (mask,))
+
+
 def test_label_images_that_are_refused(monkeypatch):
     noise = np.random.default_rng(0).integers(0, 200, (50, 50), np.uint8)
     with pytest.raises(InputError, match="not a label image"):
