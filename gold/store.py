@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 VERSIONS = {
     "state": 1,
+    "baselines": 1,
     "capture": 1,
     "key": 2,
     "manifest": 1,

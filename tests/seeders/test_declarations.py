@@ -9,7 +9,7 @@ from goldseed.gold import Platform, ShapeType, extensions
 from goldseed.gold.errors import UnreachableError
 from goldseed.gold.traffic import Ban
 from goldseed.seeders import Rule, Seeder
-from goldseed.workflows.audit import audit
+from goldseed.workflows.audit import Plantings, audit
 from goldseed.workflows.gateway.config import CONFIG, Route
 from tests.workflows.audit.leaky import task_with, variant_of
 
@@ -54,7 +54,7 @@ def test_its_credentials_are_audited(variable, monkeypatch, tmp_path):
     folders.public("leaky").mkdir(parents=True)
     (folders.public("leaky") / "notes.txt").write_text("correct horse battery")
     task = task_with(lambda exercise, *rest: exercise, "draw")
-    leaks = [leak for result in audit(task, variant_of(task), folders) for leak in result.leaks]
+    leaks = [leak for result in audit(Plantings(task, variant_of(task)), folders) for leak in result.leaks]
     assert leaks == [f"notes.txt holds {variable}"]
 
 

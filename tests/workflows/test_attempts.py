@@ -128,7 +128,7 @@ def test_a_push_that_changes_nothing_does_not_begin_a_new_attempt(seed, mine):
 
 
 def test_proofs_as_junit(seed, mine, monkeypatch):
-    monkeypatch.setattr("goldseed.workflows.proving.LAZY_CEILING", -1)
+    monkeypatch.setattr("goldseed.workflows.proving.offline.LAZY_CEILING", -1)
     proof, _ = seed.json("prove -t mine -t no<such> --jobs 1 --junit report/proofs.xml", status=2)
     root = ElementTree.parse("report/proofs.xml").getroot()
     wrong = [trial["name"] for trial in proof["trials"] if not trial["ok"]]

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 
 from goldseed.fixtures.folders import Folders
-from goldseed.fixtures.task import Task
 from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.workflows.audit import answers, secrets
 from goldseed.workflows.audit.tells import Tell, tells
-from goldseed.workflows.audit.variants import Variant, pool, replanted
+from goldseed.workflows.audit.variants import Plantings, Variant
 from goldseed.workflows.audit.visible_data import SolverVisibleData
 
-__all__ = ["AuditResult", "Variant", "audit", "audit_pushed"]
+__all__ = ["AuditResult", "Plantings", "Variant", "audit", "audit_pushed"]
 
 _NOTHING = "pass with nothing found"
 
@@ -28,17 +27,16 @@ class AuditResult(Record, frozen=True):
     auc: float | None = None
 
 
-def audit(task: Task, variant: Variant, folders: Folders) -> Iterator[AuditResult]:
+def audit(plantings: Plantings, folders: Folders) -> Iterator[AuditResult]:
     """Audit a composed task, with its public files if it has been built."""
-    reach = SolverVisibleData.of(variant.exercise).with_folder(folders.public(task.id))
-    others = replanted(task, variant)
-    # A short seed cannot be told from any other number, so the recipe is run with a long one.
-    stand_ins = [] if secrets.is_long(variant.context.seed) else list(islice(others, 1))
+    variant = plantings.actual
+    reach = SolverVisibleData.of(variant.exercise).with_folder(folders.public(plantings.task.id))
     leaks = _leaks(reach, variant, {})
-    for one in stand_ins:
-        leaks["seed"] += secrets.seed(SolverVisibleData.of(one.exercise), one.context.seed)
+    # A short seed cannot be told from any other number, so the recipe is run with a long one.
+    if not secrets.is_long(variant.context.seed) and (other := plantings.with_long_seed()):
+        leaks["seed"] += secrets.seed(SolverVisibleData.of(other.exercise), other.context.seed)
     yield from (AuditResult(f"leak: {subject}", _NOTHING, tuple(found)) for subject, found in leaks.items())
-    yield from map(_told, tells(pool(variant, chain(stand_ins, others))))
+    yield from map(_told, tells(plantings.pool()))
 
 
 def audit_pushed(variant: Variant, pulled: State, folders: Folders) -> AuditResult:

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
 from typing import NamedTuple
 
 from goldseed.fixtures.task import Context, Exercise, Task
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
-from goldseed.gold.shapes import Shape
-from goldseed.gold.source import Source
+from goldseed.gold.shapes import NO_SHAPES, Shape
+from goldseed.gold.source import Progress, Source, silent
 from goldseed.gold.state import Annotation
 
 ENOUGH = 200
 """Flawed shapes in a pool, and sound ones too."""
 _FOR_EACH_SOURCE = 50
 """Flawed shapes. Generating a source costs far more than planting flaws in it."""
-_MOST_PLANTINGS, _MOST_SHAPES = 400, 50_000
-"""Bounds on the work, for a few flaws among very many shapes."""
+NEW_SOURCES = 8
+"""So many of the first plantings each have a generated source of their own."""
+_MOST_PLANTINGS = 400
+_MOST_GENERATED_SHAPES, _MOST_OWN_SHAPES = 15_000, 5_000
+"""Of gold, over all plantings. Planting in a curator's images is slower, since it reads their pixels."""
+_SAMPLE_ITEMS, _SAMPLE_SHAPES = 24, 500
 
 
 class Suspect(NamedTuple):
@@ -66,31 +71,93 @@ class Variant:
     def sound(self) -> int:
         return len(self.suspects) - self.flawed
 
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.source.gold.shapes.values()))
 
-def replanted(task: Task, first: Variant) -> Iterator[Variant]:
-    """The task on other long seeds. A generated source is renewed now and then; a curator's is what it is."""
-    seeds = first.context.rng("audit").integers(1 << 61, 1 << 62, _MOST_PLANTINGS).tolist()
-    source, planted = first.source, first.flawed
-    for context in (replace(first.context, seed=seed) for seed in seeds):
+
+class Plantings:
+    """The task on other long seeds, each planted when it is first asked for, and then kept.
+
+    A generated source is renewed. A curator's is what it is, but of a large one only a sample is used.
+    """
+
+    def __init__(self, task: Task, actual: Variant, progress: Progress = silent) -> None:
+        self.task, self.actual, self._progress = task, actual, progress
+        self.generated = actual.context.built_in
+        self._made: list[Variant] = []
+        self._to_come = self._plant()
+
+    @cached_property
+    def first(self) -> Variant:
+        """The exercise itself or, on a large data set, the same recipe on some of its images."""
+        if self.generated:
+            return self.actual
+        context, source = self.actual.context, self.actual.source
+        total = len(source.gold.items)
+        order = context.rng("sample").permutation(total).tolist()
+        wanted = min(_SAMPLE_ITEMS, max(1, _SAMPLE_SHAPES * total // max(1, self.actual.size)))
+        while 2 * wanted <= total:
+            if sample := self._composed(_some_items(source, sorted(order[:wanted])), context):
+                return sample
+            wanted *= 2  # the recipe needs more gold than that
+        return self.actual
+
+    def __iter__(self) -> Iterator[Variant]:
+        """The first, and then others until the budget is spent."""
+        yield self.first
+        for index in count():
+            if index == len(self._made):
+                if (variant := next(self._to_come, None)) is None:
+                    return
+                self._made.append(variant)
+            yield self._made[index]
+
+    def pool(self) -> list[Variant]:
+        """Enough variants to judge by, or none if the task has no flawed shapes among sound ones."""
+        taken: list[Variant] = []
+        flawed = sound = 0
+        for variant in self if self.first.flawed and self.first.sound else ():
+            taken.append(variant)
+            flawed, sound = flawed + variant.flawed, sound + variant.sound
+            self._progress(f"Planting {self.task.id} on other seeds", min(flawed, sound, ENOUGH), ENOUGH)
+            if min(flawed, sound) >= ENOUGH:
+                break
+        return taken
+
+    def with_long_seed(self) -> Variant | None:
+        """The recipe on the same source, which is cheaper than a new one."""
+        return self._composed(self.first.source, next(self._contexts()))
+
+    def _contexts(self) -> Iterator[Context]:
+        context = self.actual.context
+        for seed in context.rng("audit").integers(1 << 61, 1 << 62, _MOST_PLANTINGS).tolist():
+            yield replace(context, seed=seed)
+
+    def _plant(self) -> Iterator[Variant]:
+        budget = _MOST_GENERATED_SHAPES if self.generated else _MOST_OWN_SHAPES
+        source, flawed_in_source, spent = self.first.source, 0, self.first.size
+        for context in self._contexts():
+            if spent >= budget and not (self.generated and len(self._made) < NEW_SOURCES):
+                return
+            spent += self.first.size
+            if self.generated and (len(self._made) < NEW_SOURCES or flawed_in_source >= _FOR_EACH_SOURCE):
+                with collect_warnings(), suppress(InputError):
+                    source, flawed_in_source = self.task.source(context), 0
+            if variant := self._composed(source, context):
+                flawed_in_source += variant.flawed
+                yield variant
+
+    def _composed(self, source: Source, context: Context) -> Variant | None:
         try:
-            with collect_warnings():  # they were given for the first
-                if context.built_in and planted >= _FOR_EACH_SOURCE and first.sound:
-                    source, planted = task.source(context), 0
-                variant = Variant(context, source, task.recipe(source, context))
+            with collect_warnings():  # they were given for the exercise itself
+                self.task.require_needs(source.gold)
+                return Variant(context, source, self.task.recipe(source, context))
         except InputError:
-            continue  # gold that has barely room for its flaws is refused on some seeds
-        planted += variant.flawed
-        yield variant
+            return None  # gold that has barely room for its flaws is refused on some seeds
 
 
-def pool(first: Variant, others: Iterable[Variant]) -> list[Variant]:
-    """Enough variants to judge by, or none if the task has no flawed shapes among sound ones."""
-    taken: list[Variant] = []
-    flawed = sound = work = 0
-    for variant in chain([first], others) if first.flawed and first.sound else ():
-        taken.append(variant)
-        flawed, sound = flawed + variant.flawed, sound + variant.sound
-        work += sum(map(len, variant.source.gold.shapes.values()))
-        if min(flawed, sound) >= ENOUGH or work >= _MOST_SHAPES:
-            break
-    return taken
+def _some_items(source: Source, indices: list[int]) -> Source:
+    items = tuple(source.gold.items[index] for index in indices)
+    shapes = {item.name: source.gold.shapes.get(item.name, NO_SHAPES) for item in items}
+    return replace(source, gold=source.gold.but(items=items, shapes=shapes))

@@ -2,7 +2,7 @@ import pytest
 
 from goldseed import workflows
 from goldseed.workflows import proving
-from goldseed.workflows.audit import audit
+from goldseed.workflows.audit import Plantings, audit
 from tests.workflows.audit.leaky import task_with, variant_of
 
 
@@ -17,7 +17,11 @@ def failures(folders):
 
     def run(leak, kind="fix", seed=None):
         task = task_with(leak, kind)
-        return {one.name: one.leaks for one in audit(task, variant_of(task, seed), folders) if one.leaks}
+        return {
+            one.name: one.leaks
+            for one in audit(Plantings(task, variant_of(task, seed)), folders)
+            if one.leaks
+        }
 
     return run
 
