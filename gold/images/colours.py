@@ -109,7 +109,7 @@ class ColourModel:
         if self.space in ("RGB", "grey"):
             return values
         if self.space == "inverted grey":
-            return 255 - values
+            return np.asarray(255 - values)
         if self.space in ("CMYK", "YCbCr"):
             return _through_pillow(self.space, _bytes(values))
         return _through_pillow("LAB", self._lab(pixels[..., :3], shares[..., :3]))

@@ -65,7 +65,7 @@ class ConvertedImage(ImageFile):
         rows = ((np.arange(top, top + height) + 0.5) * old_height / full_height).astype(int)
         x, y = int(columns[0]), int(rows[0])
         window = self._source.read_stored(level, x, y, int(columns[-1]) - x + 1, int(rows[-1]) - y + 1)
-        return window.take(rows - y, axis=0).take(columns - x, axis=1)
+        return np.asarray(window[np.ix_(rows - y, columns - x)])
 
     def save(self, path: Path, progress: Progress = silent) -> None:
         if path.suffix.lower() in PHOTO_ENDINGS:
