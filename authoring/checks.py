@@ -16,15 +16,13 @@ from numpy.typing import NDArray
 from goldseed.authoring import reshaping
 from goldseed.authoring.shape_index import Rows, ShapeIndex, Slots
 from goldseed.gold import geometry as geo
-from goldseed.gold.geometry import Bounds, Floats, Geometries, Geometry
+from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
-from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
+from goldseed.gold.shapes import AREAS, Shape, Shapes
 from goldseed.grading.agreement import DISPUTED
 from goldseed.grading.matching import iou
 
-SLIVER_WIDTH = 0.5
-"""Pixels. A part whose mean width is less than this is a sliver."""
 DUPLICATE_IOU = 0.9
 DUPLICATE_DISTANCE = 2.0
 """Pixels, for points, lines and skeletons."""
@@ -34,7 +32,7 @@ MARGIN = 0.01
 """How many pixels a shape may pass the image's edge by."""
 
 
-class Kind(StrEnum):
+class ProblemKind(StrEnum):
     CROSSING = "Crosses itself"
     SLIVER = "Sliver"
     DUPLICATE = "Duplicate"
@@ -45,9 +43,9 @@ class Kind(StrEnum):
 
 
 class Problem(NamedTuple):
-    kind: Kind
+    kind: ProblemKind
     ids: tuple[str, ...]
-    """One shape or two, the newer last."""
+    """One shape, or two in the order of the file."""
     place: Bounds
 
 
@@ -91,23 +89,23 @@ class Checker:
     def _alone(self, shapes: Shapes) -> Iterator[Problem]:
         for shape in shapes:
             if DISPUTED in shape.attributes:
-                yield Problem(Kind.UNSETTLED, (shape.id,), _place(shape.geometry))
+                yield Problem(ProblemKind.UNSETTLED, (shape.id,), _place(shape.geometry))
             if not shape.label:
-                yield Problem(Kind.NO_CLASS, (shape.id,), _place(shape.geometry))
+                yield Problem(ProblemKind.NO_CLASS, (shape.id,), _place(shape.geometry))
         areas = shapes.where(lambda shape: shape.type in AREAS)
         valid = shapely.is_valid(areas.geometry)
         for shape in areas.take(~valid):
-            yield Problem(Kind.CROSSING, (shape.id,), _crossing(shape.geometry))
+            yield Problem(ProblemKind.CROSSING, (shape.id,), _crossing(shape.geometry))
         areas = areas.take(valid)
         parts, owners = shapely.get_parts(areas.geometry, return_index=True)
-        thin = _widths(parts) < SLIVER_WIDTH
+        thin = reshaping.is_sliver(parts)
         for owner, part in dict(zip(owners[thin], parts[thin], strict=True)).items():
-            yield Problem(Kind.SLIVER, (areas[owner].id,), part.bounds)
+            yield Problem(ProblemKind.SLIVER, (areas[owner].id,), part.bounds)
         if self._frame is not None:
             edges = shapely.bounds(shapes.geometry)
             beyond = (edges[:, :2] < -MARGIN) | (edges[:, 2:] > np.add(self._frame.bounds[2:], MARGIN))
             for shape in shapes.take(beyond.any(axis=1)):
-                yield Problem(Kind.OUTSIDE, (shape.id,), shape.geometry.bounds)
+                yield Problem(ProblemKind.OUTSIDE, (shape.id,), shape.geometry.bounds)
 
     def _in_pairs(self, slots: Slots) -> Iterator[Problem]:
         rows = self._sheet.rows
@@ -120,33 +118,14 @@ class Checker:
         alike = same & _could_be_twins(older, newer)
         for first, second in zip(older["shape"][alike], newer["shape"][alike], strict=True):
             if _twins(first, second):
-                yield Problem(Kind.DUPLICATE, (first.id, second.id), second.geometry.bounds)
+                yield Problem(ProblemKind.DUPLICATE, (first.id, second.id), second.geometry.bounds)
         exclusive = np.array([name in self.exclusive for name in self._sheet.names], dtype=bool)
         rivals = ~same & exclusive[older["label"]] & exclusive[newer["label"]]
         rivals &= (older["area"] > 0) & (newer["area"] > 0)
         for first, second in zip(older["shape"][rivals], newer["shape"][rivals], strict=True):
             shared = geo.areal(reshaping.region(first).intersection(reshaping.region(second)))
             if shared.area > LEAST_OVERLAP:
-                yield Problem(Kind.OVERLAP, (first.id, second.id), shared.bounds)
-
-    def mended(self, problem: Problem) -> Shape | None:
-        """The problem's last shape as it should be: empty if it should go, None if a person must decide."""
-        shape = self._sheet[problem.ids[-1]]
-        match problem.kind:
-            case Kind.CROSSING:
-                return reshaping.with_outline(shape, reshaping.region(shape))
-            case Kind.SLIVER:
-                parts = shapely.get_parts(shape.geometry)
-                stout = parts[_widths(parts) >= SLIVER_WIDTH]
-                return reshaping.with_outline(shape, shapely.MultiPolygon(list(stout)))
-            case Kind.DUPLICATE:
-                return shape.but(geometry=shapely.Polygon())
-            case Kind.OVERLAP:
-                older = reshaping.region(self._sheet[problem.ids[0]])
-                return reshaping.with_outline(shape, reshaping.region(shape).difference(older))
-            case Kind.OUTSIDE if self._frame:
-                return _clipped(shape, self._frame)
-        return None
+                yield Problem(ProblemKind.OVERLAP, (first.id, second.id), shared.bounds)
 
 
 def exclusive_names(labels: Iterable[Label]) -> frozenset[str]:
@@ -155,10 +134,6 @@ def exclusive_names(labels: Iterable[Label]) -> frozenset[str]:
 
 def _place(geometry: Geometry) -> Bounds:
     return (0.0, 0.0, 0.0, 0.0) if geometry.is_empty else geometry.bounds
-
-
-def _widths(polygons: Geometries) -> Floats:
-    return np.asarray(2 * shapely.area(polygons) / np.maximum(shapely.length(polygons), 1e-12))
 
 
 def _crossing(polygon: Geometry) -> Bounds:
@@ -181,16 +156,3 @@ def _twins(first: Shape, second: Shape) -> bool:
     return first.type is second.type and (
         first.geometry.hausdorff_distance(second.geometry) <= DUPLICATE_DISTANCE
     )
-
-
-def _clipped(shape: Shape, frame: Geometry) -> Shape | None:
-    if shape.type is ShapeType.SKELETON:
-        return None
-    if shape.type not in AREAS:
-        inside = shape.geometry.intersection(frame)
-        whole = shape.type is ShapeType.POINT or inside.is_empty or inside.geom_type == "LineString"
-        return shape.but(geometry=inside) if whole else None
-    inside = geo.areal(reshaping.region(shape).intersection(frame))
-    if shape.type is ShapeType.BOX and not shape.angle and not inside.is_empty:
-        return shape.but(geometry=geo.box(inside.bounds))
-    return reshaping.with_outline(shape, inside)

@@ -80,7 +80,7 @@ def _agreement(session: EditingSession, curators: Sequence[Path], tolerance: Tol
     """That of the curators, whose consensus the session's gold must be."""
     agreement = read_agreement(curators, session.document.items.values(), tolerance)
     disputed = {shape.id for shape in session.document.gold().all_shapes() if DISPUTED in shape.attributes}
-    if disputed - {finding.id for finding in agreement.disagreements}:
+    if disputed - agreement.ids:
         mend = "Give the files and the tolerance that `seed compare` was given."
         raise InputError("it is not the consensus of these curators", mend, path=session.files.target)
     return agreement
@@ -89,6 +89,6 @@ def _agreement(session: EditingSession, curators: Sequence[Path], tolerance: Tol
 def _require_screen() -> None:
     """Without these Qt would end the process, with no word on what to do."""
     if find_spec("napari") is None:
-        raise InputError("drawing needs napari", "Install it: pip install 'goldseed[draw]'")
+        raise InputError("drawing needs napari", 'In a clone of goldseed, run: pip install ".[draw]"')
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         raise InputError("there is no screen to draw on", "Run this on a desktop, or set DISPLAY.")

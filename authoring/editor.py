@@ -9,7 +9,6 @@ import numpy as np
 import shapely
 
 from goldseed.authoring import palette, reshaping
-from goldseed.authoring.checks import Problem
 from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.authoring.session import EditingSession
 from goldseed.authoring.shape_index import ShapeIndex
@@ -19,6 +18,7 @@ from goldseed.gold.geometry import Geometry
 from goldseed.gold.images import ImageFile, open_image
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, random_id
+from goldseed.grading.agreement import is_field
 
 
 class Editor:
@@ -105,14 +105,14 @@ class Editor:
     def add_field(self, shape: Shape) -> None:
         """Add a counting field, and with the first one the class that fields have."""
         labels = self.document.labels
-        label = next(filter(palette.is_field, labels), palette.FIELD)
+        label = next(filter(is_field, labels), palette.FIELD)
         shape = self.fresh(shape.but(label=label.name))
         grown = None if label in labels else (*labels, label)
         self.document.do(Edit("Place field", (ShapeChange(self.name, Shapes([shape])),), grown))
         self.select([shape])
 
     def fields(self) -> Shapes:
-        names = {one.name for one in self.document.labels if palette.is_field(one)}
+        names = {label.name for label in self.document.labels if is_field(label)}
         codes = [code for code, name in enumerate(self.sheet.names) if name in names]
         rows = self.sheet.rows
         return self.sheet.shapes(np.flatnonzero(np.isin(rows["label"], codes) & (rows["area"] > 0)))
@@ -225,14 +225,6 @@ class Editor:
         ]
         self.apply(title, shapes)
         self.select(shapes)
-
-    def mend(self, problem: Problem) -> None:
-        mended = self.session.checker(self.name).mended(problem)
-        if mended is None:
-            raise InputError("This one needs your decision", "Edit the shape, or set its class.")
-        if mended.locked:
-            raise InputError("That shape is locked", "Unlock it first.")
-        self.apply(f"Mend: {problem.kind.lower()}", [mended])
 
     def undo(self) -> str:
         return self._travelled("Undid", self.document.undo())

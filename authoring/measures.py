@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+import numpy as np
 import shapely
 
 from goldseed.authoring import reshaping
@@ -15,6 +16,8 @@ from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
 
 MPP_AT_1X = 10.0
 """The scanners' convention: 0.25 microns to a pixel is 40x, and 0.5 is 20x."""
+_LARGEST_OBJECT = 0.05
+"""As a share of a field's area. A larger outline is a region, and is not counted."""
 
 
 def length_text(pixels: float, mpp: float | None) -> str:
@@ -67,11 +70,13 @@ def parse_place(text: str, item: Item) -> tuple[float, float]:
     return x, y
 
 
-def points_in(sheet: ShapeIndex, field: Shape) -> Counter[str]:
-    """How many points of each class lie in an area."""
+def counts_in(sheet: ShapeIndex, field: Shape) -> Counter[str]:
+    """How many points and outlined objects of each class a field holds. An outline counts by its centre."""
     rows = sheet.rows[sheet.within(field.geometry.bounds)]
-    rows = rows[rows["is_point"]]
-    xy, owners = shapely.get_coordinates(rows["geometry"], return_index=True)
+    is_object = (rows["area"] > 0) & (rows["area"] <= _LARGEST_OBJECT * field.geometry.area)
+    places = np.where(is_object, shapely.centroid(np.where(is_object, rows["geometry"], None)), None)
+    places[rows["is_point"]] = rows["geometry"][rows["is_point"]]
+    xy, owners = shapely.get_coordinates(places, return_index=True)
     inside = shapely.intersects_xy(reshaping.region(field), xy)
     return Counter(sheet.names[code] for code in rows["label"][owners[inside]])
 

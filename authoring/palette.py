@@ -40,11 +40,6 @@ left_shoulder > left_hip
 right_shoulder > right_hip"""
 
 
-def is_field(label: Label) -> bool:
-    """By its role or, for formats that keep no roles, by its name."""
-    return label.role == FIELD.role or label.name == FIELD.name
-
-
 def with_hotkeys(labels: Iterable[Label]) -> tuple[Label, ...]:
     """The labels, where those without a key get the free digits in order, for as long as they last."""
     labels = tuple(labels)
@@ -127,7 +122,7 @@ def put_label(
     labels = [label if one.name == replacing else _without_key(one, label.hotkey) for one in document.labels]
     renamed = _relabelled(document, replacing, label.name) if replacing not in ("", label.name) else ()
     if (palette := scheme([*labels, label])) != document.labels:
-        document.do(Edit(f"{'ShapeChange' if replacing else 'Add'} class {label.name}", renamed, palette))
+        document.do(Edit(f"{'Change' if replacing else 'Add'} class {label.name}", renamed, palette))
 
 
 def remove_label(document: GoldDocument, name: str) -> None:

@@ -8,15 +8,20 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from shapely import ops
 
 from goldseed.gold import geometry as geo
-from goldseed.gold.geometry import Floats, Geometry
+from goldseed.gold.geometry import Floats, Geometries, Geometry
 from goldseed.gold.shapes import AREAS, Keypoint, Shape, ShapeType
 
 FRAMED = frozenset({ShapeType.BOX, ShapeType.ELLIPSE})
 """These are sized by the corners of a frame, and turned with it."""
+
+SLIVER_WIDTH = 0.5
+"""Pixels. A part whose mean width is less than this is a sliver."""
+_CRUMB_AREA = 4.0
+"""Square pixels. Trimming leaves no new part that is smaller."""
 
 Path = Floats
 """The vertices of a line, or of a ring without its closing one."""
@@ -35,9 +40,30 @@ def with_outline(shape: Shape, outline: Geometry) -> Shape:
     return shape.but(type=ShapeType.POLYGON, geometry=outline, angle=0.0)
 
 
+def is_sliver(polygons: Geometries) -> NDArray[np.bool_]:
+    return np.asarray(2 * shapely.area(polygons) < SLIVER_WIDTH * shapely.length(polygons))
+
+
+def without_slivers(outline: Geometry, least_area: float = 0.0) -> Geometry:
+    parts = geo.as_array(geo.polygons_of(outline))
+    kept = parts[~is_sliver(parts) & (shapely.area(parts) >= least_area)]
+    return geo.areal(shapely.MultiPolygon(list(kept)))
+
+
+def trimmed(shape: Shape, outline: Geometry) -> Shape:
+    """The shape less an outline, and less the slivers and crumbs that this cuts off."""
+    before = region(shape)
+    parts = []
+    for part in geo.polygons_of(before):
+        if part.intersection(outline).area > 0:
+            parts += geo.polygons_of(without_slivers(part.difference(outline), _CRUMB_AREA))
+        else:
+            parts.append(part)
+    return with_outline(shape, shapely.MultiPolygon(parts))
+
+
 def without_holes(shape: Shape) -> Shape:
-    shells = [shapely.Polygon(part.exterior) for part in geo.polygons_of(region(shape))]
-    return with_outline(shape, shapely.union_all(shells))
+    return with_outline(shape, geo.filled(region(shape)))
 
 
 def cut_along(shape: Shape, line: Geometry) -> list[Geometry]:

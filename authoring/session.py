@@ -11,7 +11,8 @@ from pathlib import Path
 import shapely
 
 from goldseed.authoring import palette, reshaping
-from goldseed.authoring.checks import Checker, Kind, exclusive_names
+from goldseed.authoring.checks import Checker, ProblemKind, exclusive_names
+from goldseed.authoring.colors import with_own_colors
 from goldseed.authoring.document import GoldDocument
 from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.authoring.journal import Journal
@@ -46,6 +47,8 @@ class EditingSession:
     ) -> None:
         self.images, self.brief = dict(images), brief
         self.files = GoldFiles(target, start.items)
+        self.source: Path | None = None
+        """Another tool's file that the gold was read from."""
         self.journal_error: InputError | None = None
         """Why the last edit could not be journalled, if it could not."""
         self._journal = Journal(target)
@@ -76,13 +79,15 @@ class EditingSession:
         bound = {item.name: item for item in found.items}
         sheets = [(bound.get(item.name, item), found.shapes.get(item.name, NO_SHAPES)) for item in items]
         start = Gold.of(sheets, found.labels, found.author)
-        return cls({item.name: images[item.name] for item in items}, start, target)
+        session = cls({item.name: images[item.name] for item in items}, start, target)
+        session.source = source
+        return session
 
     def _load(self, start: Gold) -> None:
         saved = [gold for item in start.items if (gold := self.files.read(item.name))]
         shapes = start.shapes | {name: some for gold in saved for name, some in gold.shapes.items()}
         declared = [label for gold in saved for label in gold.labels] if saved else start.labels
-        labels = scheme(declared, (shape for some in shapes.values() for shape in some))
+        labels = with_own_colors(scheme(declared, (shape for some in shapes.values() for shape in some)))
         labels = labels if any(label.hotkey for label in labels) else palette.with_hotkeys(labels)
         author = saved[0].author if saved else start.author
         items = {item.name: item for gold in (start, *saved) for item in gold.items}
@@ -172,15 +177,22 @@ class EditingSession:
         if changes:
             self.document.do(Edit("Repair outlines", tuple(changes)))
 
-    def export(self, path: Path, format: str) -> list[Path]:
-        """Write a copy in any format. It never takes the place of anything."""
-        one_file = len(self.document.items) == 1 or not formats.FORMATS[format].one_image
-        path = (
-            path.with_name(path.name + formats.FORMATS[format].ending)
-            if one_file and not path.suffix
-            else path
-        )
-        if path.exists():
+    def export_path(self, path: Path, format: str) -> Path:
+        """Where an export to `path` would go. It never takes the place of the gold or of its source."""
+        target = formats.FORMATS[format]
+        if not path.suffix and (len(self.document.items) == 1 or not target.one_image):
+            path = path.with_name(path.name + target.ending)
+        if path.suffix.lower() not in ("", ".zip", target.ending):
+            raise InputError(f"{target.title} goes in a {target.ending} file", "Change the name.", path=path)
+        for own in filter(None, (self.files.target, self.source)):
+            if path.resolve().is_relative_to(own.resolve()):
+                raise InputError("the gold that is open comes from it", "Export under a new name.", path=path)
+        return path
+
+    def export(self, path: Path, format: str, *, replace: bool = False) -> list[Path]:
+        """Write a copy in any format."""
+        path = self.export_path(path, format)
+        if path.exists() and not replace:
             raise InputError("it exists already", "Export under a new name.", path=path)
         self._repair()
         return formats.write(self.document.gold(), path, format)
@@ -207,7 +219,7 @@ class EditingSession:
         if not curator.strip():
             raise InputError("signing off needs a name")
         for name in images:
-            if any(problem.kind is Kind.UNSETTLED for problem in self.checker(name).work().problems):
+            if any(problem.kind is ProblemKind.UNSETTLED for problem in self.checker(name).work().problems):
                 raise InputError(f"{name} has disagreements that are not settled", "Settle them first.")
         self._edited |= set(images)
         self.document.author = self.document.author or curator.strip()

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from goldseed.authoring.coverage import double_counted
 from goldseed.gold.geometry import Bounds, Geometries, Geometry, as_array
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 
@@ -35,7 +36,7 @@ _MOST_UNINDEXED = 500
 class ClassTotals(NamedTuple):
     shapes: int
     area: float
-    """Square pixels."""
+    """Square pixels. Where two shapes of the class overlap, that counts once."""
 
 
 class ShapeIndex:
@@ -47,6 +48,11 @@ class ShapeIndex:
         self.extent: Bounds = (np.inf, np.inf, -np.inf, -np.inf)
         """Holds every shape that the sheet has had."""
         self.rows = self._rows_for(shapes)
+        self.strokes: dict[str, int] = {}
+        """For the shapes that were drawn, grown or moved here: the number of the last edit that did so."""
+        self._edit_count = 0
+        self._double_counted: dict[int, float] = {}
+        """By label, for those whose totals have been asked for."""
         self._edited: Slots
         """The slots on which the main tree is out of date."""
         self._reindex()
@@ -78,6 +84,33 @@ class ShapeIndex:
     def change(self, put: Shapes, removed: Iterable[str]) -> None:
         """Remove some shapes, and add or replace others."""
         gone = self.slots(id for id in removed if id in self)
+        self._note_strokes(put)
+        if len(put) + len(gone) > _MOST_UNINDEXED:
+            self._double_counted.clear()
+        replaced = self.slots(shape.id for shape in put if shape.id in self)
+        places = np.concatenate([put.geometry, self.rows["geometry"][np.concatenate([gone, replaced])]])
+        self._count_overlaps(places, -1)
+        self._replace(put, gone)
+        self._count_overlaps(places, 1)
+
+    def _note_strokes(self, put: Shapes) -> None:
+        """A shape that is trimmed, or only described, keeps its turn."""
+        self._edit_count += 1
+        for shape in put:
+            old = self.get(shape.id)
+            if old is None or (
+                old.geometry is not shape.geometry and shape.geometry.area > old.geometry.area - 1e-6
+            ):
+                self.strokes[shape.id] = self._edit_count
+
+    def _count_overlaps(self, places: Geometries, sign: int) -> None:
+        """An edit changes the overlaps only among the shapes that are near it."""
+        if self._double_counted:
+            near = self.rows[np.unique(self.pairs(places)[1])]
+            for code in self._double_counted.keys() & set(near["label"].tolist()):
+                self._double_counted[code] += sign * double_counted(_outlines(near, code))
+
+    def _replace(self, put: Shapes, gone: Slots) -> None:
         self.rows[gone] = _VACANT
         slots = np.array([self._slots.setdefault(shape.id, len(self._slots)) for shape in put], np.intp)
         if len(self._slots) > len(self.rows):
@@ -130,7 +163,16 @@ class ShapeIndex:
 
     def tallies(self) -> dict[str, ClassTotals]:
         """By label, for those that are in use."""
-        counts, areas = (np.bincount(self.rows["label"], self.rows[column]) for column in ("count", "area"))
-        return {
-            self.names[code]: ClassTotals(int(counts[code]), areas[code]) for code in np.flatnonzero(counts)
-        }
+        counts = np.bincount(self.rows["label"], self.rows["count"])
+        areas = np.bincount(self.rows["label"], self.rows["area"])
+        totals = {}
+        for code in np.flatnonzero(counts).tolist():
+            if code not in self._double_counted:
+                self._double_counted[code] = double_counted(_outlines(self.rows, code))
+            area = max(areas[code] - self._double_counted[code], 0.0)
+            totals[self.names[code]] = ClassTotals(int(counts[code]), area)
+        return totals
+
+
+def _outlines(rows: Rows, code: int) -> Geometries:
+    return np.asarray(rows["geometry"][(rows["label"] == code) & (rows["area"] > 0)])

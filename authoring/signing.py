@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
@@ -22,6 +23,7 @@ _Content = tuple[str, dict[str, str], Shapes]
 class Signature(Record, frozen=True):
     name: str
     digest: str
+    date: datetime | None = None
 
 
 class _File(msgspec.Struct):
@@ -61,7 +63,8 @@ class SignOffs:
 
     def sign(self, curator: str, images: Iterable[str]) -> None:
         signed = {name: self._content(name) for name in images}
-        fresh = {name: Signature(curator, _digest(content)) for name, content in signed.items()}
+        now = datetime.now().astimezone().replace(microsecond=0)
+        fresh = {name: Signature(curator, _digest(content), now) for name, content in signed.items()}
         signatures = self._read() | fresh
         write_atomic(self.path, msgspec.toml.encode(_File(VERSION, signatures)))
         self.signatures = signatures

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -16,11 +16,14 @@ from goldseed.authoring.pyramid import Pyramid, placement
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.viewport import Viewport
 from goldseed.gold.errors import warn
-from goldseed.gold.geometry import Bounds
+from goldseed.gold.geometry import Bounds, Floats
 from goldseed.gold.shapes import Shapes
 
 _MOST_PATCHES = 16
 _BEHIND_PREVIEW: Color = (30, 30, 30)
+_PROBES = np.array([(0, 0), (0, 1000), (1000, 0)])
+_UNPLACED = {"scale": (1.0, 1.0), "translate": (0.0, 0.0)}
+_TRANSFORMS = ("affine", "rotate", "scale", "shear", "translate")
 _SMALLEST_VIEW = 160
 """Image pixels. Going to a shape shows at least so many around it."""
 
@@ -37,6 +40,10 @@ class View:
         self.layer: Any = None
         self.image_layers: list[Any] = []
         self.name = ""
+        self.on_transform: Callable[[], object] = lambda: None
+        """Called when something moves, turns or scales an image layer. `refresh` puts it back."""
+        self._placed: dict[Any, Floats] = {}
+        """Where each of our layers belongs, as `_corners` gives it."""
         self._kind: object = None
         self._painted: object = None
         self._selection: set[str] = set()
@@ -96,16 +103,20 @@ class View:
         else:
             self._rebuild(place)
         self._kind, self._selection, self._painted = kind, set(), None
+        self._image_place = place
+        self._placed = {layer: _corners(layer) for layer in self.image_layers}
         self.fit()
 
     def _refill(self, place: dict[str, Any]) -> None:
-        """This is far quicker than new layers, and channels keep the contrast that they were given."""
+        """This is far quicker than new layers."""
         width, height, _ = self.pyramid.levels[-1]
         for layer, (data, settings, _) in zip(self.image_layers, self.pyramid.layers(), strict=True):
             layer.corner_pixels = np.array([[0, 0], [height - 1, width - 1]])  # napari keeps the old view's
             layer.data, layer.name, layer.metadata = data, settings["name"], settings["metadata"]
-            if tuple(layer.scale) != place["scale"]:
-                layer.scale, layer.translate = place["scale"], place["translate"]
+            _place(layer, place)
+            if limits := settings.get("contrast_limits"):
+                layer.reset_contrast_limits_range()
+                layer.contrast_limits = limits
 
     def _rebuild(self, place: dict[str, Any]) -> None:
         self._remove(self.image_layers)
@@ -117,10 +128,13 @@ class View:
         for data, settings, _ in self.pyramid.layers():
             self.image_layers.append(self.viewer.add_image(data, **settings | place))
             self.viewer.layers.move(len(self.viewer.layers) - 1, self.viewer.layers.index(self.layer))
+            for name in _TRANSFORMS:
+                getattr(self.image_layers[-1].events, name).connect(lambda event: self.on_transform())
 
-    def close(self) -> None:
+    def close(self, *, keep_image: bool = False) -> None:
+        self.on_transform = lambda: None
         self.editor.document.listeners.remove(self._on_edit)
-        self._remove([*self.image_layers, self.layer])
+        self._remove([self.layer] if keep_image else [*self.image_layers, self.layer])
 
     def _remove(self, layers: Iterable[Any]) -> None:
         for layer in layers:
@@ -182,12 +196,18 @@ class View:
             dims.ndisplay, dims.order, self.camera.orientation2d, grid.enabled = 2, order, facing, False
             warn("The view stays flat and upright while gold is drawn.")
             self.fit()
+        for layer, corners in self._placed.items():
+            if not np.allclose(_corners(layer), corners, rtol=0, atol=1e-6):
+                _place(layer, _UNPLACED if layer is self.layer else self._image_place)
+                self._painted = None
+                warn("The image stays in its place while gold is drawn.")
 
     def _paint_all(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
         size = canvas.step * self.unit
         x, y = (value * self.unit for value in canvas.to_image(0.5, 0.5))
         self.layer.data = painter.paint(sheets, canvas)
         self.layer.affine = np.array([[size, 0, y], [0, size, x], [0, 0, 1]])
+        self._placed[self.layer] = _corners(self.layer)
 
     def _paint_patches(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
         margin = painter.MARGIN * round(self.density)
@@ -196,3 +216,15 @@ class View:
                 patch = painter.paint(sheets, canvas.crop(x, y, width, height))
                 self.layer.data[y : y + height, x : x + width] = patch
         self.layer.refresh(thumbnail=False, extent=False)
+
+
+def _corners(layer: Any) -> Floats:
+    """Where three pixels of a layer lie in napari's world, which tells all of its transforms at once."""
+    return np.array([layer.data_to_world(pixel) for pixel in _PROBES], dtype=float)
+
+
+def _place(layer: Any, place: dict[str, Any]) -> None:
+    wanted = _PROBES * place["scale"] + place["translate"]
+    if not np.allclose(_corners(layer), wanted, rtol=0, atol=1e-6):
+        layer.affine, layer.rotate, layer.shear = np.eye(3), 0, (0.0,)
+        layer.scale, layer.translate = place["scale"], place["translate"]

@@ -7,31 +7,26 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import Literal, TypeAlias
 
-import numpy as np
-import shapely
-
-from goldseed.gold.geometry import Bounds, Geometry
+from goldseed.gold.geometry import Geometry
 from goldseed.gold.items import Gold
-from goldseed.gold.labels import scheme
-from goldseed.gold.shapes import AREAS, NO_SHAPES, SPANS, Record, Shape, Shapes, ShapeType, stable_id
-from goldseed.grading.matching import Criterion, iou, match, single_points
+from goldseed.gold.labels import Label, scheme
+from goldseed.gold.shapes import NO_SHAPES, Record, Shapes, ShapeType, stable_id
+from goldseed.grading.marked_objects import (
+    DISPUTED,
+    MarkedObject,
+    Tolerance,
+    marked_objects,
+    regions_joined,
+    undisputed,
+)
+from goldseed.grading.matching import Criterion, single_points
 from goldseed.grading.metrics import covered, share, tally
 
-DISPUTED = "disputed"
-"""The attribute of a consensus shape that no majority stands behind. It says what is in dispute."""
-SAME_OBJECT = 0.2
-"""The least IoU at which two outlines are taken for attempts at one object."""
-
-Difference: TypeAlias = Literal["presence", "class", "outline", "attributes"]
-
-
-class Tolerance(Record, frozen=True):
-    iou: float = 0.7
-    """Two outlines of an object agree from this IoU upwards."""
-    radius: float = 10.0
-    """Pixels within which two points agree. Lines and skeletons are widened by it, and compared by IoU."""
+__all__ = [
+    "DISPUTED", "Agreement", "ClassAgreement", "MarkedObject", "Tolerance", "agreement", "is_field", "kappa",
+    "undisputed",
+]  # fmt: skip
 
 
 class ClassAgreement(Record, frozen=True):
@@ -47,26 +42,6 @@ class ClassAgreement(Record, frozen=True):
 
 
 @dataclass(frozen=True)
-class MarkedObject:
-    """One object, as each curator marked it."""
-
-    item: str
-    id: str
-    """That of its shape in the consensus."""
-    versions: tuple[Shape | None, ...]
-    difference: Difference | None
-    """None if everyone agrees."""
-    verdict: Shape | None
-    """The version that most agree with."""
-    decided: bool
-    """Whether they are more than half."""
-
-    @property
-    def bounds(self) -> Bounds | None:
-        return Shapes(filter(None, self.versions)).bounds
-
-
-@dataclass(frozen=True)
 class Agreement:
     curators: tuple[str, ...]
     classes: dict[str, ClassAgreement]
@@ -75,6 +50,13 @@ class Agreement:
     objects: int
     disagreements: tuple[MarkedObject, ...]
     consensus: Gold
+    ids: frozenset[str] = frozenset()
+    """Every id that a shape of these curators can have in a consensus."""
+
+
+def is_field(label: Label) -> bool:
+    """Whether it is the class of counting fields: by its role or, for formats that keep none, by its name."""
+    return "field" in (label.role, label.name)
 
 
 def kappa(ratings: Sequence[tuple[object, object]]) -> float | None:
@@ -93,18 +75,30 @@ def agreement(golds: Mapping[str, Gold], tolerance: Tolerance = Tolerance()) -> 
     """Compare two or more curators' gold, by their names. An image that one lacks is empty for them."""
     every = [gold.mapped(single_points) for gold in golds.values()]
     items = {item.name: item for gold in reversed(every) for item in gold.items}
-    found = {name: list(_findings(name, every, tolerance)) for name in sorted(items)}
-    findings = [finding for some in found.values() for finding in some]
-    labels = scheme(label for gold in every for label in gold.labels)
-    used = dict.fromkeys(shape.label for gold in every for shape in gold.all_shapes())
-    sheets = [(items[name], filter(None, map(_agreed, some))) for name, some in found.items()]
+    declared = [label for gold in every for label in gold.labels]
+    field_names = {label.name for label in declared if is_field(label)}
+    exclusive = {label.name for label in declared if label.exclusive}
+    marks = [gold.mapped(lambda shapes: shapes.where(lambda s: s.label not in field_names)) for gold in every]
+    fields = [gold.mapped(lambda shapes: shapes.labelled(*field_names)) for gold in every]
+    findings, sheets, ids = [], [], set()
+    for name in sorted(items):
+        found = regions_joined(
+            list(marked_objects(name, marks, tolerance)), items[name], exclusive, tolerance
+        )
+        placed = list(marked_objects(name, fields, tolerance))
+        shapes = [shape for finding in found for shape in _agreed(finding)]
+        sheets.append((items[name], shapes + [shape for field in placed for shape in _distinct(field)]))
+        ids |= {id for finding in found + placed for id in finding.ids}
+        findings += found
+    used = {shape.label for gold in marks for shape in gold.all_shapes()}
     return Agreement(
         curators=tuple(golds),
         classes={name: _class_agreement(name, every, findings, tolerance) for name in sorted(used)},
         kappa=_mean(kappa(ratings) for ratings in _ratings(findings, len(every))),
         objects=len(findings),
         disagreements=tuple(finding for finding in findings if finding.difference),
-        consensus=Gold.of(sheets, labels, f"consensus of {', '.join(golds)}"),
+        consensus=Gold.of(sheets, scheme(declared), f"consensus of {', '.join(golds)}"),
+        ids=frozenset(ids),
     )
 
 
@@ -146,83 +140,17 @@ def _point_f1(first: Gold, second: Gold, radius: float) -> float | None:
     return outcome.f1 if outcome.hits + outcome.extra + outcome.missed else None
 
 
-def _findings(item: str, golds: list[Gold], tolerance: Tolerance) -> Iterator[MarkedObject]:
-    """Each curator's shapes in turn are matched to the objects known so far, or start new ones."""
-    groups: list[list[Shape | None]] = []
-    known = NO_SHAPES
-    for curator, gold in enumerate(golds):
-        shapes = gold.shapes.get(item, NO_SHAPES)
-        extents = Shapes(_extent(shape, tolerance.radius) for shape in shapes)
-        partners = _partners(extents, known, tolerance.radius)
-        for index, shape in enumerate(shapes):
-            if index not in partners:
-                groups.append([None] * len(golds))
-            groups[partners.get(index, -1)][curator] = shape
-        known += (extent for index, extent in enumerate(extents) if index not in partners)
-    seen: Counter[str] = Counter()
-    for versions in groups:
-        # The id comes from the marks themselves, so it holds in whatever order the curators are named.
-        marks = "/".join(sorted(shape.label + shape.geometry.wkb_hex for shape in versions if shape))
-        seen[marks] += 1
-        yield _finding(item, stable_id("consensus", marks, seen[marks]), tuple(versions), tolerance)
-
-
-def _partners(shapes: Shapes, known: Shapes, radius: float) -> dict[int, int]:
-    """Shapes of one class pair off first, so that a close neighbour of another does not come between."""
-    alike = match(shapes, known, Criterion(SAME_OBJECT, radius))
-    rest = match(shapes.take(alike.extra), known.take(alike.missed), Criterion(SAME_OBJECT, radius, False))
-    found = np.concatenate([alike.pairs.found, alike.extra[rest.pairs.found]])
-    partners = np.concatenate([alike.pairs.gold, alike.missed[rest.pairs.gold]])
-    return dict(zip(found.tolist(), partners.tolist(), strict=True))
-
-
-def _extent(shape: Shape, radius: float) -> Shape:
-    """The shape or, where matching knows nothing of its type, an area that stands for it."""
-    if shape.type in AREAS | SPANS or shape.type is ShapeType.POINT:
-        return shape
-    # All tags stand at one place outside the image.
-    outline = shapely.box(-2, -2, -1, -1) if shape.geometry.is_empty else shape.geometry.buffer(radius)
-    return shape.but(type=ShapeType.POLYGON, geometry=outline)
-
-
-def _likeness(first: Shape, second: Shape, radius: float) -> float:
-    if first.type is ShapeType.POINT:
-        return 1.0  # or they would not have been matched
-    outlines = (_extent(shape, radius).geometry for shape in (first, second))
-    if first.type in SPANS:
-        outlines = (span.buffer(1, cap_style="flat") for span in outlines)
-    return float(iou(*outlines))
-
-
-def _finding(item: str, id: str, versions: tuple[Shape | None, ...], tolerance: Tolerance) -> MarkedObject:
-    support, likeness = [1] * len(versions), [0.0] * len(versions)
-    differences: list[Difference] = []
-    for (i, first), (j, second) in combinations(enumerate(versions), 2):
-        alike = _likeness(first, second, tolerance.radius) if first and second else 0.0
-        difference = _difference(first, second, alike >= tolerance.iou)
-        differences += [difference] if difference else []
-        for curator in (i, j):
-            support[curator] += difference is None
-            likeness[curator] += alike
-    best = max(range(len(versions)), key=lambda i: (support[i], versions[i] is not None, likeness[i]))
-    decided = 2 * support[best] > len(versions)
-    verdict = versions[best] if decided else versions[best] or next(filter(None, versions))
-    return MarkedObject(item, id, versions, differences[0] if differences else None, verdict, decided)
-
-
-def _difference(first: Shape | None, second: Shape | None, same_outline: bool) -> Difference | None:
-    if first is None or second is None:
-        return None if first is second else "presence"
-    if first.label != second.label:
-        return "class"
-    if not same_outline:
-        return "outline"
-    differ = any(second.attributes.get(name, value) != value for name, value in first.attributes.items())
-    return "attributes" if differ else None
-
-
-def _agreed(finding: MarkedObject) -> Shape | None:
+def _agreed(finding: MarkedObject) -> Shapes:
     if finding.verdict is None:
-        return None
+        return NO_SHAPES
     doubt = {} if finding.decided else {DISPUTED: str(finding.difference)}
-    return finding.verdict.but(id=finding.id, attributes=finding.verdict.attributes | doubt, relations=())
+    shapes = finding.shapes_of(finding.versions.index(finding.verdict))
+    return Shapes(shape.but(attributes=shape.attributes | doubt) for shape in shapes)
+
+
+def _distinct(field: MarkedObject) -> Shapes:
+    """A counting field says where someone looked, so nobody disputes it, and each one is kept."""
+    versions = Shapes(filter(None, field.versions))
+    if field.difference != "outline":
+        return Shapes([versions[0].but(id=field.id)])
+    return Shapes(shape.but(id=stable_id(field.id, number)) for number, shape in enumerate(versions))

@@ -17,6 +17,7 @@ from qtpy.QtWidgets import (
 )
 
 from goldseed.authoring import measures, palette
+from goldseed.authoring.colors import free_color
 from goldseed.authoring.painter import UNCLASSED_HEX
 from goldseed.authoring.qt import dialogs, widgets
 from goldseed.authoring.qt.controller import EditorController
@@ -24,7 +25,7 @@ from goldseed.authoring.qt.icons import icon
 from goldseed.authoring.qt.widgets import Table, button, row, swatch
 from goldseed.authoring.shape_index import ClassTotals
 from goldseed.gold.errors import InputError
-from goldseed.gold.labels import Label, Role, scheme
+from goldseed.gold.labels import Label, Role
 
 _NO_CLASS = Label("", UNCLASSED_HEX)
 _EYE = 4
@@ -36,7 +37,7 @@ class Classes(QWidget):
         super().__init__()
         self._bench, self._editor, self._reserved, self._ink = bench, bench.editor, reserved, ink
         self._tallies: dict[str, ClassTotals] = {}
-        self.table = Table({"Key": 32, "Class": 0, "Count": 52, "Area": 88, "": 26}, self._text, self._icon)
+        self.table = Table(("Key", "Class", "Count", "Area", ""), "Class", self._text, self._icon)
         self.table.on(self.table.clicked, lambda one, column: bench.run(lambda: self._pick(one, column)))
         self.table.on(
             self.table.doubleClicked, lambda one, column: None if column == _EYE else bench.run(self.edit)
@@ -75,7 +76,9 @@ class Classes(QWidget):
             editor.use_label(label.name)
 
     def add(self) -> None:
-        self._ask(palette.with_hotkeys(scheme([*self._editor.document.labels, Label("")]))[-1])
+        labels = self._editor.document.labels
+        color = free_color(label.color for label in labels)
+        self._ask(palette.with_hotkeys([*labels, Label("", color)])[-1])
 
     def edit(self) -> None:
         self._ask(self._editor.document.label(self._current()))

@@ -12,6 +12,7 @@ from qtpy.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QPlainText
 
 from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.controller import EditorController
+from goldseed.authoring.qt.details import DetailsForm
 from goldseed.authoring.qt.overlay import Overlay
 from goldseed.authoring.tools import TOOLS, Brush, Move
 
@@ -122,6 +123,13 @@ def key_rows(table: list[Command]) -> list[tuple[str, str]]:
     return [(command.title.rstrip("…"), ", ".join(command.keys)) for command in table if command.keys]
 
 
+def _is_typing() -> bool:
+    widget = QApplication.focusWidget()
+    while widget is not None and not isinstance(widget, (*_TEXT_FIELDS, DetailsForm)):
+        widget = widget.parentWidget()
+    return widget is not None
+
+
 class Keyboard(QObject):
     """Takes our keys before napari does, for which digits are tools and Ctrl+S saves a layer's pixels."""
 
@@ -138,7 +146,7 @@ class Keyboard(QObject):
             return False
         if not self._overlay.isVisible() or QApplication.activePopupWidget():
             return False
-        typing = isinstance(QApplication.focusWidget(), _TEXT_FIELDS)
+        typing = _is_typing()
         if event.key() == Qt.Key.Key_Space and not typing:
             self._overlay.space_held = kind != QEvent.Type.KeyRelease or event.isAutoRepeat()
             return True

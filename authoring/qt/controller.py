@@ -51,6 +51,7 @@ class EditorController(QObject):
         self._sources += [dims.order, dims.ndisplay, canvas.grid.events.enabled]
         for source in self._sources:
             source.connect(self._on_camera)
+        self.view.on_transform = self.repaint_soon
 
     @property
     def is_idle(self) -> bool:
@@ -60,6 +61,10 @@ class EditorController(QObject):
     def run(self, action: Callable[[], object]) -> None:
         """Do something. If it returns words, they are shown."""
         self.finished_typing.emit()  # words left in a field belong to the selection as it now is
+        self.run_in_form(action)
+
+    def run_in_form(self, action: Callable[[], object]) -> None:
+        """As `run`, but the keyboard stays where it is."""
         with collect_warnings() as notes:
             try:
                 result = action()

@@ -24,6 +24,7 @@ from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.widgets import label
 from goldseed.authoring.storage import ChangedOnDiskError
 from goldseed.gold import formats
+from goldseed.gold.formats.core.format import Format
 
 _KEY_COLUMNS = 3
 _MOUSE = [("Pan", "Right drag, Space"), ("Zoom", "Wheel"), ("Choose a class", "Its key")]
@@ -86,13 +87,31 @@ def may_close(bench: EditorController) -> bool:
 
 
 def export(bench: EditorController) -> str | None:
-    choices = {f"{one.title} (*{one.ending})": one for one in formats.FORMATS.values()}
-    start = str(bench.session.files.target.parent)
-    name, chosen = QFileDialog.getSaveFileName(bench.parent(), "Export", start, ";;".join(choices))
-    if not name:
+    parent, session = bench.parent(), bench.session
+    filters = {f"{format.title} (*{format.ending})": format for format in formats.FORMATS.values()}
+    name, chosen = QFileDialog.getSaveFileName(
+        parent,
+        "Export",
+        str(session.files.target.parent),
+        ";;".join(filters),
+        options=QFileDialog.Option.DontConfirmOverwrite,  # the ending may yet be added
+    )
+    format = _format_for(parent, Path(name), filters[chosen]) if name else None
+    if format is None:
         return None
-    written = bench.session.export(Path(name), choices[chosen].name)
-    return f"Exported to {written[0] if len(written) == 1 else name}"
+    path = session.export_path(Path(name), format.name)
+    if path.exists() and not choose(parent, f"{path.name} exists already.", "Replace"):
+        return None
+    written = session.export(path, format.name, replace=True)
+    return f"Exported {format.title} to {written[0] if len(written) == 1 else path}"
+
+
+def _format_for(parent: Any, path: Path, chosen: Format) -> Format | None:
+    """An ending that was typed counts for more than the dialog's list of formats."""
+    fitting = {form.title: form for form in formats.FORMATS.values() if form.ending == path.suffix.lower()}
+    if chosen.title in fitting or not fitting:
+        return chosen
+    return fitting.get(choose(parent, f"Which format should {path.name} have?", *fitting) or "")
 
 
 def sign_off(bench: EditorController) -> str | None:
@@ -103,7 +122,7 @@ def sign_off(bench: EditorController) -> str | None:
     name = QLineEdit(known.name if known else "")
     everything = QCheckBox(f"All {len(session.images):,} images")
     name.setPlaceholderText("Your name")
-    words = "This saves, and records your name with a digest of the gold. A later edit voids it."
+    words = "This saves, and records your name and the date with a digest of the gold. A later edit voids it."
     words += f"\n\nThe checks still list {left:,} in {editor.name}." if left else ""
     parts = [label(words), name, *([everything] if len(session.images) > 1 else [])]
     dialog = form(bench.parent(), "Sign off", *parts)

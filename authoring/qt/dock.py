@@ -18,8 +18,9 @@ from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.classes import Classes
 from goldseed.authoring.qt.commands import Command, Keyboard, commands
 from goldseed.authoring.qt.controller import EditorController
+from goldseed.authoring.qt.details import Details
 from goldseed.authoring.qt.overlay import Overlay
-from goldseed.authoring.qt.panels import Checks, Details, FieldsPanel, Panel, ShapeList
+from goldseed.authoring.qt.panels import Checks, FieldsPanel, Panel, ShapeList
 from goldseed.authoring.qt.reviewing import SettlePanel, TaskPanel
 from goldseed.authoring.qt.toolbox import Images, Magnifications, Toolbox
 from goldseed.authoring.qt.widgets import button, column, label, row
@@ -118,10 +119,11 @@ class Workbench(QWidget):
         self.tabs.setTabText(self.tabs.indexOf(self.panels["Checks"]), f"Checks {count or ''}".strip())
         state = "Unsaved edits." if session.unsaved else "No unsaved edits."
         if signature := session.sign_offs.signatures.get(name):
-            stands = session.sign_offs.stands(name)
-            state += (
-                f" Signed off by {signature.name}." if stands else f" {signature.name}'s sign-off is void."
-            )
+            when = f" on {signature.date:%Y-%m-%d}" if signature.date else ""
+            if session.sign_offs.stands(name):
+                state += f" Signed off by {signature.name}{when}."
+            else:
+                state += f" {signature.name}'s sign-off is void."
         self.status.setText(state)
         self.status.setToolTip(f"Saves to {session.files.target}")
         self._viewer.help = "F1 lists the keys"
@@ -143,11 +145,11 @@ class Workbench(QWidget):
         if notes:
             self.bench.said.emit("\n".join(notes), True)
 
-    def end(self) -> None:
+    def end(self, *, keep_image: bool) -> None:
         self._viewer.layers.selection.events.active.disconnect(self._yield_to_layer)
         self.bench.close()
         self.bench.session.close()
-        self.bench.view.close()
+        self.bench.view.close(keep_image=keep_image)
         self.overlay.hide()
         self.overlay.deleteLater()
         self.hide()
@@ -180,9 +182,23 @@ class Dock(QWidget):
         self.workbench = Workbench(self._viewer, canvas, session, agreement)
         self.workbench.add_command("Close these images", self.close_session)
         self.destroyed.connect(lambda: session.close())
+        self._ask_before_closing(self.parent())
         self._start.hide()
         self.layout().addWidget(self.workbench)
         return self.workbench
+
+    def _ask_before_closing(self, holder: Any) -> None:
+        """The × in napari's title bar calls this method of the dock's holder, and no event comes first."""
+
+        def close() -> None:
+            bench = self.workbench and self.workbench.bench
+            question = "Stop drawing gold? The image stays open in napari."
+            if bench and not bench.session.unsaved and not dialogs.choose(self, question, "Stop drawing"):
+                return
+            if not bench or dialogs.may_close(bench):
+                type(holder).destroyOnClose(holder)
+
+        holder.destroyOnClose = close
 
     def _main_canvas(self) -> Any:
         """A dock that floats is a window of its own, and napari's is its parent."""
@@ -193,13 +209,13 @@ class Dock(QWidget):
             self.end()
 
     def changeEvent(self, event: Any) -> None:
-        """napari closes a dock by taking its widget out, unasked. The journal keeps the edits."""
+        """napari closes a dock by taking its widget out. If that was unasked, the journal has the edits."""
         if event.type() == QEvent.Type.ParentChange and self.parent() is None:
-            self.end()
+            self.end(keep_image=True)
 
-    def end(self) -> None:
+    def end(self, *, keep_image: bool = False) -> None:
         if self.workbench:
-            self.workbench.end()
+            self.workbench.end(keep_image=keep_image)
             self.workbench, self._gold = None, None
             self._note.clear()
             self._start.show()

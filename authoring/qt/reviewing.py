@@ -125,11 +125,8 @@ class SettlePanel(Panel):
         state = "open" if settling.is_open(finding) else "settled"
         place = f"{settling.index + 1:,} of {len(settling.findings):,}"
         self.heading.setText(f"{place}: {finding.difference}, {state}\n{left:,} left to settle")
-        for choice, curator, shape in zip(self.choices, settling.curators, finding.versions, strict=True):
-            words = "nothing there" if shape is None else shape.label or "no class"
-            if shape and finding.difference == "attributes":
-                words += "".join(f", {name} {value}" for name, value in shape.attributes.items())
-            choice.setText(f"{curator}: {words}".replace("&", "&&"))
+        for number, curator in enumerate(settling.curators):
+            self.choices[number].setText(f"{curator}: {settling.describe(number)}".replace("&", "&&"))
         if self._showing != (finding.id, self.editor.name):
             self._showing = finding.id, self.editor.name
             colors = (Label("", color).rgb for color in self._colors)

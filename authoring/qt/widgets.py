@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -96,12 +97,15 @@ class _Model(QAbstractTableModel):
 class Table(QTableView):
     """Shows a sequence of any length, and asks only for the cells that can be seen.
 
-    `columns` gives each heading its width. The one of width 0 takes the rest.
+    Each column is as wide as its cells need, except `widest`, which takes the rest.
     """
 
-    def __init__(self, columns: dict[str, int], text: Cell, icon: Cell | None = None) -> None:
+    def __init__(self, columns: Sequence[str], widest: str, text: Cell, icon: Cell | None = None) -> None:
         super().__init__()
-        roles = {Qt.ItemDataRole.DisplayRole: text} | ({Qt.ItemDataRole.DecorationRole: icon} if icon else {})
+        roles = {Qt.ItemDataRole.DisplayRole: text}
+        roles[Qt.ItemDataRole.ToolTipRole] = lambda row, column: f"<p>{html.escape(str(text(row, column)))}"
+        if icon:
+            roles[Qt.ItemDataRole.DecorationRole] = icon
         self._model = _Model(list(columns), roles)
         self.setModel(self._model)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -116,10 +120,9 @@ class Table(QTableView):
         header.setMinimumSectionSize(1)
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        for index, width in enumerate(columns.values()):
-            header.resizeSection(index, width)
-            if not width:
-                header.setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
+        header.setResizeContentsPrecision(50)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(columns.index(widest), QHeaderView.ResizeMode.Stretch)
 
     def show_rows(self, rows: Sequence[Any], current: int | None = None) -> None:
         scrolled, before = self.verticalScrollBar().value(), self.currentIndex().row()

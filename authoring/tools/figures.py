@@ -161,13 +161,13 @@ class Points(Tool):
             return Draft()
         fields = self.editor.fields()
         around = fields.take(shapely.intersects(fields.geometry, self.pointer.point))
-        counts = measures.counts_text(measures.points_in(self.editor.sheet, around[0])) if around else ""
+        counts = measures.counts_text(measures.counts_in(self.editor.sheet, around[0])) if around else ""
         return Draft(caption=counts and f"In this field: {counts}")
 
 
 class Field(Tool):
     title, key = "Field", "H"
-    hint = "Click to place a field of a fixed area. The points inside it are counted."
+    hint = "Click to place a field of a fixed area. The points and small outlines in it are counted."
     area = FIELD_AREAS[0]
     """Square millimetres."""
     round = True
@@ -193,7 +193,7 @@ class Field(Tool):
         if self.pointer is None or self.editor.item.mpp is None:
             return Draft()
         shape = self._shape(self.pointer, self.editor.item.mpp)
-        counts = measures.counts_text(measures.points_in(self.editor.sheet, shape))
+        counts = measures.counts_text(measures.counts_in(self.editor.sheet, shape))
         return Draft((shape.geometry.boundary,), caption=f"{self.area:g} mm²  {counts}".strip())
 
 

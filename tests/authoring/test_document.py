@@ -4,8 +4,8 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goldseed.authoring import palette
-from goldseed.authoring.checks import Checker, Kind
+from goldseed.authoring import mending, palette
+from goldseed.authoring.checks import Checker, ProblemKind
 from goldseed.authoring.document import GoldDocument
 from goldseed.authoring.painter import Style, paint
 from goldseed.authoring.shape_index import ShapeIndex
@@ -60,24 +60,24 @@ TAILED = shapely.MultiPolygon([shapely.box(0, 0, 20, 20), shapely.box(30, 0, 90,
 @pytest.mark.parametrize(
     ("shapes", "kind", "place", "area"),
     [
-        ([BOWTIE], Kind.CROSSING, (10, 10, 10, 10), 200),
-        ([Shape.polygon(TAILED)], Kind.SLIVER, (30, 0, 90, 0.1), 400),
-        ([Shape.box((0, 0, 50, 50)), Shape.box((0, 0, 50, 51))], Kind.DUPLICATE, (0, 0, 50, 51), 2500),
-        ([Shape.point(5, 5), Shape.point(6, 5)], Kind.DUPLICATE, (6, 5, 6, 5), 0),
+        ([BOWTIE], ProblemKind.CROSSING, (10, 10, 10, 10), 200),
+        ([Shape.polygon(TAILED)], ProblemKind.SLIVER, (30, 0, 90, 0.1), 400),
+        ([Shape.box((0, 0, 50, 50)), Shape.box((0, 0, 50, 51))], ProblemKind.DUPLICATE, (0, 0, 50, 51), 2500),
+        ([Shape.point(5, 5), Shape.point(6, 5)], ProblemKind.DUPLICATE, (6, 5, 6, 5), 0),
         (
             [Shape.box((0, 0, 20, 20)), Shape.box((10, 0, 30, 20), "stroma")],
-            Kind.OVERLAP,
+            ProblemKind.OVERLAP,
             (10, 0, 20, 20),
             600,
         ),
-        ([Shape.box((390, 0, 420, 10))], Kind.OUTSIDE, (390, 0, 420, 10), 100),
+        ([Shape.box((390, 0, 420, 10))], ProblemKind.OUTSIDE, (390, 0, 420, 10), 100),
     ],
 )
 def test_each_problem_is_placed_and_mended(editor, shapes, kind, place, area):
     editor.apply("Add", (editor.fresh(shape.but(label=shape.label or "tumor")) for shape in shapes))
     (problem,) = editor.session.checker(editor.name).work().problems
     assert (problem.kind, problem.place) == (kind, place)
-    editor.mend(problem)
+    mending.mend(editor, problem)
     assert editor.session.checker(editor.name).work().problems == []
     assert editor.sheet.shapes().areas.sum() == pytest.approx(area)
 
@@ -90,11 +90,11 @@ def test_only_exclusive_classes_clash_and_a_removed_class_leaves_its_shapes_uncl
     def kinds():
         return [problem.kind for problem in editor.session.checker(editor.name).work().problems]
 
-    assert kinds() == [Kind.OVERLAP]
+    assert kinds() == [ProblemKind.OVERLAP]
     palette.put_label(editor.document, Label("vessel"), replacing="stroma")
     assert (kinds(), editor.sheet.shapes().labels.tolist()) == ([], ["tumor", "vessel"])
     palette.remove_label(editor.document, "vessel")
-    assert kinds() == [Kind.NO_CLASS]
+    assert kinds() == [ProblemKind.NO_CLASS]
 
 
 def test_a_key_belongs_to_one_class_and_never_to_a_command(editor):

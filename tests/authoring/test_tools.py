@@ -173,8 +173,8 @@ def test_fields_have_their_area_and_count_by_class_and_the_ruler_reads_microns(t
     hand.click((1000, 1000))
     circle, square = editor.fields()
     assert editor.fields().areas * 0.25e-6 == pytest.approx([0.237, 0.785])
-    assert measures.points_in(editor.sheet, circle) == {"mitosis": 2, "other": 1}
-    assert measures.points_in(editor.sheet, square) == {"mitosis": 3, "other": 1}
+    assert measures.counts_in(editor.sheet, circle) == {"mitosis": 2, "other": 1}
+    assert measures.counts_in(editor.sheet, square) == {"mitosis": 3, "other": 1}
     assert len(editor.document.gold().with_role("class").all_shapes()) == 4
     assert hand.take(tools.Ruler).drag((0, 0), (300, 400)).tool.draft().caption == "250.0 µm"
     editor.session.close()

@@ -56,3 +56,31 @@ def test_lines_tags_and_attributes_are_compared_too():
     result = compared(first, [line.shifted(0, 2), Shape.tag("night"), box(0, attributes={"grade": 2})])
     assert result.objects == 3
     assert [finding.difference for finding in result.disagreements] == ["class", "attributes"]
+
+
+def region(x0, y0, x1, y1, label="dermis"):
+    return Shape.polygon(Shape.box((x0, y0, x1, y1)).geometry, label)
+
+
+@pytest.mark.parametrize(
+    "other", [[region(0, 0, 500, 500)], [region(0, 0, 500, 250), region(0, 250, 500, 500)]]
+)
+def test_a_region_agrees_however_it_is_divided(other):
+    halves = [region(0, 0, 100, 500), region(100, 0, 500, 500)]
+    slide = Item("a", 1000, 1000, media="slide")
+    for curators in ((halves, other), (other, halves)):
+        result = agreement({str(n): Gold.of([(slide, shapes)]) for n, shapes in enumerate(curators)})
+        assert not result.disagreements and result.objects == 1
+        assert result.consensus.all_shapes().areas.sum() == 250_000
+
+
+def test_two_cells_against_one_are_a_single_dispute_whose_versions_are_whole():
+    (finding,) = compared([region(0, 0, 10, 10), region(10, 0, 20, 10)], [region(0, 0, 20, 10)]).disagreements
+    assert finding.difference == "parts"
+    assert [finding.shapes_of(curator).areas.tolist() for curator in (0, 1)] == [[100, 100], [200]]
+
+
+def test_counting_fields_are_kept_and_never_disputed():
+    result = compared([box(0, "field"), box(100, "field")], [box(0, "field"), box(104, "field")], [])
+    assert not (result.disagreements or result.classes or result.objects)
+    assert [shape.bounds[0] for shape in result.consensus.all_shapes()] == [0, 100, 104]
