@@ -95,6 +95,8 @@ class Shape(Record, frozen=True):
     """Shapes that share a track are the keyframes of one object."""
     outside: bool = False
     """This keyframe ends a stretch of its track: the object is out of view until the next one."""
+    proposed_by: str = ""
+    """The model or file that proposed it, if a curator did not draw it."""
 
     @classmethod
     def box(cls, bounds: Bounds, label: str = "", *, angle: float = 0.0, **fields: Any) -> Shape:
@@ -258,7 +260,11 @@ class Shapes:
         new = [random_id(rng) for _ in self]
         renamed = dict(zip((shape.id for shape in self), new, strict=True))
         fresh = Shapes(
-            shape.but(id=id, relations=tuple(r.but(to=renamed.get(r.to, r.to)) for r in shape.relations))
+            shape.but(
+                id=id,
+                proposed_by="",
+                relations=tuple(r.but(to=renamed.get(r.to, r.to)) for r in shape.relations),
+            )
             for shape, id in zip(self, new, strict=True)
         )
         return fresh.take(rng.permutation(len(self)))

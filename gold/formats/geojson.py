@@ -61,6 +61,7 @@ class _Extra(msgspec.Struct, omit_defaults=True):
     frame: int | None = None
     track: str | None = None
     outside: bool = False
+    proposed_by: str = ""
 
 
 class _Mark(_Extra, omit_defaults=True):
