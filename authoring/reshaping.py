@@ -50,6 +50,10 @@ def without_slivers(outline: Geometry, least_area: float = 0.0) -> Geometry:
     return geo.areal(shapely.MultiPolygon(list(kept)))
 
 
+def largest_part(outline: Geometry) -> Geometry:
+    return max(geo.polygons_of(outline), key=lambda part: part.area, default=shapely.Polygon())
+
+
 def trimmed(shape: Shape, outline: Geometry) -> Shape:
     """The shape less an outline, and less the slivers and crumbs that this cuts off."""
     before = region(shape)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -13,6 +13,7 @@ from goldseed.cli import options as o
 from goldseed.cli.printing import figure, running, say, table
 
 if TYPE_CHECKING:
+    from goldseed.authoring.detecting import DetectionResult
     from goldseed.authoring.drawing import DrawingResult
 
 Iou = Annotated[float, Option(help="Two curators' outlines agree from this IoU upwards.")]
@@ -57,6 +58,50 @@ def _print_drawn(drawn: DrawingResult) -> None:
     say(f"The gold is in {drawn.gold}." if drawn.saved else "Nothing was saved.")
 
 
+def detect(
+    image: Annotated[Path, Argument(help="A slide, an image or a folder of them.")],
+    out: Annotated[Path, Argument(help="The file to write or, for several images, a folder.")],
+    mpp: Annotated[float | None, Option(help="Microns per pixel. By default, what the image says.")] = None,
+    stain: Annotated[
+        Literal["he", "hdab", "fluorescence"] | None, Option(help="By default it is told from the colours.")
+    ] = None,
+    diameter: Annotated[
+        float | None,
+        Option(help="Of a usual nucleus, in microns (7), or in pixels if their size is unknown."),
+    ] = None,
+    channel: Annotated[str | None, Option(help="Fluorescence: the nuclear channel's name or number.")] = None,
+    positive: Annotated[float, Option(help="H-DAB: the mean DAB density from which it is positive.")] = 0.2,
+    min_score: Annotated[float, Option(help="Lower finds more nuclei, and more that are none.")] = 0.35,
+    points: Annotated[bool, Option("--points", help="Write centres instead of outlines.")] = False,
+    within: Annotated[Path | None, Option(help="Look only in the regions of this annotation file.")] = None,
+    to: Annotated[str, Option(help="The format to write.")] = "geojson",
+    force: o.Force = False,
+    json: o.Json = False,
+) -> None:
+    """Detect nuclei in H&E, H-DAB or fluorescence. Review them with `seed draw --proposals`.
+
+    Example: `seed detect slide.svs nuclei.geojson`
+    """
+    with running(json) as run:
+        from goldseed.authoring import detecting
+        from goldseed.authoring.nuclei.detector import DetectionSettings
+        from goldseed.authoring.stains import Staining
+
+        staining = Staining(stain) if stain else None
+        settings = DetectionSettings(staining, diameter, channel, min_score, positive, points)
+        found = detecting.detect(
+            image, out, settings, mpp=mpp, within=within, format=to, force=force, progress=run.progress
+        )
+        run.show(found, lambda result: _print_detected(result, image))
+
+
+def _print_detected(result: DetectionResult, image: Path) -> None:
+    stainings = ", ".join(sorted(set(result.stainings.values())))
+    classes = "".join(f", {count:,} {name}" for name, count in result.classes.items() if name != "nucleus")
+    say(f"Wrote {result.nuclei:,} nuclei to {result.out} ({stainings}{classes}).")
+    say(f"To review them: {shlex.join(['seed', 'draw', str(image), '--proposals', result.out])}")
+
+
 def compare(
     files: Annotated[list[Path], Argument(help="Each curator's gold, in any format.")],
     images: o.Images = None,
@@ -97,4 +142,4 @@ def _print_comparison(summary: dict[str, Any]) -> None:
         say(f"To settle them: {summary['settle']}")
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"draw": draw, "compare": compare}
+COMMANDS: dict[str, Callable[..., None]] = {"draw": draw, "detect": detect, "compare": compare}
