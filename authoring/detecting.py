@@ -14,6 +14,7 @@ from goldseed.gold.errors import InputError, warn
 from goldseed.gold.formats.registry import format_named
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.items import Gold, Item
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Record
 from goldseed.gold.source import Progress, silent
 
@@ -35,14 +36,15 @@ def detect(
     within: Path | None = None,
     format: str = "geojson",
     force: bool = False,
+    reading: ReadOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> DetectionResult:
     """Detect the nuclei of an image or a folder of images, or just those in the regions of `within`."""
     _check(settings, mpp)
     _check_output(out, format, force)
-    images = open_images([image])
-    items = [opened.item(name).but(mpp=mpp or opened.mpp) for name, opened in images.items()]
-    areas = _areas(within, items) if within else dict.fromkeys(images)
+    images = open_images([image], mpp, reading.chosen_plane)
+    items = [opened.item(name) for name, opened in images.items()]
+    areas = _areas(within, items, reading) if within else dict.fromkeys(images)
     sheets, stainings = [], {}
     for item in items:
         nuclei = NO_SHAPES
@@ -83,9 +85,9 @@ def _check_output(out: Path, format: str, force: bool) -> None:
         raise InputError("it exists already", "Choose another name, or give --force.", path=out)
 
 
-def _areas(path: Path, items: list[Item]) -> dict[str, Geometry | None]:
+def _areas(path: Path, items: list[Item], reading: ReadOptions) -> dict[str, Geometry | None]:
     areas: dict[str, Geometry | None] = {}
-    for item, shapes in formats.read(path, items).sheets():
+    for item, shapes in formats.read(path, items, reading).sheets():
         if regions := shapes.where(lambda shape: shape.type in AREAS):
             areas[item.name] = regions.union()
     if not areas:

@@ -12,6 +12,7 @@ from pathlib import Path
 from goldseed.authoring.session import EditingSession, TaskBrief
 from goldseed.fixtures.folders import Folders
 from goldseed.gold.errors import InputError, collect_warnings, warn
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.grading.agreement import DISPUTED, Agreement, Tolerance
@@ -30,8 +31,10 @@ class DrawingResult(Record, frozen=True):
 
 def open_task(task: str, folders: Folders = Folders(), progress: Progress = silent) -> EditingSession:
     curation = curate(task, folders, progress)
-    brief = TaskBrief(curation.task.id, curation.needs, curation.preview, curation.saved)
-    return EditingSession(curation.images, curation.gold, curation.folder, brief)
+    brief = TaskBrief(
+        curation.task.id, curation.needs, curation.preview, curation.make_folder, curation.saved
+    )
+    return EditingSession(curation.images, curation.gold, curation.folder, brief, curation.reading)
 
 
 def draw(
@@ -42,6 +45,7 @@ def draw(
     mpp: float | None = None,
     curators: Sequence[Path] = (),
     tolerance: Tolerance = Tolerance(),
+    reading: ReadOptions = DEFAULT_OPTIONS,
     folders: Folders = Folders(),
     progress: Progress = silent,
 ) -> DrawingResult:
@@ -51,14 +55,16 @@ def draw(
     """
     if bool(images) == bool(task) or (task and (gold or curators or mpp)):
         raise InputError(
-            "what is to be drawn on?", "Give images, with --gold if you have any, or just --task."
+            "give an image, a folder or --task", "--task takes no images, --gold, --mpp or --settle."
         )
     if curators and not (gold and gold.exists()):
         raise InputError(
             "there is no consensus to settle", "Run `seed compare`, and give its file as --gold."
         )
     with collect_warnings() as notes:
-        session = open_task(task, folders, progress) if task else EditingSession.open(images, gold, mpp)
+        session = (
+            open_task(task, folders, progress) if task else EditingSession.open(images, gold, mpp, reading)
+        )
     with closing(session):
         for note in notes:
             warn(note)
@@ -78,7 +84,7 @@ def _show(
 
 def _agreement(session: EditingSession, curators: Sequence[Path], tolerance: Tolerance) -> Agreement:
     """That of the curators, whose consensus the session's gold must be."""
-    agreement = read_agreement(curators, session.document.items.values(), tolerance)
+    agreement = read_agreement(curators, session.document.items.values(), tolerance, session.reading)
     disputed = {shape.id for shape in session.document.gold().all_shapes() if DISPUTED in shape.attributes}
     if disputed - agreement.ids:
         mend = "Give the files and the tolerance that `seed compare` was given."

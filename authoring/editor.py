@@ -15,7 +15,6 @@ from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Geometry
-from goldseed.gold.images import ImageFile, open_image
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, random_id
 from goldseed.grading.agreement import is_field
@@ -28,7 +27,7 @@ class Editor:
         self.session, self.document = session, session.document
         self._rng = rng
         self.name = next(iter(session.images))
-        self.image: ImageFile = open_image(session.images[self.name])
+        self.image = session.image(self.name)
         self.label = next((label.name for label in self.document.labels if label.role == "class"), "")
         """The class of whatever is drawn next."""
         self.selection: list[str] = []
@@ -64,7 +63,7 @@ class Editor:
 
     def turn_to(self, name: str) -> None:
         if name != self.name:
-            self.image = open_image(self.session.images[name])
+            self.image = self.session.image(name)
             self.name, self.selection = name, []
 
     def step(self, by: int) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 
@@ -29,6 +30,20 @@ def length_text(pixels: float, mpp: float | None) -> str:
         return f"{pixels:,.1f} px"
     microns = pixels * mpp
     return f"{microns:.1f} µm" if microns < 1000 else f"{microns / 1000:,.3f} mm"
+
+
+def round_length(most: float, mpp: float | None) -> tuple[float, str]:
+    """For a scale bar: the longest round length within `most` pixels, in pixels and in words.
+
+    >>> round_length(300, 0.5), round_length(6000, 0.5), round_length(7, None)
+    ((200.0, '100 µm'), (4000.0, '2 mm'), (5.0, '5 px'))
+    """
+    longest = most * (mpp or 1)
+    power = 10.0 ** math.floor(math.log10(longest))
+    length = power * max((digit for digit in (2, 5) if digit * power <= longest), default=1)
+    if mpp is None:
+        return length, f"{length:g} px"
+    return length / mpp, f"{length:g} µm" if length < 1000 else f"{length / 1000:g} mm"
 
 
 def area_text(pixels: float, mpp: float | None) -> str:

@@ -14,6 +14,9 @@ contributions:
     - id: goldseed.draw
       title: Draw gold
       python_name: goldseed.authoring.qt.dock:Dock
+    - id: goldseed.labels
+      title: Gold as a Labels layer
+      python_name: goldseed.authoring.plugin:gold_as_labels
   readers:
     - command: goldseed.read
       filename_patterns:
@@ -23,11 +26,14 @@ contributions:
   writers:
     - command: goldseed.write
       display_name: goldseed gold
-      layer_types: ["shapes*", "points*", "image*"]
+      layer_types: ["shapes*", "points*", "labels*", "image*"]
       filename_extensions: [".geojson"]
   widgets:
     - command: goldseed.draw
       display_name: Draw gold
+    - command: goldseed.labels
+      display_name: Gold as Labels
+      autogenerate: true
   sample_data:
     - command: goldseed.sample
       key: slide

@@ -5,16 +5,17 @@ Those layers are float32 and have no undo. The dock edits the same files without
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
 from platformdirs import user_cache_path
 
+from goldseed.authoring.layers import LayerData, labels_layer, shapes_of
 from goldseed.authoring.painter import UNCLASSED_HEX
-from goldseed.authoring.pyramid import Pyramid, placement
+from goldseed.authoring.pyramid import Pyramid
 from goldseed.authoring.storage import FORMAT
 from goldseed.gold import formats
 from goldseed.gold import geometry as geo
@@ -25,7 +26,8 @@ from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
 
-LayerData = tuple[Any, dict[str, Any], str]
+if TYPE_CHECKING:
+    import napari.types
 
 
 def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
@@ -49,9 +51,7 @@ def read_image(path: str) -> list[LayerData]:
 def read_gold(path: str) -> list[LayerData]:
     """A Shapes layer and a Points layer, with each shape's class as the feature `class`."""
     gold = formats.read(path)
-    if len(gold.items) != 1:
-        raise InputError("it holds several images' gold", "Open their folder in the dock.", path=path)
-    ((item, shapes),) = gold.sheets()
+    item, shapes = _only_image(gold, path)
     outlines = [(shape, xy) for shape in shapes for xy in _outlines(shape)]
     points = [(shape, xy) for shape in shapes if shape.type is ShapeType.POINT for xy in shape.points]
     if left_out := len(shapes) - len({shape.id for shape, _ in (*outlines, *points)}):
@@ -71,6 +71,12 @@ def read_gold(path: str) -> list[LayerData]:
     return layers or [(None,)]  # type: ignore[list-item]  # napari's sign for a file with nothing in it
 
 
+def _only_image(gold: Gold, path: str) -> tuple[Item, Shapes]:
+    if len(gold.items) != 1:
+        raise InputError("it holds several images' gold", "Open their folder in the dock.", path=path)
+    return next(gold.sheets())
+
+
 def _outlines(shape: Shape) -> list[geo.Floats]:
     if shape.type in AREAS:
         return [geo.keyhole(part) for part in geo.polygons_of(shape.geometry)]
@@ -84,52 +90,30 @@ def _settings(gold: Gold, item: Item, shapes: list[Shape], noun: str) -> tuple[d
         "features": {"class": [shape.label for shape in shapes]},
         "metadata": {"goldseed": {"item": item, "labels": gold.labels}},
     }
-    return settings | placement(item.mpp), [colors.get(shape.label, UNCLASSED_HEX) for shape in shapes]
+    return settings, [colors.get(shape.label, UNCLASSED_HEX) for shape in shapes]
 
 
 def write_layers(path: str, layers: Sequence[LayerData]) -> list[str]:
-    """Save Shapes and Points layers as gold, in the pixels of the image layer if one is among them.
-
-    A shape's class is its feature `class`, or else its layer's name.
-    """
+    """Save Shapes, Points and Labels layers as gold, in the pixels of any image layer among them."""
     target = Path(path)
     if target.exists() and formats.detect(target) != FORMAT:
         raise InputError("it is another tool's file", "Save under another name.", path=target)
     known = [settings["metadata"].get("goldseed", {}) for _, settings, _ in layers]
-    items = [open_image(one["path"]).item() for one in known if "path" in one]
-    item = next(iter([*items, *(one["item"] for one in known if "item" in one)]), Item(target.stem))
+    items = [open_image(facts["path"]).item() for facts in known if "path" in facts]
+    items += [facts["item"] for facts in known if "item" in facts]
     image = next((settings for _, settings, kind in layers if kind == "image"), None)
-    shapes = Shapes(shape for layer in layers if layer[2] != "image" for shape in _shapes(layer, image))
-    labels: list[Label] = [label for one in known for label in one.get("labels", ())]
-    gold = Gold.of([(item, shapes.where(lambda shape: not shape.geometry.is_empty))], labels)
+    shapes = [shape for layer in layers if layer[2] != "image" for shape in shapes_of(layer, image)]
+    labels: list[Label] = [label for facts in known for label in facts.get("labels", ())]
+    gold = Gold.of([(items[0] if items else Item(target.stem), shapes)], labels)
     return [str(file) for file in formats.write(gold, target, FORMAT)]
 
 
-def _shapes(layer: LayerData, image: dict[str, Any] | None) -> Iterator[Shape]:
-    data, settings, kind = layer
-    if settings["ndim"] != 2:
-        raise InputError(f"the layer {settings['name']} is not flat", "Gold is drawn in two dimensions.")
-    features, frame = settings["features"], image or settings
-    classes = features["class"].fillna("") if "class" in features else [settings["name"]] * len(data)
-    types = settings["shape_type"] if kind == "shapes" else ["point"] * len(data)
-    for vertices, label, type in zip(data, classes, types, strict=True):
-        world = np.array(vertices, dtype=float, ndmin=2) * settings["scale"] + settings["translate"]
-        xy = ((world - frame["translate"][-2:]) / frame["scale"][-2:] + 0.5)[:, ::-1]
-        yield _shape(type, xy, str(label))
-
-
-def _shape(type: str, xy: geo.Floats, label: str) -> Shape:
-    if type == "point":
-        return Shape.point(xy[0, 0], xy[0, 1], label)
-    if type in ("line", "path"):
-        return Shape.line(xy, label)
-    if type == "polygon":
-        return Shape.polygon(xy if len(xy) > 2 else shapely.Polygon(), label)
-    # A rectangle or an ellipse is given by the four corners of its frame, which may be turned.
-    (dx, dy), centre = xy[1] - xy[0], xy.mean(axis=0)
-    angle = float(np.degrees(np.arctan2(dy, dx)) % 90)
-    bounds = shapely.MultiPoint(geo.turn(xy, -angle, centre)).bounds
-    return (Shape.box if type == "rectangle" else Shape.ellipse)(bounds, label, angle=angle)
+def gold_as_labels(gold_file: Path) -> napari.types.LayerDataTuple:
+    """The widget that makes a Labels layer of a file's regions, with a value for each."""
+    gold = formats.read(gold_file)
+    item, shapes = _only_image(gold, str(gold_file))
+    bounds = (0, 0, item.width, item.height) if item.width else None
+    return labels_layer(item, shapes, gold.labels, bounds)
 
 
 def sample_slide() -> list[LayerData]:

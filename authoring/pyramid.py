@@ -95,9 +95,12 @@ class Pyramid:
             return np.zeros((height, width, self.depth), self.dtype)
 
     def layers(self) -> list[tuple[Any, dict[str, Any], str]]:
-        """napari's layer data: one layer in colour, or one for each channel."""
+        """napari's layer data: one layer in colour, or one for each channel.
+
+        They keep napari's scale of 1, so that a mask or any other array of the image's size lies on it.
+        """
         image = self.image
-        shared = {**placement(image.mpp), "multiscale": len(self.levels) > 1}
+        shared: dict[str, Any] = {"multiscale": len(self.levels) > 1}
         shared["metadata"] = {"goldseed": {"path": str(image.path)}}
         if not image.channels:
             return [(self._arrays(None), {**shared, "name": image.path.name, "rgb": True}, "image")]
@@ -123,19 +126,6 @@ class Pyramid:
             "blending": "additive",
             "rgb": False,
         }
-
-
-def placement(mpp: float | None) -> dict[str, Any]:
-    """What puts a layer in our frame, in microns if they are known.
-
-    napari counts from the first pixel's centre and we count from its corner, hence the half pixel.
-    """
-    unit = mpp or 1.0
-    return {
-        "scale": (unit, unit),
-        "translate": (unit / 2, unit / 2),
-        "units": ("um" if mpp else "pixel",) * 2,
-    }
 
 
 def _halved(pixels: NDArray[Any]) -> NDArray[Any]:

@@ -21,9 +21,10 @@ from goldseed.authoring.storage import GoldFiles, places
 from goldseed.fixtures.material import image_paths
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError, warn
-from goldseed.gold.images import open_image
+from goldseed.gold.images import ImageFile, is_zarr, open_image
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import scheme
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
 
 
@@ -36,6 +37,7 @@ class TaskBrief:
     """Each as words, such as "6 of 8 regions", and whether it is met."""
     preview: Callable[[Gold], Gold]
     """The junior's version or the AI candidates."""
+    make_folder: Callable[[], None]
     saved: Callable[[], None]
 
 
@@ -43,9 +45,14 @@ class EditingSession:
     """`start` gives the images, and the gold of those for which nothing is saved at `target` yet."""
 
     def __init__(
-        self, images: Mapping[str, Path], start: Gold, target: Path, brief: TaskBrief | None = None
+        self,
+        images: Mapping[str, Path],
+        start: Gold,
+        target: Path,
+        brief: TaskBrief | None = None,
+        reading: ReadOptions = DEFAULT_OPTIONS,
     ) -> None:
-        self.images, self.brief = dict(images), brief
+        self.images, self.brief, self.reading = dict(images), brief, reading
         self.files = GoldFiles(target, start.items)
         self.source: Path | None = None
         """Another tool's file that the gold was read from."""
@@ -60,7 +67,11 @@ class EditingSession:
 
     @classmethod
     def open(
-        cls, paths: Sequence[Path], gold: Path | None = None, mpp: float | None = None
+        cls,
+        paths: Sequence[Path],
+        gold: Path | None = None,
+        mpp: float | None = None,
+        reading: ReadOptions = DEFAULT_OPTIONS,
     ) -> EditingSession:
         """Images and folders of them, with gold in any format. By default it lies beside them.
 
@@ -69,17 +80,17 @@ class EditingSession:
         if mpp is not None and not 0 < mpp < math.inf:
             raise InputError(f"a pixel cannot be {mpp} microns", "Give a number above 0.")
         images = image_paths(paths)
-        items = [item.but(mpp=item.mpp or mpp) for item in _readable(images)]
-        several = len(images) > 1 or paths[0].is_dir()
+        items = [item.but(mpp=item.mpp or mpp) for item in _readable(images, reading)]
+        several = len(images) > 1 or _is_folder(paths[0])
         source, target = places(gold or _beside(paths, several), len(items) > 1)
-        found = formats.read(source, items) if source else Gold()
+        found = formats.read(source, items, reading) if source else Gold()
         if source:
             state = "holds later work, and is opened" if target.exists() else "is where edits are saved"
             warn(f"{source.name} is left as it is. {target} {state}.")
         bound = {item.name: item for item in found.items}
         sheets = [(bound.get(item.name, item), found.shapes.get(item.name, NO_SHAPES)) for item in items]
         start = Gold.of(sheets, found.labels, found.author)
-        session = cls({item.name: images[item.name] for item in items}, start, target)
+        session = cls({item.name: images[item.name] for item in items}, start, target, reading=reading)
         session.source = source
         return session
 
@@ -135,6 +146,9 @@ class EditingSession:
         self._edited: set[str] = set()
         self.unsaved = False
 
+    def image(self, name: str) -> ImageFile:
+        return open_image(self.images[name], self.reading.chosen_plane)
+
     def checker(self, name: str) -> Checker:
         if name not in self._checkers:
             document = self.document
@@ -156,6 +170,8 @@ class EditingSession:
     def save(self, *, overwrite: bool = False) -> None:
         """Write what has changed. Gold may not cross itself, so that is repaired first, as an edit."""
         self._repair()
+        if self.brief:
+            self.brief.make_folder()
         self.files.write(self.document.gold(), self._to_write(), overwrite=overwrite)
         if self.brief:
             self.brief.saved()
@@ -233,11 +249,11 @@ class EditingSession:
         self._journal.close()
 
 
-def _readable(images: Mapping[str, Path]) -> list[Item]:
+def _readable(images: Mapping[str, Path], reading: ReadOptions) -> list[Item]:
     items, errors = [], []
     for name, path in images.items():
         try:
-            items.append(open_image(path).item(name))
+            items.append(open_image(path, reading.chosen_plane).item(name))
         except InputError as error:
             errors.append(error)
     if not items:
@@ -247,8 +263,12 @@ def _readable(images: Mapping[str, Path]) -> list[Item]:
     return items
 
 
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not is_zarr(path)
+
+
 def _beside(paths: Sequence[Path], several: bool) -> Path:
     if not several:
         return paths[0].with_name(f"{Item(paths[0].name).stem}.geojson")
-    folders = [path.resolve() if path.is_dir() else path.resolve().parent for path in paths]
+    folders = [path.resolve() if _is_folder(path) else path.resolve().parent for path in paths]
     return Path(os.path.commonpath(folders)) / "gold"

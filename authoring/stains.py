@@ -67,7 +67,7 @@ def guess_staining(image: ImageFile, picture: Rgb) -> Staining:
 
 
 def nuclear_channel(image: ImageFile, picture: Rgb) -> int:
-    """The channel that is named for a nuclear dye, or else the first. Of a colour picture, blue if it is lit."""
+    """The channel named for a nuclear dye, or else the first. Of a colour picture, blue if it is lit."""
     if image.channels:
         return next((n for n, name in enumerate(image.channels) if _NUCLEAR_DYES.search(name)), 0)
     spread = picture.std(axis=(0, 1))

@@ -12,7 +12,7 @@ from goldseed.authoring.editor import Editor
 from goldseed.authoring.edits import Edit
 from goldseed.authoring.measures import MPP_AT_1X
 from goldseed.authoring.painter import Color, Style
-from goldseed.authoring.pyramid import Pyramid, placement
+from goldseed.authoring.pyramid import Pyramid
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.viewport import Viewport
 from goldseed.gold.errors import warn
@@ -21,8 +21,6 @@ from goldseed.gold.shapes import Shapes
 
 _MOST_PATCHES = 16
 _BEHIND_PREVIEW: Color = (30, 30, 30)
-_PROBES = np.array([(0, 0), (0, 1000), (1000, 0)])
-_UNPLACED = {"scale": (1.0, 1.0), "translate": (0.0, 0.0)}
 _TRANSFORMS = ("affine", "rotate", "scale", "shear", "translate")
 _SMALLEST_VIEW = 160
 """Image pixels. Going to a shape shows at least so many around it."""
@@ -42,41 +40,37 @@ class View:
         self.name = ""
         self.on_transform: Callable[[], object] = lambda: None
         """Called when something moves, turns or scales an image layer. `refresh` puts it back."""
-        self._placed: dict[Any, Floats] = {}
-        """Where each of our layers belongs, as `_corners` gives it."""
+        self._canvas_place: Floats = np.eye(3)
         self._kind: object = None
         self._painted: object = None
         self._selection: set[str] = set()
         self._damaged: list[Bounds] = []
         editor.document.listeners.append(self._on_edit)
-        viewer.canvas.overlays.scale_bar.visible = True
-        viewer.canvas.overlays.scale_bar.box = True
         self.show_image()
 
-    @property
-    def unit(self) -> float:
-        """napari's world units to an image pixel."""
-        return self.editor.item.mpp or 1.0
+    @staticmethod
+    def to_world(x: float, y: float) -> tuple[float, float]:
+        """napari's world is rows and columns, counted from the first pixel's centre and not its corner."""
+        return y - 0.5, x - 0.5
 
     @property
     def viewport(self) -> Viewport:
         """In logical screen pixels, as the mouse counts them."""
-        (height, width), (y, x) = self.viewer.canvas.size, self.camera.center[-2:]
-        step = 1 / (self.camera.zoom * self.unit)
-        return Viewport(
-            x / self.unit - step * width / 2, y / self.unit - step * height / 2, step, width, height
-        )
+        (height, width), (row, column) = self.viewer.canvas.size, self.camera.center[-2:]
+        step = 1 / self.camera.zoom
+        return Viewport(column + 0.5 - step * width / 2, row + 0.5 - step * height / 2, step, width, height)
 
     @property
     def magnification(self) -> float:
         """That of an objective or, where microns are not known, screen pixels to an image pixel."""
-        return float(self.camera.zoom * (MPP_AT_1X if self.editor.item.mpp else 1))
+        mpp = self.editor.item.mpp
+        return float(self.camera.zoom * (MPP_AT_1X / mpp if mpp else 1))
 
     def magnify(self, magnification: float) -> None:
         self.camera.zoom *= magnification / self.magnification
 
     def centre_on(self, x: float, y: float) -> None:
-        self.camera.center = (0, y * self.unit, x * self.unit)
+        self.camera.center = (0, *self.to_world(x, y))
 
     def pan(self, dx: float, dy: float) -> None:
         """Move the view by screen pixels."""
@@ -87,7 +81,7 @@ class View:
         x0, y0, x1, y1 = bounds
         height, width = self.viewer.canvas.size
         sides = np.maximum([(x1 - x0) * room, (y1 - y0) * room], _SMALLEST_VIEW)
-        self.camera.zoom = float(min(max(width, 1) / sides[0], max(height, 1) / sides[1])) / self.unit
+        self.camera.zoom = float(min(max(width, 1) / sides[0], max(height, 1) / sides[1]))
         self.centre_on((x0 + x1) / 2, (y0 + y1) / 2)
 
     def fit(self) -> None:
@@ -95,41 +89,37 @@ class View:
 
     def show_image(self) -> None:
         """Show the editor's image in the place of the last, in the same layers if it is of the same kind."""
-        image, place = self.editor.image, placement(self.editor.item.mpp)
+        image = self.editor.image
         self.name, self.pyramid = self.editor.name, Pyramid(image)
-        kind = image.channels, self.pyramid.dtype, len(self.pyramid.levels) > 1, place["units"]
+        kind = image.channels, self.pyramid.dtype, len(self.pyramid.levels) > 1
         if kind == self._kind and all(layer in self.viewer.layers for layer in self.image_layers):
-            self._refill(place)
+            self._refill()
         else:
-            self._rebuild(place)
+            self._rebuild()
         self._kind, self._selection, self._painted = kind, set(), None
-        self._image_place = place
-        self._placed = {layer: _corners(layer) for layer in self.image_layers}
         self.fit()
 
-    def _refill(self, place: dict[str, Any]) -> None:
+    def _refill(self) -> None:
         """This is far quicker than new layers."""
         width, height, _ = self.pyramid.levels[-1]
         for layer, (data, settings, _) in zip(self.image_layers, self.pyramid.layers(), strict=True):
             layer.corner_pixels = np.array([[0, 0], [height - 1, width - 1]])  # napari keeps the old view's
             layer.data, layer.name, layer.metadata = data, settings["name"], settings["metadata"]
-            _place(layer, place)
             if limits := settings.get("contrast_limits"):
                 layer.reset_contrast_limits_range()
-                layer.contrast_limits = limits
+                layer.contrast_limits, layer.colormap = limits, settings["colormap"]
 
-    def _rebuild(self, place: dict[str, Any]) -> None:
+    def _rebuild(self) -> None:
         self._remove(self.image_layers)
         if self.layer is None:
-            blank = np.zeros((4, 4, 4), np.uint8)
-            self.layer = self.viewer.add_image(blank, name="Gold", rgb=True, units=place["units"])
-        self.layer.units = place["units"]
+            self.layer = self.viewer.add_image(np.zeros((4, 4, 4), np.uint8), name="Gold", rgb=True)
         self.image_layers = []
-        for data, settings, _ in self.pyramid.layers():
-            self.image_layers.append(self.viewer.add_image(data, **settings | place))
-            self.viewer.layers.move(len(self.viewer.layers) - 1, self.viewer.layers.index(self.layer))
+        for position, (data, settings, _) in enumerate(self.pyramid.layers()):
+            layer = self.viewer.add_image(data, **settings)
+            self.image_layers.append(layer)
+            self.viewer.layers.move(len(self.viewer.layers) - 1, position)
             for name in _TRANSFORMS:
-                getattr(self.image_layers[-1].events, name).connect(lambda event: self.on_transform())
+                getattr(layer.events, name).connect(lambda event: self.on_transform())
 
     def close(self, *, keep_image: bool = False) -> None:
         self.on_transform = lambda: None
@@ -196,18 +186,18 @@ class View:
             dims.ndisplay, dims.order, self.camera.orientation2d, grid.enabled = 2, order, facing, False
             warn("The view stays flat and upright while gold is drawn.")
             self.fit()
-        for layer, corners in self._placed.items():
-            if not np.allclose(_corners(layer), corners, rtol=0, atol=1e-6):
-                _place(layer, _UNPLACED if layer is self.layer else self._image_place)
-                self._painted = None
+        for layer in (*self.image_layers, self.layer):
+            wanted = self._canvas_place if layer is self.layer else np.eye(3)
+            if not np.allclose(_transform_of(layer), wanted, rtol=1e-9, atol=1e-6):
+                layer.scale, layer.translate, layer.rotate, layer.shear = (1, 1), (0, 0), 0, (0.0,)
+                layer.affine = wanted
                 warn("The image stays in its place while gold is drawn.")
 
     def _paint_all(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
-        size = canvas.step * self.unit
-        x, y = (value * self.unit for value in canvas.to_image(0.5, 0.5))
+        row, column = self.to_world(*canvas.to_image(0.5, 0.5))
         self.layer.data = painter.paint(sheets, canvas)
-        self.layer.affine = np.array([[size, 0, y], [0, size, x], [0, 0, 1]])
-        self._placed[self.layer] = _corners(self.layer)
+        self._canvas_place = np.array([[canvas.step, 0, row], [0, canvas.step, column], [0, 0, 1]])
+        self.layer.affine = self._canvas_place
 
     def _paint_patches(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
         margin = painter.MARGIN * round(self.density)
@@ -218,13 +208,7 @@ class View:
         self.layer.refresh(thumbnail=False, extent=False)
 
 
-def _corners(layer: Any) -> Floats:
-    """Where three pixels of a layer lie in napari's world, which tells all of its transforms at once."""
-    return np.array([layer.data_to_world(pixel) for pixel in _PROBES], dtype=float)
-
-
-def _place(layer: Any, place: dict[str, Any]) -> None:
-    wanted = _PROBES * place["scale"] + place["translate"]
-    if not np.allclose(_corners(layer), wanted, rtol=0, atol=1e-6):
-        layer.affine, layer.rotate, layer.shear = np.eye(3), 0, (0.0,)
-        layer.scale, layer.translate = place["scale"], place["translate"]
+def _transform_of(layer: Any) -> Floats:
+    """All of a flat layer's transforms, as one matrix."""
+    origin, *ends = (layer.data_to_world(pixel)[-2:] for pixel in ((0, 0), (1024, 0), (0, 1024)))
+    return np.vstack([np.c_[np.subtract(ends, origin).T / 1024, origin], (0, 0, 1)])

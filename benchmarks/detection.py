@@ -41,7 +41,9 @@ def f1(found, gold):
 def watershed(image):
     """Haematoxylin, Otsu's threshold, and a watershed from the peaks of the distance to the background."""
     stain = filters.gaussian(color.rgb2hed(image.region(0, 0, image.width, image.height))[..., 0], 2)
-    mask = ndimage.binary_fill_holes(ndimage.binary_opening(stain > filters.threshold_otsu(stain), iterations=2))
+    mask = ndimage.binary_fill_holes(
+        ndimage.binary_opening(stain > filters.threshold_otsu(stain), iterations=2)
+    )
     distance = filters.gaussian(ndimage.distance_transform_edt(mask), 2)
     peaks = feature.peak_local_max(distance, min_distance=8, exclude_border=False)
     markers = np.zeros(mask.shape, int)

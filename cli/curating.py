@@ -11,15 +11,18 @@ from typer import Argument, Option
 
 from goldseed.cli import options as o
 from goldseed.cli.printing import figure, running, say, table
+from goldseed.cli.reading import with_reading_options
 
 if TYPE_CHECKING:
     from goldseed.authoring.detecting import DetectionResult
     from goldseed.authoring.drawing import DrawingResult
+    from goldseed.gold.read_options import ReadOptions
 
 Iou = Annotated[float, Option(help="Two curators' outlines agree from this IoU upwards.")]
 Radius = Annotated[float, Option(help="Two curators' points agree within so many pixels.")]
 
 
+@with_reading_options
 def draw(
     images: Annotated[list[Path] | None, Argument(help="Slides, images or folders of them.")] = None,
     gold: Annotated[Path | None, Option(help="Gold in any format, or where new gold goes.")] = None,
@@ -32,6 +35,8 @@ def draw(
     radius: Radius = 10.0,
     out: o.Out = o.OUT,
     json: o.Json = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Draw or edit gold in napari. Another tool's file is read, and never overwritten.
 
@@ -48,6 +53,7 @@ def draw(
             mpp=mpp,
             curators=settle or (),
             tolerance=Tolerance(iou, radius),
+            reading=reading,
             folders=o.folders(out),
             progress=run.progress,
         )
@@ -58,6 +64,7 @@ def _print_drawn(drawn: DrawingResult) -> None:
     say(f"The gold is in {drawn.gold}." if drawn.saved else "Nothing was saved.")
 
 
+@with_reading_options
 def detect(
     image: Annotated[Path, Argument(help="A slide, an image or a folder of them.")],
     out: Annotated[Path, Argument(help="The file to write or, for several images, a folder.")],
@@ -77,6 +84,8 @@ def detect(
     to: Annotated[str, Option(help="The format to write.")] = "geojson",
     force: o.Force = False,
     json: o.Json = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Detect nuclei in H&E, H-DAB or fluorescence. Review them with `seed draw --proposals`.
 
@@ -90,7 +99,15 @@ def detect(
         staining = Staining(stain) if stain else None
         settings = DetectionSettings(staining, diameter, channel, min_score, positive, points)
         found = detecting.detect(
-            image, out, settings, mpp=mpp, within=within, format=to, force=force, progress=run.progress
+            image,
+            out,
+            settings,
+            mpp=mpp,
+            within=within,
+            format=to,
+            force=force,
+            reading=reading,
+            progress=run.progress,
         )
         run.show(found, lambda result: _print_detected(result, image))
 
@@ -102,6 +119,7 @@ def _print_detected(result: DetectionResult, image: Path) -> None:
     say(f"To review them: {shlex.join(['seed', 'draw', str(image), '--proposals', result.out])}")
 
 
+@with_reading_options
 def compare(
     files: Annotated[list[Path], Argument(help="Each curator's gold, in any format.")],
     images: o.Images = None,
@@ -110,6 +128,8 @@ def compare(
     radius: Radius = 10.0,
     replace: Annotated[bool, Option("--replace", help="Replace a consensus that has been edited.")] = False,
     json: o.Json = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Measure how far curators agree, and write a report and their consensus.
 
@@ -120,11 +140,22 @@ def compare(
         from goldseed.workflows import comparing
 
         tolerance = Tolerance(iou, radius)
-        done = comparing.compare(files, to, images=images or (), tolerance=tolerance, replace=replace)
+        done = comparing.compare(
+            files, to, images=images or (), tolerance=tolerance, replace=replace, reading=reading
+        )
         words: list[object] = ["seed", "draw", *(images or [Path("IMAGES")]), "--gold", done.consensus]
         words += [word for file in files for word in ("--settle", file)]
         words += [] if tolerance == Tolerance() else ["--iou", iou, "--radius", radius]
+        words += _as_flags(reading)
         run.show(done.summary() | {"settle": shlex.join(map(str, words))}, _print_comparison)
+
+
+def _as_flags(reading: ReadOptions) -> list[str]:
+    words = []
+    for name in reading.__struct_fields__:
+        if value := getattr(reading, name):
+            words += ["--" + name.replace("_", "-"), *([] if value is True else [value])]
+    return words
 
 
 def _print_comparison(summary: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
-from goldseed.fixtures.build import context_as_built
+from goldseed.fixtures.build import context_as_built, image_for_drawing
 from goldseed.fixtures.catalogue import TASK_FILE
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.material import boxed
@@ -16,9 +16,9 @@ from goldseed.fixtures.taskfile import VERSION, TaskFile
 from goldseed.gold import formats
 from goldseed.gold.display import show
 from goldseed.gold.errors import InputError, collect_warnings
-from goldseed.gold.files import atomic_path, explained, write_atomic
-from goldseed.gold.images import ImageFile
+from goldseed.gold.files import explained, write_atomic
 from goldseed.gold.items import Gold
+from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.source import Pixels, Progress, Source, silent
 
 
@@ -32,6 +32,7 @@ class Curation:
     folder: Path
     """Where an edit is saved, a GeoJSON file for each image. Call `saved` afterwards."""
     boxes: bool = False
+    reading: ReadOptions = DEFAULT_OPTIONS
 
     @property
     def gold(self) -> Gold:
@@ -43,10 +44,14 @@ class Curation:
     def save(self, gold: Gold) -> None:
         """Make this the task's gold, if it has all that the task needs."""
         self.task.require_needs(gold)
-        with explained(self.folder, "write"):
-            self.folder.mkdir(parents=True, exist_ok=True)
+        self.make_folder()
         formats.write(gold, self.folder, "geojson")
         self.saved()
+
+    def make_folder(self) -> None:
+        """Gold is the answer to the task, so only its owner can read it."""
+        with explained(self.folder, "write"):
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
 
     def saved(self) -> None:
         """Pin an edit of a built-in task to the seed whose images it was drawn on."""
@@ -74,25 +79,15 @@ def _standing(need: Need, held: int) -> str:
 def curate(name: str, folders: Folders = Folders(), progress: Progress = silent) -> Curation:
     """Open a task for editing. A built-in task's images are generated if they are not there yet."""
     task = find_task(name, folders.tasks)
-    context, folder = context_as_built(task, folders), folders.tasks / task.id
+    context, folder = context_as_built(task, folders, for_solver=True), folders.tasks / task.id
     spec = TaskFile.read(folder / TASK_FILE) if (folder / TASK_FILE).exists() else None
     source = drawn_source(spec, folder, task.needs) if spec and spec.images else task.source(context)
-    pictures = {item: media for item, media in source.media.items() if isinstance(media, Pixels)}
+    pictures = [name for name, media in source.media.items() if isinstance(media, Pixels)]
     if not pictures:
         raise InputError(f"{task.id} has no images to draw on", "Choose an image or slide task.")
     images = {}
-    for done, (item, media) in enumerate(pictures.items()):
+    for done, name in enumerate(pictures):
         progress("Writing images", done, len(pictures))
-        # Apart from the build, which gold that is still unfinished might not allow.
-        images[item] = (
-            media.path if isinstance(media, ImageFile) else _written(item, media, context, folders, progress)
-        )
-    return Curation(task, context, source, images, folder / GOLD_FOLDER, bool(spec and spec.shape))
-
-
-def _written(item: str, media: Pixels, context: Context, folders: Folders, progress: Progress) -> Path:
-    path = folders.private(context.task) / f"images-{context.seed}" / item
-    if not path.exists():
-        with atomic_path(path) as partial:
-            media.save(partial, progress)
-    return path
+        images[name] = image_for_drawing(task, context, source, name, folders, progress)
+    reading = spec.reading if spec else DEFAULT_OPTIONS
+    return Curation(task, context, source, images, folder / GOLD_FOLDER, bool(spec and spec.shape), reading)

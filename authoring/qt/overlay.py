@@ -12,6 +12,7 @@ from qtpy.QtCore import QEvent, QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QPainter, QPen, QPolygonF
 from qtpy.QtWidgets import QWidget
 
+from goldseed.authoring import measures
 from goldseed.authoring.painter import UNCLASSED, paths_in_view
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.minimap import Minimap
@@ -22,6 +23,7 @@ from goldseed.gold.geometry import as_array
 
 _GAP = 8
 _HANDLE = 6
+_LONGEST_BAR = 160
 _MOST_HANDLES = 600
 """More than this in view would hide the outline. They appear on zooming in, and can be pulled regardless."""
 _SHADE = QColor(20, 22, 28, 200)
@@ -152,6 +154,7 @@ class Overlay(QWidget):
             if draft.caption and self._cursor is not None:
                 self._paint_text(painter, draft.caption, self._cursor.x() + 16, self._cursor.y() + 14)
             self._paint_text(painter, self._readout(), _GAP, self.height())
+            self._paint_scale_bar(painter, viewport)
         finally:
             painter.end()
 
@@ -182,6 +185,17 @@ class Overlay(QWidget):
         painter.fillRect(box, _SHADE)
         painter.setPen(QColor("white"))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _paint_scale_bar(self, painter: Any, viewport: Viewport) -> None:
+        pixels, text = measures.round_length(_LONGEST_BAR * viewport.step, self._bench.editor.item.mpp)
+        length, height = pixels / viewport.step, painter.fontMetrics().height() + 14
+        box = QRectF(
+            self.width() - length - 3 * _GAP, self.height() - height - _GAP, length + 2 * _GAP, height
+        )
+        painter.fillRect(box, _SHADE)
+        painter.fillRect(QRectF(box.left() + _GAP, box.bottom() - 8, length, 3), QColor("white"))
+        painter.setPen(QColor("white"))
+        painter.drawText(box.adjusted(0, 0, 0, -8), Qt.AlignmentFlag.AlignCenter, text)
 
     def _readout(self) -> str:
         view, mpp, pointer = self._bench.view, self._bench.editor.item.mpp, self._bench.tool.pointer

@@ -23,7 +23,19 @@ def middle(widget, rect=None):
 
 def button(text):
     widgets = (one for one in QApplication.allWidgets() if isinstance(one, QAbstractButton))
-    return next((middle(one) for one in widgets if one.isVisible() and one.text().startswith(text)), None)
+    return next(
+        (middle(one) for one in widgets if one.isVisible() and one.text().replace("&", "").startswith(text)),
+        None,
+    )
+
+
+def entry(text):
+    menu = QApplication.activePopupWidget()
+    return next(
+        middle(menu, menu.actionGeometry(action))
+        for action in menu.actions()
+        if action.text().startswith(text)
+    )
 
 
 def cell(table, row, column=0):

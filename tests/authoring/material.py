@@ -7,12 +7,15 @@ import zlib
 import numpy as np
 import tifffile
 from PIL import Image
+from scipy.ndimage import gaussian_filter
 
 from goldseed.authoring import palette
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.session import EditingSession
+from goldseed.authoring.stains import VECTORS
 from goldseed.authoring.tools import Pointer
-from goldseed.gold import Label
+from goldseed.gold import Label, Shape, Shapes
+from goldseed.gold.masks import rasterise
 
 LIGHT, DARK = (240, 200, 220), (120, 60, 140)
 SQUARE = 256
@@ -40,6 +43,33 @@ def write_slide(path, width=163_840, height=4096):
             layout = {"shape": shape, "dtype": np.uint8, "tile": (512, 512), "photometric": "rgb"}
             file.write(tiles, compression="zlib", description=description, metadata=None, **layout)
     return path
+
+
+def nuclei_picture(zoom=1):
+    """100 ellipses, about 14 pixels wide at a zoom of 1: a picture from 0 to 1, and the gold."""
+    rng, gold = np.random.default_rng(0), []
+    for x, y in itertools.product(range(15, 300, 30), repeat=2):
+        centre, radii = np.add((x, y), rng.uniform(-3, 3, 2)), rng.uniform(5.5, 8.5, 2)
+        bounds = np.r_[centre - radii, centre + radii] * zoom
+        gold.append(Shape.ellipse(bounds, "nucleus", angle=rng.uniform(0, 90)))
+    mask = rasterise(Shapes(gold).union(), 0, 0, 300 * zoom, 300 * zoom)
+    return gaussian_filter(mask.astype(float), 0.7 * zoom), Shapes(gold)
+
+
+def write_nuclei(path, positive=None):
+    """In H&E or, given the share that is positive, in H-DAB. Returns the gold."""
+    stained, gold = nuclei_picture()
+    blue, pink, brown = map(np.array, VECTORS.values())
+    density = stained[..., None] * 0.7 * blue + 0.25 * pink
+    if positive is not None:
+        gold = Shapes(
+            s.but(label="positive" if n < 100 * positive else "negative") for n, s in enumerate(gold)
+        )
+        left = (np.arange(300) < 300 * positive)[:, None]
+        density = stained[..., None] * np.where(left, 0.2 * blue + 0.8 * brown, 0.4 * blue) + 0.06 * blue
+    pixels = 255 * 10**-density + np.random.default_rng(1).normal(0, 2, density.shape)
+    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path)
+    return gold
 
 
 def open_editor(path, gold=None, classes=()):

@@ -10,7 +10,7 @@ from goldseed.authoring.editor import Editor
 from goldseed.authoring.journal import Journal
 from goldseed.authoring.session import EditingSession
 from goldseed.authoring.storage import ChangedOnDiskError
-from goldseed.fixtures.build import context_as_built
+from goldseed.fixtures.build import build, context_as_built
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.gold import Gold, InputError, Item, Label, Shape, formats
@@ -137,8 +137,8 @@ def test_another_tools_file_is_read_and_left_alone(photo, name, format):
     editor = open_editor(photo, theirs)
     editor.add(Shape.point(9, 9))
     editor.session.save()
-    with pytest.raises(InputError, match="exists"):
-        editor.session.export(theirs, format)
+    with pytest.raises(InputError, match="comes from it"):
+        editor.session.export(theirs, format, replace=True)
     assert theirs.read_bytes() == content
     assert editor.session.files.target.name == "photo.goldseed.geojson"
     assert len(reopened(editor, photo, theirs).sheet) == 2
@@ -191,7 +191,7 @@ def test_unsettled_gold_cannot_be_signed_off(editor):
     ("arguments", "words"),
     [
         ({}, "no screen"),
-        ({"task": "qa-T04"}, "what is to be drawn on"),
+        ({"task": "qa-T04"}, "give an image, a folder or --task"),
         ({"gold": "missing.xml"}, "no such gold"),
         ({"curators": ["a", "b"]}, "no consensus"),
     ],
@@ -247,6 +247,24 @@ def test_an_edit_of_a_built_in_task_reaches_its_answers(tmp_path):
     context = context_as_built(task, folders)
     answer = task.recipe(task.source(context), context).solved.project().as_gold().shapes[editor.name]
     assert answer.union().equals(editor.sheet.shapes().union())
+
+
+@pytest.mark.parametrize("built_first", [False, True])
+def test_drawing_and_building_render_an_image_once(tmp_path, built_first):
+    folders = Folders(out=tmp_path / "out", tasks=tmp_path / "tasks")
+
+    def built():
+        task = find_task("qa-T18", folders.tasks)
+        return build(task, context_as_built(task, folders, for_solver=True), folders)
+
+    if built_first:
+        built()
+    editor = Editor(open_task("qa-T18", folders), np.random.default_rng(0))
+    editor.apply("Move", editor.sheet.shapes().shifted(3, 0))
+    editor.session.save()
+    editor.session.close()
+    assert any(path.samefile(editor.image.path) for path in built().public.rglob("*"))
+    assert editor.session.files.target.stat().st_mode & 0o077 == 0
 
 
 def test_a_task_previews_unsaved_gold(editor, photo, tmp_path):

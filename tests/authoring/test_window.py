@@ -10,9 +10,10 @@ import numpy as np
 import openslide
 import pytest
 import shapely
+import tifffile
 
 from goldseed.authoring.painter import SELECTED
-from goldseed.gold import Gold, Label, Shape, formats
+from goldseed.gold import Attribute, Gold, Label, Shape, formats
 from goldseed.gold.images import open_image
 from tests.authoring.driver import SCREEN, Driver
 from tests.authoring.material import DARK, LIGHT, SQUARE, open_editor, write_photo, write_slide
@@ -238,3 +239,69 @@ def test_two_curators_are_settled_signed_off_and_saved_over_a_changed_file(displ
     ]
     assert editor.session.sign_offs.stands(photo.name)
     editor.session.close()
+
+
+def choose_from_menu(window, menu, title):
+    window.press(f"button({menu!r})")
+    window.until("QApplication.activePopupWidget() is not None")
+    window.send("mousemove", *window.ask(f"entry({title!r})"), "click", 1)
+
+
+def test_typing_turning_exporting_and_closing_never_damage_gold(display, tmp_path):
+    rng = np.random.default_rng(0)
+    for name, brightest in (("a", 1000), ("b", 60_000)):
+        tifffile.imwrite(tmp_path / f"{name}.tif", rng.integers(0, brightest, (300, 400), np.uint16))
+    attributes = (
+        Attribute("size", "number"),
+        Attribute("grade", "select", ("1", "2")),
+        Attribute("note", "text"),
+    )
+    labels = CLASSES[0], CLASSES[1].but(attributes=attributes)
+    box = Shape.box((100, 100, 200, 200), "Mitosis")
+    (tmp_path / "gold").mkdir()
+    formats.write(
+        Gold.of([(open_image(tmp_path / "a.tif").item(), [box])], labels), tmp_path / "gold", "geojson"
+    )
+
+    with Driver(display, tmp_path, "a.tif", "b.tif") as window:
+        window.click(window.viewport.to_screen((150, 150)))
+        window.open_tab("Details")
+        window.press("middle(panels['Details'].findChild(QLineEdit))")
+        for keys in (
+            "a Tab",
+            "1 2 BackSpace Tab",
+            "1 BackSpace Tab",
+            "3 Tab",
+            "1 BackSpace Tab Tab",
+            "Return",
+        ):
+            window.key(*keys.split())
+            window.rest()
+        described = window.ask("[editor.single.label, editor.single.name, editor.single.attributes]")
+        assert described == ["Mitosis", "a", {"size": 1, "grade": "1", "note": "3"}]
+
+        window.key("Escape", "ctrl+alt+t", "period")
+        window.until("'stays in its place' in overlay.banner.text()")
+        window.click((300, 200))
+        x, y = window.ask("editor.sheet.shapes()[-1].points[0].tolist()")
+        under = window.ask(f"view.image_layers[0].world_to_data(view.to_world({x}, {y})).tolist()")
+        assert under == pytest.approx([y - 0.5, x - 0.5])
+
+        for answers in (["ASAP"], ["ASAP", "Replace"]):
+            choose_from_menu(window, "Gold", "Export")
+            window.dialog()
+            window.type(str(tmp_path / "skin.xml"))
+            for answer in answers:
+                window.press(f"button({answer!r})")
+            window.leave_dialog()
+            assert formats.detect(tmp_path / "skin.xml") == "asap"
+
+        window.key("n", "ctrl+s")
+        assert window.ask("view.image_layers[0].contrast_limits[1]") > 50_000
+        for answer in ("Cancel", "Stop drawing"):
+            window.press("middle(window.dock.parent().title.close_button)")
+            window.dialog()
+            window.xdotool("mousemove", *window.until(f"button({answer!r})"), "click", 1)
+            window.until("QApplication.activeModalWidget() is None")
+            assert window.ask("window.dock.workbench is None") == (answer != "Cancel")
+        assert window.ask("len(window.viewer.layers)") == 1
