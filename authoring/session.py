@@ -18,10 +18,9 @@ from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.authoring.journal import Journal
 from goldseed.authoring.signing import SignOffs
 from goldseed.authoring.storage import GoldFiles, places
-from goldseed.fixtures.material import image_paths
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError, warn
-from goldseed.gold.images import ImageFile, is_zarr, open_image
+from goldseed.gold.images import ImageFile, image_paths, is_zarr, open_image
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import scheme
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
@@ -196,7 +195,9 @@ class EditingSession:
     def export_path(self, path: Path, format: str) -> Path:
         """Where an export to `path` would go. It never takes the place of the gold or of its source."""
         target = formats.FORMATS[format]
-        if not path.suffix and (len(self.document.items) == 1 or not target.one_image):
+        if target.one_image and len(self.document.items) > 1:
+            path = path.with_name(path.name.removesuffix(target.ending))  # it becomes a folder
+        elif not path.suffix:
             path = path.with_name(path.name + target.ending)
         if path.suffix.lower() not in ("", ".zip", target.ending):
             raise InputError(f"{target.title} goes in a {target.ending} file", "Change the name.", path=path)

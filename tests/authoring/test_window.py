@@ -287,14 +287,14 @@ def test_typing_turning_exporting_and_closing_never_damage_gold(display, tmp_pat
         under = window.ask(f"view.image_layers[0].world_to_data(view.to_world({x}, {y})).tolist()")
         assert under == pytest.approx([y - 0.5, x - 0.5])
 
-        for answers in (["ASAP"], ["ASAP", "Replace"]):
+        for answers in (["CVAT"], ["CVAT", "Replace"]):
             choose_from_menu(window, "Gold", "Export")
             window.dialog()
             window.type(str(tmp_path / "skin.xml"))
             for answer in answers:
                 window.press(f"button({answer!r})")
             window.leave_dialog()
-            assert formats.detect(tmp_path / "skin.xml") == "asap"
+            assert formats.detect(tmp_path / "skin.xml").startswith("cvat")
 
         window.key("n", "ctrl+s")
         assert window.ask("view.image_layers[0].contrast_limits[1]") > 50_000
