@@ -46,7 +46,7 @@ bench: .venv/dev  ## about 20 minutes; napari's figures use a virtual screen if 
 
 constraints: | $(BIN)/python  ## pin every dependency anew
 	$(pip) uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --extra draw --extra dask --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 $(BIN)/python:

@@ -31,6 +31,7 @@ VERSIONS = {
     "kit": 1,
     "attempt": 1,
     "flaws": 1,
+    "proposals": 1,
     "verdict": 1,
     "images": 1,
 }
