@@ -16,9 +16,9 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.labelbox import LabelboxProject
-from goldseed.gold.state import SOLVER, Annotation, Project, State
+from goldseed.gold.state import SOLVER, Project, State
 from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder
-from goldseed.seeders.labelbox import plans, pushing, wire
+from goldseed.seeders.labelbox import plans, pushing, quality, wire
 from goldseed.seeders.labelbox.download import download
 from goldseed.seeders.labelbox.members import SOLVER_VARIABLE, Members, labelers_of, role_of
 from goldseed.seeders.labelbox.plans import catalog_of, settings_of
@@ -222,18 +222,7 @@ class LabelboxSeeder(Seeder):
         if waiting := [keys[item] for item in after.in_review if item not in before.in_review]:
             pushing.send_to_review(found, waiting)
         if unmarked := after.benchmarks.items() - before.benchmarks.items():
-            self._mark_benchmarks(found, unmarked)
-
-    def _mark_benchmarks(self, found: Any, wanted: set[tuple[str, str]]) -> None:
-        reader = self._reader(found)
-        ids = {
-            label["id"]
-            for row in reader.rows
-            for label in row.labels
-            if (row.item, reader.author(label)) in wanted
-        }
-        for label in (label for label in found.labels() if label.uid in ids):
-            label.create_benchmark()
+            quality.mark_benchmarks(found, self._reader(found), unmarked)
 
     @translated()
     def solve(self, start: State, solved: State) -> None:
@@ -258,24 +247,7 @@ class LabelboxSeeder(Seeder):
         return [line for found, known in located for line in self._label_for_consensus(found, known)]
 
     def _label_for_consensus(self, found: Any, known: Project) -> list[str]:
-        """Once consensus and benchmarks are set, have each labeler label those rows, and never twice."""
-        if not (owed := settings_of(known).owed):
-            return []
-        reader = self._reader(found)
-        shared = [row for row in reader.rows if (row.details.get("consensus_expected_label_count") or 1) > 1]
-        if not shared or len(benchmarks := reader.benchmarks()) < len(known.annotations):
-            return []
-        keys = {row.item: row.key for row in reader.rows if row in shared or row.item in benchmarks}
-        done = []
-        for name, member in self._members.labelers(list(owed)).items():
-            email = member.user.email.lower()
-            labelled = {row.item for row in reader.rows if email in map(reader.author, row.labels)}
-            due = [item for item in keys if item in owed[name]]
-            if work := [Annotation(item, owed[name][item], name) for item in due if item not in labelled]:
-                pushing.import_labels(member, found, work, known.labels, keys)
-            if due:
-                done.append(f"{name} ({member.user.email}) has labelled {len(due)} rows")
-        return done
+        return quality.label_shared_rows(found, known, self._reader(found), self._members)
 
     @translated()
     def acted(self, done: list[str]) -> bool:
