@@ -14,6 +14,7 @@ from goldseed.seeders import accounts, retrying
 from goldseed.seeders.label_studio.people import LabelStudioAccounts
 from goldseed.seeders.label_studio.server import admin_token
 from goldseed.seeders.label_studio.session import LabelStudioClient
+from goldseed.workflows.deployment import receipts
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade
 from tests.seeders.label_studio.exercises import own_task
@@ -131,7 +132,7 @@ def test_a_wrong_token_is_one_clear_error_and_changes_nothing(
     assert "LABEL_STUDIO_API_KEY" in str(caught.value)
     assert token not in str(caught.value)
     assert set(proxy.writes()) <= {"POST /api/token/refresh/"}
-    assert not folders.out.exists()
+    assert not folders.work(task).exists() and not receipts(task, folders)
 
 
 def test_a_dead_server_is_one_clear_error_and_changes_nothing(task, folders, monkeypatch):
@@ -143,7 +144,7 @@ def test_a_dead_server_is_one_clear_error_and_changes_nothing(task, folders, mon
             UnreachableError, match=r"cannot reach Label Studio at http://127.*LABEL_STUDIO_URL"
         ):
             push(task, "label-studio", folders)
-    assert not folders.out.exists()
+    assert not folders.work(task).exists() and not receipts(task, folders)
 
 
 @pytest.mark.parametrize("status", [200, 302, 404])
