@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -83,7 +84,26 @@ def new(
     guide: Annotated[Path | None, Option(help="Guidelines that the solver is given.")] = None,
     label: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Rename a label.")] = None,
     cut_out: o.CutOut = "",
-    shape: Annotated[Literal["box"] | None, Option(help="Use the bounding boxes of the gold.")] = None,
+    shape: Annotated[
+        Literal["box", "point"] | None, Option(help="Use the bounding boxes, or the middles, of the gold.")
+    ] = None,
+    junior: Annotated[
+        list[Path] | None, Option(help="A real person's work to start from. For adjudicate, once for each.")
+    ] = None,
+    predictions: Annotated[Path | None, Option(help="A real model's output to start from.")] = None,
+    follow: Annotated[Path | None, Option(help="Real work whose errors the simulated work imitates.")] = None,
+    difficulty: Annotated[Literal["easy", "medium", "hard"], Option(help="How subtle flaws are.")] = "medium",
+    flaws: Annotated[int | None, Option(min=1, help="How many. By default, a third of the shapes.")] = None,
+    sample: Annotated[
+        int | None, Option(min=1, help="Use so many images, chosen to cover the classes.")
+    ] = None,
+    incomplete: Annotated[
+        bool | None,
+        Option(
+            "--incomplete/--complete",
+            help="Whether the gold lacks objects. By default, the images are searched.",
+        ),
+    ] = None,
     mpp: Annotated[
         float | None, Option(min=1e-4, max=1e5, help="Microns per pixel, if not in the file.")
     ] = None,
@@ -101,6 +121,8 @@ def new(
         created = new_task(
             name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
             labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp, reading=reading,
+            juniors=junior or (), predictions=predictions, follow=follow, difficulty=difficulty, flaws=flaws,
+            sample=sample, incomplete=incomplete,
         )  # fmt: skip
         run.show(created, _print_created)
 
@@ -116,7 +138,38 @@ def _renaming(text: str) -> tuple[str, str]:
 
 def _print_created(task: Created) -> None:
     say(f"Wrote {task.folder}. Images: {task.images}, gold shapes: {task.shapes}, flaws: {task.flaws}.")
+    if task.minutes and task.minutes > 60:
+        say(f"That is over an hour's work: about {task.minutes / 60:.1f} hours. --sample N makes it shorter.")
+    elif task.minutes:
+        say(f"A person needs about {task.minutes} minute{'s' * (task.minutes > 1)} for it.")
+    if task.gaps:
+        _say_gaps(task.task, task.gaps, str(Path(task.folder, "gaps")))
     say(f"Next: seed {task.platform} --task {task.task}")
+
+
+def gaps(
+    task: o.Task,
+    work: Annotated[
+        list[Path] | None, Option(help="Further predictions or annotations. May be repeated.")
+    ] = None,
+    out: o.Out = o.OUT,
+    json: o.Json = False,
+) -> None:
+    """List the objects that your task's gold probably lacks, going by models, solvers and the pixels.
+
+    Example: `seed gaps --task skin`
+    """
+    with running(json) as run:
+        from goldseed.workflows import find_gaps
+
+        found = find_gaps(task, o.folders(out), work=work or ())
+        run.show(found, lambda _: _say_gaps(found.task, found.count, found.path))
+
+
+def _say_gaps(task: str, count: int, path: str | None) -> None:
+    say(f"Likely gaps in the gold: {count:,}.")
+    if path:
+        say(f"To step through them: seed draw --task {task} --proposals {shlex.quote(path)}")
 
 
 def preview(task: o.Task, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json = False) -> None:
@@ -131,4 +184,10 @@ def preview(task: o.Task, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json 
         run.show({"task": page.parents[1].name, "page": str(page)}, lambda _: say(f"Wrote {page}"))
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"list": list_, "show": show, "new": new, "preview": preview}
+COMMANDS: dict[str, Callable[..., None]] = {
+    "list": list_,
+    "show": show,
+    "new": new,
+    "gaps": gaps,
+    "preview": preview,
+}

@@ -13,6 +13,7 @@ from goldseed.cli.printing import running, say, table
 from goldseed.cli.reading import with_reading_options
 
 if TYPE_CHECKING:
+    from goldseed.fixtures.flaws.profile import ErrorProfile
     from goldseed.gold.read_options import ReadOptions
     from goldseed.workflows.converting import Summary
 
@@ -24,15 +25,50 @@ _FORMATS = (
 
 
 @with_reading_options
-def inspect(file: Source, images: o.Images = None, json: o.Json = False, *, reading: ReadOptions) -> None:
-    """Say what an annotation file holds.
+def inspect(
+    file: Source,
+    images: o.Images = None,
+    gold: Annotated[Path | None, Option(help="The right annotations: also count the file's errors.")] = None,
+    json: o.Json = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Say what an annotation file holds and, given the gold, what errors it has.
 
     Example: `seed inspect slide.xml`
     """
     with running(json) as run:
-        from goldseed import workflows
+        from msgspec.structs import asdict
 
-        run.show(workflows.inspect(file, images or (), reading=reading), _print_summary)
+        from goldseed import workflows
+        from goldseed.workflows.error_profiles import with_ids_of
+
+        summary = workflows.inspect(
+            file, images or (), reading=with_ids_of(gold, reading) if gold else reading
+        )
+        if gold is None:
+            run.show(summary, _print_summary)
+        else:
+            profile = workflows.error_profile(file, gold, images or (), reading=reading)
+            run.show(asdict(summary) | {"errors": asdict(profile)}, lambda _: _print_errors(summary, profile))
+
+
+def _print_errors(summary: Summary, profile: ErrorProfile) -> None:
+    _print_summary(summary)
+    errors = sum(profile.types.values())
+    say(f"\nSound shapes: {profile.sound:,}, errors: {errors:,}, too near to call: {profile.doubtful:,}.")
+    if errors:
+        table(("ERROR", "COUNT"), profile.types.items(), "  ")
+        say("")
+        table(
+            ("OBJECT SIZE", "WITH AN ERROR", "OF"),
+            ((band, *rate) for band, rate in profile.sizes.items()),
+            "  ",
+        )
+    if profile.confusions:
+        say("")
+        rows = ((right, *given) for right, others in profile.confusions.items() for given in others.items())
+        table(("RIGHT LABEL", "GIVEN", "COUNT"), rows, "  ")
 
 
 @with_reading_options

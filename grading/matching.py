@@ -89,7 +89,8 @@ def candidates(found: Shapes, gold: Shapes, criterion: Criterion, floor: float |
         pairs = pairs.take(found.labels[pairs.found] == gold.labels[pairs.gold])
     for name in criterion.attributes:
         wanted = ((found[i].attributes, gold[j].attributes) for i, j in zip(*pairs[:2], strict=True))
-        agreed = [name not in theirs or ours.get(name) == theirs[name] for ours, theirs in wanted]
+        # A box that was never ticked counts as false.
+        agreed = [name not in theirs or ours.get(name, False) == theirs[name] for ours, theirs in wanted]
         pairs = pairs.take(np.array(agreed, dtype=bool))
     return pairs
 

@@ -11,7 +11,9 @@ from goldseed.workflows.creating import new_task
 from goldseed.workflows.curating import curate
 from goldseed.workflows.describing import describe, list_tasks
 from goldseed.workflows.doctor import doctor
+from goldseed.workflows.error_profiles import error_profile
 from goldseed.workflows.exporting.writing import export
+from goldseed.workflows.gaps import find_gaps
 from goldseed.workflows.gateway.writing import write_gateway
 from goldseed.workflows.preview import preview
 from goldseed.workflows.proving import prove
@@ -32,7 +34,9 @@ __all__ = [
     "curate",
     "describe",
     "doctor",
+    "error_profile",
     "export",
+    "find_gaps",
     "flaw_fates",
     "grade",
     "grade_captures",

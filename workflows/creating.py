@@ -5,31 +5,50 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from statistics import median
 
-from goldseed.fixtures import catalogue, material, swapped
+from goldseed.fixtures import catalogue, material, sampling, swapped
 from goldseed.fixtures.contexts import context_for
+from goldseed.fixtures.flaws.diagnosis import MANY_GAPS
 from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.given import read_work
+from goldseed.fixtures.kinds.effort import minutes_to_solve
+from goldseed.fixtures.kinds.settings import Difficulty, GivenWork, Thresholds
+from goldseed.fixtures.material import ShapeChoice
 from goldseed.fixtures.own import GOLD_FOLDER, task_of
 from goldseed.fixtures.solver_images import for_solver, require_plane
 from goldseed.fixtures.taskfile import VERSION, TaskFile
+from goldseed.fixtures.unmarked import unmarked_objects
 from goldseed.gold import formats
-from goldseed.gold.errors import InputError
+from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
+from goldseed.gold.items import Gold
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Record
+from goldseed.gold.source import Source
 from goldseed.workflows.downloading import local_file
+from goldseed.workflows.error_profiles import profile_against, with_ids_of
+from goldseed.workflows.gaps import likely_gaps, write_gaps
+
+_PREDICTIONS = "predictions"
+_IMAGES_SEARCHED = 12
+"""For objects that the gold lacks."""
 
 
-class Created(Record, frozen=True):
+class Created(Record, frozen=True, omit_defaults=False):
     task: str
     platform: str
     folder: str
     images: int
     shapes: int
     flaws: int
+    minutes: int | None = None
+    """A rough guess at a person's time. None for a task that is `like` a built-in one."""
+    incomplete: bool = False
+    gaps: int = 0
+    """How many likely gaps in the gold are listed in the task's folder `gaps`."""
 
 
 def new_task(
@@ -44,48 +63,137 @@ def new_task(
     guide: Path | None = None,
     labels: Mapping[str, str] | None = None,
     cut_out: str = "",
-    shape: Literal["box"] | None = None,
+    shape: ShapeChoice = None,
     mpp: float | None = None,
     reading: ReadOptions = DEFAULT_OPTIONS,
+    juniors: Sequence[Path] = (),
+    predictions: Path | None = None,
+    follow: Path | None = None,
+    difficulty: Difficulty = "medium",
+    flaws: int | dict[str, int] | None = None,
+    sample: int | None = None,
+    incomplete: bool | None = None,
 ) -> Created:
     """Write `tasks/NAME/`: a task of one kind on one platform, or one that is `like` a built-in task.
 
-    The gold, from a path or a live project's address, is copied in with `labels` renamed. The images stay
-    where they are. The recipe is tried first, so gold that cannot support it leaves nothing behind.
+    The gold, from a path or a live project's address, is copied in with `labels` renamed, and so is real
+    work. The images stay where they are. Simulated work can `follow` the errors of a real file. Unless
+    `incomplete` says so or not, the images are searched for objects that the gold lacks.
+    The recipe is tried first, so gold that cannot support it leaves nothing behind.
     """
     folder = folders.tasks / name
     _require_new(name, folders.tasks)
     if bool(like) == bool(kind) or (kind and not platform):
         raise InputError("a task needs a recipe", "Give --kind with --platform, or else --like TASK.")
-    like = like and catalogue.built_in_id(like, platform or None)
-    guide_name = f"guide{guide.suffix.lower()}" if guide else ""
-    guide_content = read_bytes(guide) if guide else b""
-    places = tuple(_from(folder, place) for place in images)
-    spec = TaskFile(VERSION, kind, "" if like else platform, like, images=places, mpp=mpp, shape=shape)
-    spec = spec.but(reading=ReadOptions(encoding=reading.encoding, plane=reading.plane))
+    if like and (
+        juniors or predictions or follow or incomplete or flaws is not None or difficulty != "medium"
+    ):
+        raise InputError("--like keeps the built-in task's own flaws and thresholds", "Use --kind instead.")
+    if flaws is not None and kind in ("draw", "classify"):
+        raise InputError(f"{kind} has no flaws", "Leave out --flaws. --sample makes a task shorter.")
+    documents = {f"guide{guide.suffix.lower()}": read_bytes(guide)} if guide else {}
 
     opened = material.open_images(images, mpp, reading.chosen_plane)
     require_plane(opened.values(), reading.chosen_plane)
+    items = [image.item(item) for item, image in opened.items()]
     with local_file(gold) as file:
-        drawn = material.read_gold(file, [image.item(item) for item, image in opened.items()], reading)
+        drawn = material.read_gold(file, items, reading.but(skip_missing=True))
+
+        def real(path: Path) -> Gold:
+            return read_work(path, items, with_ids_of(file, reading), labels or {})
+
+        given = GivenWork(tuple(map(real, juniors)), real(predictions) if predictions else None)
+        followed = real(follow) if follow else None
     drawn = material.relabelled(formats.cut_out(drawn, cut_out) if cut_out else drawn, labels or {})
+
+    spec = TaskFile(
+        VERSION, kind, "" if like else platform, like and catalogue.built_in_id(like, platform or None),
+        images=tuple(_from(folder, place) for place in images), guide=next(iter(documents), ""), mpp=mpp,
+        shape=shape, flaws=flaws, difficulty=difficulty, predictions=_PREDICTIONS if predictions else "",
+        juniors=tuple(f"juniors/{number + 1}" for number in range(len(juniors))),
+        thresholds=Thresholds(point_radius=_point_radius(drawn) if kind and shape == "point" else None),
+        reading=ReadOptions(encoding=reading.encoding, plane=reading.plane),
+    )  # fmt: skip
+    if followed:
+        spec = spec.but(profile=profile_against(material.shaped(drawn, shape), followed, spec.settings))
+    drawn = _on_items(drawn, _chosen_items(drawn, given.juniors, sample))
+    if len(drawn.items) < len(items):
+        spec = spec.but(only=tuple(drawn.shapes))
+    gaps, sign = _search_for_gaps(Source(drawn, opened), given, with_pixels=incomplete is None)
+    if sign and incomplete is None:
+        if like:
+            warn(f"the gold may be incomplete: {sign}. {like} charges for marking those; a --kind need not")
+        else:
+            warn(f"the gold is taken to be incomplete: {sign}. If it is complete, give --complete")
+    spec = spec.but(incomplete=bool(kind and sign) if incomplete is None else incomplete)
+
     task = task_of(name, spec, folder)
     task.require_needs(drawn, file.name)
-    source = material.source_of(opened, drawn, task.needs, boxes=shape == "box")
-    source = dataclasses.replace(source, documents={guide_name: guide_content} if guide else {})
     context = context_for(task, platform or None)
-    exercise = task.recipe(for_solver(source, context.platform, measured=bool(like)), context)
+    spec = spec.but(salt=context.keyed_on(drawn).gold_digest)
+    source = dataclasses.replace(material.source_of(opened, drawn, task.needs, shape), documents=documents)
+    source = for_solver(source, context.platform, measured=bool(like))
+    exercise = task_of(name, spec, folder, given).recipe(source, context)
+    counts = len(drawn.items), len(drawn.all_shapes()), len(exercise.flaws)
+    if given.real and flaws is None and 10 * len(exercise.flaws) < len(drawn.all_shapes()):
+        warn(f"only {len(exercise.flaws)} of the real errors are beyond doubt; --flaws N adds planted ones")
 
     with atomic_folder(folder, replace=False) as fresh:
         fresh.chmod(0o700)
-        (fresh / GOLD_FOLDER).mkdir(mode=0o700)
-        formats.write(swapped.with_original_digests(drawn, file), fresh / GOLD_FOLDER, "geojson")
-        if guide:
-            write_atomic(fresh / guide_name, guide_content)
-        write_atomic(fresh / catalogue.TASK_FILE, spec.but(guide=guide_name).text())
+        _write_shapes(swapped.with_original_digests(drawn, file), fresh / GOLD_FOLDER)
+        for place, work in zip((*spec.juniors, _PREDICTIONS), given.real, strict=False):
+            _write_shapes(_on_items(work, drawn.shapes), fresh / place)
+        for document, content in documents.items():
+            write_atomic(fresh / document, content)
+        write_gaps(gaps, fresh)
+        write_atomic(fresh / catalogue.TASK_FILE, spec.text())
     return Created(
-        name, context.platform.name, str(folder), len(opened), len(drawn.all_shapes()), len(exercise.flaws)
-    )
+        name, context.platform.name, str(folder), *counts,
+        minutes_to_solve(exercise) if kind else None, bool(spec.incomplete), len(gaps.all_shapes()),
+    )  # fmt: skip
+
+
+def _chosen_items(gold: Gold, juniors: Sequence[Gold], sample: int | None) -> Collection[str]:
+    """The images that every junior worked on, or a sample of them."""
+    done = {name for name in gold.shapes if all(name in work.shapes for work in juniors)}
+    if not done:
+        raise InputError(
+            "the gold and the juniors have no image in common", "Check that they name the same images."
+        )
+    if len(done) < len(gold.items):
+        undone = truncated_list(sorted(set(gold.shapes) - done))
+        warn(f"not every junior worked on {undone}, which are left out")
+    if sample is not None and sample < 1:
+        raise InputError("--sample must be 1 or more")
+    return sampling.covering(_on_items(gold, done), sample) if sample else done
+
+
+def _on_items(gold: Gold, names: Collection[str]) -> Gold:
+    items = tuple(item for item in gold.items if item.name in names)
+    return gold.but(items=items, shapes={item.name: gold.shapes[item.name] for item in items})
+
+
+def _point_radius(gold: Gold) -> float | None:
+    """Outlines say how large the objects are, which their points no longer do."""
+    areas = [area for area in gold.with_role("class").all_shapes().areas.tolist() if area]
+    return max(3.0, round(0.35 * median(areas) ** 0.5, 1)) if areas else None
+
+
+def _search_for_gaps(source: Source, given: GivenWork, *, with_pixels: bool) -> tuple[Gold, str]:
+    """The likely gaps in the gold and, if they are many, what shows that."""
+    opinions = [work.shapes for work in given.real]
+    if with_pixels and (unmarked := unmarked_objects(source, _IMAGES_SEARCHED)).is_noticeable:
+        sign = f"{unmarked.count} places with no shape look like the {unmarked.marked:,} objects near them"
+        return likely_gaps(source.gold, opinions, unmarked.shapes), sign
+    gaps = likely_gaps(source.gold, opinions, {})
+    if (count := len(gaps.all_shapes())) >= max(3, MANY_GAPS * len(source.gold.all_shapes())):
+        return gaps, f"the real work is sure of {count:,} objects that it lacks"
+    return gaps, ""
+
+
+def _write_shapes(gold: Gold, folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True)
+    formats.write(gold, folder, "geojson")
 
 
 def _require_new(name: str, tasks: Path) -> None:
