@@ -1,5 +1,6 @@
 """Run notebooks and store their outputs: `python notebooks/refresh.py [NOTEBOOK...]`, by default all."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -24,5 +25,6 @@ def executed(path):
 
 
 if __name__ == "__main__":
+    os.environ["GOLDSEED_SEED"] = "0" * 16  # the public seed, as stored outputs show answers
     for path in sys.argv[1:] or sorted(FOLDER.glob("*.ipynb")):
         nbformat.write(executed(path), path)

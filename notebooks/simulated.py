@@ -42,10 +42,10 @@ class Solver:
         left, top, right, bottom = truth.bounds
         return truth.shifted(*rng.normal(0, self.hand, 2) * (right - left, bottom - top))
 
-    def attempt(self, task, truth, folders):
+    def attempt(self, task, truth, folders, unproven=False):
         """Push a task of the platform `files` under this solver's name, do it, and grade it."""
         folders = folders.but(instance=self.name)
-        work = Path(workflows.push(task, "files", folders, reset=True).work)
+        work = Path(workflows.push(task, "files", folders, reset=True, unproven=unproven).work)
         rng = np.random.default_rng(zlib.crc32(f"{self.name} {task}".encode()))
         for item, objects in truth.with_role("class").sheets():
             given = gold.read(work / "input" / f"{item.stem}.geojson").all_shapes()

@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from goldseed import workflows
 from goldseed.gold import Gold, Item, Shape, formats
+from goldseed.seeders.desktop import AsapSeeder
 from tests.material import blob, write_material
 
 GIVEN = "work/input/field 0.xml"
@@ -29,19 +31,6 @@ def user(tmp_path, monkeypatch):
         return tmp_path / name / "goldseed/seed"
 
     return become
-
-
-@pytest.fixture
-def proofs(request, monkeypatch):
-    """Pushes prove for real. Lists the draw of each proof that they run."""
-    draws, real = [], request.getfixturevalue("proof_before_push")
-
-    def counted(task, context, *more):
-        draws.append(context.draw)
-        return real(task, context, *more)
-
-    monkeypatch.setattr("goldseed.workflows.handout.proof_failures", counted)
-    return draws
 
 
 def test_each_user_has_a_private_seed_that_a_team_can_share(seed, user, monkeypatch):
@@ -120,14 +109,17 @@ def test_a_grade_that_is_no_real_score_says_so_everywhere(seed, mine, option, ca
     assert seed.json("grade --from", row["capture"], status=(0, 1))["caveats"] == [caveat]
 
 
-def test_a_build_is_proven_once_for_all_its_instances(seed, mine, proofs):
+def test_a_build_is_proven_once_for_all_its_instances(seed, mine, monkeypatch):
+    proofs = []
+    monkeypatch.setattr(
+        "goldseed.workflows.handout.proof_failures", lambda *inputs: proofs.append(inputs) or ()
+    )
     seed("asap --task mine")
-    ran = list(proofs)
     for line in ("asap --reset", "asap --instance b", "export --to harbor"):
         seed(f"{line} --task mine")
-    assert proofs == ran != []
+    assert len(proofs) == 1
     seed("asap --task mine --seed 4")
-    assert len(proofs) > len(ran)
+    assert len(proofs) == 2
 
 
 def test_an_unlucky_seed_is_drawn_again_repeatably(seed, mine, monkeypatch):
@@ -169,7 +161,8 @@ def write_grid(count, radius, label_of):
     formats.write(Gold.of([(Item("grid.png", side, side), shapes)]), "grid.geojson", "geojson")
 
 
-def test_one_class_for_all_never_passes_a_task_that_was_pushed(seed, proofs):
+def test_one_class_for_all_never_passes_a_task_that_was_pushed(seed, monkeypatch, proof_before_push):
+    monkeypatch.setattr("goldseed.workflows.handout.proof_failures", proof_before_push)
     write_grid(84, 12, lambda index: "rare" if index in (5, 50) else "common")
     made = seed("new t --kind classify --platform files --images grid.png --gold grid.geojson", status=(0, 2))
     if made.exit_code or seed("files --task t", status=(0, 1)).exit_code:
@@ -185,6 +178,17 @@ def test_flawed_outlines_of_small_nuclei_read_back_from_asap(seed):
     write_grid(400, 4, lambda index: "nucleus")
     seed("new t --kind fix --platform asap --images grid.png --gold grid.geojson")
     assert seed.json("asap --task t")["pushed"]
+
+
+def test_a_shape_that_would_not_read_back_fails_the_offline_proof(seed, mine, monkeypatch):
+    real = AsapSeeder._file
+
+    def lossy(self, project, item, shapes, pattern):
+        return real(self, project, item, shapes.shifted(0.1, 0), pattern)
+
+    monkeypatch.setattr(AsapSeeder, "_file", lossy)
+    failed = [trial.name for trial in workflows.prove("mine", audit=False).trials if not trial.ok]
+    assert "read back: start" in failed
 
 
 def test_swapped_images_are_refused_until_they_are_accepted(seed, tmp_path):

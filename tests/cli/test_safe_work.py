@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from goldseed import workflows
+from goldseed.fixtures.build import Build
 from goldseed.gold import formats
+from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.workfolder import WorkFolder
 from tests.material import write_material
 
@@ -70,6 +72,14 @@ def test_work_is_graded_and_shown_on_the_images_that_it_was_given(seed, drawn, m
     seed("grade --task t --report page.html")
     assert (seen[0] / "input/field 0.jpg").read_bytes() == given
     assert "data:image" in Path("page.html").read_text()
+
+
+def test_a_seeder_that_acts_in_mid_task_sees_the_build_that_was_pushed(seed, mine):
+    seed("asap --task mine --seed 7")
+    pushed = Build.find("mine", workflows.Folders()).start
+    seed("build --task mine --update")
+    place = Deployment.as_pushed("mine", "asap", workflows.Folders(), workflows.Options())
+    assert place.seeder.target.start() == pushed != Build.find("mine", workflows.Folders()).start
 
 
 def lose_hidden_files(work):
@@ -255,3 +265,9 @@ def test_two_answers_that_differ_are_both_named(seed, drawn):
     ANSWER.rename(ANSWER.with_name("field 0.jpg.json"))
     reason = seed.json("grade --task t", status=1)["checks"][0]["reason"]
     assert "output/Field 0.jpg.json and output/field 0.jpg.json" in reason
+
+
+def test_nothing_says_to_install_goldseed_by_its_bare_name():
+    root = Path(__file__).parents[2]
+    files = [root / "README.md", *root.glob("docs/*.md"), *root.glob("[!.t]*/**/*.py")]
+    assert not [file for file in files if "install 'goldseed" in file.read_text().replace('"', "'")]
