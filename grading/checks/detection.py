@@ -13,14 +13,14 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.shapes import NO_SHAPES, Shape, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.areas import areas_of
-from goldseed.grading.check import Evidence, Finding
+from goldseed.grading.check import TWICE, Evidence, Finding
 from goldseed.grading.checks.base import ShapeCheck, ShapeMetricCheck
 from goldseed.grading.checks.verdicts import verdicts
 from goldseed.grading.comparison import ShapeComparison, duplicate, each_shape, without
-from goldseed.grading.credit import Scale, itemised, no_faults
+from goldseed.grading.credit import Scale, itemised, no_faults, reaches
 from goldseed.grading.detection import average_precision
 from goldseed.grading.matching import Pairs, assign, candidates
-from goldseed.grading.metrics import ShapesByItem, Tally, count
+from goldseed.grading.metrics import ShapesByItem, Tally, count, covered
 from goldseed.grading.misses import Miss, miss_at
 
 
@@ -45,6 +45,27 @@ class Recall(ShapeMetricCheck, frozen=True, kw_only=True):
             miss for miss in comparison.misses() if miss.yours or (miss.item, miss.subject.id) in judged
         )
         return self.scale.finding(min(recalls), words, misses, earned=earned)
+
+
+class RegionsCovered(ShapeMetricCheck, frozen=True, kw_only=True):
+    """The share of the regions that are mostly covered, however the solver divided its shapes."""
+
+    least: float = 0.5
+    """The share of a region's area that must be covered."""
+
+    def judge(self, found: ShapesByItem) -> Finding:
+        drawn = {item: covered(found.get(item, NO_SHAPES)) for item in self.gold}
+        misses = []
+        for (item, _), region in self.judged.items():
+            part = region.geometry.intersection(drawn[item]).area / region.geometry.area
+            if not reaches(part, self.least):
+                why = f"You covered {part:.0%} of this region, and {self.least:.0%} is needed."
+                misses.append(miss_at(item, None, region, "missed", why))
+        return itemised("regions covered", len(self.judged), misses, scale=self.scale)
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        """An area that is drawn twice is the same area, so that is no trick here."""
+        return {name: state for name, state in self.answer.tricks(solved).items() if name != TWICE}
 
 
 class Precision(ShapeMetricCheck, frozen=True, kw_only=True):

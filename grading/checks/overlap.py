@@ -52,6 +52,8 @@ class Overlap(AreaCheck, frozen=True, kw_only=True):
 
     by: Literal["IoU", "Dice", "precision"] = "IoU"
     each: bool = False
+    per_item: bool = False
+    """Whether each item earns for itself, so that one left blank takes nothing from the others."""
 
     def overlap(self, yours: Geometry, right: Geometry) -> float:
         shared, both = yours.intersection(right).area, yours.area + right.area
@@ -80,8 +82,13 @@ class Overlap(AreaCheck, frozen=True, kw_only=True):
 
         if self.each:
             earned = float(np.minimum(values, self.scale.full).mean())
-            return self.scale.finding(min(values), f"lowest {self.by}", misses(), earned=earned)
-        return self.scale.finding(float(np.mean(values)), "mean " * (len(values) > 1) + self.by, misses())
+            finding = self.scale.finding(min(values), f"lowest {self.by}", misses(), earned=earned)
+        else:
+            words = "mean " * (len(values) > 1) + self.by
+            finding = self.scale.finding(float(np.mean(values)), words, misses())
+        if self.per_item:
+            return finding.but(credit=sum(map(self.scale.credit, values)) / len(values))
+        return finding
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         part = 0.7 * self.scale.threshold

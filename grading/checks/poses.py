@@ -84,7 +84,7 @@ class JointsPlaced(PoseCheck, frozen=True, kw_only=True):
 
 
 class MeanOks(PoseCheck, frozen=True, kw_only=True):
-    """The mean OKS over all the people."""
+    """The mean OKS over all the people. Unless it is all or nothing, each person earns separately."""
 
     def judge(self, found: ShapesByItem) -> Finding:
         pairs = []
@@ -92,7 +92,11 @@ class MeanOks(PoseCheck, frozen=True, kw_only=True):
             area = float(right.attributes.get(AREA, 0)) or None
             pairs.append(ShapePair(item, yours, right, oks(yours, right, area)))
         misses = (joints_off(pair) for pair in pairs if not self.scale.passes(pair.quality))
-        return self.scale.finding(sum(pair.quality for pair in pairs) / count(self.gold), "mean OKS", misses)
+        qualities, people = [pair.quality for pair in pairs], count(self.gold)
+        finding = self.scale.finding(sum(qualities) / people, "mean OKS", misses)
+        if self.scale.all_or_nothing:
+            return finding
+        return finding.but(credit=sum(map(self.scale.credit, qualities)) / people)
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         return [shape.shifted(0.06 * float(np.ptp(shape.points[:, 1])), 0)]
