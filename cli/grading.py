@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from goldseed.cli import options as o
+from goldseed.cli import teams
 from goldseed.cli.printing import figure, named, running, say, table
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def grade(
     platform: o.Platform = None,
     url: o.Url = None,
     instance: o.Instance = "",
+    roster: teams.Roster = None,
     out: o.Out = o.OUT,
     work: o.Work = None,
     json: o.Json = False,
@@ -53,13 +55,22 @@ def grade(
         from goldseed.workflows.overwriting import require_replaceable
 
         folders, saved = o.folders(out, work, instance), [*(captures or ()), *(more or ())]
+        if roster:
+            if saved or saved_by:
+                raise InputError("a roster is graded live", "Leave out --from and --saved-by.")
+            results = teams.grade(
+                run, teams.only_task(task, all), roster, folders, o.placing(url), platform=platform,
+                access_log=access_log, csv=csv, report=report, force=force,
+            )  # fmt: skip
+            run.fail(max(_STATUS[result.outcome] for result in results))
+            return
         if saved:
             attempts = batch_grading.saved_attempts(saved, folders, task or (), platform)
         else:
             pushed = o.attempts(task, all, folders, platform)
             attempts = [batch_grading.Attempt(name, own, platform) for name, own in pushed]
         if report and len(attempts) != 1:
-            raise InputError("a report is of one attempt", "Give one --task, or one capture.")
+            raise InputError("a report is of one attempt", "Give one --task, one capture, or a --roster.")
         if report:
             require_replaceable(report, force=force)
         options = o.placing(url).but(saved_by=saved_by)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from goldseed.cli import options as o
+from goldseed.cli import teams
 from goldseed.cli.exercises import every_task
 from goldseed.cli.printing import named, running, say, table
 
@@ -48,12 +49,15 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
         share: o.Share = None,
         root: Annotated[str | None, Option(help="QuPath: the solver's folder on their machine.")] = None,
         instance: o.Instance = "",
+        roster: teams.Roster = None,
         out: o.Out = o.OUT,
         work: o.Work = None,
         json: o.Json = False,
     ) -> None:
         with running(json) as run:
             from goldseed.workflows import push
+            from goldseed.workflows.teams.pushing import push_team
+            from goldseed.workflows.teams.roster import read_roster
 
             def job(name: str) -> Pushed:
                 return push(
@@ -65,13 +69,24 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
             names = o.chosen(task, all, lambda: every_task(platform), work)
             nothing = dict.fromkeys(("url", "login", "instruction", "work", "archive"))
             failed: dict[str, object] = {"pushed": False, "changes": 0, **nothing}
-            run.each(names, job, _print_pushed, as_list=all or len(names) > 1, failed=failed)
+            if roster is None:
+                run.each(names, job, _print_pushed, as_list=all or len(names) > 1, failed=failed)
+                return
+            folders = o.folders(out, work, instance)
+            outcomes = push_team(
+                teams.only_task(task, all), platform, read_roster(roster), folders, state=state, reset=reset,
+                dry_run=dry_run, unproven=unproven, seed=seed, options=o.placing(url, share, root),
+                progress=run.progress,
+            )  # fmt: skip
+            pushed = run.report(outcomes, _print_headline, as_list=True, failed=failed)
+            if pushed and not (dry_run or json):
+                teams.print_handouts(pushed[0].task, folders)
 
     command.__doc__ = f"{summary}\n\nExample: `seed {platform} --task {example}`"
     return command
 
 
-def _print_pushed(result: Pushed) -> None:
+def _print_headline(result: Pushed) -> None:
     if result.pushed:
         details = ", ".join([f"{result.changes:,} changes", *result.caveats])
         say(f"Seeded {named(result)} into {result.platform} ({details}).")
@@ -79,6 +94,10 @@ def _print_pushed(result: Pushed) -> None:
         say(f"{named(result)}: nothing was pushed.")
     else:
         say(f"{named(result)}: a dry run. A push would make up to {result.changes:,} changes.")
+
+
+def _print_pushed(result: Pushed) -> None:
+    _print_headline(result)
     facts = {
         "Address": result.url, "Login": result.login, "Password": result.password, "Backup": result.archive,
         "Instruction": result.instruction, "Folder": result.work,
@@ -115,6 +134,7 @@ def clean(
     platform: o.Platform = None,
     url: o.Url = None,
     instance: o.Instance = "",
+    roster: teams.Roster = None,
     out: o.Out = o.OUT,
     work: o.Work = None,
     json: o.Json = False,
@@ -133,8 +153,11 @@ def clean(
             )
 
         pushed = o.attempts(task, all, o.folders(out, work, instance), platform)
+        if roster:
+            team = teams.instances(roster, o.folders(out, work, instance))
+            pushed = [(teams.only_task(task, all), own) for own in team]
         attempts = {own.attempt(name): own for name, own in pushed}
-        run.each(list(attempts), job, _print_cleaned, as_list=all or len(attempts) > 1)
+        run.each(list(attempts), job, _print_cleaned, as_list=all or bool(roster) or len(attempts) > 1)
 
 
 def _print_cleaned(cleaned: Cleaned) -> None:

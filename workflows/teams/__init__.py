@@ -1,0 +1,1 @@
+"""Examining a team: an instance and a draw for each person on a roster, and their results together."""
