@@ -8,6 +8,7 @@ from typing import Literal, get_args, get_origin
 import typer
 
 from goldseed.cli.app import app
+from goldseed.fixtures.baselines import Baselines, shipped
 from goldseed.fixtures.catalogue import built_in, built_in_ids
 from goldseed.gold.files import write_atomic
 from goldseed.gold.platforms import PLATFORMS
@@ -25,13 +26,15 @@ def catalogue():
     yield "# Tasks"
     yield (
         "`seed show TASK` prints a task's instruction and rubric. One that lists the gold it needs also "
-        "runs on [your own images](your-own-tasks.md), with `seed new --like`."
+        "runs on [your own images](your-own-tasks.md), with `seed new --like`. The four scores are its "
+        "[baselines](scoring.md#baselines)."
     )
     tasks = [built_in(name) for name in built_in_ids()]
     for family, title in FAMILIES.items():
         yield f"## {title}"
         own = [task for task in tasks if task.id.startswith(family)]
-        yield table(["Task", "Title", "Platform", "Needs, on other images"], map(task_row, own))
+        scores = map(str.capitalize, Baselines().as_text())
+        yield table(["Task", "Title", "Platform", *scores, "Needs, on other images"], map(task_row, own))
     yield "## Departures from the specification"
     yield 'These make a task\'s grades "adapted".'
     rulings = {}
@@ -43,7 +46,8 @@ def catalogue():
 
 def task_row(task):
     platforms = ", ".join(PLATFORMS[name].title for name in task.platforms)
-    return [task.id, task.title, platforms, "; ".join(map(str, task.needs))]
+    scores = shipped()[task.id].baselines.as_text().values()
+    return [task.id, task.title, platforms, *scores, "; ".join(map(str, task.needs))]
 
 
 def reference():

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from goldseed.fixtures import baselines
 from goldseed.fixtures import build as building
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import all_ids, find_task
+from goldseed.fixtures.task import Context, Task
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.shapes import Record
+from goldseed.gold.source import Progress, silent
 
 
 class Listed(Record, frozen=True):
@@ -30,6 +33,7 @@ class Description(Listed, frozen=True):
     rubric: tuple[RubricLine, ...]
     rulings: tuple[str, ...]
     demands: tuple[str, ...]
+    baselines: baselines.Baselines
 
 
 def list_tasks(folders: Folders = Folders()) -> list[Listed]:
@@ -45,21 +49,28 @@ def list_tasks(folders: Folders = Folders()) -> list[Listed]:
     return listed
 
 
-def describe(name: str, folders: Folders = Folders(), *, platform: str | None = None) -> Description:
+def describe(
+    name: str, folders: Folders = Folders(), *, platform: str | None = None, progress: Progress = silent
+) -> Description:
     task = find_task(name, folders.tasks, platform)
     context = building.context_as_built(task, folders, platform)
     exercise = task.compose(context)[1]
     rubric = building.key_of(task, exercise).rubric
-    parts = tuple(
-        RubricLine(
-            one.name,
-            rubric.weight(one),
-            "gate" if one.gate else "guard" if one.guard else "progress",
-            one.required,
-        )
-        for one in rubric.checks
-    )
+    parts = []
+    for check in rubric.checks:
+        role = "gate" if check.gate else "guard" if check.guard else "progress"
+        parts.append(RubricLine(check.name, rubric.weight(check), role, check.required))
     return Description(
         task.id, context.platform.name, task.title, task.platforms, exercise.instruction.strip(),
-        tuple(map(str, task.needs)), parts, task.rulings, rubric.not_checked,
+        tuple(map(str, task.needs)), tuple(parts), task.rulings, rubric.not_checked,
+        baselines_for(task, context, folders, progress),
     )  # fmt: skip
+
+
+def baselines_for(task: Task, context: Context, folders: Folders, progress: Progress) -> baselines.Baselines:
+    """Those of a task that has not been proven as it stands are measured now."""
+    if known := baselines.known(task, context, folders):
+        return known
+    from goldseed.workflows.proving import measure_baselines  # it imports the task's seeder
+
+    return measure_baselines(task, context, folders, progress)

@@ -13,6 +13,7 @@ from goldseed.fixtures.own import find_task
 from goldseed.gold.display.figures import data_uri
 from goldseed.gold.files import write_atomic
 from goldseed.gold.source import Progress, silent
+from goldseed.workflows.describing import baselines_for
 from goldseed.workflows.preview.views import Views
 
 __all__ = ["markdown_html", "preview"]
@@ -37,6 +38,7 @@ def preview(
         context=context,
         instruction=markdown_html(exercise.instruction),
         rubric=key_of(task, exercise).rubric,
+        baselines=baselines_for(task, context, folders, progress).as_text(),
         views=Views(source, exercise),
         documents=list(_documents(documents)),
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from goldseed.fixtures import baselines
 from goldseed.fixtures.build import context_as_built
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
@@ -22,7 +23,7 @@ from goldseed.workflows.proving.results import Proof, Trial, baselines_of, faili
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade, last_placement
 
-__all__ = ["OfflineRun", "Proof", "Trial", "prove", "prove_offline"]
+__all__ = ["OfflineRun", "Proof", "Trial", "measure_baselines", "prove", "prove_offline"]
 
 
 def prove(
@@ -58,6 +59,19 @@ def prove_offline(task: Task, context: Context, folders: Folders, progress: Prog
     return _offline(task, context, folders, progress, audit=True)[1]
 
 
+def measure_baselines(
+    task: Task, context: Context, folders: Folders, progress: Progress = silent
+) -> baselines.Baselines:
+    """Only the trials that baselines come from. They are kept, as those of a whole proof are."""
+    sample = leaks.Plantings(task, leaks.Variant(context, *task.compose(context)), progress)
+    run = OfflineRun(task, context, sample.first)
+    trials = list(run.trials())
+    if trials[0].ok:
+        trials += _skill_trials(run, sample, progress, blind=True)
+    baselines.keep(measured := baselines_of(trials), task, context, folders)
+    return measured
+
+
 def _offline(
     task: Task, context: Context, folders: Folders, progress: Progress, *, audit: bool
 ) -> tuple[leaks.Variant, Proof]:
@@ -74,6 +88,8 @@ def _offline(
     proof = Proof(
         task.id, context.platform.name, ok, solved.score, start.score, tuple(trials), baselines_of(trials)
     )
+    if audit:
+        baselines.keep(proof.baselines, task, context, folders)
     return run.variant, proof
 
 

@@ -72,7 +72,7 @@ def _best_band(colours: Floats, wanted: Mask, *, open_ended: bool = False) -> _B
 def _within(ordered: Floats, lows: Floats, highs: Floats) -> Floats:
     """How many values lie between each low, by row, and each high, by column."""
     counts = np.searchsorted(ordered, highs, "right") - np.searchsorted(ordered, lows)[:, None]
-    return np.maximum(counts, 0.0)
+    return np.asarray(counts.clip(0), dtype=float)
 
 
 def _sorted_by_colour(run: OfflineRun, examples: list[Example]) -> dict[Place, Shapes]:
@@ -115,8 +115,8 @@ def _mean_colour(pixels: Pixels, shape: Shape) -> Floats:
 def _segmented(pixels: Pixels, right: list[Shape]) -> Iterator[Shape]:
     """For each class, the regions of the blurred overview that its best threshold gives."""
     overview = np.pad(pixels.overview(_OVERVIEW), [(_BLUR // 2,) * 2] * 2 + [(0, 0)], mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(overview, (_BLUR, _BLUR), axis=(0, 1))
-    colours = windows.mean(axis=(-2, -1)) @ _CHANNELS
+    windows = np.lib.stride_tricks.sliding_window_view(overview, (_BLUR, _BLUR, 1))
+    colours = windows.mean(axis=(-3, -2, -1)) @ _CHANNELS
     height, width = colours.shape[:2]
     downsample = pixels.width / width
     free = np.ones((height, width), dtype=bool)

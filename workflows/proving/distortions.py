@@ -54,9 +54,8 @@ def with_edges_moved(shape: Shape, shares: ArrayLike) -> Shape:
 def cut_to(shape: Shape, share: float) -> Shape:
     """The left part of an outline, with that share of its area."""
     left, top, right, bottom = shape.geometry.bounds
-    parts = shapely.intersection(
-        shape.geometry, shapely.box(left, top, np.linspace(left, right, 17)[1:], bottom)
-    )
+    windows = geo.boxes([(left, top, cut, bottom) for cut in np.linspace(left, right, 17)[1:]])
+    parts = shapely.intersection(windows, shape.geometry)
     nearest = np.abs(shapely.area(parts) - share * shape.geometry.area).argmin()
     return jitter.recast(shape, geo.areal(parts[nearest]))
 

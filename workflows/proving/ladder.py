@@ -76,7 +76,9 @@ class Ladder:
     def slips(self) -> Iterator[Trial]:
         """A careful person misses one object in fifty, and the misses may lie together."""
         steps = [step for step in self.steps if step.drawn and not step.flaw]
-        if _SLIPS * len(steps) < 1 or self.allowance.undone < _SLIPS or not self.generated:
+        if _SLIPS * len(steps) < 1 or self.allowance.undone < _SLIPS:
+            return
+        if not self.generated or self.run.task.skill == "set-up":
             return
         missed = round(_SLIPS * len(steps))
         centres = np.array([step.drawn[0].geometry.centroid.coords[0] for step in steps])
@@ -165,16 +167,17 @@ class Ladder:
                 yield self._undone(name, self._graded(self.work.leaving(left)), len(left) / len(self.steps))
 
     def flaws_left(self) -> Iterator[Trial]:
-        """Each planted flaw in turn or, of many, some of every type."""
+        """Each planted flaw in turn or, of many, one of every type."""
+        must_fail = 1 / len(self.steps) > self.allowance.undone
         seen = Counter[str]()
         turns = []
         for step in self.steps:
-            if step.flaw:
+            if step.flaw and (must_fail or not seen[step.flaw.type]):
                 seen[step.flaw.type] += 1
                 turns.append((seen[step.flaw.type], step.flaw.type, step))
         for number, flaw_type, step in sorted(turns, key=lambda turn: turn[:2])[:_MOST_FLAWS]:
             name, result = f"flaw left: {flaw_type} {number}", self._graded(self.work.leaving([step]))
-            if 1 / len(self.steps) > self.allowance.undone:
+            if must_fail:
                 yield failing_trial(name, result)
             else:
                 yield trial_of(name, "less than 1.00", result, result.score is not None and result.score < 1)

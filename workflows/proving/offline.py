@@ -34,6 +34,7 @@ class OfflineRun:
     """A task's exercise with no application: attempts go through its file format and are graded."""
 
     def __init__(self, task: Task, context: Context, composed: Variant | None = None) -> None:
+        self.task = task
         self.variant = composed or Variant(context, *task.compose(context))
         self.context, self.source, self.exercise = context, self.variant.source, self.variant.exercise
         key = key_of(task, self.exercise)

@@ -127,7 +127,7 @@ class Work:
     def leaving(self, undone: Iterable[Step]) -> dict[Place, Shapes]:
         """The finished work, but for some steps."""
         gone: set[int] = set()
-        back = defaultdict(list)
+        back: dict[Place, list[Shape]] = defaultdict(list)
         for step in undone:
             gone.update(map(id, step.added))
             back[step.place] += step.removed

@@ -42,6 +42,8 @@ Solver: TypeAlias = Callable[[int], Grade]
 
 
 def blind_trials(run: OfflineRun, plantings: Plantings, progress: Progress) -> Iterator[Trial]:
+    if any(item.media == "video" for item in run.source.gold.items):
+        return  # none of them can edit tracks
     solvers = BlindSolvers(run, plantings)
     groups = (solvers.learning, solvers.moving_everything, solvers.copying, solvers.guessing)
     for done, group in enumerate(groups):
@@ -86,6 +88,8 @@ class BlindSolvers:
         """The best of some solvers on a few plantings and then, if it looks promising, on more."""
         enough = math.ceil(_ENOUGH_STEPS / max(1, len(self.works[0].steps)))
         few = self._available(_FEWEST if self.generated else min(_FEWEST, enough))
+        if len(solvers) == 1:  # with none to choose among, it can afford all that are ready
+            few = len(self.runs)
         tried = [(solver, [solver(number) for number in range(few)]) for solver in solvers]
         solver, results = max(tried, key=lambda pair: fmean(_scores(pair[1])))
         if binding and fmean(_scores(results)) > _PROMISING:

@@ -132,13 +132,14 @@ def examples_of(variant: Variant, work: Work) -> Iterator[Example]:
     """One for each item on which the task tells the solver to look for work."""
     exercise = variant.exercise
     verdict = wrong_in(exercise.flaws) if exercise.real_errors else exercise.verdicts()
-    authors, notes = {}, {}
+    authors: dict[int, str] = {}
+    notes: dict[str, list[shapely.Point]] = {}
     for project in variant.exercise.start.projects:
         for annotation in (*project.annotations, *project.predictions):
             authors |= {id(shape): annotation.author for shape in annotation.shapes}
         for issue in issues_of(project):
             spot = shapely.MultiPoint(np.reshape(issue.position, (-1, 2))).centroid
-            notes.setdefault(issue.item, list[shapely.Point]()).append(spot)
+            notes.setdefault(issue.item, []).append(spot)
     for place, shapes in work.given.items():
         wrong = [verdict(place.item, shape) for shape in shapes]
         if any(found is not None for found in wrong):

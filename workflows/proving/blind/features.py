@@ -67,6 +67,7 @@ class Layout:
 
     def __init__(self, shapes: Shapes, authors: Sequence[str], item: Item) -> None:
         self.shapes, self.authors, self.item = shapes, np.array(authors), item
+        self.notes = np.array([shape.name + str(shape.attributes or "") for shape in shapes])
         self.reach = reach_of(shapes)
         self.areas = footprints(shapes, self.reach)
         self.bounds: Floats = shapely.bounds(self.areas)
@@ -88,6 +89,8 @@ class Layout:
             "share covered": shared / areas[i],
             "share that it covers": shared / areas[j],
             "same annotator": (self.authors[i] == self.authors[j]).astype(float),
+            "same notes": (self.notes[i] == self.notes[j]).astype(float),
+            "both having notes": ((self.notes[i] != "") & (self.notes[j] != "")).astype(float),
         }
 
     def _compared(self, i: Indices, j: Indices) -> Columns:

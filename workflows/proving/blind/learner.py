@@ -38,7 +38,7 @@ class Learner:
         taken = np.array([[action == known for known in self._actions] for action in actions], dtype=float)
         columns, folds = _columns(examples), _folds(examples)
         features = np.column_stack(list(columns.values()))
-        self._chances, importance = held_out(features, taken, folds, taken.any(axis=1), rng)
+        self._chances, importance = held_out(features, taken, folds, taken.sum(axis=1) > 0, rng)
         self.clues = [list(columns)[index] for index in np.argsort(-importance, kind="stable")[:3]]
         """The features that told it most."""
         reshaped = np.array([action == RESHAPE for action in actions])
@@ -83,9 +83,9 @@ class Learner:
     def _action(self, row: int, style: str) -> Action:
         chances = self._chances[row]
         if style == STYLES[0]:
-            return self._actions[chances.argmax()]
+            return self._actions[int(chances.argmax())]
         if self._doubts[row] > 0 and self._doubts[row] >= self._doubt_needed[style]:
-            return self._actions[1 + chances[1:].argmax()]
+            return self._actions[1 + int(chances[1:].argmax())]
         return self._actions[0]
 
     def _chosen(self, number: int) -> list[tuple[int, bool]]:
