@@ -45,14 +45,15 @@ def show(
     out: o.Out = o.OUT,
     json: o.Json = False,
 ) -> None:
-    """Show a task's instruction, the gold that it needs, and its rubric.
+    """Show a task's instruction, the gold that it needs, its rubric and its baseline scores.
 
     Example: `seed show qa-T04`
     """
     with running(json) as run:
         from goldseed.workflows import describe
 
-        run.show(describe(task, o.folders(out), platform=platform), _print_description)
+        described = describe(task, o.folders(out), platform=platform, progress=run.progress)
+        run.show(described, _print_description)
 
 
 def _print_description(task: Description) -> None:
@@ -63,6 +64,8 @@ def _print_description(task: Description) -> None:
         for part in task.rubric
     )
     table((), rows, "  ")
+    say("\nBaseline scores")
+    table((), ((score, solver) for solver, score in task.baselines.as_text().items()), "  ")
     sections = {
         "Gold that it needs, on other images": task.needs,
         "Adapted from the specification": task.rulings,
