@@ -39,6 +39,7 @@ class ProblemKind(StrEnum):
     OVERLAP = "Exclusive classes overlap"
     OUTSIDE = "Outside the image"
     NO_CLASS = "No class"
+    UNSET = "Attribute not set"
     UNSETTLED = "Unsettled disagreement"
 
 
@@ -49,13 +50,37 @@ class Problem(NamedTuple):
     place: Bounds
 
 
+class Rules(NamedTuple):
+    """What the classes ask of their shapes."""
+
+    exclusive: frozenset[str]
+    required: dict[str, list[str]]
+    """By class: the attributes that need a value. A note may be empty, and a checkbox unticked."""
+
+    @classmethod
+    def of(cls, labels: Iterable[Label]) -> Rules:
+        exclusive, required = set(), {}
+        for label in labels:
+            if label.exclusive:
+                exclusive.add(label.name)
+            needed = [
+                a.name for a in label.attributes if a.type not in ("text", "checkbox") and a.default is None
+            ]
+            if needed:
+                required[label.name] = needed
+        return cls(frozenset(exclusive), required)
+
+    def unset(self, shape: Shape) -> list[str]:
+        return [name for name in self.required.get(shape.label, ()) if shape.attributes.get(name, "") == ""]
+
+
 class Checker:
     """The problems of one image. Shapes wait in a queue, which `work` takes a little at a time."""
 
     def __init__(self, item: Item, sheet: ShapeIndex, labels: Iterable[Label]) -> None:
         self._sheet = sheet
         self._frame = shapely.box(0, 0, item.width, item.height) if item.width else None
-        self.exclusive = exclusive_names(labels)
+        self.rules = Rules.of(labels)
         self._problems: dict[Problem, None] = {}
         self._by_id: defaultdict[str, list[Problem]] = defaultdict(list)
         self._waiting = dict.fromkeys(shape.id for shape in sheet.shapes())
@@ -90,6 +115,8 @@ class Checker:
         for shape in shapes:
             if DISPUTED in shape.attributes:
                 yield Problem(ProblemKind.UNSETTLED, (shape.id,), _place(shape.geometry))
+            if self.rules.unset(shape):
+                yield Problem(ProblemKind.UNSET, (shape.id,), _place(shape.geometry))
             if not shape.label:
                 yield Problem(ProblemKind.NO_CLASS, (shape.id,), _place(shape.geometry))
         areas = shapes.where(lambda shape: shape.type in AREAS)
@@ -119,17 +146,13 @@ class Checker:
         for first, second in zip(older["shape"][alike], newer["shape"][alike], strict=True):
             if _twins(first, second):
                 yield Problem(ProblemKind.DUPLICATE, (first.id, second.id), second.geometry.bounds)
-        exclusive = np.array([name in self.exclusive for name in self._sheet.names], dtype=bool)
+        exclusive = np.array([name in self.rules.exclusive for name in self._sheet.names], dtype=bool)
         rivals = ~same & exclusive[older["label"]] & exclusive[newer["label"]]
         rivals &= (older["area"] > 0) & (newer["area"] > 0)
         for first, second in zip(older["shape"][rivals], newer["shape"][rivals], strict=True):
             shared = geo.areal(reshaping.region(first).intersection(reshaping.region(second)))
             if shared.area > LEAST_OVERLAP:
                 yield Problem(ProblemKind.OVERLAP, (first.id, second.id), shared.bounds)
-
-
-def exclusive_names(labels: Iterable[Label]) -> frozenset[str]:
-    return frozenset(label.name for label in labels if label.exclusive)
 
 
 def _place(geometry: Geometry) -> Bounds:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
-from goldseed.authoring.edits import Edit, ShapeChange
+from goldseed.authoring.edits import Edit, Layer, ShapeChange
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.items import Gold
 from goldseed.gold.labels import Label
-from goldseed.gold.shapes import Shapes
+from goldseed.gold.shapes import NO_SHAPES, Shapes
 
 Listener = Callable[[Edit, Edit], None]
 """Told of each edit once it is applied, together with the edit that would undo it."""
@@ -17,28 +17,32 @@ Listener = Callable[[Edit, Edit], None]
 class GoldDocument:
     """Gold with undo and redo. One history runs through all its images."""
 
-    def __init__(self, gold: Gold) -> None:
+    def __init__(self, gold: Gold, proposals: Mapping[str, Mapping[Layer, Shapes]] = {}) -> None:
         self.items = {item.name: item for item in gold.items}
         self.labels = gold.labels
         self.author = gold.author
         self.listeners: list[Listener] = []
         self.undoable: list[Edit] = []
         self.redoable: list[Edit] = []
-        self._sheets: dict[str, ShapeIndex] = {}
-        self._snapshots = {item.name: shapes for item, shapes in gold.sheets()}
+        self._sheets: dict[tuple[str, Layer], ShapeIndex] = {}
+        self._snapshots: dict[tuple[str, Layer], Shapes] = {}
+        for item, shapes in gold.sheets():
+            self._snapshots[item.name, "gold"] = shapes
+            for layer, proposed in proposals.get(item.name, {}).items():
+                self._snapshots[item.name, layer] = proposed
 
-    def sheet(self, name: str) -> ShapeIndex:
-        if name not in self._sheets:
-            self._sheets[name] = ShapeIndex(self._snapshots[name])
-        return self._sheets[name]
+    def sheet(self, name: str, layer: Layer = "gold") -> ShapeIndex:
+        if (name, layer) not in self._sheets:
+            self._sheets[name, layer] = ShapeIndex(self.shapes(name, layer))
+        return self._sheets[name, layer]
 
-    def shapes(self, name: str) -> Shapes:
-        if name not in self._snapshots:
-            self._snapshots[name] = self._sheets[name].shapes()
-        return self._snapshots[name]
+    def shapes(self, name: str, layer: Layer = "gold") -> Shapes:
+        if (name, layer) in self._sheets and (name, layer) not in self._snapshots:
+            self._snapshots[name, layer] = self._sheets[name, layer].shapes()
+        return self._snapshots.get((name, layer), NO_SHAPES)
 
-    def count(self, name: str) -> int:
-        return len(self._sheets[name] if name in self._sheets else self._snapshots[name])
+    def count(self, name: str, layer: Layer = "gold") -> int:
+        return len(self._sheets[name, layer] if (name, layer) in self._sheets else self.shapes(name, layer))
 
     def label(self, name: str) -> Label:
         """The class of that name, or a plain one if the palette has none."""
@@ -53,12 +57,18 @@ class GoldDocument:
         self._apply(edit, self.undoable)
 
     def change(self, title: str, item: str, put: Shapes, removed: Iterable[str] = ()) -> None:
-        """Edit one image's shapes. What would change nothing leaves no step to undo."""
-        sheet = self.sheet(item)
-        put = put.where(lambda shape: sheet.get(shape.id) != shape)
-        change = ShapeChange(item, put, tuple(id for id in removed if id in sheet))
-        if change.ids:
-            self.do(Edit(title, (change,)))
+        """Edit one image's gold."""
+        self.change_layers(title, [ShapeChange(item, put, tuple(removed))])
+
+    def change_layers(self, title: str, changes: Iterable[ShapeChange]) -> None:
+        """Make several changes in one step. What would change nothing leaves no step to undo."""
+        if effective := tuple(change for change in map(self._effective, changes) if change.ids):
+            self.do(Edit(title, effective))
+
+    def _effective(self, change: ShapeChange) -> ShapeChange:
+        sheet = self.sheet(change.item, change.layer)
+        put = change.put.where(lambda shape: sheet.get(shape.id) != shape)
+        return change.but(put=put, removed=tuple(id for id in change.removed if id in sheet))
 
     def undo(self) -> Edit | None:
         return self._apply(self.undoable.pop(), self.redoable) if self.undoable else None
@@ -76,9 +86,9 @@ class GoldDocument:
         return edit
 
     def _change(self, change: ShapeChange) -> ShapeChange:
-        sheet = self.sheet(change.item)
+        sheet = self.sheet(change.item, change.layer)
         before = Shapes(sheet[id] for id in change.ids if id in sheet)
         added = tuple(shape.id for shape in change.put if shape.id not in sheet)
         sheet.change(change.put, change.removed)
-        self._snapshots.pop(change.item, None)
-        return ShapeChange(change.item, before, added)
+        self._snapshots.pop((change.item, change.layer), None)
+        return ShapeChange(change.item, before, added, change.layer)

@@ -9,7 +9,8 @@ from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
-from goldseed.authoring.session import EditingSession, TaskBrief
+from goldseed.authoring.review import propose_file
+from goldseed.authoring.session import EditingSession
 from goldseed.fixtures.folders import Folders
 from goldseed.gold.errors import InputError, collect_warnings, warn
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
@@ -31,10 +32,7 @@ class DrawingResult(Record, frozen=True):
 
 def open_task(task: str, folders: Folders = Folders(), progress: Progress = silent) -> EditingSession:
     curation = curate(task, folders, progress)
-    brief = TaskBrief(
-        curation.task.id, curation.needs, curation.preview, curation.make_folder, curation.saved
-    )
-    return EditingSession(curation.images, curation.gold, curation.folder, brief, curation.reading)
+    return EditingSession(curation.images, curation.gold, curation.folder, curation, curation.reading)
 
 
 def draw(
@@ -43,6 +41,8 @@ def draw(
     *,
     task: str | None = None,
     mpp: float | None = None,
+    proposals: Sequence[Path] = (),
+    model: str = "",
     curators: Sequence[Path] = (),
     tolerance: Tolerance = Tolerance(),
     reading: ReadOptions = DEFAULT_OPTIONS,
@@ -66,6 +66,10 @@ def draw(
             open_task(task, folders, progress) if task else EditingSession.open(images, gold, mpp, reading)
         )
     with closing(session):
+        session.model = model
+        with collect_warnings() as more:
+            more += [propose_file(session, path) for path in proposals]
+        notes += more
         for note in notes:
             warn(note)
         _show(session, _agreement(session, curators, tolerance) if curators else None, notes, progress)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from goldseed.authoring import palette, reshaping
+from goldseed.authoring import borders, palette, proposals, reshaping
 from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.authoring.session import EditingSession
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Geometry
+from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, random_id
 from goldseed.grading.agreement import is_field
@@ -32,6 +32,16 @@ class Editor:
         """The class of whatever is drawn next."""
         self.selection: list[str] = []
         self.hidden: frozenset[str] = frozenset()
+        self.in_view: Bounds = self.frame.bounds
+        self.stops = False
+        """Whether a stroke stops at other exclusive classes. If not, they give way to it."""
+        self.clipboard = Shapes()
+        self.proposal = ""
+        """The id of the one that is being reviewed."""
+        self.min_score = -np.inf
+        """Proposals that score less are hidden."""
+        self.divert: Callable[[Shape], None] | None = None
+        """If it is set, it gets each new shape, and the gold does not."""
         self.document.listeners.append(self._prune)
 
     @property
@@ -41,6 +51,10 @@ class Editor:
     @property
     def sheet(self) -> ShapeIndex:
         return self.document.sheet(self.name)
+
+    @property
+    def proposed(self) -> ShapeIndex:
+        return self.document.sheet(self.name, "proposed")
 
     @property
     def frame(self) -> Geometry:
@@ -64,7 +78,7 @@ class Editor:
     def turn_to(self, name: str) -> None:
         if name != self.name:
             self.image = self.session.image(name)
-            self.name, self.selection = name, []
+            self.name, self.selection, self.proposal = name, [], ""
 
     def step(self, by: int) -> None:
         names = list(self.session.images)
@@ -96,10 +110,37 @@ class Editor:
         return shape.but(id=random_id(self._rng))
 
     def add(self, shape: Shape) -> None:
-        """Add a new shape in the current class, and select it."""
-        shape = self.fresh(self._classed(shape, self.label))
-        self.apply(f"Draw {shape.type}", [shape])
+        """Add a new shape in the current class, and select it. Proposals that it corrects are rejected."""
+        shape = self.fresh(self._classed(shape))
+        if self.divert:
+            self.divert(shape)
+            return
+        neighbours = Shapes()
+        if shape.type in AREAS:
+            drawn = reshaping.region(shape)
+            outline, neighbours = self._make_room(shape, drawn)
+            shape = shape if outline is drawn else reshaping.with_outline(shape, outline)
+        corrected = proposals.reviewed(self.name, proposals.drawn_over(self.document, self.name, shape))
+        self.document.change_layers(f"Draw {shape.type}", [self._change([*neighbours, shape]), *corrected])
         self.select([shape] if shape.id in self.sheet else [])
+
+    def extend(self, title: str, shape: Shape, stroke: Geometry) -> None:
+        """Add a stroke to a region, and select it."""
+        if self.divert:
+            self.add(Shape.polygon(stroke))
+            return
+        stroke, neighbours = self._make_room(shape, stroke)
+        self.apply(title, [*neighbours, reshaping.with_outline(shape, reshaping.region(shape).union(stroke))])
+        self.select([shape])
+
+    def _make_room(self, shape: Shape, stroke: Geometry) -> tuple[Geometry, Shapes]:
+        left, neighbours = borders.make_room(
+            self.document, self.name, shape.label, stroke, push=not self.stops
+        )
+        if left.is_empty:
+            mend = "Unlock that region, or turn off Edit ▸ Stop at other classes."
+            raise InputError("It lies wholly in a region of another exclusive class", mend)
+        return left, neighbours
 
     def add_field(self, shape: Shape) -> None:
         """Add a counting field, and with the first one the class that fields have."""
@@ -116,17 +157,21 @@ class Editor:
         rows = self.sheet.rows
         return self.sheet.shapes(np.flatnonzero(np.isin(rows["label"], codes) & (rows["area"] > 0)))
 
-    def _classed(self, shape: Shape, name: str) -> Shape:
-        attributes = self.document.label(name).attributes
-        defaults = {one.name: one.default for one in attributes if one.default is not None}
-        return shape.but(label=name, attributes=defaults | shape.attributes)
+    def _classed(self, shape: Shape) -> Shape:
+        return palette.classed(shape, self.document.label(self.label))
 
     def apply(self, title: str, shapes: Iterable[Shape], removed: Iterable[str] = ()) -> None:
-        """Put shapes on the sheet and remove others, in one step. A shape with nothing left is removed."""
+        """Put shapes in the gold and remove others, in one step. A shape with nothing left is removed."""
+        if self.divert:
+            raise InputError("The gold is not edited while flaws are drawn", "Turn off Draw a flaw first.")
+        self.document.change_layers(title, [self._change(shapes, removed)])
+
+    def _change(self, shapes: Iterable[Shape], removed: Iterable[str] = ()) -> ShapeChange:
         shapes = Shapes(shapes)
-        spent = np.array([one.geometry.is_empty and one.type is not ShapeType.TAG for one in shapes], bool)
-        gone = [*removed, *(shape.id for shape in shapes.take(spent))]
-        self.document.change(title, self.name, shapes.take(~spent), gone)
+        spent = np.array([s.geometry.is_empty and s.type is not ShapeType.TAG for s in shapes], bool)
+        return ShapeChange(
+            self.name, shapes.take(~spent), (*removed, *(shape.id for shape in shapes.take(spent)))
+        )
 
     def _editable(self, least: int = 1, *, areas: bool = False) -> Shapes:
         shapes = self.selected.where(lambda shape: not areas or shape.type in AREAS)
@@ -138,26 +183,26 @@ class Editor:
             raise InputError("The selection has a locked shape", "Unlock it first.")
         return shapes
 
-    def _each(self, title: str, change: Callable[[Shape], Shape], *, areas: bool = False) -> None:
+    def change_each(self, title: str, change: Callable[[Shape], Shape], *, areas: bool = False) -> None:
         self.apply(title, map(change, self._editable(areas=areas)))
 
     def delete(self) -> None:
         self.apply("Delete", (), [shape.id for shape in self._editable()])
 
     def classify(self) -> None:
-        self._each("Set class", lambda shape: self._classed(shape, self.label))
+        self.change_each("Set class", self._classed)
 
     def describe(self, **fields: Any) -> None:
-        self._each("Describe", lambda shape: shape.but(**fields))
+        self.change_each("Describe", lambda shape: shape.but(**fields))
 
     def set_attribute(self, name: str, value: Value | None) -> None:
         """None takes the attribute away."""
 
         def changed(shape: Shape) -> Shape:
             attributes = (shape.attributes | {name: value}).items()
-            return shape.but(attributes={key: one for key, one in attributes if one is not None})
+            return shape.but(attributes={key: kept for key, kept in attributes if kept is not None})
 
-        self._each(f"Set {name}", changed)
+        self.change_each(f"Set {name}", changed)
 
     def lock(self, locked: bool) -> None:
         self.apply("Lock" if locked else "Unlock", self.selected.but(locked=locked))
@@ -186,7 +231,7 @@ class Editor:
         if shapes and all(shape.locked for shape in shapes):
             raise InputError("That region is locked", "Unlock it first.")
         free = shapes.where(lambda shape: not shape.locked)
-        self.apply(title, (reshaping.with_outline(s, reshaping.region(s).difference(outline)) for s in free))
+        self.apply(title, (reshaping.trimmed(shape, outline) for shape in free))
 
     def targets(self, geometry: Geometry) -> Shapes:
         """The regions that an eraser or a knife acts on, among those that it meets.
@@ -202,7 +247,7 @@ class Editor:
         )
 
     def fill_holes(self) -> None:
-        self._each("Fill holes", reshaping.without_holes, areas=True)
+        self.change_each("Fill holes", reshaping.without_holes, areas=True)
 
     def separate(self) -> None:
         """Make a shape of each part of the selected regions."""
@@ -238,4 +283,7 @@ class Editor:
         names = [change.item for change in edit.changes if change.item in self.session.images]
         if names and self.name not in names:
             self.turn_to(names[0])
+        for change in edit.changes:
+            if change.layer == "proposed" and len(change.put) == 1:
+                self.proposal = change.put[0].id
         return f"{verb}: {edit.title}"

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Record, Shapes
+
+Layer = Literal["gold", "proposed", "reviewed"]
+"""Beside its gold, an image has proposals that wait for a verdict, and those that have had one."""
 
 
 class ShapeChange(Record, frozen=True):
@@ -13,6 +18,7 @@ class ShapeChange(Record, frozen=True):
     put: Shapes
     """Each is added, or takes the place of the shape with its id."""
     removed: tuple[str, ...] = ()
+    layer: Layer = "gold"
 
     @property
     def ids(self) -> list[str]:

@@ -25,7 +25,7 @@ def mend(editor: Editor, problem: Problem) -> None:
     shapes = _by_precedence(editor, [editor.sheet[id] for id in problem.ids])
     mended = _mended(problem.kind, shapes, editor.frame)
     if mended is None:
-        raise InputError("This one needs your decision", "Edit the shape, or set its class.")
+        raise InputError("This one needs your decision", "Edit the shape, or set its class or attributes.")
     if mended.locked:
         raise InputError("That shape is locked", "Unlock it first.")
     editor.apply(f"Mend: {problem.kind.lower()}", [mended])

@@ -34,6 +34,7 @@ DOT_SIZE = 4
 FILL_OPACITY = 0.25
 MARGIN = 8
 """Screen pixels that paint may reach beyond a shape's bounds."""
+_DASH = 5
 _SHIFT = 4
 """OpenCV takes coordinates as integers with so many binary places."""
 
@@ -47,6 +48,8 @@ class Style(NamedTuple):
     """Device pixels to a logical one, on a screen of high resolution."""
     color: Color | None = None
     """One colour for every class."""
+    dashed: bool = False
+    min_score: float = -np.inf
 
     def color_of(self, name: str) -> Color:
         return self.color or (self.labels[name].rgb if name in self.labels else UNCLASSED)
@@ -61,12 +64,13 @@ def paint(sheets: Iterable[tuple[ShapeIndex, Style]], viewport: Viewport) -> Rgb
     picture = _Picture(wider, density)
     for sheet, style in sheets:
         slots = sheet.within(wider.bounds)
+        slots = slots[sheet.rows["score"][slots] >= style.min_score]
         chosen = np.isin(slots, sheet.slots(style.selected))
         rows = sheet.rows[slots[~chosen]]
         for code in np.unique(rows["label"]):
             if (name := sheet.names[code]) not in style.hidden:
                 picture.add(rows[rows["label"] == code], style.color_of(name), style)
-        picture.add(sheet.rows[slots[chosen]], SELECTED, style)
+        picture.add(sheet.rows[slots[chosen]], SELECTED, style._replace(dashed=False))
     return np.ascontiguousarray(picture.finished()[margin:-margin, margin:-margin])
 
 
@@ -105,11 +109,12 @@ class _Picture:
         self._width = OUTLINE_WIDTH * density
         self._lines = np.zeros((viewport.height, viewport.width, 4), np.uint8)
         self._fills = np.zeros_like(self._lines)
+        self._dashes: Rgba | None = None
         self._marks: list[tuple[Floats, Color, bool]] = []
 
     def add(self, rows: Rows, color: Color, style: Style) -> None:
         points, rows = rows[rows["is_point"]], rows[~rows["is_point"]]
-        self._marks.append((shapely.get_coordinates(points["geometry"]), color, True))
+        self._marks.append((shapely.get_coordinates(points["geometry"]), color, not style.dashed))
         sizes = (rows["bounds"][:, 2:] - rows["bounds"][:, :2]).max(axis=1) / self._viewport.step
         small = sizes < DOT_SIZE * self._density
         self._dots(rows["bounds"][small].reshape(-1, 2, 2).mean(axis=1), color)
@@ -117,7 +122,7 @@ class _Picture:
         jointed = shapely.get_dimensions(rows["geometry"]) == 0
         for shape in rows["shape"][jointed]:
             self._skeleton(shape, style.labels.get(shape.label, Label("")), color)
-        self._outlines(rows["geometry"][~jointed], color)
+        self._outlines(rows["geometry"][~jointed], color, style.dashed)
         if style.filled:
             self._fill(rows["geometry"][(rows["area"] > 0) & (sizes > 2 * DOT_SIZE)], color)
 
@@ -135,11 +140,21 @@ class _Picture:
             places = [(joint.x, joint.y) for joint in shape.keypoints if joint.visibility == visibility]
             self._marks.append((np.reshape(places, (-1, 2)), color, visibility == 2))
 
-    def _outlines(self, geometries: Geometries, color: Color) -> None:
+    def _outlines(self, geometries: Geometries, color: Color, dashed: bool = False) -> None:
         lines = shapely.get_parts(shapely.clip_by_rect(_edges(geometries), *self._viewport.bounds))
         # Widening spreads a hairline right and down, so it is drawn up and left by half of that.
         paths = self._paths(lines, self._width / 2)
-        cv2.polylines(self._lines, paths, False, (*color, 255), 1, cv2.LINE_AA, _SHIFT)
+        if dashed and self._dashes is None:
+            self._dashes = np.zeros_like(self._lines)
+        target = self._dashes if dashed and self._dashes is not None else self._lines
+        cv2.polylines(target, paths, False, (*color, 255), 1, cv2.LINE_AA, _SHIFT)
+
+    def _gaps(self) -> NDArray[np.bool_]:
+        """A chessboard that is fixed to the image, so that a repainted patch fits in."""
+        left, top, step, width, height = self._viewport
+        columns = (np.arange(width) + round(left / step + 0.01)) // (_DASH * self._density) % 2 == 0
+        rows = (np.arange(height) + round(top / step + 0.01)) // (_DASH * self._density) % 2 == 0
+        return np.asarray(rows[:, None] ^ columns)
 
     def _fill(self, regions: Geometries, color: Color) -> None:
         tint = [channel * FILL_OPACITY for channel in (*color, 255)]
@@ -162,6 +177,10 @@ class _Picture:
         corner = (self._width - 1,) * 2
         lines = cv2.dilate(self._lines, np.ones((self._width,) * 2, np.uint8), anchor=corner)
         picture = cv2.max(lines, self._fills)
+        if self._dashes is not None:
+            dashes = cv2.dilate(self._dashes, np.ones((self._width,) * 2, np.uint8), anchor=corner)
+            dashes[self._gaps()] //= 4
+            picture = np.where(picture[..., 3:] >= dashes[..., 3:], picture, dashes)
         for places, color, solid in self._marks:
             self._discs(picture, places, color, solid)
         return np.asarray(cv2.cvtColor(picture, cv2.COLOR_mRGBA2RGBA))

@@ -8,14 +8,16 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Literal
 
+from goldseed.authoring.colors import free_color
 from goldseed.authoring.document import GoldDocument
 from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.gold.errors import InputError
 from goldseed.gold.labels import Attribute, Joint, Label, scheme
-from goldseed.gold.shapes import Shapes, Value
+from goldseed.gold.shapes import Shape, Value
 
 DIGITS = "1234567890"
 FIELD = Label("field", "#0088aa", role="field")
+_USUAL_COLORS = {"positive": "#e5243b", "negative": "#1f6feb"}
 _FREE: tuple[Literal["checkbox", "text", "number"], ...] = ("checkbox", "text", "number")
 """The types of attribute that have no list of values."""
 
@@ -38,6 +40,25 @@ left_wrist > left_elbow > left_shoulder > right_shoulder > right_elbow > right_w
 left_ankle > left_knee > left_hip > right_hip > right_knee > right_ankle
 left_shoulder > left_hip
 right_shoulder > right_hip"""
+
+
+def classed(shape: Shape, label: Label) -> Shape:
+    """The shape in a class, with the defaults of the attributes that it has no value for."""
+    defaults = {
+        attribute.name: attribute.default for attribute in label.attributes if attribute.default is not None
+    }
+    return shape.but(label=label.name, attributes=defaults | shape.attributes)
+
+
+def with_classes(labels: Iterable[Label], names: Iterable[str]) -> tuple[Label, ...]:
+    """The labels, and a new class with a colour and a key for each name that they lack."""
+    labels = list(labels)
+    for name in sorted(set(names) - {"", *(label.name for label in labels)}):
+        taken = [label.color for label in labels]
+        usual = _USUAL_COLORS.get(name)
+        color = usual if usual and usual not in taken else free_color(taken)
+        labels.append(with_hotkeys([*labels, Label(name, color)])[-1])
+    return tuple(labels)
 
 
 def with_hotkeys(labels: Iterable[Label]) -> tuple[Label, ...]:
@@ -136,5 +157,9 @@ def _without_key(label: Label, key: str) -> Label:
 
 
 def _relabelled(document: GoldDocument, old: str, new: str) -> tuple[ShapeChange, ...]:
-    found: dict[str, Shapes] = {item: document.shapes(item).labelled(old) for item in document.items}
-    return tuple(ShapeChange(item, shapes.but(label=new)) for item, shapes in found.items() if shapes)
+    changes = []
+    for item in document.items:
+        for layer in ("gold", "proposed"):
+            if shapes := document.shapes(item, layer).labelled(old):
+                changes.append(ShapeChange(item, shapes.but(label=new), layer=layer))
+    return tuple(changes)

@@ -50,6 +50,16 @@ def without_slivers(outline: Geometry, least_area: float = 0.0) -> Geometry:
     return geo.areal(shapely.MultiPolygon(list(kept)))
 
 
+def without_fragments(outline: Geometry, least_area: float) -> Geometry:
+    """An outline without the parts, and with the holes filled, that are smaller than an area."""
+    parts = []
+    for part in geo.polygons_of(outline):
+        if part.area >= least_area:
+            holes = [ring for ring in part.interiors if shapely.Polygon(ring).area >= least_area]
+            parts.append(shapely.Polygon(part.exterior, holes))
+    return geo.repair(geo.areal(shapely.MultiPolygon(parts)))
+
+
 def largest_part(outline: Geometry) -> Geometry:
     return max(geo.polygons_of(outline), key=lambda part: part.area, default=shapely.Polygon())
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import shapely
 
 from goldseed.authoring import palette, reshaping
-from goldseed.authoring.checks import Checker, ProblemKind, exclusive_names
+from goldseed.authoring.checks import Checker, ProblemKind, Rules
 from goldseed.authoring.colors import with_own_colors
 from goldseed.authoring.document import GoldDocument
 from goldseed.authoring.edits import Edit, ShapeChange
 from goldseed.authoring.journal import Journal
+from goldseed.authoring.proposals import ProposalFile
 from goldseed.authoring.signing import SignOffs
 from goldseed.authoring.storage import GoldFiles, places
 from goldseed.gold import formats
@@ -25,19 +25,7 @@ from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import scheme
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
-
-
-@dataclass(frozen=True)
-class TaskBrief:
-    """What a task asks of its gold, and what it would make of it."""
-
-    task: str
-    needs: Callable[[Gold], Sequence[tuple[str, bool]]]
-    """Each as words, such as "6 of 8 regions", and whether it is met."""
-    preview: Callable[[Gold], Gold]
-    """The junior's version or the AI candidates."""
-    make_folder: Callable[[], None]
-    saved: Callable[[], None]
+from goldseed.workflows.curating import Curation
 
 
 class EditingSession:
@@ -48,11 +36,16 @@ class EditingSession:
         images: Mapping[str, Path],
         start: Gold,
         target: Path,
-        brief: TaskBrief | None = None,
+        curation: Curation | None = None,
         reading: ReadOptions = DEFAULT_OPTIONS,
     ) -> None:
-        self.images, self.brief, self.reading = dict(images), brief, reading
+        self.images, self.curation, self.reading = dict(images), curation, reading
         self.files = GoldFiles(target, start.items)
+        self.model = ""
+        """The Segment Anything model's name or folder, if it is not the default one."""
+        self._proposals = ProposalFile(target, self.files.is_folder)
+        self.also_saved: list[Callable[[], None]] = []
+        """Each is called once the gold is written, and saves what belongs with it."""
         self.source: Path | None = None
         """Another tool's file that the gold was read from."""
         self.journal_error: InputError | None = None
@@ -101,7 +94,9 @@ class EditingSession:
         labels = labels if any(label.hotkey for label in labels) else palette.with_hotkeys(labels)
         author = saved[0].author if saved else start.author
         items = {item.name: item for gold in (start, *saved) for item in gold.items}
-        self.document = GoldDocument(Gold(labels, tuple(items.values()), shapes, author))
+        self.document = GoldDocument(
+            Gold(labels, tuple(items.values()), shapes, author), self._proposals.read()
+        )
         self._checkers: dict[str, Checker] = {}
         self._mark_saved()
         target = self.files.target
@@ -133,16 +128,19 @@ class EditingSession:
 
     def _track(self, edit: Edit, inverse: Edit) -> None:
         self.unsaved = True
-        self._edited |= {change.item for change in edit.changes}
-        exclusive = exclusive_names(self.document.labels)
-        self._checkers = {name: one for name, one in self._checkers.items() if one.exclusive == exclusive}
+        if edit.labels is not None:
+            rules = Rules.of(edit.labels)
+            self._checkers = {name: old for name, old in self._checkers.items() if old.rules == rules}
         for change in edit.changes:
-            if change.item in self._checkers:
+            (self._edited if change.layer == "gold" else self._reviewed).add(change.item)
+            if change.layer == "gold" and change.item in self._checkers:
                 self._checkers[change.item].touched(change.ids)
 
     def _mark_saved(self) -> None:
         self._saved = self.document.gold()
         self._edited: set[str] = set()
+        self._reviewed: set[str] = set()
+        """The images whose proposals have changed."""
         self.unsaved = False
 
     def image(self, name: str) -> ImageFile:
@@ -169,11 +167,14 @@ class EditingSession:
     def save(self, *, overwrite: bool = False) -> None:
         """Write what has changed. Gold may not cross itself, so that is repaired first, as an edit."""
         self._repair()
-        if self.brief:
-            self.brief.make_folder()
+        if self.curation:
+            self.curation.make_folder()
         self.files.write(self.document.gold(), self._to_write(), overwrite=overwrite)
-        if self.brief:
-            self.brief.saved()
+        if self.curation:
+            self.curation.saved()
+        for save in self.also_saved:
+            save()
+        self._proposals.write(self.document, self._reviewed)
         self._journal.clear()
         self.journal_error = None
         self._mark_saved()

@@ -26,9 +26,10 @@ ROW = np.dtype(
         ("is_point", bool),
         ("count", np.intp),  # 1, or the size of a set of points, or 0 where the shape was removed
         ("area", float),
+        ("score", float),  # infinite where there is none, so that no threshold hides the shape
     ]
 )
-_VACANT = (None, None, np.nan, 0, False, 0, 0.0)
+_VACANT = (None, None, np.nan, 0, False, 0, 0.0, 0.0)
 _MOST_UNINDEXED = 500
 """So many edited shapes are searched apart from the main tree, before it is built anew."""
 
@@ -71,6 +72,10 @@ class ShapeIndex:
 
     def get(self, id: str) -> Shape | None:
         return self.rows["shape"][self._slots[id]] if id in self._slots else None
+
+    def slot_of(self, id: str) -> int | None:
+        """Also of a shape that was removed."""
+        return self._slots.get(id)
 
     def slots(self, ids: Iterable[str] | None = None) -> Slots:
         """The slots of some ids, or of every shape."""
@@ -133,6 +138,7 @@ class ShapeIndex:
         rows["shape"], rows["geometry"] = as_array(shapes), shapes.geometry
         rows["bounds"], rows["area"] = shapely.bounds(shapes.geometry), shapes.areas
         rows["label"] = [codes[shape.label] for shape in shapes]
+        rows["score"] = [np.inf if shape.score is None else shape.score for shape in shapes]
         rows["is_point"] = [shape.type is ShapeType.POINT for shape in shapes]
         rows["count"] = np.where(rows["is_point"], shapely.get_num_geometries(shapes.geometry), 1).clip(1)
         edges = np.vstack([rows["bounds"], self.extent])

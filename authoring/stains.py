@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +52,26 @@ def alone(picture: Rgb, stain: str, other: str) -> Rgb:
     """The picture as it would be with just one of its two stains."""
     density = amount(densities(picture), stain, other)[..., None] * np.array(VECTORS[stain], np.float32)
     return np.asarray(255 * 10**-density, np.uint8)
+
+
+class StainArray:
+    """A lazy array of colours, in which napari sees just one of two stains."""
+
+    def __init__(self, colours: Any, stain: str, other: str) -> None:
+        self._colours, self._stains = colours, (stain, other)
+        self.shape, self.dtype, self.ndim, self.size = (
+            colours.shape,
+            colours.dtype,
+            colours.ndim,
+            colours.size,
+        )
+
+    def __getitem__(self, key: Any) -> Rgb:
+        keys = (*(key if isinstance(key, tuple) else (key,)), slice(None), slice(None))
+        return np.asarray(alone(self._colours[keys[:2]], *self._stains)[..., keys[2]])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self[:], dtype=dtype)
 
 
 def guess_staining(image: ImageFile, picture: Rgb) -> Staining:

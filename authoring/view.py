@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+import shapely
 
-from goldseed.authoring import painter
+from goldseed.authoring import painter, palette, stains
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.edits import Edit
 from goldseed.authoring.measures import MPP_AT_1X
@@ -15,11 +16,13 @@ from goldseed.authoring.painter import Color, Style
 from goldseed.authoring.pyramid import Pyramid
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.viewport import Viewport
-from goldseed.gold.errors import warn
+from goldseed.gold import geometry as geo
+from goldseed.gold.errors import InputError, warn
 from goldseed.gold.geometry import Bounds, Floats
 from goldseed.gold.shapes import Shapes
 
 _MOST_PATCHES = 16
+_MOST_NAMES, _ROOM_FOR_A_NAME = 160, 45
 _BEHIND_PREVIEW: Color = (30, 30, 30)
 _TRANSFORMS = ("affine", "rotate", "scale", "shear", "translate")
 _SMALLEST_VIEW = 160
@@ -35,6 +38,13 @@ class View:
         self.preview: ShapeIndex | None = None
         """Shown filled, in the colours of its classes, while the gold is shown dark."""
         self.versions: list[tuple[ShapeIndex, Color]] = []
+        self.drafted: ShapeIndex | None = None
+        """A tool's preview, which is shown in the place of the proposals."""
+        self.named = False
+        self.names: list[tuple[float, float, str]] = []
+        """While `named`: the place and class of each shape in view that has room for a word."""
+        self.stain: tuple[str, str] | None = None
+        """The one that is shown alone, and the one that it is separated from."""
         self.layer: Any = None
         self.image_layers: list[Any] = []
         self.name = ""
@@ -102,7 +112,7 @@ class View:
     def _refill(self) -> None:
         """This is far quicker than new layers."""
         width, height, _ = self.pyramid.levels[-1]
-        for layer, (data, settings, _) in zip(self.image_layers, self.pyramid.layers(), strict=True):
+        for layer, (data, settings, _) in zip(self.image_layers, self._pixel_layers(), strict=True):
             layer.corner_pixels = np.array([[0, 0], [height - 1, width - 1]])  # napari keeps the old view's
             layer.data, layer.name, layer.metadata = data, settings["name"], settings["metadata"]
             if limits := settings.get("contrast_limits"):
@@ -114,7 +124,7 @@ class View:
         if self.layer is None:
             self.layer = self.viewer.add_image(np.zeros((4, 4, 4), np.uint8), name="Gold", rgb=True)
         self.image_layers = []
-        for position, (data, settings, _) in enumerate(self.pyramid.layers()):
+        for position, (data, settings, _) in enumerate(self._pixel_layers()):
             layer = self.viewer.add_image(data, **settings)
             self.image_layers.append(layer)
             self.viewer.layers.move(len(self.viewer.layers) - 1, position)
@@ -148,6 +158,16 @@ class View:
         if self.preview is not None:
             dark = gold._replace(color=_BEHIND_PREVIEW, filled=False)
             sheets = [(editor.sheet, dark), (self.preview, plain._replace(filled=True))]
+        proposed = editor.proposed if self.drafted is None else self.drafted
+        if proposed.names:
+            labels = {
+                label.name: label for label in palette.with_classes(editor.document.labels, proposed.names)
+            }
+            current = (editor.proposal,) if editor.proposal in proposed else ()
+            min_score = editor.min_score if self.drafted is None else -np.inf
+            sheets.append(
+                (proposed, plain._replace(labels=labels, selected=current, dashed=True, min_score=min_score))
+            )
         return sheets + [(sheet, plain._replace(color=color, hidden=())) for sheet, color in self.versions]
 
     def _canvas(self) -> Viewport:
@@ -167,16 +187,55 @@ class View:
             self.viewer.add_layer(self.layer)
         if self.name != self.editor.name:
             self.show_image()
-        sheet, selection = self.editor.sheet, set(self.editor.selection)
+        selection = {*self.editor.selection, self.editor.proposal}
         for ids in (selection - self._selection, self._selection - selection):
-            self._damage(sheet.shapes(sheet.slots(id for id in ids if id in sheet)))
+            for sheet in (self.editor.sheet, self.editor.proposed):
+                self._damage(sheet.shapes(sheet.slots(id for id in ids if id in sheet)))
+        self.editor.in_view = self.viewport.bounds
+        self.names = self._names() if self.named and self.layer.visible else []
         canvas, sheets = self._canvas(), self._sheets()
-        state = canvas, [(one, style._replace(selected=())) for one, style in sheets]
+        state = canvas, [(sheet, style._replace(selected=())) for sheet, style in sheets]
         if state != self._painted or len(self._damaged) > _MOST_PATCHES:
             self._paint_all(canvas, sheets)
         elif self._damaged:
             self._paint_patches(canvas, sheets)
         self._painted, self._selection, self._damaged = state, selection, []
+
+    def _names(self) -> list[tuple[float, float, str]]:
+        viewport, sheet = self.viewport, self.editor.sheet
+        rows = sheet.rows[sheet.within(viewport.bounds)]
+        widths = (rows["bounds"][:, 2] - rows["bounds"][:, 0]) / viewport.step
+        roomy = (widths >= _ROOM_FOR_A_NAME) | (len(rows) <= _MOST_NAMES / 4)
+        names = []
+        for shape in rows["shape"][roomy][np.argsort(-widths[roomy])[:_MOST_NAMES]]:
+            seen = shapely.clip_by_rect(geo.repair(shape.geometry), *viewport.bounds)
+            if shape.label not in self.editor.hidden and not seen.is_empty:
+                names.append((*geo.point_inside(seen), shape.name or shape.label or "(no class)"))
+        return names
+
+    def next_stain(self) -> str:
+        """Show haematoxylin alone, then the other stain alone, and then both again."""
+        image = self.editor.image
+        if image.channels:
+            raise InputError("This image has channels and no stains", "Shift+C shows them.")
+        if self.stain is None:
+            left, top, step, width, height = self.viewport
+            picture = image.region(round(left), round(top), width // 2, height // 2, 2 * step)
+            is_dab = stains.guess_staining(image, picture) is stains.Staining.HDAB
+            self.stain = "haematoxylin", "DAB" if is_dab else "eosin"
+        else:
+            self.stain = self.stain[::-1] if self.stain[0] == "haematoxylin" else None
+        self.image_layers[0].data = self._pixel_layers()[0][0]
+        return f"Showing {self.stain[0]} alone." if self.stain else "Showing all stains."
+
+    def _pixel_layers(self) -> list[tuple[Any, dict[str, Any], str]]:
+        layers = self.pyramid.layers()
+        if self.stain is None or self.editor.image.channels:
+            return layers
+        ((data, settings, kind),) = layers
+        if settings["multiscale"]:
+            return [([stains.StainArray(level, *self.stain) for level in data], settings, kind)]
+        return [(stains.alone(data, *self.stain), settings, kind)]
 
     def _keep_upright(self) -> None:
         """In a view that napari has flipped, transposed or tiled, strokes would land in the wrong place."""

@@ -100,41 +100,41 @@ def ours(slide, count):
     cells = Shapes.from_arrays(ShapeType.POLYGON, shapely.polygons(data), "cell")
     gold = Gold.of([(item.but(name="empty.svs"), ()), (item, cells)])
     window = Window(EditingSession({one.name: slide for one in gold.items}, gold, path))
-    bench, canvas = window.workbench.bench, window.workbench.overlay.parent()
+    controller, canvas = window.workbench.controller, window.workbench.overlay.parent()
     canvas.repaint()
 
     def open_polygons():
         """The window is up, as the plain one is. This turns it to a slide, indexes its shapes and paints."""
-        bench.turn_to(item.name)
-        bench.go_to(bench.editor.sheet.extent)
+        controller.turn_to(item.name)
+        controller.go_to(controller.editor.sheet.extent)
 
-    figures = {"open": seconds(lambda: bench.run(open_polygons))}
-    checker = bench.session.checker(item.name)
+    figures = {"open": seconds(lambda: controller.run(open_polygons))}
+    checker = controller.session.checker(item.name)
 
     def catch_up():
-        while not bench.is_idle:
+        while not controller.is_idle:
             QApplication.processEvents()
             time.sleep(0.005)
 
     def move_vertex():
         """The whole edit: the tool, the journal, the picture, the checks and the panels."""
-        step, (x, y) = bench.view.viewport.step, bench.editor.single.points[0]
-        bench.tool.press(Pointer(x, y, step))
-        bench.run(lambda: bench.tool.release(Pointer(x + next(signs) * 4 * step, y, step)))
+        step, (x, y) = controller.view.viewport.step, controller.editor.single.points[0]
+        controller.tool.press(Pointer(x, y, step))
+        controller.run(lambda: controller.tool.release(Pointer(x + next(signs) * 4 * step, y, step)))
         checker.work()
-        bench.changed.emit()
+        controller.changed.emit()
 
     signs = itertools.cycle([1, -1])
     figures["checks"] = seconds(catch_up)
-    bench.run(lambda: bench.editor.select([bench.editor.sheet.shapes()[count // 2]]))
+    controller.run(lambda: controller.editor.select([controller.editor.sheet.shapes()[count // 2]]))
     figures["edit"] = seconds(move_vertex, 21)
-    assert len(bench.document.undoable) == 21
-    figures["repaint"] = seconds(lambda: (bench.view.pan(5, 0), bench.view.refresh()), 5)
-    bench.run(lambda: bench.view.magnify(10))
+    assert len(controller.document.undoable) == 21
+    figures["repaint"] = seconds(lambda: (controller.view.pan(5, 0), controller.view.refresh()), 5)
+    controller.run(lambda: controller.view.magnify(10))
     figures["edit near"] = seconds(move_vertex, 21)
-    figures["repaint near"] = seconds(lambda: (bench.view.pan(5, 0), bench.view.refresh()), 5)
+    figures["repaint near"] = seconds(lambda: (controller.view.pan(5, 0), controller.view.refresh()), 5)
     figures["frame"] = seconds(canvas.repaint, 5)
-    figures["save"] = seconds(bench.session.save)
+    figures["save"] = seconds(controller.session.save)
     figures["read"] = seconds(lambda: formats.read(path))
     return figures | {"memory": peak_megabytes()}
 
@@ -144,7 +144,7 @@ def browsing(slide, count):
     from goldseed.authoring.session import EditingSession
 
     workbench = Window(EditingSession.open([slide])).workbench
-    view, canvas = workbench.bench.view, workbench.overlay.parent()
+    view, canvas = workbench.controller.view, workbench.overlay.parent()
     canvas.repaint()
     opened = peak_megabytes()
     for magnification in (2, 5, 10, 20, 40):

@@ -28,6 +28,12 @@ def draw(
     gold: Annotated[Path | None, Option(help="Gold in any format, or where new gold goes.")] = None,
     task: Annotated[str | None, Option("--task", "-t", help="Edit this task's gold instead.")] = None,
     mpp: Annotated[float | None, Option(help="Microns per pixel, for images that do not say.")] = None,
+    proposals: Annotated[
+        list[Path] | None, Option(help="Shapes to review, such as a model's predictions, in any format.")
+    ] = None,
+    model: Annotated[
+        str, Option(help="For Segment: a SAM 2 model's name on Hugging Face, or a folder.")
+    ] = "",
     settle: Annotated[
         list[Path] | None, Option(help="A curator's gold, once for each: step through their disagreements.")
     ] = None,
@@ -51,6 +57,8 @@ def draw(
             gold,
             task=task,
             mpp=mpp,
+            proposals=proposals or (),
+            model=model,
             curators=settle or (),
             tolerance=Tolerance(iou, radius),
             reading=reading,

@@ -33,23 +33,35 @@ _EYE = 4
 
 
 class Classes(QWidget):
-    def __init__(self, bench: EditorController, reserved: Collection[str], ink: str) -> None:
+    def __init__(self, controller: EditorController, reserved: Collection[str], ink: str) -> None:
         super().__init__()
-        self._bench, self._editor, self._reserved, self._ink = bench, bench.editor, reserved, ink
+        self._controller, self._editor, self._reserved, self._ink = (
+            controller,
+            controller.editor,
+            reserved,
+            ink,
+        )
         self._tallies: dict[str, ClassTotals] = {}
         self.table = Table(("Key", "Class", "Count", "Area", ""), "Class", self._text, self._icon)
-        self.table.on(self.table.clicked, lambda one, column: bench.run(lambda: self._pick(one, column)))
+        self.table.on(self.table.clicked, lambda one, column: controller.run(lambda: self._pick(one, column)))
         self.table.on(
-            self.table.doubleClicked, lambda one, column: None if column == _EYE else bench.run(self.edit)
+            self.table.doubleClicked,
+            lambda one, column: None if column == _EYE else controller.run(self.edit),
         )
         buttons = row(
-            button("Add…", lambda: bench.run(self.add), "Add a class"),
-            button("Edit…", lambda: bench.run(self.edit), "Its name, colour, key, attributes and skeleton"),
-            button("Remove", lambda: bench.run(self._remove), "Its shapes stay, without a class"),
-            button("Set class", lambda: bench.run(bench.editor.classify), "Give it to the selection (C)"),
+            button("Add…", lambda: controller.run(self.add), "Add a class"),
+            button(
+                "Edit…", lambda: controller.run(self.edit), "Its name, colour, key, attributes and skeleton"
+            ),
+            button("Remove", lambda: controller.run(self._remove), "Its shapes stay, without a class"),
+            button(
+                "Set class",
+                lambda: controller.run(controller.editor.classify),
+                "Give it to the selection (C)",
+            ),
         )
         widgets.column(self.table, buttons, parent=self)
-        bench.changed.connect(self.refresh)
+        controller.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         self._tallies = self._editor.sheet.tallies()

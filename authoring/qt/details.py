@@ -9,7 +9,7 @@ from typing import Any
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
-from goldseed.authoring import measures, palette
+from goldseed.authoring import measures, palette, refining
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.panels import Panel
 from goldseed.authoring.qt.widgets import column, label, row
@@ -23,8 +23,8 @@ class Details(Panel):
 
     title = "Details"
 
-    def __init__(self, bench: EditorController) -> None:
-        super().__init__(bench)
+    def __init__(self, controller: EditorController) -> None:
+        super().__init__(controller)
         self._built_for: object = ()
         self._scroll = QScrollArea()
         self._scroll.setWidgetResizable(True)
@@ -42,7 +42,7 @@ class Details(Panel):
             self._built_for = subject
             if old := self._scroll.takeWidget():
                 old.deleteLater()
-            form = DetailsForm(self.bench, attributes) if shape else label("Nothing is selected.")
+            form = DetailsForm(self.controller, attributes) if shape else label("Nothing is selected.")
             self._scroll.setWidget(form)
         if shape:
             form.show_shape(shape)
@@ -59,11 +59,12 @@ class Details(Panel):
 class DetailsForm(QWidget):
     """Tab goes round its fields. Enter and Esc give the keyboard back to the image."""
 
-    def __init__(self, bench: EditorController, attributes: list[Attribute]) -> None:
+    def __init__(self, controller: EditorController, attributes: list[Attribute]) -> None:
         super().__init__()
-        self._bench, editor = bench, bench.editor
+        self._controller, editor = controller, controller.editor
         self._fields: list[Any] = []
-        self._heading = label()
+        self._heading, self._keys = label(), label()
+        self._keys.setObjectName("hint")
         self._name = self._line(lambda text: editor.describe(name=text))
         self._values = {attribute.name: self._field_for(attribute) for attribute in attributes}
         self._occluded = self._tick(lambda on: editor.describe(occluded=on), "Occluded")
@@ -76,14 +77,18 @@ class DetailsForm(QWidget):
         for name, field in self._values.items():
             layout.addRow(label(name), field)
         layout.addRow(row(self._occluded, self._locked))
+        layout.addRow(self._keys)
 
     def has(self, attribute: Attribute) -> bool:
         return attribute.name in self._values
 
     def show_shape(self, shape: Shape) -> None:
-        editor = self._bench.editor
+        editor = self._controller.editor
         words = f"{shape.label} {shape.type}  {measures.size_text(shape, editor.item.mpp)}".strip()
         self._heading.setText(f"{len(editor.selection):,} shapes" if len(editor.selection) > 1 else words)
+        keys = refining.value_keys(editor.document.label(shape.label))
+        hints = [f"Ctrl+{digit} {name if value is True else value}" for digit, (name, value) in keys.items()]
+        self._keys.setText(" · ".join(hints))
         _show(self._name, shape.name)
         _show(self._occluded, shape.occluded)
         _show(self._locked, shape.locked)
@@ -100,10 +105,10 @@ class DetailsForm(QWidget):
     def keyPressEvent(self, event: Any) -> None:
         """The keys that a field has no use for end here, and never reach napari."""
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
-            self._bench.finished_typing.emit()
+            self._controller.finished_typing.emit()
 
     def _field_for(self, attribute: Attribute) -> Any:
-        put = partial(self._bench.editor.set_attribute, attribute.name)
+        put = partial(self._controller.editor.set_attribute, attribute.name)
         if attribute.type == "checkbox":
             return self._tick(put)
         if attribute.type in ("text", "number"):
@@ -111,14 +116,14 @@ class DetailsForm(QWidget):
         box = QComboBox()
         box.addItems(["", *attribute.values])
         box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        box.textActivated.connect(lambda chosen: self._bench.run_in_form(lambda: put(chosen or None)))
+        box.textActivated.connect(lambda chosen: self._controller.run_in_form(lambda: put(chosen or None)))
         self._fields.append(box)
         return box
 
     def _tick(self, put: Callable[[bool], object], title: str = "") -> Any:
         box = QCheckBox(title)
         box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        box.clicked.connect(lambda: self._bench.run_in_form(lambda: put(box.isChecked())))
+        box.clicked.connect(lambda: self._controller.run_in_form(lambda: put(box.isChecked())))
         self._fields.append(box)
         return box
 
@@ -128,7 +133,7 @@ class DetailsForm(QWidget):
         def commit() -> None:
             if line.isModified():
                 line.setModified(False)
-                self._bench.run_in_form(lambda: put(line.text()))
+                self._controller.run_in_form(lambda: put(line.text()))
 
         line.editingFinished.connect(commit)
         self._fields.append(line)

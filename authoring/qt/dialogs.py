@@ -27,7 +27,12 @@ from goldseed.gold import formats
 from goldseed.gold.formats.core.format import Format
 
 _KEY_COLUMNS = 3
-_MOUSE = [("Pan", "Right drag, Space"), ("Zoom", "Wheel"), ("Choose a class", "Its key")]
+_MOUSE = [
+    ("Pan", "Right drag, Space"),
+    ("Zoom", "Wheel"),
+    ("Choose a class", "Its key"),
+    ("Attribute values", "Ctrl+digit"),
+]
 
 
 def choose(parent: Any, question: str, *answers: str) -> str | None:
@@ -56,38 +61,38 @@ def form(parent: Any, title: str, *parts: Any) -> Any:
     return dialog
 
 
-def save(bench: EditorController) -> str:
+def save(controller: EditorController) -> str:
     try:
-        bench.session.save()
+        controller.session.save()
     except ChangedOnDiskError as error:
         question = (
             f"{error.problem}.\n\nMerge keeps both sets of changes, and yours where they clash. "
             "Overwrite saves yours alone, and keeps the other as a .bak file."
         )
-        answer = choose(bench.parent(), question, "Merge", "Overwrite")
+        answer = choose(controller.parent(), question, "Merge", "Overwrite")
         if answer is None:
             return "Not saved."
         if answer == "Merge":
-            bench.session.merge()
-        bench.session.save(overwrite=answer == "Overwrite")
-    return f"Saved to {bench.session.files.target}"
+            controller.session.merge()
+        controller.session.save(overwrite=answer == "Overwrite")
+    return f"Saved to {controller.session.files.target}"
 
 
-def may_close(bench: EditorController) -> bool:
+def may_close(controller: EditorController) -> bool:
     """Offer to save what is unsaved, and end the session unless the curator cancels or saving fails."""
-    bench.run(bench.put_down)
-    session = bench.session
-    answer = choose(bench.parent(), "Save your edits?", "Save", "Discard") if session.unsaved else None
+    controller.run(controller.put_down)
+    session = controller.session
+    answer = choose(controller.parent(), "Save your edits?", "Save", "Discard") if session.unsaved else None
     if answer == "Save":
-        bench.run(lambda: save(bench))
+        controller.run(lambda: save(controller))
     if session.unsaved and answer != "Discard":
         return False
     session.close(discard=answer == "Discard")
     return True
 
 
-def export(bench: EditorController) -> str | None:
-    parent, session = bench.parent(), bench.session
+def export(controller: EditorController) -> str | None:
+    parent, session = controller.parent(), controller.session
     filters = {f"{format.title} (*{format.ending})": format for format in formats.FORMATS.values()}
     name, chosen = QFileDialog.getSaveFileName(
         parent,
@@ -114,9 +119,9 @@ def _format_for(parent: Any, path: Path, chosen: Format) -> Format | None:
     return fitting.get(choose(parent, f"Which format should {path.name} have?", *fitting) or "")
 
 
-def sign_off(bench: EditorController) -> str | None:
-    bench.put_down()
-    session, editor = bench.session, bench.editor
+def sign_off(controller: EditorController) -> str | None:
+    controller.put_down()
+    session, editor = controller.session, controller.editor
     left = len(session.checker(editor.name).work().problems)
     known = next(reversed(session.sign_offs.signatures.values()), None)
     name = QLineEdit(known.name if known else "")
@@ -125,19 +130,19 @@ def sign_off(bench: EditorController) -> str | None:
     words = "This saves, and records your name and the date with a digest of the gold. A later edit voids it."
     words += f"\n\nThe checks still list {left:,} in {editor.name}." if left else ""
     parts = [label(words), name, *([everything] if len(session.images) > 1 else [])]
-    dialog = form(bench.parent(), "Sign off", *parts)
+    dialog = form(controller.parent(), "Sign off", *parts)
     if not dialog.exec():
         return None
     session.sign_off(name.text(), session.images if everything.isChecked() else [editor.name])
     return f"Signed off by {name.text().strip()}"
 
 
-def go_to(bench: EditorController) -> None:
-    mpp = bench.editor.item.mpp
+def go_to(controller: EditorController) -> None:
+    mpp = controller.editor.item.mpp
     prompt = "x, y in pixels" + (", or followed by µm or mm" if mpp else "")
-    text, given = QInputDialog.getText(bench.parent(), "Go to", prompt)
+    text, given = QInputDialog.getText(controller.parent(), "Go to", prompt)
     if given:
-        bench.view.centre_on(*parse_place(text, bench.editor.item))
+        controller.view.centre_on(*parse_place(text, controller.editor.item))
 
 
 def toggle_layers(window: Any, shown: bool | None = None) -> None:
@@ -149,8 +154,8 @@ def toggle_layers(window: Any, shown: bool | None = None) -> None:
         window.resizeDocks(docks, [window.height() // 2] * 2, Qt.Orientation.Vertical)
 
 
-def show_keys(bench: EditorController, rows: list[tuple[str, str]]) -> None:
-    dialog = QDialog(bench.parent())
+def show_keys(controller: EditorController, rows: list[tuple[str, str]]) -> None:
+    dialog = QDialog(controller.parent())
     dialog.setWindowTitle("Keys")
     grid, rows = QGridLayout(dialog), rows + _MOUSE
     grid.setHorizontalSpacing(18)

@@ -16,11 +16,13 @@ from qtpy.QtWidgets import QFileDialog, QMenu, QOpenGLWidget, QSplitter, QTabWid
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.classes import Classes
-from goldseed.authoring.qt.commands import Command, Keyboard, commands
+from goldseed.authoring.qt.commands import Command, commands
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.details import Details
+from goldseed.authoring.qt.keyboard import Keyboard
 from goldseed.authoring.qt.overlay import Overlay
 from goldseed.authoring.qt.panels import Checks, FieldsPanel, Panel, ShapeList
+from goldseed.authoring.qt.proposing import DetectPanel, ReviewPanel
 from goldseed.authoring.qt.reviewing import SettlePanel, TaskPanel
 from goldseed.authoring.qt.toolbox import Images, Magnifications, Toolbox
 from goldseed.authoring.qt.widgets import button, column, label, row
@@ -29,7 +31,7 @@ from goldseed.authoring.settling import Settling
 from goldseed.gold.errors import GoldseedError, collect_warnings
 from goldseed.grading.agreement import Agreement
 
-WIDTH = 340
+WIDTH = 380
 _STYLE = """
 QPushButton {{ padding: 3px 4px; min-width: 14px; }}
 QPushButton:checked {{ background: {current}; }}
@@ -50,43 +52,57 @@ class Workbench(QWidget):
     ) -> None:
         super().__init__()
         self._viewer, self._canvas = viewer, canvas
-        self.bench = bench = EditorController(viewer, Editor(session, np.random.default_rng()), self)
-        self.overlay = Overlay(bench, canvas)
-        self.commands = commands(bench, self.overlay)
-        self._keyboard = keyboard = Keyboard(bench, self.overlay, self.commands)
+        self.controller = controller = EditorController(
+            viewer, Editor(session, np.random.default_rng()), self
+        )
+        self.overlay = Overlay(controller, canvas)
+        self.commands = commands(controller, self.overlay)
+        self._keyboard = keyboard = Keyboard(controller, self.overlay, self.commands)
         self.installEventFilter(keyboard)  # for when the dock floats
         theme = get_theme(viewer.theme).to_rgb_dict()
         self.setStyleSheet(_STYLE.format(**theme))
         ink = get_theme(viewer.theme).text.as_hex()
-        self.classes, self.toolbox = Classes(bench, keyboard.actions, ink), Toolbox(bench, ink)
-        self.magnifications, self.status = Magnifications(bench), label()
+        self.classes, self.toolbox = Classes(controller, keyboard.actions, ink), Toolbox(controller, ink)
+        self.magnifications, self.status = Magnifications(controller), label()
         self.tabs = self._tabs(agreement)
         lower = QSplitter(Qt.Orientation.Vertical)
         lower.addWidget(self.classes)
         lower.addWidget(self.tabs)
-        lower.setSizes([450, 550])
-        images = [Images(bench)] if len(session.images) > 1 else []
+        lower.setSizes([380, 620])
+        images = [Images(controller)] if len(session.images) > 1 else []
         column(self._menus(), *images, self.magnifications, self.toolbox, lower, self.status, parent=self)
         self.layout().setStretchFactor(lower, 1)
-        bench.changed.connect(self._show_state)
-        bench.checked.connect(self._show_state)
-        bench.finished_typing.connect(canvas.setFocus)
+        controller.changed.connect(self._show_state)
+        controller.changed.connect(self._show_tabs)
+        controller.checked.connect(self._show_state)
+        controller.finished_typing.connect(canvas.setFocus)
         viewer.layers.selection.events.active.connect(self._yield_to_layer)
-        bench.run(lambda: None)
+        controller.run(lambda: None)
 
     def _tabs(self, agreement: Agreement | None) -> Any:
-        bench, tabs = self.bench, QTabWidget()
-        panels: list[Panel] = [ShapeList(bench), Details(bench), FieldsPanel(bench), Checks(bench)]
-        if bench.session.brief:
-            panels.insert(0, TaskPanel(bench, bench.session.brief))
+        controller, tabs = self.controller, QTabWidget()
+        panels: list[Panel] = []
         if agreement and agreement.disagreements:
-            panels.insert(0, SettlePanel(bench, Settling(bench.editor, agreement)))
+            panels.append(SettlePanel(controller, Settling(controller.editor, agreement)))
+        if curation := controller.session.curation:
+            panels.append(TaskPanel(controller, curation))
+        panels += [
+            kind(controller) for kind in (ShapeList, Details, FieldsPanel, Checks, DetectPanel, ReviewPanel)
+        ]
         self.panels = {panel.title: panel for panel in panels}
         for panel in panels:
-            tabs.addTab(panel, panel.title)
+            tabs.setTabVisible(tabs.addTab(panel, panel.title), panel.applies)
         tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return tabs
+
+    def _show_tabs(self) -> None:
+        """A tab comes to the front when it begins to apply."""
+        for index, panel in enumerate(self.panels.values()):
+            if panel.applies != self.tabs.isTabVisible(index):
+                self.tabs.setTabVisible(index, panel.applies)
+                if panel.applies:
+                    self.tabs.setCurrentIndex(index)
 
     def _menus(self) -> Any:
         parts = []
@@ -95,6 +111,9 @@ class Workbench(QWidget):
             for command in (command for command in self.commands if command.menu == name):
                 entry = menu.addAction(command.title + "".join(f"\t{key}" for key in command.keys[:1]))
                 entry.triggered.connect(partial(self._run, command))
+                if command.is_on:
+                    entry.setCheckable(True)
+                    menu.aboutToShow.connect(partial(_tick, entry, command.is_on))
             parts.append(button(f"{name} ▾", lambda: None))
             parts[-1].setMenu(menu)
         self._buttons = {
@@ -109,10 +128,14 @@ class Workbench(QWidget):
         self.findChild(QMenu).addAction(title).triggered.connect(lambda: action())
 
     def _run(self, command: Command, *_: object) -> None:
-        self.bench.run(command.action)
+        self.controller.run(command.action)
 
     def _show_state(self) -> None:
-        session, name, document = self.bench.session, self.bench.editor.name, self.bench.document
+        session, name, document = (
+            self.controller.session,
+            self.controller.editor.name,
+            self.controller.document,
+        )
         self._buttons["Undo"].setEnabled(bool(document.undoable))
         self._buttons["Redo"].setEnabled(bool(document.redoable))
         count = len(session.checker(name).problems)
@@ -139,17 +162,19 @@ class Workbench(QWidget):
         # The native window hears every key first, whichever of its widgets has the focus.
         self._canvas.window().windowHandle().installEventFilter(self._keyboard)
         self._canvas.setFocus()
-        self.bench.view.fit()
+        self.controller.view.fit()
         if isinstance(settle := self.panels.get("Settle"), SettlePanel):
             settle.go()
+        elif self.panels["Review"].applies:
+            self.tabs.setCurrentWidget(self.panels["Review"])
         if notes:
-            self.bench.said.emit("\n".join(notes), True)
+            self.controller.said.emit("\n".join(notes), True)
 
     def end(self, *, keep_image: bool) -> None:
         self._viewer.layers.selection.events.active.disconnect(self._yield_to_layer)
-        self.bench.close()
-        self.bench.session.close()
-        self.bench.view.close(keep_image=keep_image)
+        self.controller.close()
+        self.controller.session.close()
+        self.controller.view.close(keep_image=keep_image)
         self.overlay.hide()
         self.overlay.deleteLater()
         self.hide()
@@ -191,11 +216,15 @@ class Dock(QWidget):
         """The × in napari's title bar calls this method of the dock's holder, and no event comes first."""
 
         def close() -> None:
-            bench = self.workbench and self.workbench.bench
+            controller = self.workbench and self.workbench.controller
             question = "Stop drawing gold? The image stays open in napari."
-            if bench and not bench.session.unsaved and not dialogs.choose(self, question, "Stop drawing"):
+            if (
+                controller
+                and not controller.session.unsaved
+                and not dialogs.choose(self, question, "Stop drawing")
+            ):
                 return
-            if not bench or dialogs.may_close(bench):
+            if not controller or dialogs.may_close(controller):
                 type(holder).destroyOnClose(holder)
 
         holder.destroyOnClose = close
@@ -205,7 +234,7 @@ class Dock(QWidget):
         return self.parent().parent().findChild(QOpenGLWidget)
 
     def close_session(self) -> None:
-        if self.workbench and dialogs.may_close(self.workbench.bench):
+        if self.workbench and dialogs.may_close(self.workbench.controller):
             self.end()
 
     def changeEvent(self, event: Any) -> None:
@@ -250,6 +279,10 @@ class Dock(QWidget):
         if name := QFileDialog.getOpenFileName(self, "Gold in any format")[0]:
             self._gold = Path(name)
             self._note.setText(f"Now open the images of {self._gold.name}.")
+
+
+def _tick(entry: Any, is_on: Callable[[], bool]) -> None:
+    entry.setChecked(is_on())
 
 
 def _path_of(layer: Any) -> Path | None:

@@ -18,26 +18,26 @@ _LONGEST = 170
 
 
 class Minimap(QWidget):
-    def __init__(self, bench: EditorController, parent: Any) -> None:
+    def __init__(self, controller: EditorController, parent: Any) -> None:
         super().__init__(parent)
-        self._bench, self._gap = bench, 0
+        self._controller, self._gap = controller, 0
         self._name = ""
         self._picture = QImage()
         self.wanted = True
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        bench.moved.connect(self._refresh)
+        controller.moved.connect(self._refresh)
 
     def place(self, gap: int) -> None:
         self._gap = gap
-        item = self._bench.editor.item
+        item = self._controller.editor.item
         scale = _LONGEST / max(item.width, item.height)
         width, height = max(8, round(item.width * scale)), max(8, round(item.height * scale))
         self.setGeometry(self.parent().width() - width - gap, gap, width, height)
 
     def _refresh(self) -> None:
         """It is shown only while some of the image is out of view, and read only when first shown."""
-        editor = self._bench.editor
-        left, top, right, bottom = self._bench.view.viewport.bounds
+        editor = self._controller.editor
+        left, top, right, bottom = self._controller.view.viewport.bounds
         whole = left <= 0 and top <= 0 and right >= editor.item.width and bottom >= editor.item.height
         self.setVisible(self.wanted and not whole)
         if self.isVisible() and self._name != editor.name:
@@ -51,9 +51,9 @@ class Minimap(QWidget):
         self.update()
 
     def paintEvent(self, event: Any) -> None:
-        item = self._bench.editor.item
+        item = self._controller.editor.item
         scale = np.array([self.width() / item.width, self.height() / item.height])
-        first, last = np.reshape(self._bench.view.viewport.bounds, (2, 2)) * scale
+        first, last = np.reshape(self._controller.view.viewport.bounds, (2, 2)) * scale
         size = np.maximum(last - first, 5)
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -65,9 +65,9 @@ class Minimap(QWidget):
         painter.end()
 
     def mousePressEvent(self, event: Any) -> None:
-        item, at = self._bench.editor.item, event.position()
+        item, at = self._controller.editor.item, event.position()
         x, y = np.clip([at.x() / self.width(), at.y() / self.height()], 0, 1).tolist()
-        self._bench.view.centre_on(x * item.width, y * item.height)
+        self._controller.view.centre_on(x * item.width, y * item.height)
 
     def mouseMoveEvent(self, event: Any) -> None:
         if event.buttons():

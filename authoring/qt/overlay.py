@@ -17,7 +17,7 @@ from goldseed.authoring.painter import UNCLASSED, paths_in_view
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.minimap import Minimap
 from goldseed.authoring.qt.widgets import label, later
-from goldseed.authoring.tools import Draft, Move, Pointer
+from goldseed.authoring.tools import Detect, Draft, Move, Pointer
 from goldseed.authoring.viewport import Viewport
 from goldseed.gold.geometry import as_array
 
@@ -31,15 +31,15 @@ _BANNER = "background: {}; color: white; padding: 6px 10px; border-radius: 4px;"
 
 
 class Overlay(QWidget):
-    def __init__(self, bench: EditorController, canvas: Any) -> None:
+    def __init__(self, controller: EditorController, canvas: Any) -> None:
         super().__init__(canvas)
-        self._bench, self._canvas = bench, canvas
+        self._controller, self._canvas = controller, canvas
         self.space_held = False
         self._panned_from: Any = None
         self._pressed_at: Any = None
         self._cursor: Any = None
         self._modifiers: Any = Qt.KeyboardModifier.NoModifier
-        self.minimap = Minimap(bench, self)
+        self.minimap = Minimap(controller, self)
         self.banner = label()
         self.banner.setParent(self)
         self.banner.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -48,8 +48,9 @@ class Overlay(QWidget):
         self.setObjectName("overlay")
         self.setStyleSheet("#overlay { background: transparent; }")
         self.setMouseTracking(True)
-        bench.moved.connect(self._on_moved)
-        bench.said.connect(self._say)
+        controller.moved.connect(self._on_moved)
+        controller.working.connect(self.update)
+        controller.said.connect(self._say)
         canvas.installEventFilter(self)
         self._fit()
         self.show()
@@ -61,7 +62,7 @@ class Overlay(QWidget):
 
     def _fit(self) -> None:
         self.setGeometry(self._canvas.rect())
-        self._bench.view.density = self.devicePixelRatioF()
+        self._controller.view.density = self.devicePixelRatioF()
         self.minimap.place(_GAP)
 
     def _say(self, text: str, complaint: bool) -> None:
@@ -74,7 +75,7 @@ class Overlay(QWidget):
         self._fade.start(2500 + 60 * len(text))
 
     def _on_moved(self) -> None:
-        arrow = isinstance(self._bench.tool, Move)
+        arrow = isinstance(self._controller.tool, Move)
         self.setCursor(Qt.CursorShape.ArrowCursor if arrow else Qt.CursorShape.CrossCursor)
         self._track()
 
@@ -82,73 +83,74 @@ class Overlay(QWidget):
         """Where the cursor is in the image. That also changes when the view moves under it."""
         if event is not None:
             self._cursor, self._modifiers = event.position(), event.modifiers()
-        viewport, half = self._bench.view.viewport, 0.5 / self.devicePixelRatioF()
+        viewport, half = self._controller.view.viewport, 0.5 / self.devicePixelRatioF()
         at = QPointF(self.rect().center()) if self._cursor is None else self._cursor
         keys = Qt.KeyboardModifier
         # Some desktops keep Alt and a drag for themselves, so Ctrl does as well.
         alt = bool(self._modifiers & (keys.AltModifier | keys.ControlModifier))
         shift = bool(self._modifiers & keys.ShiftModifier)
         pointer = Pointer(*viewport.to_image(at.x() + half, at.y() + half), viewport.step, shift, alt)
-        self._bench.tool.pointer = pointer
+        self._controller.tool.pointer = pointer
         self.update()
         return pointer
 
     def mousePressEvent(self, event: Any) -> None:
-        self._press(event, self._bench.tool.press)
+        self._press(event, self._controller.tool.press)
 
     def mouseDoubleClickEvent(self, event: Any) -> None:
-        self._press(event, self._bench.tool.double_click)
+        self._press(event, self._controller.tool.double_click)
 
     def _press(self, event: Any, press: Any) -> None:
         self._canvas.setFocus()
         pointer = self._track(event)
         drawing = event.button() == Qt.MouseButton.LeftButton and not self.space_held
-        layer = self._bench.view.layer
-        drawing &= layer.visible or not isinstance(self._bench.tool, Move)  # what is hidden is not moved
-        if not (drawing and self._bench.tool.grabs(pointer)):
+        layer = self._controller.view.layer
+        drawing &= layer.visible or not isinstance(self._controller.tool, Move)  # what is hidden is not moved
+        if not (drawing and self._controller.tool.grabs(pointer)):
             self._panned_from = event.position()
         if drawing:
             self._pressed_at = event.position()
             layer.visible = True
-            self._bench.run(lambda: press(pointer))
+            self._controller.run(lambda: press(pointer))
 
     def mouseMoveEvent(self, event: Any) -> None:
         pointer = self._track(event)
         if self._panned_from is not None:
             self._pan(event.position())
         elif self._pressed_at is not None:
-            self._bench.tool.drag(pointer)
+            self._controller.tool.drag(pointer)
 
     def _pan(self, to: Any) -> None:
-        if self._pressed_at is not None and isinstance(self._bench.tool, Move):
+        if self._pressed_at is not None and isinstance(self._controller.tool, Move):
             if (to - self._pressed_at).manhattanLength() < 5:
                 return  # it may yet be a click
-            self._bench.tool.cancel()
+            self._controller.tool.cancel()
             self._pressed_at = None
         moved, self._panned_from = self._panned_from - to, to
-        self._bench.view.pan(moved.x(), moved.y())
+        self._controller.view.pan(moved.x(), moved.y())
 
     def mouseReleaseEvent(self, event: Any) -> None:
         pointer = self._track(event)
         self._panned_from = None
         if event.button() == Qt.MouseButton.LeftButton and self._pressed_at is not None:
             self._pressed_at = None
-            self._bench.run(lambda: self._bench.tool.release(pointer))
+            self._controller.run(lambda: self._controller.tool.release(pointer))
 
     def leaveEvent(self, event: Any) -> None:
         self._cursor = None
         self._track()
 
     def paintEvent(self, event: Any) -> None:
-        bench = self._bench
-        if bench.view.name != bench.editor.name:
+        controller = self._controller
+        if controller.view.name != controller.editor.name:
             return
-        painter, viewport = QPainter(self), bench.view.viewport
+        painter, viewport = QPainter(self), controller.view.viewport
         try:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draft = bench.tool.draft()
-            if self._cursor is None and not bench.tool.busy:
+            draft = controller.tool.draft()
+            if self._cursor is None and not controller.tool.busy:
                 draft = draft if len(draft.handles) else Draft()
+            self._paint_names(painter, viewport)
             self._paint_outlines(painter, draft, viewport)
             self._paint_handles(painter, draft, viewport)
             if draft.caption and self._cursor is not None:
@@ -158,10 +160,17 @@ class Overlay(QWidget):
         finally:
             painter.end()
 
+    def _paint_names(self, painter: Any, viewport: Viewport) -> None:
+        for x, y, name in self._controller.view.names:
+            column, row = viewport.to_screen((x, y)).tolist()
+            self._paint_text(
+                painter, name, column - painter.fontMetrics().horizontalAdvance(name) / 2 - 6, row + 6
+            )
+
     def _paint_outlines(self, painter: Any, draft: Draft, viewport: Viewport) -> None:
-        editor = self._bench.editor
+        editor = self._controller.editor
         color = editor.document.label(editor.label).rgb if editor.label else UNCLASSED
-        plain = draft.erasing or isinstance(self._bench.tool, Move)
+        plain = draft.erasing or isinstance(self._controller.tool, Move | Detect)
         paths = paths_in_view(as_array(draft.outlines), viewport)
         lines = [QPolygonF([QPointF(x, y) for x, y in path.tolist()]) for path in paths]
         # A dark line under a light one can be seen on any tissue.
@@ -187,7 +196,7 @@ class Overlay(QWidget):
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def _paint_scale_bar(self, painter: Any, viewport: Viewport) -> None:
-        pixels, text = measures.round_length(_LONGEST_BAR * viewport.step, self._bench.editor.item.mpp)
+        pixels, text = measures.round_length(_LONGEST_BAR * viewport.step, self._controller.editor.item.mpp)
         length, height = pixels / viewport.step, painter.fontMetrics().height() + 14
         box = QRectF(
             self.width() - length - 3 * _GAP, self.height() - height - _GAP, length + 2 * _GAP, height
@@ -198,7 +207,11 @@ class Overlay(QWidget):
         painter.drawText(box.adjusted(0, 0, 0, -8), Qt.AlignmentFlag.AlignCenter, text)
 
     def _readout(self) -> str:
-        view, mpp, pointer = self._bench.view, self._bench.editor.item.mpp, self._bench.tool.pointer
+        view, mpp, pointer = (
+            self._controller.view,
+            self._controller.editor.item.mpp,
+            self._controller.tool.pointer,
+        )
         zoom = f"{view.magnification:.3g}×" if mpp else f"{view.magnification:.0%}"
         if pointer is None or self._cursor is None:
             return zoom

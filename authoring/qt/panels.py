@@ -8,7 +8,7 @@ import numpy as np
 from qtpy.QtWidgets import QWidget
 
 from goldseed.authoring import measures, mending
-from goldseed.authoring.checks import Problem
+from goldseed.authoring.checks import Problem, ProblemKind
 from goldseed.authoring.painter import UNCLASSED_HEX
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.widgets import Table, button, column, label, row, swatch
@@ -20,10 +20,15 @@ class Panel(QWidget):
 
     title = ""
 
-    def __init__(self, bench: EditorController) -> None:
+    def __init__(self, controller: EditorController) -> None:
         super().__init__()
-        self.bench, self.editor = bench, bench.editor
-        bench.changed.connect(self.refresh_if_seen)
+        self.controller, self.editor = controller, controller.editor
+        controller.changed.connect(self.refresh_if_seen)
+
+    @property
+    def applies(self) -> bool:
+        """Whether there is a use for it now. If not, its tab is hidden."""
+        return True
 
     def refresh_if_seen(self) -> None:
         if self.isVisible():
@@ -40,16 +45,16 @@ class Panel(QWidget):
             if shape.id in self.editor.sheet:
                 self.editor.hidden -= {shape.label}
                 self.editor.select([shape])
-                self.bench.go_to(self.editor.selected.bounds)
+                self.controller.go_to(self.editor.selected.bounds)
 
-        self.bench.run(go)
+        self.controller.run(go)
 
 
 class ShapeList(Panel):
     title = "Shapes"
 
-    def __init__(self, bench: EditorController) -> None:
-        super().__init__(bench)
+    def __init__(self, controller: EditorController) -> None:
+        super().__init__(controller)
         self.table = Table(("Class", "Type", "Size"), "Class", self._text, self._icon)
         self.table.on(self.table.clicked, self.jump)
         column(self.table, parent=self)
@@ -72,8 +77,8 @@ class ShapeList(Panel):
 class FieldsPanel(Panel):
     title = "Fields"
 
-    def __init__(self, bench: EditorController) -> None:
-        super().__init__(bench)
+    def __init__(self, controller: EditorController) -> None:
+        super().__init__(controller)
         self.table = Table(("Field", "Class", "Count", "Per mm²"), "Class", lambda row, n: row[n + 1])
         self.table.on(self.table.clicked, lambda row, _: self.jump(row[0]))
         column(self.table, parent=self)
@@ -90,19 +95,21 @@ class FieldsPanel(Panel):
 class Checks(Panel):
     title = "Checks"
 
-    def __init__(self, bench: EditorController) -> None:
-        super().__init__(bench)
+    def __init__(self, controller: EditorController) -> None:
+        super().__init__(controller)
         self._current: Problem | None = None
         self.table = Table(("Problem", "Class"), "Class", self._text)
-        self.table.on(self.table.clicked, lambda problem, _: bench.run(lambda: self._go(problem)))
+        self.table.on(self.table.clicked, lambda problem, _: controller.run(lambda: self._go(problem)))
         self._state = label(wrap=False)
-        self.mend = button("Mend", lambda: bench.run(self._mend), "The shape that you drew on last stays")
-        self.mend_all = button("Mend all", lambda: bench.run(lambda: mending.mend_all(self.editor)))
+        self.mend = button(
+            "Mend", lambda: controller.run(self._mend), "The shape that you drew on last stays"
+        )
+        self.mend_all = button("Mend all", lambda: controller.run(lambda: mending.mend_all(self.editor)))
         column(self.table, row(self._state, None, self.mend, self.mend_all), parent=self)
-        bench.checked.connect(self.refresh_if_seen)
+        controller.checked.connect(self.refresh_if_seen)
 
     def refresh(self) -> None:
-        checker = self.bench.session.checker(self.editor.name)
+        checker = self.controller.session.checker(self.editor.name)
         problems = checker.problems
         current = problems.index(self._current) if self._current and self._current in problems else None
         self.table.show_rows(problems, current)
@@ -112,7 +119,10 @@ class Checks(Panel):
         self._state.setText(f"Checking {checker.waiting:,} more…" if checker.waiting else done)
 
     def _text(self, problem: Problem, column: int) -> str:
-        shapes = filter(None, map(self.editor.sheet.get, problem.ids))
+        shapes = list(filter(None, map(self.editor.sheet.get, problem.ids)))
+        if column and shapes and problem.kind is ProblemKind.UNSET:
+            unset = self.controller.session.checker(self.editor.name).rules.unset(shapes[0])
+            return f"{shapes[0].label}: {', '.join(unset)}"
         return problem.kind if column == 0 else ", ".join(dict.fromkeys(shape.label for shape in shapes))
 
     def _go(self, problem: Problem) -> None:
@@ -120,8 +130,8 @@ class Checks(Panel):
         if shape := self.editor.sheet.get(problem.ids[-1]):
             self.editor.hidden -= {shape.label}
             self.editor.select([shape])
-            self.bench.go_to(None if shape.geometry.is_empty else problem.place)
+            self.controller.go_to(None if shape.geometry.is_empty else problem.place)
 
     def _mend(self) -> None:
-        if self._current and self._current in self.bench.session.checker(self.editor.name).problems:
+        if self._current and self._current in self.controller.session.checker(self.editor.name).problems:
             mending.mend(self.editor, self._current)

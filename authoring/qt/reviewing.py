@@ -12,13 +12,13 @@ from qtpy.QtWidgets import QCheckBox, QSizePolicy
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.panels import Panel
 from goldseed.authoring.qt.widgets import button, column, label, later, row, swatch
-from goldseed.authoring.session import TaskBrief
 from goldseed.authoring.settling import Settling
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.items import Gold
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import NO_SHAPES
 from goldseed.workflows.comparing import CURATOR_COLORS
+from goldseed.workflows.curating import Curation
 
 _PAUSE = 400
 """Milliseconds without an edit before the task is asked again."""
@@ -27,9 +27,9 @@ _PAUSE = 400
 class TaskPanel(Panel):
     title = "Task"
 
-    def __init__(self, bench: EditorController, brief: TaskBrief) -> None:
-        super().__init__(bench)
-        self._brief = brief
+    def __init__(self, controller: EditorController, curation: Curation) -> None:
+        super().__init__(controller)
+        self._curation = curation
         self._previewed: Gold | None = None
         self._shown = ""
         self._worker: object = None
@@ -41,8 +41,8 @@ class TaskPanel(Panel):
         self.toggle.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.toggle.toggled.connect(lambda: self._ask_again.start(0))
         column(self.needs, self.toggle, self.note, None, parent=self)
-        bench.document.listeners.append(lambda *_: self._on_edit())
-        bench.changed.connect(self._follow_image)
+        controller.document.listeners.append(lambda *_: self._on_edit())
+        controller.changed.connect(self._follow_image)
 
     def _on_edit(self) -> None:
         self._stale = True
@@ -53,14 +53,16 @@ class TaskPanel(Panel):
             self._ask()
 
     def _ask(self) -> None:
-        gold = self.bench.document.gold()
-        lines = [f"{'✓' if met else '✗'} {words}" for words, met in self._brief.needs(gold)]
-        self.needs.setText("\n".join([f"{self._brief.task} needs:", *lines] if lines else [self._brief.task]))
+        gold = self.controller.document.gold()
+        lines = [f"{'✓' if met else '✗'} {words}" for words, met in self._curation.needs(gold)]
+        self.needs.setText(
+            "\n".join([f"{self._curation.task.id} needs:", *lines] if lines else [self._curation.task.id])
+        )
         if self.toggle.isChecked() and self._stale and self._worker is None:
             self._stale = False
             self.note.setText("Working it out…")
             outcomes = {"returned": self._arrive, "errored": self._arrive}
-            self._worker = create_worker(self._brief.preview, gold, _connect=outcomes, _ignore_errors=True)
+            self._worker = create_worker(self._curation.preview, gold, _connect=outcomes, _ignore_errors=True)
         self._show()
 
     def _arrive(self, outcome: Gold | Exception) -> None:
@@ -77,15 +79,15 @@ class TaskPanel(Panel):
         self._shown, gold = self.editor.name, self._previewed if self.toggle.isChecked() else None
         self.note.setVisible(self.toggle.isChecked())
         shapes = gold.shapes.get(self._shown, NO_SHAPES).identified("preview") if gold else None
-        self.bench.view.preview = None if shapes is None else ShapeIndex(shapes)
-        self.bench.view.refresh()
+        self.controller.view.preview = None if shapes is None else ShapeIndex(shapes)
+        self.controller.view.refresh()
 
 
 class SettlePanel(Panel):
     title = "Settle"
 
-    def __init__(self, bench: EditorController, settling: Settling) -> None:
-        super().__init__(bench)
+    def __init__(self, controller: EditorController, settling: Settling) -> None:
+        super().__init__(controller)
         self.settling = settling
         self._showing: object = None
         self.heading = label(wrap=False)
@@ -109,15 +111,15 @@ class SettlePanel(Panel):
 
     def _then_go(self, action: Callable[[], None]) -> Callable[[], None]:
         def both() -> None:
-            self.bench.put_down()
+            self.controller.put_down()
             action()
-            self.bench.go_to(self.settling.current.bounds)
+            self.controller.go_to(self.settling.current.bounds)
 
-        return lambda: self.bench.run(both)
+        return lambda: self.controller.run(both)
 
     def hideEvent(self, event: object) -> None:
-        self._showing, self.bench.view.versions = None, []
-        self.bench.repaint_soon()
+        self._showing, self.controller.view.versions = None, []
+        self.controller.repaint_soon()
 
     def refresh(self) -> None:
         settling, finding = self.settling, self.settling.current
@@ -130,5 +132,5 @@ class SettlePanel(Panel):
         if self._showing != (finding.id, self.editor.name):
             self._showing = finding.id, self.editor.name
             colors = (Label("", color).rgb for color in self._colors)
-            self.bench.view.versions = list(zip(settling.sheets(), colors, strict=True))
-            self.bench.repaint_soon()
+            self.controller.view.versions = list(zip(settling.sheets(), colors, strict=True))
+            self.controller.repaint_soon()

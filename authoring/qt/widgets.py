@@ -10,10 +10,12 @@ from qtpy.QtCore import QAbstractTableModel, Qt, QTimer
 from qtpy.QtGui import QColor, QIcon, QPixmap
 from qtpy.QtWidgets import (
     QAbstractItemView,
+    QComboBox,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QPushButton,
+    QSlider,
     QTableView,
     QVBoxLayout,
     QWidget,
@@ -36,6 +38,20 @@ def label(text: str = "", *, wrap: bool = True) -> Any:
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setWordWrap(wrap)
+    return widget
+
+
+def choice(items: Sequence[str]) -> Any:
+    widget = QComboBox()
+    widget.addItems(items)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return widget
+
+
+def slider(low: int, high: int) -> Any:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setRange(low, high)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return widget
 
 

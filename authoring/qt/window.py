@@ -28,7 +28,7 @@ class Window(QObject):
         self.main = holder.window()
         self.workbench = self.dock.start(session, agreement)
         self.viewer.show()
-        dialogs.toggle_layers(self.main, bool(self.workbench.bench.editor.image.channels))
+        dialogs.toggle_layers(self.main, bool(self.workbench.controller.editor.image.channels))
         self.main.setGeometry(self.main.screen().availableGeometry())
         self.main.showMaximized()
         self.main.resizeDocks([holder], [WIDTH], Qt.Orientation.Horizontal)
@@ -42,7 +42,7 @@ class Window(QObject):
             return False
         event.ignore()
         workbench = self.dock.workbench
-        if workbench is None or dialogs.may_close(workbench.bench):
+        if workbench is None or dialogs.may_close(workbench.controller):
             # Closing it ourselves spares the curator napari's own question as well.
             self._closing = True
             QTimer.singleShot(0, self.close)

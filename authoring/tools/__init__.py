@@ -1,5 +1,6 @@
 """Drawing tools, as state machines over image coordinates. Their keys are QuPath's, where it has the tool."""
 
+from goldseed.authoring.tools.assisted import AssistedTool, Detect, Review, Segment
 from goldseed.authoring.tools.base import Draft, Pointer, Tool
 from goldseed.authoring.tools.figures import Box, Ellipse, Field, Points, RotatedBox, Ruler, Skeleton
 from goldseed.authoring.tools.move import Move
@@ -7,28 +8,12 @@ from goldseed.authoring.tools.outlines import Knife, Lasso, Polygon, Polyline
 from goldseed.authoring.tools.painting import Brush, Eraser, Wand
 
 TOOLS: tuple[type[Tool], ...] = (
-    Move, Polygon, Lasso, Brush, Eraser, Wand, Knife, Points,
-    Box, RotatedBox, Ellipse, Polyline, Skeleton, Ruler, Field,
+    Move, Polygon, Lasso, Brush, Eraser, Wand, Segment, Detect, Review,
+    Points, Box, RotatedBox, Ellipse, Polyline, Skeleton, Knife, Ruler, Field,
 )  # fmt: skip
 
 __all__ = [
-    "TOOLS",
-    "Box",
-    "Brush",
-    "Draft",
-    "Ellipse",
-    "Eraser",
-    "Field",
-    "Knife",
-    "Lasso",
-    "Move",
-    "Pointer",
-    "Points",
-    "Polygon",
-    "Polyline",
-    "RotatedBox",
-    "Ruler",
-    "Skeleton",
-    "Tool",
-    "Wand",
-]
+    "TOOLS", "AssistedTool", "Box", "Brush", "Detect", "Draft", "Ellipse", "Eraser", "Field", "Knife",
+    "Lasso", "Move", "Pointer", "Points", "Polygon", "Polyline", "Review", "RotatedBox", "Ruler",
+    "Segment", "Skeleton", "Tool", "Wand",
+]  # fmt: skip

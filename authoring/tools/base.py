@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from goldseed.authoring.editor import Editor
+from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.geometry import Floats, Geometry
 
 REACH = 7.0
@@ -52,6 +53,10 @@ class Tool:
     title = ""
     key = ""
     hint = ""
+    preview: ShapeIndex | None = None
+    """Shapes that it would propose."""
+    then: type[Tool] | None = None
+    """The tool that should take over, now that this one is done."""
 
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
@@ -68,6 +73,16 @@ class Tool:
         """Whether a drag from here is the tool's. If it is not, it pans the view."""
         return True
 
+    def begin(self) -> None:
+        """The curator has taken it in hand."""
+
+    def leave(self) -> None:
+        """The curator is turning to another tool or image, by which no stroke may be lost."""
+        if self.busy:
+            self.finish()
+        if self.busy:
+            self.cancel()
+
     def press(self, pointer: Pointer) -> None: ...
 
     def drag(self, pointer: Pointer) -> None: ...
@@ -79,7 +94,7 @@ class Tool:
         self.press(pointer)
 
     def finish(self) -> None:
-        """Enter was pressed, or the curator is leaving the tool or the image."""
+        """Enter was pressed."""
 
     def back(self) -> None:
         """Take back the last step of unfinished work."""

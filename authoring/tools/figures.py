@@ -212,6 +212,7 @@ class Ruler(Tool):
             self._ends[1] = pointer.xy
 
     release = drag
+    leave = cancel
 
     def finish(self) -> None:
         ends = self._ends

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from goldseed.authoring import measures, reshaping
+from goldseed.authoring import measures
 from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
@@ -103,7 +103,7 @@ class Polygon(_Path):
         if first.alt:
             editor.carve("Cut out", editor.targets(region), region)
         elif first.shift and shape and shape.type in AREAS and not shape.locked:
-            editor.apply("Extend", [reshaping.with_outline(shape, reshaping.region(shape).union(region))])
+            editor.extend("Extend", shape, region)
         else:
             editor.add(Shape.polygon(region).but(geometry=outline))
 

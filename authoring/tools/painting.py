@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 import shapely
 
-from goldseed.authoring import reshaping
 from goldseed.authoring.tools.base import Draft, Pointer, Tool
 from goldseed.gold import geometry as geo
 from goldseed.gold.geometry import Geometry
@@ -65,8 +64,7 @@ class Brush(Tool):
         if self.erases(first):
             editor.carve("Erase", editor.targets(painted), painted)
         elif shape := self._extended(first):
-            editor.apply(self.title, [reshaping.with_outline(shape, reshaping.region(shape).union(painted))])
-            editor.select([shape])
+            editor.extend(self.title, shape, painted)
         else:
             editor.add(Shape.polygon(painted))
 

@@ -99,11 +99,16 @@ class Driver:
         self.focus()
 
     def rest(self):
-        self.until("bench.is_idle")
+        self.until("controller.is_idle")
 
     @property
     def viewport(self):
         return Viewport(*self.ask("view.viewport"))
+
+    def on_screen(self, *places):
+        """The canvas's pixels for the image's."""
+        self.rest()
+        return self.viewport.to_screen(places).round().tolist()
 
     def hover(self, x, y):
         """Positions are the canvas's pixels."""
@@ -145,6 +150,11 @@ class Driver:
         """Click what an expression such as `button("Save")` locates on the screen."""
         self.rest()
         self.send("mousemove", *self.until(expression), "click", 1)
+
+    def choose(self, menu, title):
+        self.press(f"button({menu + ' ▾'!r})")
+        self.until("QApplication.activePopupWidget() is not None")
+        self.send("mousemove", *self.ask(f"entry({title!r})"), "click", 1)
 
     def open_tab(self, title):
         self.press(f"middle(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(panels[{title!r}])))")

@@ -2,13 +2,16 @@
 
 import json
 import os
+import runpy
 import sys
 import traceback
+from pathlib import Path
 
 from qtpy.QtCore import QPoint, QSocketNotifier, QTimer
 from qtpy.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from goldseed.authoring.qt.window import Window
+from goldseed.authoring.tools import Segment
 from goldseed.cli import main
 
 replies = os.fdopen(os.dup(1), "w")
@@ -47,12 +50,17 @@ def cells(table):
     return [[model.index(i, j).data() for j in range(model.columnCount())] for i in range(model.rowCount())]
 
 
+def use_standin_sam(controller):
+    standin = runpy.run_path(str(Path(__file__).with_name("standin_sam.py")))["DarkThings"]
+    controller.tool_of(Segment).segmenter.model = standin()
+
+
 def run_and_answer(window):
     workbench = window.workbench
     names = {
         **globals(),
-        **{name: getattr(workbench, name) for name in ("bench", "overlay", "panels", "tabs")},
-        **{name: getattr(workbench.bench, name) for name in ("editor", "view", "session", "document")},
+        **{name: getattr(workbench, name) for name in ("controller", "overlay", "panels", "tabs")},
+        **{name: getattr(workbench.controller, name) for name in ("editor", "view", "session", "document")},
         "QLineEdit": QLineEdit,
         "QTimer": QTimer,
         "window": window,

@@ -83,9 +83,9 @@ def test_each_problem_is_placed_and_mended(editor, shapes, kind, place, area):
 
 
 def test_only_exclusive_classes_clash_and_a_removed_class_leaves_its_shapes_unclassed(editor):
-    editor.add(Shape.box((0, 0, 20, 20)))
-    editor.use_label("stroma")
-    editor.add(Shape.box((10, 0, 30, 20)))
+    editor.apply(
+        "Add", [Shape.box((0, 0, 20, 20), "tumor", id="a"), Shape.box((10, 0, 30, 20), "stroma", id="b")]
+    )
 
     def kinds():
         return [problem.kind for problem in editor.session.checker(editor.name).work().problems]

@@ -275,7 +275,7 @@ def test_a_task_previews_unsaved_gold(editor, photo, tmp_path):
     new_task("mine", [photo], editor.session.files.target, folders, kind="fix", platform="qupath")
     session = open_task("mine", folders)
     lower = session.document.gold().mapped(lambda shapes: shapes.shifted(0, 200))
-    assert session.brief.preview(lower).all_shapes().union().intersects(shapely.box(0, 230, 400, 250))
+    assert session.curation.preview(lower).all_shapes().union().intersects(shapely.box(0, 230, 400, 250))
     assert session.files.target == folders.tasks / "mine/gold"
     session.close()
 

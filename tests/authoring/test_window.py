@@ -182,7 +182,7 @@ def test_every_finished_edit_is_back_after_a_kill(display, tmp_path):
         window.hover(700, 200)
         window.send("mousedown", 1)
         window.hover(720, 230)
-        assert window.ask("bench.tool.busy")
+        assert window.ask("controller.tool.busy")
         window.process.send_signal(signal.SIGKILL)
         assert window.process.wait() == -signal.SIGKILL
         window.xdotool("mouseup", 1)
@@ -241,12 +241,6 @@ def test_two_curators_are_settled_signed_off_and_saved_over_a_changed_file(displ
     editor.session.close()
 
 
-def choose_from_menu(window, menu, title):
-    window.press(f"button({menu!r})")
-    window.until("QApplication.activePopupWidget() is not None")
-    window.send("mousemove", *window.ask(f"entry({title!r})"), "click", 1)
-
-
 def test_typing_turning_exporting_and_closing_never_damage_gold(display, tmp_path):
     rng = np.random.default_rng(0)
     for name, brightest in (("a", 1000), ("b", 60_000)):
@@ -288,7 +282,7 @@ def test_typing_turning_exporting_and_closing_never_damage_gold(display, tmp_pat
         assert under == pytest.approx([y - 0.5, x - 0.5])
 
         for answers in (["CVAT"], ["CVAT", "Replace"]):
-            choose_from_menu(window, "Gold", "Export")
+            window.choose("Gold", "Export")
             window.dialog()
             window.type(str(tmp_path / "skin.xml"))
             for answer in answers:

@@ -1,0 +1,152 @@
+"""The tools that help with drawing, in the real window with real keys."""
+
+import numpy as np
+import pytest
+import shapely
+
+from goldseed.authoring.nuclei.detector import NAME
+from goldseed.gold import Attribute, Gold, Label, formats
+from goldseed.gold.images import open_image
+from goldseed.grading.matching import iou
+from tests.authoring.driver import Driver
+from tests.authoring.material import open_editor, write_nuclei
+from tests.authoring.test_proposals import HAS_TORCH
+
+pytest.importorskip("bermuda", reason="drawing needs the extra `draw`")
+
+GRADE = Attribute("grade", "select", ("low", "high"))
+CLASSES = (
+    Label("cell", hotkey="1"),
+    Label("tumor", hotkey="2", exclusive=True, attributes=(GRADE,)),
+    Label("stroma", hotkey="3", exclusive=True),
+)
+
+
+def counts(window):
+    return window.ask("[len(editor.sheet), len(editor.proposed)]")
+
+
+def test_a_sitting_with_every_aid(display, tmp_path):
+    image = tmp_path / "he.png"
+    nuclei = write_nuclei(image)
+    item = open_image(image).item()
+    formats.write(Gold.of([(item, [])], CLASSES), tmp_path / "he.geojson", "geojson")
+    predicted = [nuclei[n].but(label="cell", score=score) for n, score in ((90, 0.9), (91, 0.9), (92, 0.2))]
+    formats.write(Gold.of([(item, predicted)]), tmp_path / "model.geojson", "geojson")
+
+    with Driver(display, tmp_path, image.name, "--mpp", "0.5", "--proposals", "model.geojson") as window:
+        check_review(window)
+        check_detection(window, nuclei)
+        check_segmenting(window, nuclei)
+        check_borders_and_mending(window)
+        check_tidying(window)
+        check_views(window)
+        check_labels(window)
+        window.key("ctrl+s")
+        left = counts(window)
+
+    editor = open_editor(image)
+    editor.session.close()
+    assert [len(editor.sheet), len(editor.proposed)] == left and not editor.session.unsaved
+    assert {"", "model.geojson", NAME} < {shape.proposed_by for shape in editor.sheet.shapes()}
+
+
+def check_review(window):
+    window.press("middle(panels['Review'].score)")
+    window.until("editor.min_score > 0")
+    window.ask("panels['Review'].score.setValue(50)")
+    window.key("j", "y", "u")
+    assert counts(window) == [1, 1]
+    window.key("ctrl+z", "y", "y")
+    assert counts(window) == [2, 1] and "No proposals are left" in window.ask("overlay.banner.text()")
+    window.key("Home")
+
+
+def check_detection(window, nuclei):
+    window.key("d")
+    window.drag(*window.on_screen((1, 1), (60, 100), (120, 299)))
+    window.rest()
+    assert window.ask("len(view.drafted)") == 40 and counts(window) == [2, 1]
+    window.key("Return")
+    window.until("controller.tool.title == 'Review'")
+    with window.holding("alt"):
+        window.click(*window.on_screen(nuclei[0].geometry.centroid.coords[0]))
+    window.key("shift+y")
+    assert counts(window) == [41, 1]
+
+
+def check_segmenting(window, nuclei):
+    """With the real model where it is installed."""
+    if not HAS_TORCH:
+        window.ask("use_standin_sam(controller)")
+    first, second = nuclei[55].geometry, nuclei[56].geometry
+    window.key("s")
+    window.drag(*window.on_screen(*np.reshape(first.buffer(1).bounds, (2, 2))))
+    window.until("controller.is_idle", patience=600)
+    window.click(*window.on_screen(second.centroid.coords[0]))
+    window.key("BackSpace")
+    with window.holding("alt"):
+        window.click(*window.on_screen(second.centroid.coords[0]))
+    window.key("Return")
+    window.rest()
+    assert iou(shapely.from_wkb(window.ask("editor.single.geometry.wkb_hex")), first) > 0.7
+
+
+def check_borders_and_mending(window):
+    window.key("r", "2")
+    window.drag(*window.on_screen((130, 10), (200, 60)))
+    window.key("ctrl+2", "3")
+    assert window.ask("editor.single.attributes") == {"grade": "high"}
+    window.drag(*window.on_screen((180, 5), (260, 70)))
+    window.open_tab("Checks")
+    assert window.ask("cells(panels['Checks'].table)") == []
+    window.key("m")
+    window.drag(*window.on_screen((220, 40), (210, 40), (200, 40)))
+    moved = window.ask("editor.single.geometry.wkt")
+    window.until("cells(panels['Checks'].table) == [['Exclusive classes overlap', 'tumor, stroma']]")
+    window.press("button('Mend all')")
+    window.until("cells(panels['Checks'].table) == []")
+    assert window.ask("editor.single.geometry.wkt") == moved
+
+
+def check_tidying(window):
+    window.key("q", "2")
+    window.drag(*window.on_screen((130, 200), (170, 200), (170, 240), (150, 225), (130, 240)))
+    window.until("cells(panels['Checks'].table) == [['Attribute not set', 'tumor: grade']]")
+    with window.holding("shift"):
+        window.drag(*window.on_screen((180, 200), (185, 200), (185, 205)))
+    vertices = []
+    for key in ("alt+1", "shift+f", "shift+r", "shift+i"):
+        window.key(key)
+        vertices.append(window.ask("len(editor.single.points)"))
+    assert vertices[0] > vertices[1] < vertices[2] > vertices[3]
+    window.key("ctrl+c")
+    window.hover(*window.on_screen((230, 260))[0])
+    window.key("ctrl+v")
+    assert np.reshape(window.ask("editor.single.bounds"), (2, 2)).mean(axis=0) == pytest.approx(
+        (230, 260), abs=1
+    )
+
+
+def check_views(window):
+    window.key("shift+a", "shift+d")
+    assert {"tumor", "stroma"} <= {name for _, _, name in window.ask("view.names")}
+    x, y = np.add(window.on_screen((150, 120))[0], window.ask("corner()")).tolist()
+    assert min(window.screenshot().getpixel((x, y))[:3]) > 235  # between nuclei there is only eosin
+    window.key("shift+d", "shift+d", "shift+a")
+    assert min(window.screenshot().getpixel((x, y))[:3]) < 200
+
+
+def check_labels(window):
+    gold, proposed = counts(window)
+    window.choose("Gold", "Copy to a Labels layer")
+    window.until("not overlay.isVisible()")
+    window.key("m", "p")  # napari's own keys, for a new value and the brush
+    window.drag(*window.on_screen((150, 120), (160, 120), (170, 120)))
+    window.choose("Review", "Propose a napari layer")
+    window.until("overlay.isVisible()")
+    assert counts(window) == [gold, proposed + 1]
+    window.key("shift+y")
+    assert window.ask("editor.sheet.shapes()[-1].geometry.centroid.coords[0]") == pytest.approx(
+        (160, 120), abs=3
+    )
