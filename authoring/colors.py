@@ -23,7 +23,7 @@ def free_color(taken: Iterable[str]) -> str:
     choices = [*PALETTE, *_wheel()]
     gaps = np.linalg.norm(_lab(choices)[:, None] - _lab(taken), axis=2).min(axis=1)
     distinct = np.flatnonzero(gaps[: len(PALETTE)] >= _DISTINCT)
-    return choices[distinct[0] if len(distinct) else gaps.argmax()]
+    return choices[int(distinct[0] if len(distinct) else gaps.argmax())]
 
 
 def with_own_colors(labels: Iterable[Label]) -> tuple[Label, ...]:

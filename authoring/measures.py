@@ -89,8 +89,8 @@ def counts_in(sheet: ShapeIndex, field: Shape) -> Counter[str]:
     """How many points and outlined objects of each class a field holds. An outline counts by its centre."""
     rows = sheet.rows[sheet.within(field.geometry.bounds)]
     is_object = (rows["area"] > 0) & (rows["area"] <= _LARGEST_OBJECT * field.geometry.area)
-    places = np.where(is_object, shapely.centroid(np.where(is_object, rows["geometry"], None)), None)
-    places[rows["is_point"]] = rows["geometry"][rows["is_point"]]
+    rows = rows[is_object | rows["is_point"]]
+    places = np.where(rows["is_point"], rows["geometry"], shapely.centroid(rows["geometry"]))
     xy, owners = shapely.get_coordinates(places, return_index=True)
     inside = shapely.intersects_xy(reshaping.region(field), xy)
     return Counter(sheet.names[code] for code in rows["label"][owners[inside]])

@@ -9,7 +9,7 @@ from goldseed.authoring import reshaping
 from goldseed.authoring.editor import Editor
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Geometry
+from goldseed.gold.geometry import Floats, Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, Shape, Shapes, Value
 
@@ -32,7 +32,7 @@ def smooth(editor: Editor, step: float) -> None:
     editor.change_each("Smooth", lambda shape: smoothed(shape) if _is_freehand(shape) else shape, areas=True)
 
 
-def _smooth_ring(ring: Geometry, sigma: float) -> Geometry:
+def _smooth_ring(ring: Geometry, sigma: float) -> Floats:
     """Blurring alone would shrink it, so what the blur takes away is blurred too, and added back."""
     from scipy.ndimage import gaussian_filter1d
 
@@ -43,7 +43,7 @@ def _smooth_ring(ring: Geometry, sigma: float) -> Geometry:
     even = np.c_[np.interp(shares, along, xy[:, 0]), np.interp(shares, along, xy[:, 1])]
     blurred = gaussian_filter1d(even, 3, axis=0, mode="wrap")
     restored = blurred + gaussian_filter1d(even - blurred, 3, axis=0, mode="wrap")
-    return shapely.LinearRing(restored).simplify(sigma / 30)
+    return np.asarray(shapely.get_coordinates(shapely.LinearRing(restored).simplify(sigma / 30)))
 
 
 def _is_freehand(shape: Shape) -> bool:

@@ -28,8 +28,8 @@ _SIDE = 1024
 """Of the square picture that the model sees."""
 _MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
 _VIEWS_KEPT = 6
-_MOST_ZOOM = 2.0
-"""A view is encoded anew once the curator has zoomed in on it by more than this."""
+_MOST_ZOOM, _LEAST_SHOWN = 2.0, 0.85
+"""An encoded view serves until the curator zooms in by more than this, or it holds less of the screen."""
 _SPECK = 0.03
 """Parts and holes that are smaller, as a share of the largest part, are noise."""
 
@@ -123,13 +123,12 @@ class Segmenter:
         wanted = shapely.box(*in_view).intersection(frame).union(needed.intersection(frame)).envelope
         if not wanted.area:
             wanted = frame
-        for view in reversed(self._views):
+        for view in list(self._views)[::-1]:
             covered = shapely.box(*view.bounds)
-            if (
-                view.path == image.path
-                and covered.covers(needed)
-                and covered.area <= _MOST_ZOOM**2 * wanted.area
-            ):
+            shows_it = (
+                covered.covers(needed) and covered.intersection(wanted).area >= _LEAST_SHOWN * wanted.area
+            )
+            if view.path == image.path and shows_it and covered.area <= _MOST_ZOOM**2 * wanted.area:
                 return view
         progress("The model is reading this view", 0, 0)
         left, top = map(math.floor, wanted.bounds[:2])

@@ -80,7 +80,7 @@ class Curator:
             errors = (self.gold.take(matching.missed) + wrong).where(lambda shape: shape.id not in seen)
             if reached >= TARGET or not errors:
                 break
-            # Matching anew after each error would be slow, so half of the errors that must go are mended first.
+            # Matching after each error is slow, so it goes at most half of the remaining way at once.
             batch = max(1, int((TARGET - reached) * len(self.gold) / 2))
             for error in sorted(errors, key=self._turn)[:batch]:
                 seen.add(error.id)

@@ -2,8 +2,8 @@
 
     python benchmarks/segmenting.py [IMAGES]
 
-It takes every outline on the first 15 photographs by name, and needs the extra `sam`. The box is the outline's
-own, the click is in its middle, and the whole photograph is in view.
+It takes every outline on the first 15 photographs by name, and needs the extra `sam`. The box is the
+outline's own, the click is in its middle, and the whole photograph is in view.
 """
 
 import os

@@ -63,7 +63,7 @@ def sample(plane: Plane, places: Plane) -> Plane:
         cv2.remap(plane, flat[start : start + _MOST_ROWS], None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         for start in range(0, len(flat), _MOST_ROWS)
     ]
-    return np.concatenate(bands).reshape(places.shape[:-1])
+    return np.asarray(np.concatenate(bands), np.float32).reshape(places.shape[:-1])
 
 
 def outlines_around(stain: Plane, centres: Plane, radii: Plane) -> Plane:
@@ -77,7 +77,7 @@ def outlines_around(stain: Plane, centres: Plane, radii: Plane) -> Plane:
         reach = _smoothed(_REACH[steps])
         outlines = centres[:, None] + rays * reach[..., None]
         centres, axes = fitted_ellipses(outlines)
-    return outlines
+    return np.asarray(outlines, np.float32)
 
 
 def _gains(values: Plane) -> Plane:

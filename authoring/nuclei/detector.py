@@ -81,8 +81,8 @@ class NucleusDetector:
         tiles, found = self._tiles(area), []
         pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
         try:
-            for done, nuclei in enumerate(pool.map(self._in_tile, tiles)):
-                found += nuclei
+            for done, in_tile in enumerate(pool.map(self._in_tile, tiles)):
+                found += in_tile
                 progress("Detecting nuclei", done + 1, len(tiles))
         finally:
             pool.shutdown(cancel_futures=True)
@@ -206,7 +206,8 @@ def candidates(stain: Plane) -> Plane:
 
 def _outlines(window: Window, levels: list[Levels], min_score: float) -> tuple[Plane, Plane]:
     """The nuclei of a window, in its own pixels, and their scores."""
-    found, scored = [], [np.empty(0, np.float32)]
+    found = []
+    scored: list[Plane] = [np.empty(0, np.float32)]
     for plane, level in zip(window.planes, levels, strict=True):
         stain = level.scaled(plane)
         found.append(candidates(stain))
