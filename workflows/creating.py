@@ -183,7 +183,7 @@ def _search_for_gaps(source: Source, given: GivenWork, *, with_pixels: bool) -> 
     """The likely gaps in the gold and, if they are many, what shows that."""
     opinions = [work.shapes for work in given.real]
     if with_pixels and (unmarked := unmarked_objects(source, _IMAGES_SEARCHED)).is_noticeable:
-        sign = f"{unmarked.count} places with no shape look like the {unmarked.marked:,} objects near them"
+        sign = f"{unmarked.total} places with no shape look like the {unmarked.marked:,} objects near them"
         return likely_gaps(source.gold, opinions, unmarked.shapes), sign
     gaps = likely_gaps(source.gold, opinions, {})
     if (count := len(gaps.all_shapes())) >= max(3, MANY_GAPS * len(source.gold.all_shapes())):
