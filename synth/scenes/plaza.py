@@ -14,12 +14,13 @@ from goldseed.gold.shapes import ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import OUTFITS, pedestrian
 from goldseed.synth.scenes.chance import either_way, persist, pick
-from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
+from goldseed.synth.scenes.engine.builder import PLAINLY_HIDDEN, SceneBuilder, Sighting, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import sunshine
 from goldseed.synth.scenes.engine.mesh import Mesh, Thing, shift
 from goldseed.synth.scenes.engine.solids import patches
-from goldseed.synth.scenes.models import town
+from goldseed.synth.scenes.engine.textures import divide
+from goldseed.synth.scenes.models import signs, town
 from goldseed.synth.scenes.models.surfaces import PAVING
 from goldseed.synth.scenes.pictures import Shot, album, shoot
 from goldseed.synth.scenes.sites import EVERYWHERE, ground_colours, terrace, tree_at
@@ -29,6 +30,9 @@ SIZE = (960, 640)
 _OUTFITS = tuple(replace(outfit, sides=14) for outfit in OUTFITS)
 _PASSERS_BY, _CROWD = 5, 10
 _SMALLEST, _REACH = 70, 40
+_SCREEN_TRIES, _DECOY_TRIES = 80, 8
+_LEAST_OF_BOX = (0.88, 0.97)
+"""The shares of its width and height that the box of a hidden passer-by keeps."""
 _FURNITURE: tuple[Callable[[], Mesh], ...] = (
     town.litter_bin,
     town.bench,
@@ -41,30 +45,67 @@ _FURNITURE: tuple[Callable[[], Mesh], ...] = (
 def passers_by(rng: np.random.Generator, names: Sequence[str]) -> Source:
     """Five "person" boxes a picture. Two or three are plainly `occluded`, and the others not at all.
 
-    Furniture stands behind and beside the unhidden ones too, so that its nearness gives nothing away.
+    The people are placed before it is drawn who is hidden, and furniture hides neither head nor both feet,
+    so a box says nothing of its person. The same furniture stands behind and beside the unhidden ones.
     """
     label = Label("person", type=ShapeType.BOX, attributes=(OCCLUDED,))
     return album(names, SIZE, (persist(lambda: _passers_by(rng)) for _ in names), (label,))
 
 
 def _passers_by(rng: np.random.Generator) -> Shot | None:
-    stage, hidden = _square(rng, height=rng.uniform(2, 2.8), pitch=7), pick(rng, (2, 3))
-
-    def anywhere() -> Floats:
-        y = rng.uniform(7, 12)
-        return shift(y * rng.uniform(-0.36, 0.36), y)
-
-    def joins(occluded: bool) -> bool:
-        return stage.audition(lambda: _walker(rng, anywhere(), occluded))
-
-    for _ in range(hidden + 2):
-        furniture = Thing(pick(rng, _FURNITURE)(), anywhere() @ shift(heading=rng.uniform(-115, -65)))
-        stage.admit_scenery(furniture)
-    # The first to arrive has only furniture to hide behind.
-    if not all(map(joins, [True] * 2 + [False] * (_PASSERS_BY - hidden) + [True] * (hidden - 2))):
+    stage = _square(rng, height=rng.uniform(2, 2.8), pitch=7)
+    for lane in divide((-0.4, 0.4), _PASSERS_BY, 0.1):
+        y = rng.uniform(7, 11)
+        stage.put(_walker(rng, shift(y * rng.uniform(*lane), y), occluded=False))
+    people = list(stage.sightings)
+    if any(person.occluded or person.whole != stage.clipped(person.whole) for person in people):
         return None
-    shapes = [shape.but(attributes={OCCLUDED.name: shape.occluded}) for shape in stage.shapes()]
+    hidden = rng.permutation(_PASSERS_BY) < pick(rng, (2, 3))
+    for number in np.flatnonzero(hidden).tolist():
+        if not (screened := _screened(rng, stage, number)):
+            return None
+        stage = screened
+    for number in np.flatnonzero(~hidden).tolist():
+        for _ in range(_DECOY_TRIES):
+            if stage.admit_scenery(_furniture_by(rng, people[number], rng.uniform(-0.2, 1.2))):
+                break
+    boxes = stage.shapes()[:_PASSERS_BY]
+    shapes = [box.but(attributes={OCCLUDED.name: box.occluded}) for box in boxes]
     return shoot(rng, stage, sunshine(rng), _REACH, shapes)
+
+
+def _furniture_by(rng: np.random.Generator, person: Sighting, behind: float) -> Thing:
+    """Something that stands some metres behind a person, near the camera's line of sight."""
+    x, y = person.subject.thing.pose[:2, 3].tolist()
+    if rng.random() < 0.5:
+        design, height = pick(rng, signs.ROADSIDE), pick(rng, (0.8, 1.0))
+        mesh = Mesh.join([signs.plate(design, height), signs.posts(design, height)])
+        aside = rng.uniform(-0.5, 0.5)
+    else:
+        mesh, aside = pick(rng, _FURNITURE)(), rng.uniform(-1.1, 1.1)
+    return Thing(mesh, shift(x * (y + behind) / y + aside, y + behind, heading=rng.uniform(-105, -75)))
+
+
+def _screened(rng: np.random.Generator, stage: SceneBuilder, number: int) -> SceneBuilder | None:
+    """The stage with furniture that plainly hides one person, yet hardly changes that person's box."""
+    before = stage.sightings[:_PASSERS_BY]
+    for _ in range(_SCREEN_TRIES):
+        furniture = _furniture_by(rng, before[number], -rng.uniform(0.7, 1.3))
+        if not stage.has_room(furniture):
+            continue
+        trial = stage.copy()
+        trial.put(Subject(furniture, "furniture"))
+        after = trial.sightings[:_PASSERS_BY]
+        affected = [index for index, person in enumerate(after) if person is not before[index]]
+        is_plain = PLAINLY_HIDDEN[0] <= after[number].hidden <= PLAINLY_HIDDEN[1]
+        if affected == [number] and is_plain and _keeps_box(before[number], after[number]):
+            return trial
+    return None
+
+
+def _keeps_box(before: Sighting, after: Sighting) -> bool:
+    old, new = (np.ptp(np.reshape(person.bounds() or (0,) * 4, (2, 2)), axis=0) for person in (before, after))
+    return bool((new >= old * _LEAST_OF_BOX).all())
 
 
 def crowd(rng: np.random.Generator, names: Sequence[str]) -> Source:

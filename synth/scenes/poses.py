@@ -87,7 +87,7 @@ _FURNISHINGS = (
     equipment.punch_bag,
 )
 _FLOOR_EACH, _WALL_Y, _FIELD_OF_VIEW = 1.55, 2.8, 40.0
-_PORTRAIT, _HIDDEN_JOINTS = (640, 720), range(2, 7)
+_PORTRAIT, _HIDDEN_JOINTS = (960, 720), range(2, 7)
 _PROPS = (equipment.exercise_ball, equipment.weight_bench, equipment.vaulting_box)
 _NUDGES = (shift(0.02, z=0.02, heading=4), shift(-0.02, z=-0.02, heading=-4))
 
@@ -127,7 +127,7 @@ def _shot(rng: np.random.Generator, size: Size, people: int) -> Shot:
 
 
 def figures(rng: np.random.Generator, names: Sequence[str]) -> Source:
-    """One person in each picture, with 2 to 6 keypoints hidden by the body itself or by equipment.
+    """One person anywhere in each picture, with 2 to 6 keypoints hidden by the body or by equipment.
 
     No visibility flag would change if the figure turned or moved a little. The attribute "area" is the
     number of its pixels, which OKS needs.
@@ -136,7 +136,8 @@ def figures(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 
 def _portrait(rng: np.random.Generator) -> Shot | None:
-    camera = Camera(_PORTRAIT, (0, -4.4, 1.6), 0, 7, 30)
+    distance = rng.uniform(4.3, 5.4)
+    camera = Camera(_PORTRAIT, (0, -distance, 1.6), rng.uniform(-14, 14), 30 / distance, 44)
     gear = {"gear": pick(rng, _GEAR_COLOURS)}
     prop = Thing(pick(rng, _PROPS)(), shift(either_way(rng, 0.2, 0.6), -1.0, heading=-90), gear)
     empty = SceneBuilder(camera, [*_room(rng), prop])

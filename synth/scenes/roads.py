@@ -53,7 +53,7 @@ _SPECK = 12
 def edge_traffic(rng: np.random.Generator, names: Sequence[str]) -> Source:
     """Streets with four "car" boxes each. The picture's edge cuts one or two, and stays clear of the rest.
 
-    Some pictures also hold a bus or a truck, which is a lookalike.
+    Most pictures also hold a bus or a truck, which is a lookalike.
     """
     labels = CAR, lookalike("bus", ShapeType.BOX), lookalike("truck", ShapeType.BOX)
     return album(names, SIZE, (persist(lambda: _traffic(rng)) for _ in names), labels)
@@ -69,8 +69,7 @@ def _traffic(rng: np.random.Generator) -> Shot | None:
     cut = pick(rng, (1, 1, 2))
     if not all(joins(CAR.name, number < cut) for number in range(_CARS_PER_PICTURE)):
         return None
-    if rng.random() < 0.6:
-        joins(pick(rng, ("bus", "truck")), cut=False)
+    joins(pick(rng, ("bus", "truck")), cut=False)
     _add_extras(rng, street, stage, ["person"] * 6)
     return shoot(rng, stage, daylight(rng), street.reach, stage.shapes())
 
@@ -95,8 +94,11 @@ def street_surfaces(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 def _surfaces(rng: np.random.Generator) -> Shot | None:
     street, side = Street.laid_out(rng, 2, pick(rng, (17.0, 22.0))), pick(rng, (-1, 1))
-    position = side * (street.kerb - rng.uniform(0, 1.5)), rng.uniform(-3, 1), rng.uniform(2.6, 3.4)
-    camera = Camera(SIZE, position, side * rng.uniform(-4, 6), rng.uniform(9, 13), 62)
+    # From the road or the pavement, and along the street or across it, so that neither has a usual place.
+    beyond_kerb = rng.uniform(-3.5, PAVEMENT - 0.8)
+    position = side * (street.kerb + beyond_kerb), rng.uniform(-3, 1), rng.uniform(2.6, 5)
+    heading = side * (9 * beyond_kerb + rng.uniform(-28, 28))
+    camera = Camera(SIZE, position, heading, rng.uniform(7, 20), 62)
     stage = SceneBuilder(camera, [*street.scenery, *_repairs(rng, street)])
     _add_extras(rng, street, stage, ["car"] * 4 + ["person"] * 3)
     seen = survey(stage, ("road", "sidewalk"))

@@ -1,7 +1,7 @@
 """Slices through the upper abdomen, in the manner of CT. They are not for diagnosis.
 
-The templates are in hundredths of the body's half width, from its middle. The front is at the top, and
-the patient's right on the left.
+The templates are in hundredths of the body's half width, from its middle. In them the front is at the top,
+and the patient's right on the left.
 """
 
 from __future__ import annotations
@@ -19,11 +19,11 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.regions import eased, largest
 from goldseed.synth.scenes.flat.lettering import TextLine
-from goldseed.synth.scenes.flat.outlines import blob, curve, limb, loop, meander, oval, ripple
+from goldseed.synth.scenes.flat.outlines import blob, curve, limb, loop, meander, oval, ripple, towards
 from goldseed.synth.scenes.flat.painter import Field, Layer, painted
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 
-SIZE = (640, 640)
+SIZE = (768, 768)
 ORGAN = Label("organ", type=ShapeType.POLYGON)
 NEIGHBOURS = tuple(lookalike(name, ShapeType.POLYGON) for name in ("spleen", "kidney", "stomach"))
 
@@ -43,11 +43,13 @@ _LIVER_LOW = (
 _SPLEEN = ((76, -6), (84, 16), (68, 44), (42, 50), (42, 36), (58, 24), (64, 4))
 _STOMACH_HIGH, _STOMACH_LOW = (36, -16, 25, 19), (34, -32, 25, 13)
 """Its middle and its radii."""
-_COUCH = ((40, 545), (320, 592), (600, 545))
-"""In pixels."""
+_COUCH = ((-280, -37), (0, 10), (280, -37))
+"""In pixels, from the lowest point of the body."""
+_POSTURES = (0, 90, 180, 270)
+"""The angles of a patient on the back, on one side, on the front, and on the other side."""
 _GREYS = {
-    "fat": 0.22, "muscle": 0.5, "bone": 0.93, "marrow": 0.66, "vessel": 0.76, "gas": 0.02, "fluid": 0.36,
-    "bowel": 0.53, "organ": 0.56, "spleen": 0.58, "kidney": 0.68, "stomach": 0.54, "pancreas": 0.54,
+    "fat": 0.22, "muscle": 0.53, "bone": 0.93, "marrow": 0.66, "vessel": 0.76, "gas": 0.02, "fluid": 0.36,
+    "bowel": 0.53, "organ": 0.56, "spleen": 0.57, "kidney": 0.68, "stomach": 0.54, "pancreas": 0.54,
 }  # fmt: skip
 
 Tissues = Sequence[tuple[str, Geometry]]
@@ -55,28 +57,33 @@ Tissues = Sequence[tuple[str, Geometry]]
 
 
 def organs(rng: np.random.Generator, names: Sequence[str]) -> Source:
-    """One "organ" outline a picture: the liver, with the vessels in it, at levels from high to low.
+    """One "organ" outline a picture: the liver, with the vessels in it.
 
+    Each slice is of another patient, at another level and in any posture, so no place is usual for the liver.
     Only a thin line of fat parts it from muscle of nearly its own grey. The spleen, kidneys and stomach are
     lookalikes.
     """
-    levels = np.linspace(0, 1, len(names)).tolist()
-    return album(names, SIZE, (_shot(rng, level) for level in levels), (ORGAN, *NEIGHBOURS))
+    levels = rng.permutation(np.linspace(0, 1, len(names))).tolist()
+    postures = rng.permutation(np.resize(rng.permutation(_POSTURES), len(names))).tolist()
+    shots = (_shot(rng, level, posture) for level, posture in zip(levels, postures, strict=True))
+    return album(names, SIZE, shots, (ORGAN, *NEIGHBOURS))
 
 
-def _shot(rng: np.random.Generator, level: float) -> Shot:
+def _shot(rng: np.random.Generator, level: float, posture: float) -> Shot:
     kinds, outlines = zip(*_template(rng, level), strict=True)
-    scale, angle = rng.uniform((2.75, 2.8), (3, 3.15)), rng.uniform(-4, 4)
+    scale, angle = rng.uniform(2.5, 3.05) * rng.uniform((1, 1), (1, 1.1)), posture + rng.uniform(-18, 18)
+    room = _MIDDLE[0] - 100 * scale[0] - 45
+    middle = tuple(_MIDDLE + rng.uniform(-room, room, 2))
 
     def in_this_patient(points: geo.Floats) -> geo.Floats:
-        return geo.turn(ripple(rng, points, 95, 0.9) * scale + _MIDDLE, angle, _MIDDLE)
+        return geo.turn(ripple(rng, points, 95, 0.9) * scale + middle, angle, middle)
 
     tissues = list(
         zip(kinds, shapely.transform(shapely.segmentize(outlines, 3), in_this_patient), strict=True)
     )
     labelled = {label.name for label in (ORGAN, *NEIGHBOURS)}
     shapes = [Shape.polygon(outline, kind) for kind, outline in tissues if kind in labelled]
-    return painted(rng, SIZE, partial(_paint, tissues), shapes)
+    return painted(rng, SIZE, partial(_paint, tissues, angle), shapes)
 
 
 def _template(rng: np.random.Generator, level: float) -> Tissues:
@@ -88,7 +95,7 @@ def _template(rng: np.random.Generator, level: float) -> Tissues:
     viscera = _viscera(rng, level, cavity.buffer(-0.6).difference(shapely.union_all(vessels).buffer(1.5)))
     return [
         ("muscle", skin), ("fat", skin.buffer(-0.8)), ("muscle", wall), ("fat", cavity),
-        *viscera, *(("vessel", one) for one in vessels), *_skeleton(rng, wall, spine),
+        *viscera, *(("vessel", vessel) for vessel in vessels), *_skeleton(rng, wall, spine),
     ]  # fmt: skip
 
 
@@ -127,9 +134,11 @@ def _skeleton(rng: np.random.Generator, wall: Geometry, spine: Geometry) -> Tiss
     return [("bone", bones), ("marrow", bones.buffer(-1.3)), ("fluid", oval((0, 46.5), 4.2))]
 
 
-def _paint(tissues: Tissues, scan: Layer) -> None:
+def _paint(tissues: Tissues, angle: float, scan: Layer) -> None:
     greys = {kind: grey + scan.rng.uniform(-0.015, 0.015) for kind, grey in _GREYS.items()}
-    couch = scan.within(shapely.LineString(curve(_COUCH)).buffer(5).exterior.buffer(1))
+    left, _, right, bottom = tissues[0][1].bounds
+    couch_line = shapely.LineString(curve(np.add(_COUCH, ((left + right) / 2, bottom + 8))))
+    couch = scan.within(couch_line.buffer(5).exterior.buffer(1))
     couch.fill("#909090")
     for kind, outline in tissues:
         _paint_tissue(scan.within(outline), kind, outline, greys)
@@ -137,8 +146,9 @@ def _paint(tissues: Tissues, scan: Layer) -> None:
     body.light(0.045 * body.noise(240, octaves=2))
     scan.soften(1.0)
     body.grain(0.03, size=1.8)
-    for letter, x in (("R", 18), ("L", SIZE[0] - 18)):
-        TextLine(letter, 18, centre=(x, 60)).write(scan, "#d0d0d0")
+    for letter, side in (("R", 180), ("L", 0)):
+        x, y = _MIDDLE + (_MIDDLE[0] - 14) * towards(90 * round(angle / 90) + side)
+        TextLine(letter, 18, centre=(x, y)).write(scan, "#d0d0d0")
     TextLine("ABDOMEN  AXIAL  5 mm", 14, centre=(100, 18)).write(scan, "#d0d0d0")
 
 

@@ -19,7 +19,7 @@ from goldseed.synth.regions import largest
 from goldseed.synth.scenes.chance import persist
 from goldseed.synth.scenes.engine.mesh import unit
 from goldseed.synth.scenes.engine.textures import divide
-from goldseed.synth.scenes.flat.outlines import curve, frame, is_apart, limb
+from goldseed.synth.scenes.flat.outlines import curve, frame, is_apart, limb, towards
 from goldseed.synth.scenes.flat.painter import Layer, blurred, painted, ramp, slope_light
 from goldseed.synth.scenes.pictures import Shot, album, lookalike
 
@@ -27,7 +27,8 @@ SIZE = (1200, 900)
 LEAF, SHADOW = Label("leaf", type=ShapeType.POLYGON), lookalike("shadow", ShapeType.POLYGON)
 
 _TEETH, _TOOTH_DEPTH, _VEINS = 15, 17.0, 8
-_PLACES = ((290, 290), (900, 330), (560, 640))
+_REACH = (330, 210)
+"""The leaves lie about a ring with these radii, anywhere along it."""
 _SUN, _SHADOW_OFFSET = 235.0, (13.0, 18.0)
 
 
@@ -68,8 +69,8 @@ def _shot(rng: np.random.Generator) -> Shot:
 
 def _fallen(rng: np.random.Generator) -> list[Leaf] | None:
     fallen: list[Leaf] = []
-    for place in _PLACES:
-        leaf = _leaf(rng, place + rng.uniform(-40, 40, 2))
+    for bearing in rng.uniform(0, 120) + np.array([0, 120, 240]):
+        leaf = _leaf(rng, np.divide(SIZE, 2) + _REACH * towards(bearing) + rng.uniform(-40, 40, 2))
         if not (
             frame(SIZE, 25).contains(leaf.blade) and is_apart(leaf.blade, (one.blade for one in fallen), 30)
         ):

@@ -255,7 +255,6 @@ def test_each_slice_has_one_organ_that_is_larger_than_its_neighbours(seed):
         (organ,) = shapes.labelled("organ").geometry
         assert (organ.geom_type, len(organ.interiors)) == ("Polygon", 0)
         assert organ.area == shapes.areas.max()
-        assert organ.centroid.x < 320
         assert {"spleen", "kidney", "stomach"} <= set(shapes.labels)
         assert are_disjoint(shapes)
 
