@@ -12,7 +12,7 @@ A seeder supplies the steps; `goldseed.workflows.pushing` runs them, alike for a
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -85,6 +85,16 @@ class Access(Record, frozen=True):
     """Lines for access.md: the file to open, real ids, and the like."""
 
 
+class Launch(Record, frozen=True):
+    """How a desktop application is started on a task, in the solver's folder."""
+
+    program: str
+    """Its name on PATH."""
+    arguments: tuple[str, ...]
+    download: str
+    """Where to get it."""
+
+
 class Archive(Record, frozen=True):
     """A file written in place of a push."""
 
@@ -145,6 +155,10 @@ class Seeder(ABC):
         """Whether no server is set, so that a push writes a file instead."""
         return False
 
+    def lost_in_archive(self, start: State, graded: Collection[str]) -> list[str]:
+        """What that file cannot carry, of the start state and of the evidence that checks `need`."""
+        return []
+
     def archive(self, state: State) -> Archive:
         """Write that file, in the solver's folder. Only called if `archives`."""
         raise NotImplementedError
@@ -156,6 +170,10 @@ class Seeder(ABC):
     def address(self) -> str | None:
         """Where the server is, as far as that is known without reaching it."""
         return self.target.options.url
+
+    def storage_address(self) -> str | None:
+        """Where the server sends a browser for the task's pictures, if that is a local MinIO."""
+        return None
 
     def connect(self) -> str | None:
         """Reach the application and log in, changing nothing. Returns its address, if it has one."""
@@ -206,6 +224,14 @@ class Seeder(ABC):
     @abstractmethod
     def access(self, start: State) -> Access:
         """Where the solver goes, once `start` is pushed."""
+
+    def launch(self, start: State) -> Launch | None:
+        """How to open the pushed task, if the application is a desktop program."""
+        return None
+
+    def solver_cookies(self) -> dict[str, str]:
+        """The cookies that log a browser in as the solver. Empty if the solver must log in by hand."""
+        return {}
 
     def differences(self, wanted: State, found: State) -> list[str]:
         """How a pulled state falls short of the one that was pushed. Empty if it does not."""

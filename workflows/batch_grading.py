@@ -9,7 +9,6 @@ from pathlib import Path
 
 from goldseed.fixtures.build import Build
 from goldseed.fixtures.folders import Folders
-from goldseed.fixtures.own import find_task
 from goldseed.gold import store
 from goldseed.gold.errors import GoldseedError, InputError, warn
 from goldseed.gold.files import explained, files_under
@@ -19,7 +18,7 @@ from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.workflows.batch import Failed
 from goldseed.workflows.overwriting import require_replaceable, write_output
-from goldseed.workflows.scoring import Graded, grade
+from goldseed.workflows.scoring import Graded, find_pushed_task, grade
 
 _COLUMNS = (
     "task", "revision", "instance", "outcome", "score", "adapted", "not_checked", "capture", "error",
@@ -108,7 +107,7 @@ def saved_attempts(
     paths: Sequence[Path], folders: Folders, tasks: Sequence[str] = (), platform: str | None = None
 ) -> list[Attempt]:
     """An attempt for each file, and for each capture in a folder; only for those of `tasks`, if given."""
-    ids = [find_task(name, folders.tasks, platform).id for name in tasks]
+    ids = [find_pushed_task(name, folders, platform).id for name in tasks]
     attempts: dict[Path, Attempt] = {}
     for path in paths:
         if not path.is_dir():

@@ -140,6 +140,11 @@ class Deployment:
         path = self._receipt_path
         return store.load(path, "receipt", Receipt) if path.exists() else None
 
+    def archived(self) -> bool:
+        """Whether the last push wrote a backup, because no server was set."""
+        receipt = self._receipt()
+        return receipt is not None and receipt.archive is not None
+
     def since(self) -> datetime | None:
         receipt = self._receipt()
         return receipt.since if receipt else None

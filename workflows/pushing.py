@@ -13,9 +13,11 @@ from goldseed.gold.errors import GoldseedError, InputError, collect_warnings, tr
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
+from goldseed.grading.key import Key
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Access, Mark, Options
 from goldseed.seeders.retrying import retried
+from goldseed.workflows import offline
 from goldseed.workflows.deployment import SOLVED, UNPROVEN, Deployment, with_caveats
 from goldseed.workflows.handout import handout
 
@@ -178,11 +180,13 @@ class _Push:
         return mark
 
     def archive(self) -> Pushed:
+        key = Key.load(self.built.key_path)
+        offline.require_whole(self.place, key)
         self._guard_work(None)
         self.built.keep()
         self.work.lay(self.built.public)
         archive = self.seeder.archive(self.solution.solved if self.solution else self.built.start)
-        access = Access(notes=archive.notes)
+        access = Access(notes=(*archive.notes, offline.how_to_grade(self.place, key)))
         self.work.seal(self.laid, access)
         self.place.record(self.built.manifest.start, self.caveats, archive.path or None)
         return self._result(False, 0, access).but(archive=archive.path or None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from pathlib import Path
 
+from goldseed.fixtures import catalogue
 from goldseed.fixtures.build import Build, build, context_as_built
 from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.folders import Folders
@@ -22,6 +23,7 @@ from goldseed.grading.key import Key
 from goldseed.grading.rubric import Grade
 from goldseed.seeders.base import Options
 from goldseed.seeders.retrying import retried
+from goldseed.workflows import offline
 from goldseed.workflows.deployment import CAVEATS, Capture, Deployment, receipts
 from goldseed.workflows.gateway.log import read_log
 
@@ -47,6 +49,17 @@ class Graded(Grade, frozen=True, omit_defaults=False):
         return [*(CAVEATS.get(caveat, caveat) for caveat in self.caveats), *self.notes]
 
 
+def find_pushed_task(name: str, folders: Folders, platform: str | None) -> Task:
+    """As `find_task`, but a short name such as T08 stands for the one task of that number that is pushed."""
+    if name.casefold() not in map(str.casefold, catalogue.own_ids(folders.tasks)):
+        pushed = []
+        for task in catalogue.ids_matching(name):
+            if any(platform in (None, receipt.platform) for receipt in receipts(task, folders)):
+                pushed.append(task)
+        name = pushed[0] if len(pushed) == 1 else name
+    return find_task(name, folders.tasks, platform)
+
+
 def last_placement(
     task: Task, platform: str | None, folders: Folders, options: Options, progress: Progress = silent
 ) -> Deployment:
@@ -70,7 +83,7 @@ def grade(
 
     What `access_log` shows of this attempt decides the gateway's gate, and is kept in the capture.
     """
-    task = find_task(name, folders.tasks, platform)
+    task = find_pushed_task(name, folders, platform)
     place = last_placement(task, platform, folders, options, progress)
     built = Build.find(task.id, folders)
     if built is None:
@@ -111,6 +124,8 @@ def _save(capture: Capture, folders: Folders) -> Path:
 def _pulled(place: Deployment, built: Build) -> tuple[Key, Capture]:
     seeder = place.seeder
     if seeder.archives():
+        if place.archived():
+            return _returned(None, place, built)
         mend = "Give its address with --url, or grade a backup with --from FILE."
         raise CannotGradeError(f"no {place.platform} server is set", mend)
     mark = None
@@ -139,18 +154,22 @@ def _unmarked_start(place: Deployment) -> str:
 
 
 def read_capture(path: Path, place: Deployment, built: Build) -> tuple[Key, Capture]:
-    """A saved capture or an application's backup, with the key that grades it."""
+    """A saved capture, or an application's backup or export, with the key that grades it."""
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
     if not is_ours:
-        start = place.last_pushed() or built.manifest.start
-        key = _key_for(start, place, built)
-        state = place.seeder.read_archive(path, key.start).with_files(place.work.outputs())
-        return key, place.captured(state, start, None)
+        return _returned(path, place, built)
     capture = store.load(path, "capture", Capture)
     if capture.task != place.task:
         raise InputError(f"it is a capture of {capture.task}", f"Use --task {capture.task}.", path=path)
     return _key_for(capture.start, place, built), capture
+
+
+def _returned(path: Path | None, place: Deployment, built: Build) -> tuple[Key, Capture]:
+    """Work that came back as files: those in the solver's folder, and a backup or export if one is given."""
+    start = place.last_pushed() or built.manifest.start
+    key = _key_for(start, place, built)
+    return key, place.captured(offline.returned_work(place, key, path), start, None)
 
 
 def _key_for(start: str, place: Deployment, built: Build) -> Key:

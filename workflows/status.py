@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from goldseed.fixtures.build import Build
 from goldseed.fixtures.folders import AT, Folders
-from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import InputError, UnreachableError, warn
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
@@ -12,7 +11,7 @@ from goldseed.gold.state import State
 from goldseed.seeders.base import Mark, Options
 from goldseed.seeders.retrying import retried
 from goldseed.workflows.deployment import Deployment, Receipt, receipts
-from goldseed.workflows.scoring import last_placement
+from goldseed.workflows.scoring import find_pushed_task, last_placement
 
 
 class PushStatus(Record, frozen=True, omit_defaults=False):
@@ -82,7 +81,7 @@ def clean(
     progress: Progress = silent,
 ) -> Cleaned:
     """Remove what the task's pushes and its solver made. Any work is first kept: a capture and its files."""
-    task = find_task(name, folders.tasks, platform)
+    task = find_pushed_task(name, folders, platform)
     place = last_placement(task, platform, folders, options, progress)
     reachable = not place.seeder.archives() and not place.never_used()
     if reachable:

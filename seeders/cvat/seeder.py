@@ -6,7 +6,7 @@ An account that is not an admin's can make no others, so it plays all parts itse
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from goldseed.gold.formats.cvat.checking import check, check_secrecy
 from goldseed.gold.formats.cvat.fit_to_platform import hosted_state
 from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.platforms import PLATFORMS
-from goldseed.gold.settings.cvat import REQUIREMENTS, SHARE, WITH_SHARE
+from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, REQUIREMENTS, SHARE, WITH_SHARE
 from goldseed.gold.state import SOLVER, State
 from goldseed.seeders.accounts import email, server_address
 from goldseed.seeders.base import Access, Archive, ExportNeeds, Health, Mark, Seeder
@@ -40,9 +40,7 @@ _SET_A_SERVER = "To push to a server, set CVAT_URL, CVAT_USERNAME and CVAT_PASSW
 _ABOUT_BACKUPS = (
     "Nothing was pushed, because no CVAT server is set.",
     "Restore the backup in CVAT under Projects, +, Create from backup.",
-    "It cannot carry accounts, organisations, assignees, job stages and states, issues or quality settings, "
-    "and ground-truth jobs are left out.",
-    "To grade, choose Backup project in CVAT and give that file to `seed grade --from`.",
+    "A backup cannot carry accounts or assignees, so do the work in the account that restores it.",
     _SET_A_SERVER,
 )
 
@@ -85,6 +83,16 @@ class CvatSeeder(Seeder):
 
     def archives(self) -> bool:
         return self._url is None
+
+    def lost_in_archive(self, start: State, graded: Collection[str]) -> list[str]:
+        tasks = [task for project in start.projects if project.cvat for task in project.cvat.tasks]
+        given = {
+            "issues": any(task.issues for task in tasks),
+            "organisations": bool(start.organisations),
+            "quality": any(task.quality or task.ground_truth for task in tasks),
+        }
+        lost = [name for name in LOST_IN_BACKUPS if name in graded or given.get(name)]
+        return ["quality settings" if name == "quality" else name for name in lost]
 
     def archive(self, state: State) -> Archive:
         if not state.projects:
@@ -240,6 +248,11 @@ class CvatSeeder(Seeder):
         if password is None:
             notes.append("Log in with that account's own password. The task has no account of its own.")
         return Access(f"{self._url}{first}", login, password, tuple(notes))
+
+    def solver_cookies(self) -> dict[str, str]:
+        _, password = self._people.login()
+        # With no password the account is the user's own, whose session is not ours to hand out.
+        return self._people.session(SOLVER).cookies() if password else {}
 
     def _places(self) -> Iterator[tuple[str, str, bool]]:
         """The pages that the solver can open, and whether each was given to it directly."""

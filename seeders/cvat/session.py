@@ -68,6 +68,9 @@ class CvatClient:
     def signed_in(self) -> bool:
         return "sessionid" in self._client.cookies
 
+    def cookies(self) -> dict[str, str]:
+        return {name: cookie.value for name, cookie in self._client.cookies.items()}
+
     def log_in(self, name: str, password: str, *, by: str = "username") -> None:
         self._request("POST", "auth/login", {by: name, "password": password}, repeatable=True)
 

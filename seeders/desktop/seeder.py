@@ -14,7 +14,7 @@ from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.desktop import DesktopProject
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import Project, State
-from goldseed.seeders.base import Access
+from goldseed.seeders.base import Access, Launch
 from goldseed.seeders.desktop.answers import ENDINGS, AnswerReader
 from goldseed.seeders.folder import FolderSeeder
 
@@ -99,6 +99,11 @@ def _with_files(state: State) -> Iterator[tuple[Project, DesktopProject]]:
     return ((project, project.desktop) for project in state.projects if project.desktop)
 
 
+def _images(state: State) -> list[str]:
+    """Their paths, written so that none can be taken for a program's option."""
+    return [f"./{item.path}" for project in state.projects for item in project.items]
+
+
 def _score_in_name(shape: Shape) -> Shape:
     """These applications have no field for a score, but show a name."""
     return shape if shape.score is None else shape.but(name=f"{shape.name} score {shape.score:.2f}".strip())
@@ -107,13 +112,29 @@ def _score_in_name(shape: Shape) -> Shape:
 class AsapSeeder(DesktopSeeder):
     platform = PLATFORMS["asap"]
 
+    def launch(self, start: State) -> Launch:
+        releases = "https://github.com/computationalpathologygroup/ASAP/releases"
+        return Launch("ASAP", tuple(_images(start)[:1]), releases)
+
 
 class ImageScopeSeeder(DesktopSeeder):
     platform = PLATFORMS["imagescope"]
 
+    def launch(self, start: State) -> Launch:
+        makers = "https://www.leicabiosystems.com (Aperio ImageScope, for Windows only)"
+        return Launch("ImageScope", tuple(_images(start)[:1]), makers)
+
 
 class LabelmeSeeder(DesktopSeeder):
     platform = PLATFORMS["labelme"]
+
+    def launch(self, start: State) -> Launch:
+        images = _images(start)
+        arguments = [posixpath.dirname(images[0])] if images[1:] else images
+        names = dict.fromkeys(label.name for project in start.projects for label in project.labels)
+        if names and not any("," in name for name in names):  # labelme splits the list at commas
+            arguments.append(f"--labels={','.join(names)}")
+        return Launch("labelme", tuple(arguments), "https://github.com/wkentaro/labelme")
 
 
 class FilesSeeder(DesktopSeeder):

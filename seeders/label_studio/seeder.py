@@ -121,6 +121,12 @@ class LabelStudioSeeder(Seeder):
         last = self._local().last()
         return last.url if last else None
 
+    def storage_address(self) -> str | None:
+        if not any(services_of(project).buckets for project in self.target.start().projects):
+            return None
+        last = LocalMinio().last()
+        return last.url if last else None
+
     def connect(self) -> str:
         url = self._own_url()
         self._server = None if url else self._local()
@@ -296,6 +302,9 @@ class LabelStudioSeeder(Seeder):
             notes += _WORKING_ON_OTHERS_ANNOTATIONS
         first = next(iter(pages.values()), f"{url}/projects")
         return Access(first, self._people.email(SOLVER), self._people.password(SOLVER), notes)
+
+    def solver_cookies(self) -> dict[str, str]:
+        return dict(self._people.session(SOLVER).http.cookies)
 
     def serve(self) -> dict[str, str]:
         own = {self._server.title: self._admin.http.url} if self._server else {}

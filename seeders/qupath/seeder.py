@@ -24,7 +24,7 @@ from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.settings.qupath import QuPathImage, QuPathProject
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import SOLVER, Annotation, Project, State
-from goldseed.seeders.base import Access
+from goldseed.seeders.base import Access, Launch
 from goldseed.seeders.compare import changed_fields, shape_difference
 from goldseed.seeders.folder import FolderSeeder
 
@@ -72,6 +72,13 @@ class QuPathSeeder(FolderSeeder):
         notes = [f"In QuPath, choose File > Project > Open project, and open `{path}`." for path in paths]
         moved = "If the folder has been moved and QuPath offers to update its URIs, apply the changes."
         return Access(notes=(*notes, moved) if notes else ())
+
+    def launch(self, start: State) -> Launch:
+        arguments = ["--quiet"]
+        for project in start.projects[:1]:
+            arguments.append(f"--project={self._root() / _settings(project).folder / PROJECT_FILE}")
+            arguments += [f"--image={item.name}" for item in project.items[:1]]
+        return Launch("QuPath", tuple(arguments), "https://qupath.github.io")
 
     def differences(self, wanted: State, found: State) -> list[str]:
         hosted = wanted.but(projects=tuple(map(_hosted, wanted.projects)))

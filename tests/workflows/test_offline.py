@@ -1,0 +1,50 @@
+"""With no server, an exercise is handed out whole, or is refused."""
+
+import shutil
+
+import pytest
+
+from goldseed.fixtures.build import Build
+from goldseed.seeders.base import Target
+from goldseed.seeders.cvat import CvatSeeder
+from goldseed.workflows import Folders
+from tests.cli.conftest import seed
+from tests.fixtures.tasks.qa.cvat_rig import quickly
+
+__all__ = ["quickly", "seed"]
+
+
+@pytest.fixture(autouse=True)
+def no_server(quickly, monkeypatch):
+    monkeypatch.delenv("CVAT_URL", raising=False)
+
+
+@pytest.mark.parametrize(("task", "lost"), [("img-T06", "issues"), ("qa-T13", "organisations")])
+def test_a_task_that_a_backup_cannot_carry_is_refused(seed, tmp_path, task, lost):
+    refusal = seed(f"cvat --task {task}", status=3).stderr
+    assert f"needs a server, since a backup cannot carry its {lost}" in refusal
+    assert not (tmp_path / "out" / task / "work").exists()
+
+
+def test_a_short_name_means_the_task_that_was_pushed(seed):
+    archive = seed.json("cvat --task T12")["archive"]
+    graded = seed.json("grade --task T12 --from", archive, status=1)
+    assert (graded["task"], graded["score"]) == ("qa-T12", 0)
+    assert "--from BACKUP" in seed("grade --task T12", status=3).stderr
+    assert "qa-T12" in seed("clean --task T12").stdout
+
+
+def test_a_task_graded_by_its_export_is_graded_from_it(seed, tmp_path):
+    pushed = seed.json("cvat --task img-T01")
+    assert "save out/export.zip in this folder. Then run `seed grade --task img-T01`" in pushed["notes"][-1]
+    built = Build.find("img-T01", Folders())
+    solved = CvatSeeder(Target("img-T01", built.public, tmp_path)).rehearse(built.start, built.solved())
+    download = tmp_path / "job_7_annotations.zip"
+    download.write_bytes(solved.files["out/export.zip"])
+
+    assert seed.json("grade --task img-T01", status=1)["score"] == 0
+    assert seed.json("grade --task img-T01 --report r.html --from", download)["score"] == 1
+    (tmp_path / "out/img-T01/work/out").mkdir()
+    shutil.copy(download, tmp_path / "out/img-T01/work/out/export.zip")
+    assert seed.json("grade --task img-T01")["score"] == 1
+    assert seed.json("grade --task img-T01 --from", pushed["archive"])["score"] == 1

@@ -1,0 +1,69 @@
+"""Exercises that are handed out as the application's backup file, because no server is set."""
+
+from __future__ import annotations
+
+import zipfile
+from pathlib import Path
+
+from goldseed.gold.errors import CannotGradeError, UnreachableError
+from goldseed.gold.files import read_bytes
+from goldseed.gold.state import State
+from goldseed.grading.answer import Answer
+from goldseed.grading.check import Check
+from goldseed.grading.checks.cvat.exports import SubsetExport
+from goldseed.grading.checks.gateway import GATE
+from goldseed.grading.key import Key
+from goldseed.workflows.deployment import Deployment
+
+
+def require_whole(place: Deployment, key: Key) -> None:
+    """Refuse a task of which a backup would lose anything that the solver or the grader needs."""
+    graded = {name for check in key.rubric.checks for name in check.needs}
+    if lost := place.seeder.lost_in_archive(key.start, graded):
+        problem = f"{place.task} needs a server, since a backup cannot carry its {', '.join(lost)}"
+        raise UnreachableError(problem, "Give the server's address with --url. `seed doctor` tells more.")
+
+
+def how_to_grade(place: Deployment, key: Key) -> str:
+    command = f"seed grade --task {place.task}" + (f" --instance {place.instance}" if place.instance else "")
+    files, needs_backup = _graded_parts(key)
+    steps = [f"save {' and '.join(files)} in this folder"] if files else []
+    if needs_backup:
+        steps.append("choose Backup project in the project's menu")
+        command += " --from BACKUP"
+    return f"To grade, {', and '.join(steps)}. Then run `{command}`."
+
+
+def returned_work(place: Deployment, key: Key, given: Path | None) -> State:
+    """The solver's output files, with the `given` backup or export."""
+    outputs = place.work.outputs()
+    files, needs_backup = _graded_parts(key)
+    if given and len(files) == 1 and not _is_backup(given):
+        outputs[files[0]], given = read_bytes(given), None
+    if given:
+        return place.seeder.read_archive(given, key.start).with_files(outputs)
+    if needs_backup:
+        problem = f"no {place.platform} server is set, and {place.task} is graded by what stands in it"
+        raise CannotGradeError(problem, f"Give its address with --url. {how_to_grade(place, key)}")
+    return key.start.with_files(outputs)
+
+
+def _graded_parts(key: Key) -> tuple[list[str], bool]:
+    """The solver's files that the checks read, and whether any reads the application's own state."""
+    read = [_file_read_by(check) for check in key.rubric.checks if check != GATE]
+    return sorted(set(filter(None, read))), not all(read)
+
+
+def _file_read_by(check: Check) -> str:
+    if isinstance(check, SubsetExport):
+        return check.export.path
+    answer = getattr(check, "answer", None)
+    return answer.file if isinstance(answer, Answer) else ""
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "project.json" in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
