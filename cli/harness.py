@@ -59,7 +59,7 @@ def export(
     all: o.All = False,
     into: Annotated[Path | None, Option(help="Where the export goes. By default exports/HARNESS.")] = None,
     image: Annotated[str | None, Option(help="Harbor: your name for the image with goldseed.")] = None,
-    solver_image: Annotated[str | None, Option(help="Harbor: the agent's image, with its desktop.")] = None,
+    solver_image: Annotated[str | None, Option(help="Harbor: your own image for the agent.")] = None,
     platform: o.Platform = None,
     seed: o.Seed = None,
     unproven: o.Unproven = False,
@@ -90,6 +90,8 @@ def export(
 
 def _print_exported(exported: Exported) -> None:
     say(f"{exported.task}: {exported.path}")
+    for demand in exported.not_enforced:
+        say(f"  Not enforced: {demand}")
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"gateway": gateway, "export": export}

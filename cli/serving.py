@@ -11,6 +11,32 @@ from goldseed.cli import options as o
 from goldseed.cli.printing import running, say
 
 
+def open_task(
+    task: o.Task,
+    program: Annotated[
+        str | None, Option(metavar="PATH", help="The browser or desktop application, if it is not on PATH.")
+    ] = None,
+    platform: o.Platform = None,
+    url: o.Url = None,
+    instance: o.Instance = "",
+    out: o.Out = o.OUT,
+    json: o.Json = False,
+) -> None:
+    """Open a pushed task as its solver, with the instruction beside it. It ends when you close the window.
+
+    Example: `seed open --task img-T13`
+    """
+    with running(json) as run:
+        from goldseed import workflows
+
+        opened = workflows.open_task(
+            task, o.folders(out, instance=instance), platform=platform, program=program,
+            options=o.placing(url), progress=run.progress,
+        )  # fmt: skip
+        which = f"--task {opened.task}" + (f" --instance {instance}" if instance else "")
+        run.show(opened, lambda _: say(f"To score the work: seed grade {which}"))
+
+
 def serve(
     task: o.Task, url: o.Url = None, instance: o.Instance = "", out: o.Out = o.OUT, json: o.Json = False
 ) -> None:
@@ -52,4 +78,4 @@ def act(
         run.show({"task": task, "done": done}, lambda _: say("\n".join(done) or "Nothing to do."))
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"serve": serve, "act": act}
+COMMANDS: dict[str, Callable[..., None]] = {"open": open_task, "serve": serve, "act": act}

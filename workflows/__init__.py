@@ -15,6 +15,7 @@ from goldseed.workflows.error_profiles import error_profile
 from goldseed.workflows.exporting.writing import export
 from goldseed.workflows.gaps import find_gaps
 from goldseed.workflows.gateway.writing import write_gateway
+from goldseed.workflows.opening import open_task
 from goldseed.workflows.preview import preview
 from goldseed.workflows.proving import prove
 from goldseed.workflows.pushing import push
@@ -43,6 +44,7 @@ __all__ = [
     "inspect",
     "list_tasks",
     "new_task",
+    "open_task",
     "preview",
     "prove",
     "push",

@@ -5,12 +5,12 @@ from __future__ import annotations
 import time
 
 from goldseed.fixtures.folders import Folders
-from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import GoldseedError, TransientError, UnreachableError, warn
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options, Seeder
 from goldseed.seeders.retrying import retried
-from goldseed.workflows.scoring import last_placement
+from goldseed.workflows.deployment import Deployment
+from goldseed.workflows.scoring import find_pushed_task, last_placement
 
 POLL_SECONDS = 3.0
 
@@ -24,7 +24,7 @@ def serve(
     progress: Progress = silent,
 ) -> dict[str, str]:
     """See that a pushed task's ML backend or MinIO runs. Returns where each listens, by its name."""
-    return _pushed(name, folders, platform, options, progress).serve()
+    return standing_push(name, folders, platform, options, progress).seeder.serve()
 
 
 def act(
@@ -40,7 +40,7 @@ def act(
 
     With `watch`, wait up to so many seconds for the solver to get that far, and fail if they do not.
     """
-    seeder = _pushed(name, folders, platform, options, progress)
+    seeder = standing_push(name, folders, platform, options, progress).seeder
     if watch is None:
         return retried(seeder.act)
     deadline, done = time.monotonic() + watch, list[str]()
@@ -65,15 +65,15 @@ def _act_once(seeder: Seeder, done: list[str]) -> bool:
         return False
 
 
-def _pushed(
+def standing_push(
     name: str, folders: Folders, platform: str | None, options: Options, progress: Progress
-) -> Seeder:
-    """The connected seeder of a task whose push has finished."""
-    place = last_placement(find_task(name, folders.tasks, platform), platform, folders, options, progress)
+) -> Deployment:
+    """A task whose push has finished, with its seeder connected."""
+    place = last_placement(find_pushed_task(name, folders, platform), platform, folders, options, progress)
     if place.seeder.archives():
         raise UnreachableError(f"no {place.platform} server is set", "Give its address with --url.")
     if not place.never_used():
         retried(place.seeder.connect)
-        if retried(place.seeder.mark):
-            return place.seeder
+        if place.mark():
+            return place
     raise GoldseedError(f"{place.task} is not pushed", f"Run `seed {place.platform} --task {place.task}`.")

@@ -14,9 +14,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from goldseed.fixtures.folders import AT
 from goldseed.gold import store
+from goldseed.gold.environment import setting
 from goldseed.gold.errors import CannotGradeError, GoldseedError, UnreachableError, warn
 from goldseed.gold.shapes import Record
 from goldseed.gold.traffic import Period
@@ -30,6 +32,8 @@ from goldseed.workflows.gateway.log import read_log
 from goldseed.workflows.serving import POLL_SECONDS
 from goldseed.workflows.workfolder import WorkFolder
 
+OUTER_HOST = "GOLDSEED_OUTER_HOST"
+"""The variable that names the machine around the container."""
 _LONGEST_ATTEMPT = 24 * 3600
 
 
@@ -63,6 +67,31 @@ class _Gateway(local.LocalServer):
         return {}
 
 
+class _Relay(local.LocalServer):
+    """Carries a port of the container's loopback to the same port of the machine around it.
+
+    So the server is still asked for as `localhost`, the only name that a stock CVAT's router accepts.
+    """
+
+    name = "relay"
+    title = "the relay to the server"
+
+    def __init__(self, home: Path, outer_host: str) -> None:
+        super().__init__(home)
+        self._outer_host = outer_host
+
+    def prepare(self) -> None:
+        if not shutil.which("socat"):
+            raise UnreachableError("the relay needs socat", "Install it, and put it on PATH.")
+
+    def command(self, port: int) -> list[str]:
+        listen = f"TCP-LISTEN:{port},bind={local.LOOPBACK},fork,reuseaddr"
+        return ["socat", listen, f"TCP:{self._outer_host}:{port}"]
+
+    def variables(self) -> dict[str, str]:
+        return {}
+
+
 class Slot:
     """A place for one attempt at a time, such as one virtual machine."""
 
@@ -79,6 +108,7 @@ class Slot:
         name = f"{kit.terms.task}{AT}{id}" if kit.terms.apart else kit.terms.task
         begun = _Begun(str(kit.folder.absolute()), name, id, datetime.now(UTC))
         seeder = kit.seeder(work, name)
+        self._relay_to(seeder)
         url = _connect(seeder, kit)
         store.save(self._record, "attempt", begun)
         folder.lay(kit.public)
@@ -86,16 +116,28 @@ class Slot:
         retried(lambda: seeder.seal(Mark(kit.terms.start, id, store.digest(found))))
         access = retried(lambda: seeder.access(kit.start))
         if url and seeder.platform.gated:
-            route = config.Route(name, kit.terms.platform, url, kit.terms.allows)
+            route = config.Route(
+                name, kit.terms.platform, url, kit.terms.allows, seeder.storage_address(),
+                retried(seeder.solver_cookies), urlsplit(access.url or "").path or "/",
+            )  # fmt: skip
             access = self._behind_gateway(route, host, access)
         folder.seal(id, access)
         if kit.terms.attended:
             self._start_attending()
 
+    def _relay_to(self, seeder: Seeder) -> None:
+        """In a container, `localhost` in a server's address means the machine that runs the container."""
+        outer_host, address = setting(OUTER_HOST), urlsplit(seeder.address() or "")
+        if outer_host and address.hostname in ("localhost", local.LOOPBACK):
+            usual_port = 443 if address.scheme == "https" else 80
+            _Relay(self.home / "relay", outer_host).ensure(address.port or usual_port)
+
     def _behind_gateway(self, route: config.Route, host: str, access: Access) -> Access:
         gateway = _Gateway(self.home, lambda port: route.write(self.home, f"{host}:{port}")).ensure()
         address, lines = f"http://{host}:{gateway.port}", (access.url or "", *access.notes)
         url, *notes = (config.readdressed(line, route.upstream, address) for line in lines)
+        if route.cookies:
+            notes.insert(0, f"This link logs you in: {address}{config.LOGIN}")
         return access.but(url=url, notes=tuple(notes))
 
     def _start_attending(self) -> None:
@@ -144,16 +186,19 @@ class Slot:
         """Stop the gateway, and remove from the server all that the attempt made."""
         _Gateway(self.home).stop()
         with self._turn():
-            if (begun := self._begun()) is None:
-                return
-            self._record.unlink()
-            try:
-                seeder = self._seeder(begun)
-                if retried(seeder.mark) is None or _stands(seeder, begun):
-                    retried(seeder.remove)
-                    seeder.close()
-            except GoldseedError as error:  # which must cost neither its grade nor the next attempt
-                warn(f"{begun.name} may be left on its server: {error}")
+            if begun := self._begun():
+                self._record.unlink()
+                self._remove(begun)
+        _Relay(self.home / "relay", "").stop()
+
+    def _remove(self, begun: _Begun) -> None:
+        try:
+            seeder = self._seeder(begun)
+            if retried(seeder.mark) is None or _stands(seeder, begun):
+                retried(seeder.remove)
+                seeder.close()
+        except GoldseedError as error:  # which must cost neither its grade nor the next attempt
+            warn(f"{begun.name} may be left on its server: {error}")
 
     def _begun(self) -> _Begun | None:
         return store.load(self._record, "attempt", _Begun) if self._record.exists() else None

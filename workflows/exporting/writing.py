@@ -9,7 +9,7 @@ from goldseed.fixtures.build import context_as_built
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Task
-from goldseed.gold.errors import InputError, unknown
+from goldseed.gold.errors import InputError, unknown, warn
 from goldseed.gold.files import explained
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
@@ -32,6 +32,8 @@ class Exported(Record, frozen=True, omit_defaults=False):
     """The command to run once, before the harness can grade."""
     attended: bool
     """Whether each attempt keeps services up, or plays other accounts."""
+    not_enforced: tuple[str, ...] = ()
+    """What the task demands of the solver's machine, and the export cannot see to."""
 
 
 def export(
@@ -52,7 +54,8 @@ def export(
     """Build and prove a task if need be, and write it for a harness, by default under `exports/HARNESS/`.
 
     A task that fails its proof needs `unproven`. Replacing an export that was edited needs `force`.
-    For Harbor, `image` names the one that holds goldseed, and `solver_image` the one that the agent gets.
+    For Harbor, `image` names the one that holds goldseed, and `solver_image` one for the agent,
+    in place of the desktop that the export would build.
     """
     if harness not in HARNESSES:
         raise unknown("harness", harness, HARNESSES)
@@ -71,9 +74,13 @@ def export(
         if harness == "harbor":
             path, tag = harbor.export(packer, into, image, solver_image)
             setup = ["docker", "build", "--tag", tag, str(into / harbor.IMAGE_FOLDER)]
+            unmet = harbor.not_enforced(packer, solver_image)
         else:
             path, setup = osworld.export(packer, into), ["uv", "pip", "install", str(into / osworld.PLUGIN)]
-    return Exported(task.id, harness, platform, str(path), shlex.join(setup), packer.terms.attended)
+            unmet = task.demands
+    if platform == "imagescope":
+        warn(f"{task.id} needs Windows, where alone ImageScope runs; the export is for Linux and lacks it")
+    return Exported(task.id, harness, platform, str(path), shlex.join(setup), packer.terms.attended, unmet)
 
 
 def _profile(task: Task, platform: str, folders: Folders, options: Options) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
@@ -18,6 +18,8 @@ CONFIG, LOG = "nginx.conf", "access.log"
 LOG_OPENING = '{"format":"goldseed.access",'
 LOG_VERSION = 1
 PORT = 8700
+LOGIN = "/goldseed/login"
+"""The gateway's own page that logs a browser in, if its route has cookies."""
 
 _AUTHORITIES = "authorities.pem"
 _HOST = r"(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9._-]*)"
@@ -57,6 +59,12 @@ class Route:
     platform: str
     upstream: str
     allows: Collection[Ban]
+    storage: str | None = None
+    """A MinIO to which the server redirects the browser for pictures, and which the solver cannot reach."""
+    cookies: Mapping[str, str] = field(default_factory=dict)
+    """The solver's session."""
+    first_page: str = "/"
+    """Where LOGIN leads."""
 
     def write(self, folder: Path, listen: str) -> None:
         """The configuration names its files by relative paths, so the folder can be moved or mounted."""
@@ -72,8 +80,16 @@ class Route:
             attempt=logged_as(self.attempt), upstream=upstream, listen=f"{host}:{port}",
             rules=rules(self.platform, self.allows), tokens=Ban.TOKEN in self.allows,
             authorities=_AUTHORITIES if secure else None, log=LOG, opening=LOG_OPENING, version=LOG_VERSION,
+            storages=_spellings(origin(self.storage)) if self.storage else (),
+            login=LOGIN, first_page=quote(self.first_page),
+            cookies=[f"{quote(name)}={quote(value, safe=':')}" for name, value in self.cookies.items()],
         )  # fmt: skip
         write_atomic(folder / CONFIG, text)
+
+
+def _spellings(address: str) -> list[str]:
+    """The ways in which a solver may have typed an address. A signed link holds for that spelling alone."""
+    return list(dict.fromkeys([address, address.replace("//127.0.0.1:", "//localhost:")]))
 
 
 def command(folder: Path) -> list[str]:

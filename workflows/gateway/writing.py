@@ -7,7 +7,6 @@ import shlex
 
 from goldseed.fixtures.demands import BROWSER_ONLY, FAIR_WARNING
 from goldseed.fixtures.folders import Folders
-from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import InputError
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.shapes import Record
@@ -15,7 +14,7 @@ from goldseed.gold.traffic import Ban
 from goldseed.seeders.base import Options
 from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.gateway import config
-from goldseed.workflows.scoring import last_placement
+from goldseed.workflows.scoring import find_pushed_task, last_placement
 
 LISTEN = f"127.0.0.1:{config.PORT}"
 
@@ -48,13 +47,14 @@ def write_gateway(
 
     `address` is how the solver reaches the gateway, if that is not where it listens.
     """
-    task = find_task(name, folders.tasks, platform)
+    task = find_pushed_task(name, folders, platform)
     place = last_placement(task, platform, folders, options)
     if not place.seeder.platform.gated:
         titles = " and ".join(known.title for known in PLATFORMS.values() if known.gated)
         raise InputError(f"{task.id} is on {place.platform}", f"A gateway is for {titles}.")
     public, folder = _public_address(listen, address), place.private / "gateway"
-    route = config.Route(folders.attempt(task.id), place.platform, _upstream(place), task.allows)
+    storage = place.seeder.storage_address()
+    route = config.Route(folders.attempt(task.id), place.platform, _upstream(place), task.allows, storage)
     if public == route.upstream:
         raise InputError(f"{public} is the server's own address", "Give the gateway another with --listen.")
     with folders.locked(task.id):

@@ -1,5 +1,7 @@
 import tarfile
+import threading
 from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import pytest
 from goldseed import workflows
 from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, UnreachableError
-from goldseed.workflows.exporting.attempts import Slot
+from goldseed.workflows.exporting.attempts import OUTER_HOST, Slot
 from goldseed.workflows.exporting.bundle import TERMS, ExportBundle
 from goldseed.workflows.exporting.verifying import verify
 from tests.fixtures.tasks.qa.cvat_rig import quickly
@@ -59,6 +61,27 @@ def test_an_attempt_that_was_pushed_over_is_an_error_and_leaves_the_other_alone(
         slots[0].capture(kit)
     slots[0].end()
     assert len(slots[1].capture(kit).state.projects) == 1
+
+
+class Router(BaseHTTPRequestHandler):
+    """Like a stock CVAT's, it knows only the host name `localhost`."""
+
+    def do_POST(self):
+        self.send_error(418 if self.headers["Host"].startswith("localhost:") else 404)
+
+
+def test_localhost_in_a_container_reaches_the_machine_around_it(
+    program, slots, kit_of, tmp_path, monkeypatch
+):
+    program("socat")
+    kit = kit_of("qa-T13")
+    with ThreadingHTTPServer(("127.0.0.2", 0), Router) as outside:
+        threading.Thread(target=outside.serve_forever, daemon=True).start()
+        monkeypatch.setenv("CVAT_URL", f"http://localhost:{outside.server_port}")
+        monkeypatch.setenv(OUTER_HOST, "127.0.0.2")
+        with pytest.raises(UnreachableError, match="418"):
+            slots[0].begin(kit, tmp_path / "a", "127.0.0.1")
+        outside.shutdown()
 
 
 def test_a_task_built_for_another_kind_of_server_is_not_staged(slots, kit_of, tmp_path):

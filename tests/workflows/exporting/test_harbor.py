@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,11 +17,13 @@ import yaml
 
 from goldseed import workflows
 from goldseed.fixtures.contexts import private_seed
+from goldseed.fixtures.demands import NO_SHELL
 from goldseed.gold import store
 from goldseed.gold.errors import InputError
 from goldseed.workflows.deployment import Capture
 from goldseed.workflows.exporting.bundle import WORK
 from tests.fixtures.tasks.qa.cvat_rig import quickly
+from tests.material import write_material
 from tests.seeders.cvat.fixtures import cvat
 from tests.workflows.gateway.rig import BROWSER, access_in
 
@@ -81,7 +84,8 @@ def test_a_host_stages_a_task_plays_the_others_and_clears_up(program, cvat, quic
     with trial.hosted() as access:
         assert cvat.url not in access.page
         with httpx.Client(base_url=f"{access.url.partition('/projects')[0]}/api/", headers=BROWSER) as solver:
-            solver.post("auth/login", json={"username": access.login, "password": access.password})
+            login = solver.get(re.search(r"logs you in: (\S+)", access.page)[1])
+            assert access.url.endswith(login.headers["Location"])
             solver.headers["X-CSRFToken"] = solver.cookies["csrftoken"]
             acme = solver.post("organizations", json={"slug": "acme", "name": "acme-labeling"}).json()["id"]
             for name, role in {
@@ -139,6 +143,26 @@ def test_only_the_host_is_given_the_admins_login(quickly, folders, tmp_path):
     assert "CVAT_PASSWORD" in services["goldseed"]["environment"]
     assert services["main"].keys() == {"depends_on", "volumes"}
     assert (path / "environment/Dockerfile").read_text() == f"FROM acme/desktop:1\nWORKDIR {WORK}\n"
+
+
+def test_the_desktop_opens_the_task_and_the_export_lists_what_it_cannot_enforce(folders, tmp_path):
+    export = workflows.export("img-T03", "harbor", folders, into=tmp_path / "harbor")
+    environment = Path(export.path) / "environment"
+    assert "labelme==" in (environment / "Dockerfile").read_text()
+    assert "mousepad" not in (environment / "Dockerfile").read_text()
+    assert "keep_open labelme ./input/bottle.jpg" in (environment / "desktop/start.sh").read_text()
+    assert ["no shell tool" in demand for demand in export.not_enforced] == [True]
+    own = workflows.export("img-T03", "harbor", folders, into=tmp_path / "harbor", solver_image="acme/pc")
+    assert own.not_enforced == (NO_SHELL,)
+
+
+def test_an_export_for_imagescope_says_that_it_needs_windows(tmp_path, caplog):
+    write_material(tmp_path / "data", images=1)
+    folders = workflows.Folders(tmp_path / "tasks", tmp_path / "out")
+    images, gold = [tmp_path / "data/images"], tmp_path / "data/gold"
+    workflows.new_task("mine", images, gold, folders, kind="fix", platform="imagescope")
+    exported("mine", folders, tmp_path)
+    assert "mine needs Windows" in caplog.text
 
 
 def test_a_strangers_folder_and_a_bad_image_name_are_refused(folders, tmp_path):

@@ -1,0 +1,75 @@
+"""`seed open`, with a program that records how it was started, and with Chromium's real first page."""
+
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from goldseed.workflows.opening import browser
+from goldseed.workflows.opening.instruction import instruction_page
+from tests.cli.conftest import mine, seed
+
+__all__ = ["mine", "seed"]
+
+RECORDER = f"""#!{sys.executable}
+import json, os, sys
+json.dump([sys.argv[1:], os.getcwd(), sorted(os.environ)], open(sys.argv[0] + ".json", "w"))
+"""
+
+
+@pytest.fixture
+def shown(tmp_path, monkeypatch):
+    """The pages that the user's own browser is shown, on a machine with a screen and no programs."""
+    pages = []
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(browser, "find", lambda: None)
+    monkeypatch.setattr("webbrowser.open", pages.append)
+    return pages
+
+
+def test_a_desktop_application_starts_on_its_files_without_our_secrets(seed, mine, shown, tmp_path):
+    assert "mine is not pushed" in seed("open --task mine", status=1).stderr
+    seed("asap --task mine")
+    assert (
+        "Get it from https://github.com/computationalpathologygroup" in seed("open -t mine", status=3).stderr
+    )
+
+    (tmp_path / "ASAP").write_text(RECORDER)
+    (tmp_path / "ASAP").chmod(0o755)
+    assert "seed grade --task mine" in seed("open --task mine").stdout
+    (image,), folder, variables = json.loads((tmp_path / "ASAP.json").read_text())
+    assert folder == str(mine / "work") and (mine / "work" / image).is_file()
+    assert "DISPLAY" in variables and "GOLDSEED_SECRET" not in variables
+    assert [page.rpartition("/")[2] for page in shown] == ["instruction.html"]
+    assert seed.json("asap --task mine")["changes"] == 0
+
+
+def test_a_label_stays_text_in_the_instruction():
+    assert "&lt;script&gt;" in instruction_page("Box every <script>", "file:///task")
+
+
+class ShowCookies(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/plain")
+        self.end_headers()
+        self.wfile.write(f"{self.path} with {self.headers['Cookie']}".encode())
+
+
+@pytest.mark.live
+def test_the_browser_reaches_the_first_page_with_the_solvers_cookies(program, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), ShowCookies) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://localhost:{server.server_port}/projects/7"
+        window = browser.window(tmp_path, 0, 800, 600, downloads=tmp_path)
+        with browser.first_page(url, {"sessionid": "a:b"}, tmp_path) as first_page:
+            headless = ["--headless", "--dump-dom", "--virtual-time-budget=5000"]
+            done = subprocess.run(
+                [program("chromium"), *headless, *window, *first_page], capture_output=True, text=True
+            )
+        server.shutdown()
+    assert "/projects/7 with sessionid=a:b" in done.stdout
