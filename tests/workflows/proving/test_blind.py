@@ -55,7 +55,8 @@ def test_it_learns_what_gives_false_candidates_away(false_like, clue):
 
 @pytest.mark.parametrize(("count", "built_in"), [(24, True), (4, False)])
 def test_luck_does_not_fail_a_fair_task(count, built_in):
-    assert trials_of(candidates(count=count), built_in=built_in)[LEARNT].ok
+    gold = [square(centre, 25) for centre in places(np.random.default_rng(0), 3)]
+    assert trials_of(candidates(count=count), built_in=built_in, gold=gold)[LEARNT].ok
 
 
 def test_a_proof_is_repeatable():
@@ -106,7 +107,8 @@ def test_a_curators_gold_is_not_learnt_by_heart():
         false = [square(centre, 25) for centre in rng.permutation(centres[12:])[:12]]
         return exercise_of(true, true + false, [flaw("spurious", wrong=[shape]) for shape in false])
 
-    assert trials_of(recipe, built_in=False)[LEARNT].ok
+    assert trials_of(recipe, built_in=False, gold=true)[LEARNT].ok
+    assert not failed(trials_of(recipe, built_in=False, gold=true[:1]).values())
 
 
 @pytest.mark.parametrize("built_in", [True, False])
@@ -116,7 +118,8 @@ def test_that_a_class_is_small_refuses_only_generated_gold(built_in):
         right = [square(centre, *size) for centre, size in zip(places(rng, 30), sizes, strict=True)]
         return exercise_of(right, [shape.but(label="cell") for shape in right])
 
-    (trial,) = trials_of(recipe, built_in=built_in).values()
+    gold = recipe(np.random.default_rng(0)).rubric.checks[0].gold
+    (trial,) = trials_of(recipe, built_in=built_in, gold=gold).values()
     assert trial.score > 0.9 and trial.ok != built_in
 
 

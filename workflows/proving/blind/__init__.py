@@ -24,7 +24,7 @@ from goldseed.grading.rubric import Grade
 from goldseed.workflows.audit import Plantings
 from goldseed.workflows.proving import distortions, figures
 from goldseed.workflows.proving.blind.actions import KEEP, RESHAPE, Action, Example, examples_of
-from goldseed.workflows.proving.blind.learner import STYLES, Learner
+from goldseed.workflows.proving.blind.learner import FOLDS, STYLES, Learner
 from goldseed.workflows.proving.offline import OfflineRun
 from goldseed.workflows.proving.results import BLIND, NO_DEMAND, Trial, baseline_trial, failing_trial
 from goldseed.workflows.proving.work import ShapesByPlace, Work, is_tag, likeness
@@ -56,6 +56,8 @@ class BlindSolvers:
         self.plantings, self.generated = plantings, plantings.generated
         self.runs, self.works = [run], [Work(run.exercise)]
         self.planted = bool(run.exercise.flaws) and not run.exercise.real_errors
+        if not self.generated and run.variant.size < FOLDS:
+            self.planted = False  # so few objects can only be learnt by heart
 
     def _available(self, wanted: int) -> int:
         """Make that many plantings ready, or all there are. Gold with nothing planted in it has one."""

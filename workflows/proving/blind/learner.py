@@ -10,10 +10,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
-from goldseed.gold.geometry import Floats
-from goldseed.gold.shapes import Shape, Shapes
+from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.workflows.audit import Variant
 from goldseed.workflows.proving.blind.actions import DELETE, KEEP, RESHAPE, Action, Example
 from goldseed.workflows.proving.blind.features import Columns, Indices, relative_to_class, word_columns
@@ -22,7 +22,8 @@ from goldseed.workflows.proving.work import Place, is_tag
 
 STYLES = ("likeliest", "as often as in training", "only when sure")
 """When it departs from the usual action."""
-_FOLDS, _MOST_ACTIONS, _SURE = 3, 12, 0.8
+FOLDS = 3
+_MOST_ACTIONS, _SURE = 12, 0.8
 
 
 class Learner:
@@ -119,9 +120,22 @@ def _columns(examples: Sequence[Example]) -> Columns:
 def _folds(examples: Sequence[Example]) -> Indices:
     images = [(id(example.variant.source), example.place) for example in examples]
     numbers = {image: number for number, image in enumerate(dict.fromkeys(images))}
-    if len(numbers) >= _FOLDS:
+    if len(numbers) >= FOLDS:
         return np.repeat(
-            [numbers[image] % _FOLDS for image in images], [len(example.shapes) for example in examples]
+            [numbers[image] % FOLDS for image in images], [len(example.shapes) for example in examples]
         )
-    across: Floats = np.concatenate([example.layout.centres[:, 0] for example in examples])
-    return np.searchsorted(np.quantile(across, np.arange(1, _FOLDS) / _FOLDS), across)
+    return np.concatenate([_strips(example) for example in examples])
+
+
+def _strips(example: Example) -> Indices:
+    """Each shape goes with the nearest object of the gold, so that no edge of a strip parts its versions."""
+    gold = example.variant.source.gold.shapes.get(example.place.item, NO_SHAPES)
+    centres = shapely.get_coordinates(shapely.centroid(gold.geometry))
+    strips = np.zeros(len(example.shapes), dtype=np.intp)
+    if len(centres):
+        tree = shapely.STRtree(np.asarray(shapely.points(centres[centres[:, 0].argsort(kind="stable")])))
+        rows, ranks = tree.query_nearest(
+            np.asarray(shapely.points(example.layout.centres)), all_matches=False
+        )
+        strips[rows] = ranks * FOLDS // len(centres)
+    return strips
