@@ -1,4 +1,4 @@
-"""Checks of single regions on a slide: which were left alone, relabelled or cut out."""
+"""Checks of single regions on a slide: which were outlined, left alone, relabelled or cut out."""
 
 from __future__ import annotations
 
@@ -7,17 +7,76 @@ import shapely
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.formats.aperio.writing import negative_regions
-from goldseed.gold.shapes import Shapes
+from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
-from goldseed.grading.areas import areas_of, eroded, mostly_on
-from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.areas import areas_of, eroded, mostly_on, shrunk
+from goldseed.grading.check import TWICE, Check, Evidence, Finding
 from goldseed.grading.checks.base import ShapeCheck
 from goldseed.grading.checks.shapes import Kept
 from goldseed.grading.comparison import ShapeComparison, by_item, each_shape
-from goldseed.grading.credit import itemised
+from goldseed.grading.credit import Scale, itemised, reaches
 from goldseed.grading.metrics import ShapesByItem, count, covered
-from goldseed.grading.misses import Miss, miss_at, quoted
+from goldseed.grading.misses import Miss, floored, miss_at, quoted
+from goldseed.grading.outline_fit import outline_fits
+
+
+class EachOutlined(ShapeCheck, frozen=True, kw_only=True):
+    """Each region is outlined along its own edge, and nothing else is. Small ones count in full.
+
+    Outlines on the regions to `ignore` count neither way. Any other stray outline cancels a region.
+    """
+
+    least: float = 0.65
+    """A region with a lower IoU is a mistake, and so is a stray outline."""
+    mistakes: int = 0
+    """How many a pass allows."""
+    scale: Scale = Scale(0.85, target=0.92, baseline=0.4)
+    """Each region earns by its IoU. The threshold is for the mean of those that are no mistake."""
+
+    def judge(self, found: ShapesByItem) -> Finding:
+        ious: list[float] = []
+        misses: list[Miss] = []
+        for item in self.gold:
+            for label in self.labels:
+                ious += self._compared(item, label, found[item], misses)
+        good = [iou for iou in ious if reaches(iou, self.least)]
+        strays = sum(not miss.right for miss in misses)
+        mean = float(np.mean(good or [0]))
+        reason = (
+            f"{len(good)} of {len(ious)} regions reach an IoU of {self.least:g}, "
+            f"with a mean of {floored(mean)}, and {strays} outlines are extra; a pass needs a mean of "
+            f"{self.scale.threshold:g}, and allows {self.mistakes} poor, missed or extra"
+        )
+        met = len(ious) - len(good) + strays <= self.mistakes and self.scale.passes(mean)
+        earned = sum(map(self.scale.credit, ious)) - strays
+        return Finding(max(earned, 0) / len(ious), met, reason, misses)
+
+    def _compared(self, item: str, label: str, found: Shapes, misses: list[Miss]) -> list[float]:
+        """The IoU of each region of one label. What is wrong is added to `misses`."""
+        regions = self.gold[item].labelled(label)
+        known = regions + self.ignore.get(item, NO_SHAPES).labelled(label)
+        fits = outline_fits(covered(found.labelled(label)), known)
+        for region, iou, piece in zip(regions, fits.ious, fits.pieces, strict=False):
+            if not iou:
+                why = f"This region is {quoted(label)}, and you did not outline it as that."
+                misses.append(miss_at(item, None, region, "missed", why))
+            elif iou < self.scale.full:
+                why = f"Your outline does not follow the edge of this region. Its IoU is {floored(iou)}."
+                yours, slight = Shape.polygon(piece, label), reaches(iou, self.least)
+                misses.append(miss_at(item, yours, region, "rough outline", why, slight=slight))
+        why = f"This is not {quoted(label)} in the gold."
+        misses += (miss_at(item, Shape.polygon(stray, label), None, "extra", why) for stray in fits.strays)
+        return list(map(float, fits.ious[: len(regions)]))
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """Every outline drawn too small."""
+        outlines = each_shape(self.own(self.answer.read(solved)))
+        return self.redrawn(solved, by_item((item, shrunk(shape, 0.6)) for item, shape in outlines))
+
+    def tricks(self, solved: Evidence) -> dict[str, State]:
+        """An area that is drawn twice is the same area, so that is no trick here."""
+        return {name: state for name, state in self.answer.tricks(solved).items() if name != TWICE}
 
 
 class Intact(Kept, frozen=True, kw_only=True):

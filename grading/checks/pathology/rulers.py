@@ -12,7 +12,8 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.credit import counted
+from goldseed.grading.checks.reported import ValueReported
+from goldseed.grading.credit import counted, reaches
 from goldseed.grading.metrics import covered
 from goldseed.grading.misses import Miss
 
@@ -66,11 +67,18 @@ class RulerPlaced(RulerCheck, frozen=True, kw_only=True):
     mpp: float
     outline: str = ""
     """A label whose outline, as the solver drew it, will also do for the first place."""
+    outline_within: float | None = None
+    """If set, that outline will do only where it lies within so many microns of the place."""
 
     def _places(self, evidence: Evidence) -> list[Geometry]:
-        own = covered(self.all_drawn(evidence).labelled(self.outline)) if self.outline else None
         first, second = self.ends.geometry
-        return [first.union(own.boundary) if own else first, second]
+        own = covered(self.all_drawn(evidence).labelled(self.outline)) if self.outline else None
+        if not own:
+            return [first, second]
+        edge = own.boundary
+        if self.outline_within is not None:
+            edge = edge.intersection(first.buffer(self.outline_within / self.mpp))
+        return [first.union(edge), second]
 
     def measure(self, evidence: Evidence) -> Finding:
         ruler = self.ruler(evidence)
@@ -91,3 +99,19 @@ class RulerPlaced(RulerCheck, frozen=True, kw_only=True):
         return self.replaced(
             solved, ruler.but(geometry=shapely.LineString([ruler.points[0], short.coords[0]]))
         )
+
+
+class LengthReported(ValueReported, frozen=True, kw_only=True):
+    """A length in millimetres is right, and is also that of the solver's own line."""
+
+    line: RulerPlaced
+    rounding: float = 0.05
+    """How far the figure may lie from the line's length."""
+
+    def measure(self, evidence: Evidence) -> Finding:
+        finding = super().measure(evidence)
+        drawn = self.line.ruler(evidence).geometry.length * self.line.mpp / 1000
+        if reaches(self.rounding, abs(self.report.number(evidence) - drawn)):
+            return finding
+        reason = f"{finding.reason}; the figure must be your line's length, which is {drawn:.2f} mm"
+        return Finding.whether(False, reason, ())

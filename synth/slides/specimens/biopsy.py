@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 import shapely
+from shapely import affinity
 
-from goldseed.gold.geometry import Geometry, turn
+from goldseed.gold.geometry import Geometry, shifted, turn
 from goldseed.gold.labels import Label
 from goldseed.gold.source import Source
 from goldseed.synth.regions import largest
@@ -21,36 +22,44 @@ PEN_MARK = Label("Pen mark", "#1f6feb")
 FOLD = Label("Fold", "#f5a300")
 BLUR = Label("Blur", "#a040e0")
 
-_WIDTH, _HEIGHT = 9_500, 6_000
+_WIDTH, _HEIGHT = 9_500, 9_500
 _MIDDLE = np.array([_WIDTH, _HEIGHT]) / 2
 
 
 def marked_biopsy(rng: np.random.Generator, name: str = "BX_44.svs") -> Source:
     """The artefacts cover about a quarter of the tissue. The Tissue outline takes them in."""
-    section = Section.blank(rng, _WIDTH, _HEIGHT)
     core = shapely.linestrings(_MIDDLE + np.array([(-2_300, 0), (2_300, 0)])).buffer(1_050)
     tissue = largest(roughened(rng, core, 2_500, 0.1))
+    side = rng.choice([-1, 1])
+    blur = _end(rng, tissue, side, share=0.135).buffer(40)
+    places = side * (rng.permutation([900, -450, -1_800]) + rng.uniform(-150, 150, 3))
+    fold = largest(_stroke(rng, (places[0], 0), 90, 3_200, 115).intersection(tissue))
+    pens = [
+        _stroke(rng, (place, rng.choice([-1_100, 1_100])), rng.uniform(70, 110), 2_300, 190)
+        for place in places[1:]
+    ]
+    tissue, blur, fold, *pens = _laid_anywhere(rng, [tissue, blur, fold, *pens])
+
+    section = Section.blank(rng, _WIDTH, _HEIGHT)
     section.paint(BENIGN, tissue)
     section.paint(
         tissues.CARCINOMA.but(structures=[(Branching(130, 0.4), tissues.DESMOPLASIA)]),
         Room(rng, tissue.buffer(-80)).blob(620, 1.7, 0.3),
     )
-
-    side = rng.choice([-1, 1])
-    blur = _end(rng, tissue, side, share=0.135)
-    fold = largest(_stroke(rng, (side * rng.uniform(700, 1_200), 0), 90, 3_200, 115).intersection(tissue))
-    pens = [
-        _stroke(rng, (-side * 450, -1_150), 90 + 15 * side, 2_300, 190),
-        _stroke(rng, (-side * 1_900, 1_050), 90 - 35 * side, 2_300, 190),
-    ]
-    section.artefacts += [Fold(fold), Blur(blur.buffer(40)), *map(PenMark, pens)]
+    section.artefacts += [Fold(fold), Blur(blur), *map(PenMark, pens)]
     gold: GoldInMicrons = {
         PEN_MARK: pens,
         FOLD: [fold],
-        BLUR: [largest(blur.buffer(40).intersection(tissue))],
+        BLUR: [largest(blur.intersection(tissue))],
         TISSUE: [tissue],
     }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
+
+
+def _laid_anywhere(rng: np.random.Generator, outlines: list[Geometry]) -> list[Geometry]:
+    """The outlines turned and moved together, as a section floats onto the glass."""
+    angle, (dx, dy) = rng.uniform(0, 180), rng.uniform(-1_100, 1_100, 2)
+    return [shifted(affinity.rotate(outline, angle, tuple(_MIDDLE)), dx, dy) for outline in outlines]
 
 
 def _end(rng: np.random.Generator, tissue: Geometry, side: int, share: float) -> Geometry:

@@ -20,6 +20,7 @@ from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, TUMOR, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
+from goldseed.synth.slides.uptake import paint_unevenly
 
 GERMINAL_CENTRE = Label("Germinal centre", "#1f6feb", role="lookalike")
 SINUS_HISTIOCYTES = Label("Sinus histiocytes", "#f5a300", role="lookalike")
@@ -37,8 +38,14 @@ _TINGIBLE = cells.DEBRIS.but(
 )
 _PLUMP_ENDOTHELIAL = Cell("endothelial cell", (8, 5.5), Tone(chromatin=0.42), cells.BLAND)
 
+_SINUS_HISTIOCYTE = cells.HISTIOCYTE.but(
+    nucleus=(7.4, 4.4),
+    body=Body((22, 18), Tone(blue=0.21, pink=0.34), Tone(blue=0.16, pink=0.26), grain=0.12),
+)
+_SEPTA = (Branching(150, 0.18, margin=45, channels=True), tissues.DESMOPLASIA)
+
 _GERMINAL = Tissue(
-    Ground(Tone(blue=0.13, pink=0.33), gaps=0.05, between=Tone(pink=0.1)),
+    Ground(Tone(blue=0.08, pink=0.33), gaps=0.05, between=Tone(pink=0.1)),
     spacing=8.8,
     cells={
         _CENTROCYTE: 0.52,
@@ -50,10 +57,10 @@ _GERMINAL = Tissue(
 )
 _MANTLE = tissues.LYMPHOID.but(spacing=5.45, cells={cells.LYMPHOCYTE: 0.98}, infiltrate={})
 _HISTIOCYTOSIS = Tissue(
-    Ground(Tone(blue=0.1, pink=0.3), gaps=0.15),
-    spacing=10,
-    cells={cells.HISTIOCYTE: 0.68, cells.LYMPHOCYTE: 0.2},
-    infiltrate={cells.LYMPHOCYTE: 0.1},
+    Ground(Tone(blue=0.16, pink=0.3), gaps=0.05),
+    spacing=11,
+    cells={_SINUS_HISTIOCYTE: 0.72, cells.LYMPHOCYTE: 0.24},
+    structures=[_SEPTA],
 )
 _SINUS = Tissue(
     Ground(Tone(blue=0.07, pink=0.24), gaps=0.35, between=Tone(pink=0.04)),
@@ -74,45 +81,44 @@ _MEDULLA = _PARACORTEX.but(structures=[(Branching(260, 0.3, channels=True), _SIN
 _NESTS = tissues.DESMOPLASIA.but(
     structures=[(Packed(190, wall=(3, 38), rounding=0.12, wobble=0.55, folds=0.2), tissues.CARCINOMA)]
 )
-_METASTASIS = tissues.CARCINOMA.but(
-    structures=[(Branching(150, 0.18, margin=45, channels=True), tissues.DESMOPLASIA)]
-)
+_METASTASIS = tissues.CARCINOMA.but(structures=[_SEPTA])
 
 _WIDTH, _HEIGHT = 12_000, 8_500
 _RADIUS = 3_000
+_SMALLEST, _LARGEST = 48, 330
+"""The radii of patches, other than the macrometastasis."""
 
 
 def lymph_node(
-    rng: np.random.Generator, name: str = "LN_07.svs", *, foci: int = 7, follicles: int = 22, sinuses: int = 7
+    rng: np.random.Generator, name: str = "LN_07.svs", *, foci: int = 7, follicles: int = 18, sinuses: int = 9
 ) -> Source:
     """H&E at 20x. The foci run from one macrometastasis, over 2 mm, down to clusters under 0.2 mm.
 
-    Germinal centres and sinuses full of histiocytes are as pale as the foci, and about as large.
+    Germinal centres and sinuses full of histiocytes have the sizes, shapes, places and colours of the
+    smaller foci. Only their cells differ.
     """
     if foci < 1 or min(follicles, sinuses) < 0:
         raise InputError("a lymph node needs a focus, and no count below 0", "Ask for more.", path=name)
     section = Section.blank(rng, _WIDTH, _HEIGHT)
     node, tissue = _paint_node(rng, section)
-    room = Room(rng, node.buffer(-12), gap=70)
+    room = Room(rng, node.buffer(-12), gap=115)
     cortex = without(node, [node.buffer(-650)])
 
-    metastases = [_macrometastasis(rng, room, node)]
-    metastases += [
-        room.blob(radius, 1.6, 0.3, near=cortex) for radius in np.geomspace(48, 400, foci - 1)[::-1]
-    ]
-    pale = [room.blob(radius, rng.uniform(1.4, 3), 0.36) for radius in np.geomspace(340, 50, sinuses)]
-    mantles = [room.blob(radius, 1.25, 0.08, near=cortex) for radius in np.linspace(310, 95, follicles)]
-    trabeculae = _trabeculae(rng, node, [*mantles, *pale, *metastases])
-    centres = [_germinal_centre(mantle, node) for mantle in mantles]
+    deposit = _macrometastasis(rng, room, node)
+    small, pale, centres = _patches(rng, room, cortex, (foci - 1, sinuses, follicles))
+    metastases = [deposit, *small]
+    trabeculae = _trabeculae(rng, node, [*centres, *pale, *metastases])
+    # A dark ring marks every germinal centre, so it must not rule out the others.
+    ringed = centres + [patch for patch in small + pale if rng.random() < 0.6]
 
-    section.paint(_SINUS, *(one.buffer(34).intersection(node) for one in trabeculae))
+    section.paint(_SINUS, *(spur.buffer(34).intersection(node) for spur in trabeculae))
     section.paint(tissues.FIBROUS, *trabeculae)
-    section.paint(_MANTLE, *(roughened(rng, mantle, 110, 0.3) for mantle in mantles))
-    section.paint(_GERMINAL, *centres)
-    section.paint(_HISTIOCYTOSIS, *pale)
-    section.paint(_NESTS, metastases[0])
-    section.paint(_METASTASIS, *metastases[1:])
-    section.paint(tissues.NECROSIS, blob(rng, metastases[0].centroid.coords[0], 170, 1.8, roughness=0.45))
+    section.paint(_MANTLE, *(_mantle(rng, patch, node) for patch in ringed))
+    paint_unevenly(rng, section, _GERMINAL, *centres)
+    paint_unevenly(rng, section, _HISTIOCYTOSIS, *pale)
+    paint_unevenly(rng, section, _METASTASIS, *small)
+    section.paint(_NESTS, deposit)
+    section.paint(tissues.NECROSIS, blob(rng, deposit.centroid.coords[0], 170, 1.8, roughness=0.45))
     gold = {TUMOR: metastases, GERMINAL_CENTRE: centres, SINUS_HISTIOCYTES: pale, TISSUE: [tissue]}
     return SyntheticSlide(name, section).source(gold)
 
@@ -168,9 +174,24 @@ def _macrometastasis(rng: np.random.Generator, room: Room, node: Geometry) -> Ge
     return room.fit(outline)
 
 
-def _germinal_centre(mantle: Geometry, node: Geometry) -> Geometry:
-    """The mantle is thickest on the side that faces the capsule."""
-    radius = math.sqrt(mantle.area / math.pi)
-    inward = np.subtract(node.centroid.coords[0], mantle.centroid.coords[0])
-    shift = inward / np.hypot(*inward) * 0.13 * radius
-    return largest(shapely.transform(mantle.buffer(-0.3 * radius), lambda xy: xy + shift))
+def _patches(
+    rng: np.random.Generator, room: Room, cortex: Geometry, counts: tuple[int, ...]
+) -> list[list[Geometry]]:
+    """So many patches of each kind, from large to small. All kinds are sized and placed by one rule."""
+    wanted = []
+    for kind, count in enumerate(counts):
+        steps = (np.arange(count) + rng.random(count)) / max(count, 1)
+        wanted += [(_SMALLEST * (_LARGEST / _SMALLEST) ** step, kind) for step in steps]
+    patches: list[list[Geometry]] = [[] for _ in counts]
+    for radius, kind in sorted(wanted, reverse=True):
+        patches[kind].append(room.blob(radius, rng.uniform(1.2, 1.9), 0.27, near=cortex))
+    return patches
+
+
+def _mantle(rng: np.random.Generator, patch: Geometry, node: Geometry) -> Geometry:
+    """A ring of small lymphocytes, which is thickest on the side that faces the capsule."""
+    width = 25 + 0.15 * math.sqrt(patch.area / math.pi)
+    outward = np.subtract(patch.centroid.coords[0], node.centroid.coords[0])
+    shift = outward / np.hypot(*outward) * 0.4 * width
+    ring = shapely.transform(patch.simplify(5).buffer(width), lambda xy: xy + shift)
+    return largest(roughened(rng, ring, 110, 0.3).intersection(node))

@@ -105,15 +105,18 @@ def ovary(
     medulla = blob(rng, middle, 1_750, 2, tilt, roughness=0.35)
 
     room = Room(rng, tissue.buffer(-200), gap=190)
-    radii = np.geomspace(610, 230, tumours)
-    masses = [room.blob(radius, 1.6, 0.36) for radius in radii[:2]]
-    lookalikes = [room.blob(rng.uniform(430, 520), 1.5, 0.25) for _ in range(endometriosis)]
-    masses += [room.blob(radius, 1.5, 0.36) for radius in radii[2:]]
+    # Endometriosis has the sizes and shapes of the tumours, so its outline does not give it away.
+    count = tumours + endometriosis
+    radii = 610 * (230 / 610) ** ((np.arange(count) + rng.random(count)) / max(count, 1))
+    regions = [room.blob(radius, 1.5, 0.36) for radius in radii]
+    benign = rng.permutation(max(endometriosis, 2 * count // 3))[:endometriosis]
+    lookalikes = [regions[index] for index in benign]
+    masses = [region for index, region in enumerate(regions) if index not in benign]
 
     section.paint(_SURFACE, tissue)
     section.paint(_CORTEX, roughened(rng, tissue.buffer(-110), 400, 0.2))
     section.paint(_MEDULLA, medulla.intersection(tissue.buffer(-300)))
-    section.paint(tissues.DESMOPLASIA, *(roughened(rng, mass.buffer(45), 500, 0.4) for mass in masses))
+    section.paint(tissues.DESMOPLASIA, *(roughened(rng, region.buffer(45), 500, 0.4) for region in regions))
     section.paint(_CORPUS_ALBICANS, *(room.blob(radius, roughness=0.5) for radius in (260, 190)))
     section.paint(
         _CYST,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from itertools import pairwise
+from collections import defaultdict
 
 import numpy as np
 import shapely
@@ -15,11 +15,12 @@ from goldseed.gold.source import Source
 from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import blob, roughened, undulation
+from goldseed.synth.slides.outlines import Room, blob, roughened
 from goldseed.synth.slides.patterns import Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import TISSUE, SyntheticSlide
 from goldseed.synth.slides.stains import Tone
+from goldseed.synth.slides.uptake import paint_unevenly
 
 GLEASON = {
     3: Label("Gleason 3", "#00b050"),
@@ -36,9 +37,18 @@ _SECRETORY = Cell(
 )
 _BASAL = Cell("basal cell", (7, 3.2), Tone(chromatin=0.9), cells.DENSE)
 _MALIGNANT = cells.CARCINOMA.but(
-    nucleus=(8, 7.2),
+    nucleus=(9, 8),
     body=Body((27, 15), Tone(blue=0.16, pink=0.25), Tone(blue=0.15, pink=0.3), grain=0.15),
     pleomorphism=0.6,
+)
+
+_BLAND = Cell(
+    "secretory cell",
+    (5.2, 4.6),
+    Tone(chromatin=0.95),
+    cells.DENSE,
+    Body((27, 13), Tone(blue=0.16, pink=0.25), Tone(blue=0.15, pink=0.3), grain=0.15),
+    pleomorphism=0.3,
 )
 
 _CONCRETION = Tissue(Ground(Tone(blue=0.05, pink=0.5), contrast=0.05), core=(6, Tissue(tissues.MUSCLE)))
@@ -52,6 +62,13 @@ _ACINUS = Tissue(_EPITHELIUM, rows=[Row(_MALIGNANT, 5.5, 9.5, stagger=1)], core=
 _SHEET = Tissue(_EPITHELIUM, 10, {_MALIGNANT: 0.94, cells.MITOSIS: 0.002})
 _SIEVE = _SHEET.but(structures=[(Packed(44, wall=(12, 20), rounding=0.19, wobble=0.1), tissues.SPACE)])
 _CRIBRIFORM = _SHEET.but(core=(3, _SIEVE))
+_BASAL_LAYER = Row(_BASAL, 1.8, 10, upright=False)
+_ADENOSIS = _ACINUS.but(rows=[_BASAL_LAYER, Row(_BLAND, 8, 7.5, stagger=1)])
+_BLAND_SHEET = Tissue(_EPITHELIUM, 9, {_BLAND: 0.94})
+_HYPERPLASIA = Tissue(
+    _EPITHELIUM, rows=[_BASAL_LAYER], core=(4, _BLAND_SHEET.but(structures=_SIEVE.structures))
+)
+_BASAL_NEST = Tissue(_EPITHELIUM, rows=[_BASAL_LAYER], core=(4, _BLAND_SHEET))
 
 _STROMA = Tissue(
     Ground(
@@ -67,24 +84,34 @@ BENIGN = _STROMA.but(
         tissues.CAPILLARIES,
     ]
 )
+_GROWTH = {
+    3: (Packed(76, wall=(5, 20), rounding=0.22, wobble=0.25), _ACINUS, _ADENOSIS),
+    4: (Packed(170, wall=(10, 26), rounding=0.13, wobble=0.35), _CRIBRIFORM, _HYPERPLASIA),
+    5: (Packed(48, wall=(1, 14), rounding=0.12, wobble=0.6), _SHEET, _BASAL_NEST),
+}
 PATTERNS = {
-    3: _STROMA.but(structures=[(Packed(76, wall=(5, 20), rounding=0.22, wobble=0.25), _ACINUS)]),
-    4: _STROMA.but(structures=[(Packed(240, wall=(12, 40), rounding=0.17, wobble=0.35), _CRIBRIFORM)]),
-    5: _STROMA.but(structures=[(Packed(48, wall=(1, 14), rounding=0.12, wobble=0.6), _SHEET)]),
+    grade: _STROMA.but(structures=[(layout, cancer)]) for grade, (layout, cancer, _) in _GROWTH.items()
 }
 """By Gleason pattern: separate small glands, cribriform masses, and cords with no lumen."""
+_MIMICS = {
+    grade: _STROMA.but(structures=[(layout, benign)]) for grade, (layout, _, benign) in _GROWTH.items()
+}
+"""Benign glands that grow as each pattern does. They have small nuclei and a layer of basal cells."""
 
 _WIDTH, _HEIGHT = 44_000, 21_500
 _CORE_LENGTH, _CORE_WIDTH = 6_000, 830
 _GRADES = ((3,), (), (3, 4), (4, 5), (), (3, 4))
 """The patterns in each core."""
-_CASES: tuple[tuple[dict[int, int], ...], ...] = (
-    ({}, {3: 1800}, {3: 2400, 4: 1000}, {3: 1700, 4: 700}, {3: 2700, 4: 1100}, {4: 1450, 3: 600}),
-    ({}, {3: 1000}, {4: 2400, 3: 1000}, {3: 1300, 4: 540}, {4: 2700, 3: 1100}, {4: 2500, 3: 1000}),
-    ({}, {3: 1800}, {4: 2400, 3: 1000}, {3: 1700, 4: 700}, {4: 2700, 5: 1100}, {4: 2150, 5: 850}),
+_CASES = (
+    ((), (3, 3), (3, 3, 4), (3, 3, 4), (3, 3, 4), (4, 4, 3)),
+    ((), (4, 4), (4, 4, 3), (4, 4, 3), (4, 4, 3), (3, 3, 4)),
+    ((), (3, 3), (3, 3, 4), (3, 3, 5), (3, 3, 5), (4, 4, 3)),
+    ((), (4, 4), (4, 4, 3), (3, 3, 4), (4, 4, 5), (4, 4, 5)),
 )
-"""For grading: the length of each pattern in each core, for cases that score 3+4, 4+3 and 4+5 overall.
-No share lies near a boundary between grades."""
+"""For grading: the foci in each core, for cases that score 3+4, 4+3, 3+5 and 4+5 overall.
+A core's third focus is its smallest, so no share lies near a boundary between grades."""
+_PATCHES = 5
+"""In each core. Those that are not foci are mimics."""
 
 
 def prostate(
@@ -106,14 +133,26 @@ def prostate(
 
 
 def prostate_cores(rng: np.random.Generator, name: str = "PBX_06.svs") -> Source:
-    """Six cores in H&E at 20x, one above another. One is benign; the others have three or four scores."""
+    """Six cores in H&E at 20x, one above another. One is benign; the others have two or three foci.
+
+    Benign mimics of each pattern lie among the foci, and differ from them only in their cells.
+    """
     section = Section.blank(rng, 9_000, 11_500)
     gold: dict[Label, list[Geometry]] = {label: [] for label in (*GLEASON.values(), TISSUE)}
+    patches: dict[Tissue, list[Geometry]] = defaultdict(list)
     case = _CASES[rng.integers(len(_CASES))]
     for row, index in enumerate(rng.permutation(len(case))):
-        middle = np.array([4_500 + rng.uniform(-400, 400), 1_400 + 1_750 * row])
+        middle = np.array([4_500 + rng.uniform(-900, 900), 1_400 + 1_750 * row])
         axis = _axis(rng, middle, rng.uniform(-2, 2), 0.5)
-        _paint_core(rng, section, gold, axis, _stretches(rng, axis, case[index]))
+        _paint_core(rng, section, gold, axis, {})
+        outlines, grades = _patches(rng, axis), case[index]
+        for grade, outline in zip(grades, outlines, strict=False):
+            patches[PATTERNS[grade]].append(outline)
+            gold[GLEASON[grade]].append(largest(outline.intersection(gold[TISSUE][-1])))
+        for outline in outlines[len(grades) :]:
+            patches[_MIMICS[rng.choice([3, 3, 4, 4, 5])]].append(outline)
+    for tissue, outlines in patches.items():
+        paint_unevenly(rng, section, tissue, *outlines)
     section.cut = areal(shapely.GeometryCollection(gold[TISSUE]))
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
@@ -138,17 +177,17 @@ def _paint_core(
         gold[GLEASON[grade]].append(areal(focus.intersection(core)))
 
 
-def _stretches(rng: np.random.Generator, axis: Geometry, lengths: dict[int, int]) -> dict[int, Geometry]:
-    """Stretches of set lengths, in either order, along a level axis."""
-    left, top, right, bottom = _gland(axis).bounds
-    start = rng.uniform(left + 800, right - 800 - sum(lengths.values()))
-    grades, y = rng.permutation(list(lengths)).tolist(), np.linspace(top, bottom, 60, dtype=np.float64)
-    ends = start + np.cumsum([0, *(lengths[grade] for grade in grades)])
-    borders = [np.c_[end + 90 * undulation(rng, y, 450), y] for end in ends]
-    slabs = (shapely.Polygon(np.r_[first, last[::-1]]) for first, last in pairwise(borders))
-    return {
-        grade: largest(slab.intersection(_gland(axis))) for grade, slab in zip(grades, slabs, strict=True)
-    }
+def _patches(rng: np.random.Generator, axis: Geometry) -> list[Geometry]:
+    """Slanting patches in a random order along a core. The third and the fifth are smaller than the rest."""
+    room, patches = Room(rng, _gland(axis), gap=130), []
+    for number, place in enumerate(rng.permutation(_PATCHES)):
+        centre = np.array(axis.interpolate((place + 0.5) / _PATCHES, normalized=True).coords[0])
+        radius = rng.uniform(240, 270) if number in (2, 4) else rng.uniform(290, 330)
+        slant = rng.choice([-1, 1]) * rng.uniform(0.4, 1.0)
+        patches.append(
+            room.fit(blob(rng, centre + rng.uniform(-1, 1, 2) * (60, 110), radius, 1.7, slant, 0.25))
+        )
+    return patches
 
 
 def _axes(rng: np.random.Generator, landmark: Floats) -> list[Geometry]:

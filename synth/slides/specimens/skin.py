@@ -84,7 +84,7 @@ class _Skin:
 
         self.section = Section.blank(rng, _WIDTH, _HEIGHT)
         aside = (_X - _WIDTH / 2) / 4_000
-        self.granular = _SURFACE + aside**2 * (220 + 90 * undulation(rng, _X, 1_300))
+        self.granular = _SURFACE + aside**4 * (260 + 90 * undulation(rng, _X, 1_300))
         """The height of the granular layer's top, which is level in the middle."""
         self._surface = self.granular - _CORNEUM_DEPTH + 22 * undulation(rng, _X, 240)
         self._spinous = self.granular + _GRANULAR_DEPTH + 9 * undulation(rng, _X, 70)
@@ -111,14 +111,17 @@ class _Skin:
 
 
 def melanoma(rng: np.random.Generator, name: str = "MEL_21.svs") -> Source:
-    """One tongue reaches clearly deepest: 1.5 to 2.7 mm below the granular layer, and never near 2 mm."""
-    thickness = rng.uniform(*[(1_500, 1_800), (2_250, 2_700)][rng.integers(2)])
-    skin = _Skin(rng, depth=3_600)
-    whole = blob(rng, (_WIDTH / 2, _SURFACE + 150), 1.1 * (thickness - 650), 1.5, 0.0, 0.22)
-    bulk = rounded(whole.intersection(shapely.box(0, 0, _WIDTH, _SURFACE + thickness - 380)), 90)
-    tip = np.array([_WIDTH / 2 + rng.uniform(-450, 450), _SURFACE + thickness - 24])
-    deepest = roughened(rng, tongue((_WIDTH / 2, tip[1] - 950), 330, tip, 24), 260, 0.14)
-    tumour = largest(bulk.union(deepest).intersection(skin.dermis))
+    """One of three tongues is deepest by 0.3 mm. It ends 1.3 to 2.8 mm down, and never near 2 mm."""
+    thickness = rng.uniform(*[(1_300, 1_800), (2_200, 2_800)][rng.integers(2)])
+    skin, middle = _Skin(rng, depth=3_600), _WIDTH / 2 + rng.uniform(-700, 700)
+    whole = blob(rng, (middle, _SURFACE + 150), 1_300, 1.9, 0.0, 0.22)
+    parts = [rounded(whole.intersection(shapely.box(0, 0, _WIDTH, _SURFACE + thickness - 600)), 90)]
+    for aside, short in zip(rng.permutation([-950, 0, 950]), (0, 330, 420), strict=True):
+        x = middle + aside + rng.uniform(-150, 150)
+        tip = x, np.interp(x, _X, skin.granular) + thickness - short - 24
+        root = middle + 0.7 * aside, _SURFACE + 400
+        parts.append(roughened(rng, tongue(root, 380, tip, 24), 260, 0.14))
+    tumour = largest(shapely.union_all(parts).intersection(skin.dermis))
     skin.section.paint(
         _HOST_RESPONSE, areal(roughened(rng, tumour.buffer(110), 500, 0.3).intersection(skin.dermis))
     )

@@ -8,7 +8,7 @@ from goldseed.grading.check import Evidence
 from goldseed.grading.checks.detection import LesionsFound
 from goldseed.grading.checks.given import Accuracy, Confirmation, RestDeleted, Unmoved
 from goldseed.grading.checks.overlap import Covered
-from goldseed.grading.checks.regions import Intact, Labelled, Relabelled
+from goldseed.grading.checks.regions import EachOutlined, Intact, Labelled, Relabelled
 from goldseed.grading.credit import Scale
 
 START = State((Project("p", items=(Item("s", 2000, 200),)),))
@@ -133,3 +133,14 @@ def test_precision_and_recall_earn_only_together(confirmed, precision, recall):
 def test_a_candidate_that_was_copied_and_not_moved_is_left_over():
     check = make(RestDeleted, *CANDIDATES, label="yes")
     assert measured(check, square(0, "yes"), square(0, "AI")) == (0, False)
+
+
+def test_each_region_is_judged_by_itself_however_it_was_drawn():
+    check = make(EachOutlined, square(0), square(1, side=20), labels=("T",), ignore=sheet(square(3)))
+    halves = Shape.box((0, 0, 60, 100), "T"), Shape.box((50, 0, 100, 102), "T")
+    small, speck = square(1, side=20), square(2, side=5)
+    assert measured(check, *halves, small, speck, square(3)) == (1, True)
+    assert measured(check, square(0)) == (0.5, False)
+    assert measured(check.but(mistakes=1), square(0)) == (0.5, True)
+    assert measured(check, square(0), small, square(2)) == (0.5, False)
+    assert measured(check, Shape.box((0, 0, 300, 100), "T")) == (0, False)
