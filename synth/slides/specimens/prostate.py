@@ -152,7 +152,8 @@ def prostate_cores(rng: np.random.Generator, name: str = "PBX_06.svs") -> Source
         for outline in outlines[len(grades) :]:
             patches[_MIMICS[rng.choice([3, 3, 4, 4, 5])]].append(outline)
     for tissue, outlines in patches.items():
-        paint_unevenly(rng, section, tissue, *outlines)
+        # Glands keep a little way in from the edge of their stroma, and the gold should hug the glands.
+        paint_unevenly(rng, section, tissue, *(outline.buffer(8, quad_segs=2) for outline in outlines))
     section.cut = areal(shapely.GeometryCollection(gold[TISSUE]))
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
@@ -182,7 +183,7 @@ def _patches(rng: np.random.Generator, axis: Geometry) -> list[Geometry]:
     room, patches = Room(rng, _gland(axis), gap=130), []
     for number, place in enumerate(rng.permutation(_PATCHES)):
         centre = np.array(axis.interpolate((place + 0.5) / _PATCHES, normalized=True).coords[0])
-        radius = rng.uniform(240, 270) if number in (2, 4) else rng.uniform(290, 330)
+        radius = rng.uniform(255, 280) if number in (2, 4) else rng.uniform(290, 330)
         slant = rng.choice([-1, 1]) * rng.uniform(0.4, 1.0)
         patches.append(
             room.fit(blob(rng, centre + rng.uniform(-1, 1, 2) * (60, 110), radius, 1.7, slant, 0.25))

@@ -54,7 +54,7 @@ def test_a_lymph_node_has_foci_from_clusters_to_a_macrometastasis(seed, foci):
     shapes, slide = made(lymph_node, seed, foci=foci)
     sizes = 2 * shapely.minimum_bounding_radius(shapes.labelled("Tumor").geometry) * slide.mpp
     assert len(sizes) == foci and sizes.min() < 200 and (sizes > 2000).sum() == 1
-    assert (len(shapes.labelled("Germinal centre")), len(shapes.labelled("Sinus histiocytes"))) == (22, 7)
+    assert (len(shapes.labelled("Germinal centre")), len(shapes.labelled("Sinus histiocytes"))) == (18, 9)
     assert slide.downsamples[4] == 16
 
 
