@@ -33,8 +33,8 @@ def outline_fits(drawn: Geometry, regions: Shapes) -> OutlineFits:
     """Where one piece covers several regions, they share its excess by how much of each it covers."""
     tree, speck = shapely.STRtree(regions.geometry), _SPECK * regions.areas.min(initial=math.inf)
     shared, excess = np.zeros(len(regions)), np.zeros(len(regions))
-    on_region: list[list[Geometry]] = [[] for _ in regions]
-    strays = []
+    on_region: list[list[shapely.Polygon]] = [[] for _ in regions]
+    strays: list[Geometry] = []
     for piece in geo.polygons_of(drawn):
         near = tree.query(piece, "intersects")
         overlaps = shapely.area(shapely.intersection(regions.geometry[near], piece))

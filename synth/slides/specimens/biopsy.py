@@ -29,7 +29,7 @@ _MIDDLE = np.array([_WIDTH, _HEIGHT]) / 2
 def marked_biopsy(rng: np.random.Generator, name: str = "BX_44.svs") -> Source:
     """The artefacts cover about a quarter of the tissue. The Tissue outline takes them in."""
     core = shapely.linestrings(_MIDDLE + np.array([(-2_300, 0), (2_300, 0)])).buffer(1_050)
-    tissue = largest(roughened(rng, core, 2_500, 0.1))
+    tissue: Geometry = largest(roughened(rng, core, 2_500, 0.1))
     side = rng.choice([-1, 1])
     blur = _end(rng, tissue, side, share=0.135).buffer(40)
     places = side * (rng.permutation([900, -450, -1_800]) + rng.uniform(-150, 150, 3))

@@ -40,12 +40,12 @@ _PLUMP_ENDOTHELIAL = Cell("endothelial cell", (8, 5.5), Tone(chromatin=0.42), ce
 
 _SINUS_HISTIOCYTE = cells.HISTIOCYTE.but(
     nucleus=(7.4, 4.4),
-    body=Body((22, 18), Tone(blue=0.21, pink=0.34), Tone(blue=0.16, pink=0.26), grain=0.12),
+    body=Body((22, 18), Tone(blue=0.23, pink=0.32), Tone(blue=0.17, pink=0.25), grain=0.12),
 )
 _SEPTA = (Branching(150, 0.18, margin=45, channels=True), tissues.DESMOPLASIA)
 
 _GERMINAL = Tissue(
-    Ground(Tone(blue=0.08, pink=0.33), gaps=0.05, between=Tone(pink=0.1)),
+    Ground(Tone(blue=0.07, pink=0.38), gaps=0.05, between=Tone(pink=0.1)),
     spacing=8.8,
     cells={
         _CENTROCYTE: 0.52,
@@ -81,7 +81,17 @@ _MEDULLA = _PARACORTEX.but(structures=[(Branching(260, 0.3, channels=True), _SIN
 _NESTS = tissues.DESMOPLASIA.but(
     structures=[(Packed(190, wall=(3, 38), rounding=0.12, wobble=0.55, folds=0.2), tissues.CARCINOMA)]
 )
-_METASTASIS = tissues.CARCINOMA.but(structures=[_SEPTA])
+_PALE_BODY = Body((23, 20), Tone(blue=0.135, pink=0.3), Tone(blue=0.1, pink=0.22))
+"""It gives a focus the mean colour of its look-alikes."""
+_METASTASIS = tissues.CARCINOMA.but(
+    cells={
+        cells.CARCINOMA.but(body=_PALE_BODY): 0.6,
+        cells.DARK_CARCINOMA.but(body=_PALE_BODY): 0.28,
+        cells.MITOSIS: 0.005,
+        cells.APOPTOSIS: 0.008,
+    },
+    structures=[_SEPTA],
+)
 
 _WIDTH, _HEIGHT = 12_000, 8_500
 _RADIUS = 3_000
