@@ -32,7 +32,7 @@ class DrawingResult(Record, frozen=True):
 
 def open_task(task: str, folders: Folders = Folders(), progress: Progress = silent) -> EditingSession:
     curation = curate(task, folders, progress)
-    return EditingSession(curation.images, curation.gold, curation.folder, curation, curation.reading)
+    return EditingSession(curation.images, curation.gold, curation.folder, curation, curation.spec.reading)
 
 
 def draw(

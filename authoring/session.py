@@ -168,10 +168,8 @@ class EditingSession:
         """Write what has changed. Gold may not cross itself, so that is repaired first, as an edit."""
         self._repair()
         if self.curation:
-            self.curation.make_folder()
+            self.curation.prepare_saving()
         self.files.write(self.document.gold(), self._to_write(), overwrite=overwrite)
-        if self.curation:
-            self.curation.saved()
         for save in self.also_saved:
             save()
         self._proposals.write(self.document, self._reviewed)

@@ -19,6 +19,7 @@ from goldseed.authoring.qt.classes import Classes
 from goldseed.authoring.qt.commands import Command, commands
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.details import Details
+from goldseed.authoring.qt.flaws import FlawsPanel
 from goldseed.authoring.qt.keyboard import Keyboard
 from goldseed.authoring.qt.overlay import Overlay
 from goldseed.authoring.qt.panels import Checks, FieldsPanel, Panel, ShapeList
@@ -85,7 +86,7 @@ class Workbench(QWidget):
         if agreement and agreement.disagreements:
             panels.append(SettlePanel(controller, Settling(controller.editor, agreement)))
         if curation := controller.session.curation:
-            panels.append(TaskPanel(controller, curation))
+            panels += [TaskPanel(controller, curation), FlawsPanel(controller, curation)]
         panels += [
             kind(controller) for kind in (ShapeList, Details, FieldsPanel, Checks, DetectPanel, ReviewPanel)
         ]

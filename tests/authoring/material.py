@@ -56,16 +56,16 @@ def nuclei_picture(zoom=1):
     return gaussian_filter(mask.astype(float), 0.7 * zoom), Shapes(gold)
 
 
-def write_nuclei(path, positive=None):
+def write_nuclei(path, positive=None, zoom=1):
     """In H&E or, given the share that is positive, in H-DAB. Returns the gold."""
-    stained, gold = nuclei_picture()
+    stained, gold = nuclei_picture(zoom)
     blue, pink, brown = map(np.array, VECTORS.values())
     density = stained[..., None] * 0.7 * blue + 0.25 * pink
     if positive is not None:
         gold = Shapes(
             s.but(label="positive" if n < 100 * positive else "negative") for n, s in enumerate(gold)
         )
-        left = (np.arange(300) < 300 * positive)[:, None]
+        left = (np.arange(300 * zoom) < 300 * zoom * positive)[:, None]
         density = stained[..., None] * np.where(left, 0.2 * blue + 0.8 * brown, 0.4 * blue) + 0.06 * blue
     pixels = 255 * 10**-density + np.random.default_rng(1).normal(0, 2, density.shape)
     Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path)

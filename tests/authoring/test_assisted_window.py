@@ -5,9 +5,12 @@ import pytest
 import shapely
 
 from goldseed.authoring.nuclei.detector import NAME
+from goldseed.fixtures.folders import Folders
 from goldseed.gold import Attribute, Gold, Label, formats
 from goldseed.gold.images import open_image
 from goldseed.grading.matching import iou
+from goldseed.workflows.creating import new_task
+from goldseed.workflows.flaw_editing import FlawEditor
 from tests.authoring.driver import Driver
 from tests.authoring.material import open_editor, write_nuclei
 from tests.authoring.test_proposals import HAS_TORCH
@@ -150,3 +153,65 @@ def check_labels(window):
     assert window.ask("editor.sheet.shapes()[-1].geometry.centroid.coords[0]") == pytest.approx(
         (160, 120), abs=3
     )
+
+
+def test_flaws_are_pinned_rerolled_removed_and_drawn_and_saved_with_the_task(display, tmp_path):
+    image, folders = tmp_path / "he.png", Folders(out=tmp_path / "out", tasks=tmp_path / "tasks")
+    nuclei = write_nuclei(image, zoom=3)
+    formats.write(Gold.of([(open_image(image).item(), nuclei)]), tmp_path / "he.geojson", "geojson")
+    new_task("mine", [image], tmp_path / "he.geojson", folders, kind="fix", platform="qupath")
+
+    with Driver(display, tmp_path, "--task", "mine") as window:
+
+        def listed():
+            window.until("panels['Flaws'].flaws.is_idle and controller.is_idle", patience=120)
+            return window.ask(
+                "{row.id: [row.origin, repr(row.flaw.wrong.bounds)] for row in panels['Flaws'].flaws.flaws}"
+            )
+
+        def press_on(id, title):
+            window.press(f"cell(panels['Flaws'].table, {list(listed()).index(id)})")
+            window.press(f"button({title!r})")
+            return listed()
+
+        window.open_tab("Flaws")
+        before = listed()
+        pinned, rerolled, removed = list(before)[:3]
+        assert press_on(pinned, "Pin")[pinned] == ["pinned", before[pinned][1]]
+        assert removed not in press_on(removed, "Remove")
+        assert press_on(rerolled, "Reroll")[rerolled][1] != before[rerolled][1]
+
+        window.key("Home", "o")
+        window.press("button('Draw a flaw')")
+        flawed = window.ask(
+            "[shape.geometry.wkt for row in panels['Flaws'].flaws.flaws for shape in row.flaw.right]"
+        )
+        near = shapely.union_all(shapely.from_wkt(flawed)).buffer(100)
+        corners = np.reshape(
+            nuclei.where(lambda s: not near.intersects(s.geometry))[0].geometry.bounds, (2, 2)
+        )
+        for grown, verdict in ((0, "too near the gold"), (16, "A valid flaw")):
+            window.drag(*window.on_screen(corners[0] - grown, corners[1] + grown))
+            window.until(f"{verdict!r} in overlay.banner.text()", patience=120)
+        window.press("button('Draw a flaw')")
+        chosen = listed()
+        assert counts(window) == [100, 0] and window.ask("session.unsaved")
+
+        window.key("m")
+        window.click(
+            *window.on_screen(
+                nuclei.where(lambda s: not near.intersects(s.geometry))[-1].geometry.centroid.coords[0]
+            )
+        )
+        window.drag(
+            *window.on_screen(
+                *np.add(window.ask("editor.single.geometry.centroid.coords[0]"), [(0, 0), (9, 0)])
+            )
+        )
+        assert window.ask("len(document.undoable)") == 1 and listed() == chosen
+        window.key("ctrl+s")
+        assert all(np.less_equal(window.ask("window.main.minimumSizeHint().toTuple()"), (1366, 640)))
+
+    saved = FlawEditor.open("mine", folders).flaws
+    assert {row.id: [row.origin, repr(row.flaw.wrong.bounds)] for row in saved} == chosen
+    assert sorted(row.origin for row in saved if row.origin != "planted") == ["drawn", "pinned", "pinned"]

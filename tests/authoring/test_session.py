@@ -289,6 +289,6 @@ def test_a_task_previews_unsaved_gold(editor, photo, tmp_path):
     ],
 )
 def test_a_need_is_counted_up_to_what_the_task_asks(count, words, met):
-    curation = Curation(find_task("wsi-T18", Folders().tasks), None, None, {}, None)
+    curation = Curation(find_task("wsi-T18", Folders().tasks), None, None, {}, None, None)
     boxes = [Shape.box((x, 0, x + 1, 1), "tumor") for x in range(count)]
     assert curation.needs(Gold.of([(Item("a.svs"), boxes)]))[0] == (words, met)

@@ -196,14 +196,20 @@ def test_every_finished_edit_is_back_after_a_kill(display, tmp_path):
 def test_two_curators_are_settled_signed_off_and_saved_over_a_changed_file(display, tmp_path):
     photo = write_photo(tmp_path / "photo.png")
     same, box = Shape.box((10, 10, 60, 60), "Tumor"), Shape.box((100, 100, 200, 200), "Tumor")
-    write_gold(tmp_path / "a.geojson", photo, [same, box, Shape.point(300, 50, "Mitosis")])
-    write_gold(tmp_path / "b.geojson", photo, [same, box.but(label="Mitosis")])
+    whole, *halves = (
+        Shape.polygon(shapely.box(left, 250, right, 290), "Tumor")
+        for left, right in ((0, 100), (0, 20), (20, 100))
+    )
+    write_gold(tmp_path / "a.geojson", photo, [same, box, Shape.point(300, 50, "Mitosis"), *halves])
+    write_gold(tmp_path / "b.geojson", photo, [same, box.but(label="Mitosis"), whole])
     compared = seed(tmp_path, "compare", "a.geojson", "b.geojson", "--images", "photo.png")
     consensus = tmp_path / compared["consensus"]
 
     with Driver(display, tmp_path, *compared["settle"].split()[2:]) as window:
         window.press("button('b: Mitosis')")
         window.press("button('b: nothing there')")
+        window.until("button('a: Tumor, as 2 shapes')")
+        window.press("button('b: Tumor')")
         window.until("'0 left' in panels['Settle'].heading.text()")
 
         theirs = formats.read(consensus).mapped(
@@ -235,8 +241,11 @@ def test_two_curators_are_settled_signed_off_and_saved_over_a_changed_file(displ
     assert [(shape.type, shape.label, shape.attributes) for shape in editor.sheet.shapes()] == [
         ("box", "Tumor", {}),
         ("box", "Mitosis", {}),
+        ("polygon", "Tumor", {}),
         ("point", "Tumor", {}),
     ]
+    assert editor.sheet.shapes()[2].geometry.equals(whole.geometry)
+    assert editor.session.sign_offs.signatures[photo.name].date
     assert editor.session.sign_offs.stands(photo.name)
     editor.session.close()
 
@@ -281,14 +290,14 @@ def test_typing_turning_exporting_and_closing_never_damage_gold(display, tmp_pat
         under = window.ask(f"view.image_layers[0].world_to_data(view.to_world({x}, {y})).tolist()")
         assert under == pytest.approx([y - 0.5, x - 0.5])
 
-        for answers in (["CVAT"], ["CVAT", "Replace"]):
+        for answers in (["CVAT XML for images"], ["CVAT XML for images", "Replace"]):
             window.choose("Gold", "Export")
             window.dialog()
             window.type(str(tmp_path / "skin.xml"))
             for answer in answers:
                 window.press(f"button({answer!r})")
             window.leave_dialog()
-            assert formats.detect(tmp_path / "skin.xml").startswith("cvat")
+            assert formats.detect(tmp_path / "skin.xml") == "cvat"
 
         window.key("n", "ctrl+s")
         assert window.ask("view.image_layers[0].contrast_limits[1]") > 50_000
