@@ -81,7 +81,7 @@ def new(
     name: Annotated[str, Argument(help="The task's name, and that of its folder under tasks/.")],
     images: Annotated[list[Path], Option(help="An image or slide, or a folder of them. May be repeated.")],
     gold: Annotated[Path, Option(help="The right annotations: a file, folder, zip or project's address.")],
-    kind: Annotated[str, Option(help="draw, fix, review, triage, classify or adjudicate.")] = "",
+    kind: Annotated[str, Option(help="draw, fix, review, queue, triage, classify or adjudicate.")] = "",
     platform: Annotated[str, Option(help="The application that the solver will use.")] = "",
     like: Annotated[str, Option(help="A built-in task to bind, in place of --kind and --platform.")] = "",
     guide: Annotated[Path | None, Option(help="Guidelines that the solver is given.")] = None,
@@ -107,6 +107,10 @@ def new(
             help="Whether the gold lacks objects. By default, the images are searched.",
         ),
     ] = None,
+    unlabelled: Annotated[
+        Literal["mix", "empty", "omit"] | None,
+        Option(help="Images with no gold: mix them in ungraded, take them to hold no objects, or omit them."),
+    ] = None,
     mpp: Annotated[
         float | None, Option(min=1e-4, max=1e5, help="Microns per pixel, if not in the file.")
     ] = None,
@@ -125,7 +129,7 @@ def new(
             name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
             labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp, reading=reading,
             juniors=junior or (), predictions=predictions, follow=follow, difficulty=difficulty, flaws=flaws,
-            sample=sample, incomplete=incomplete,
+            sample=sample, incomplete=incomplete, unlabelled=unlabelled,
         )  # fmt: skip
         run.show(created, _print_created)
 
@@ -141,6 +145,8 @@ def _renaming(text: str) -> tuple[str, str]:
 
 def _print_created(task: Created) -> None:
     say(f"Wrote {task.folder}. Images: {task.images}, gold shapes: {task.shapes}, flaws: {task.flaws}.")
+    if task.ungraded:
+        say(f"They are hidden among {task.ungraded:,} more images, which are not graded.")
     if task.minutes and task.minutes > 60:
         say(f"That is over an hour's work: about {task.minutes / 60:.1f} hours. --sample N makes it shorter.")
     elif task.minutes:

@@ -29,6 +29,10 @@ def grade(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page that explains each miss.")
     ] = None,
+    export: Annotated[
+        Path | None, Option(metavar="PATH", help="Also write the shapes on the images that have no gold.")
+    ] = None,
+    to: Annotated[str, Option(metavar="FORMAT", help="The format of --export.")] = "coco",
     force: o.Force = False,
     access_log: Annotated[
         Path | None, Option(metavar="FILE", help="The gateway's log, for the gates that score 0.")
@@ -62,15 +66,21 @@ def grade(
                 run, teams.only_task(task, all), roster, folders, o.placing(url), platform=platform,
                 access_log=access_log, csv=csv, report=report, force=force,
             )  # fmt: skip
-            run.fail(max(_STATUS[result.outcome] for result in results))
+            for result in results:
+                run.fail(_STATUS[result.outcome])
+                if export and result.score is not None:
+                    own = folders.but(instance=result.instance)
+                    workflows.export_work(result, export / f"{own.instance}.zip", to, own, force=force)
             return
         if saved:
             attempts = batch_grading.saved_attempts(saved, folders, task or (), platform)
         else:
             pushed = o.attempts(task, all, folders, platform)
             attempts = [batch_grading.Attempt(name, own, platform) for name, own in pushed]
-        if report and len(attempts) != 1:
-            raise InputError("a report is of one attempt", "Give one --task, one capture, or a --roster.")
+        if (report or export) and len(attempts) != 1:
+            raise InputError(
+                "a report or an export is of one attempt", "Give one --task, one capture, or a --roster."
+            )
         if report:
             require_replaceable(report, force=force)
         options = o.placing(url).but(saved_by=saved_by)
@@ -85,6 +95,9 @@ def grade(
             run.fail(_STATUS[graded.outcome])
             if report:
                 run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders, force=force)}")
+            if export:
+                workflows.export_work(graded, export, to, attempts[0].folders, force=force)
+                run.aside(f"Wrote {export}")
 
 
 def _print(graded: Graded, brief: bool) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from goldseed.cli import options as o
+from goldseed.cli import teams
 from goldseed.cli.exercises import every_task
 from goldseed.cli.printing import running, say, table
 
@@ -22,6 +23,7 @@ def gateway(
     listen: Annotated[str, Option(metavar="HOST:PORT", help="Where nginx listens.")] = "127.0.0.1:8700",
     address: Annotated[str | None, Option(metavar="URL", help="Where the solver goes, if elsewhere.")] = None,
     instance: o.Instance = "",
+    roster: teams.Roster = None,
     platform: o.Platform = None,
     url: o.Url = None,
     out: o.Out = o.OUT,
@@ -33,9 +35,16 @@ def gateway(
     Example: `seed gateway --task qa-T04`
     """
     with running(json) as run:
-        from goldseed.workflows import write_gateway
+        from goldseed.workflows import read_roster, write_gateway, write_team_gateways
 
         folders = o.folders(out, work).but(instance=instance)
+        if roster:
+            gateways = write_team_gateways(
+                task, read_roster(roster), folders, platform=platform, listen=listen, address=address,
+                options=o.placing(url),
+            )  # fmt: skip
+            run.show(gateways, lambda _: teams.print_gateways(gateways, folders))
+            return
         written = write_gateway(
             task, folders, platform=platform, listen=listen, address=address, options=o.placing(url)
         )

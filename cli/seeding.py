@@ -55,9 +55,7 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
         json: o.Json = False,
     ) -> None:
         with running(json) as run:
-            from goldseed.workflows import push
-            from goldseed.workflows.teams.pushing import push_team
-            from goldseed.workflows.teams.roster import read_roster
+            from goldseed.workflows import push, push_team, read_roster
 
             def job(name: str) -> Pushed:
                 return push(

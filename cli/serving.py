@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from goldseed.cli import options as o
+from goldseed.cli import teams
 from goldseed.cli.printing import running, say
 
 
@@ -38,7 +39,12 @@ def open_task(
 
 
 def serve(
-    task: o.Task, url: o.Url = None, instance: o.Instance = "", out: o.Out = o.OUT, json: o.Json = False
+    task: o.Task,
+    url: o.Url = None,
+    instance: o.Instance = "",
+    roster: teams.Roster = None,
+    out: o.Out = o.OUT,
+    json: o.Json = False,
 ) -> None:
     """Start a pushed task's local Label Studio, ML backend or MinIO again. They run until `seed stop`.
 
@@ -47,9 +53,11 @@ def serve(
     with running(json) as run:
         from goldseed import workflows
 
-        services = workflows.serve(
-            task, o.folders(out, instance=instance), options=o.placing(url), progress=run.progress
-        )
+        folders, services = o.folders(out, instance=instance), {}
+        for own in teams.instances(roster, folders) if roster else [folders]:
+            started = workflows.serve(task, own, options=o.placing(url), progress=run.progress)
+            for name, address in started.items():
+                services[f"{name} of {own.instance}" if roster else name] = address
         lines = [f"{name}: {address}" for name, address in services.items()]
         run.show({"task": task, "services": services}, lambda _: say("\n".join(lines) or "Nothing to serve."))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +13,7 @@ from goldseed.cli.printing import Run, figure, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows import Folders, Options
+    from goldseed.workflows.gateway.writing import Gateway
     from goldseed.workflows.teams.results import PersonGraded
 
 Roster = Annotated[
@@ -39,6 +41,14 @@ def print_handouts(task: str, folders: Folders) -> None:
 
     say(f"Give each person their own {folders.out / f'{task}@NAME' / SHEET}.")
     say(f"All the logins are in {logins_path(task, folders)}.")
+
+
+def print_gateways(gateways: Sequence[Gateway], folders: Folders) -> None:
+    from goldseed.workflows.teams.gateways import script_path
+
+    table(("INSTANCE", "ADDRESS"), ((gateway.instance, gateway.address) for gateway in gateways))
+    say(f"Start them: sh {shlex.quote(str(script_path(gateways[0].task, folders)))}")
+    print_handouts(gateways[0].task, folders)
 
 
 def grade(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldseed.gold.errors import InputError
-from goldseed.gold.items import Gold
+from goldseed.gold.items import Gold, Item
 
 Rgb: TypeAlias = NDArray[np.uint8]
 """Rows, columns, and red, green and blue."""
@@ -64,6 +64,8 @@ class Source:
     """By item name. Texts have none."""
     documents: Mapping[str, bytes] = field(default_factory=dict)
     """Guides and the like, by file name."""
+    ungraded: tuple[Item, ...] = ()
+    """Further items that have media and no gold. The kinds mix them in, to hide the gold among them."""
 
     @classmethod
     def joined(cls, sources: Iterable[Source]) -> Source:

@@ -65,6 +65,8 @@ class Project(Record, frozen=True):
     label_studio: LabelStudioProject | None = None
     qupath: QuPathProject | None = None
     labelbox: LabelboxProject | None = None
+    review_reasons: tuple[str, ...] = ()
+    """If there are any, the solver is to accept each annotation, or reject it for one of these."""
 
     def current(self) -> dict[str, Shapes]:
         """What now stands on each item: the solver's latest work, else everyone's, else the predictions."""

@@ -8,10 +8,13 @@ from functools import lru_cache
 from goldseed.gold import formats, store
 from goldseed.gold.errors import InputError, collect_warnings
 from goldseed.gold.items import Gold, Item
-from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
-from goldseed.gold.state import Project, State
+from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes, ShapeType
+from goldseed.gold.state import SOLVER, Project, State
 from goldseed.grading.check import TWICE, Evidence
 from goldseed.grading.metrics import ShapesByItem
+
+FLAG = "flag-"
+"""How the label of a reviewer's flag begins. The flaw's type follows."""
 
 
 class Answer(Record, frozen=True):
@@ -22,15 +25,33 @@ class Answer(Record, frozen=True):
     format: str = ""
     """The format in which trials write `file`. A solver's own may be any that goldseed reads.
     With none, the application makes the file, so trials change what stands in the application."""
+    ungraded: tuple[str, ...] = ()
+    """Items that have no gold. Whatever stands on them is left out."""
+    review_beside: bool = False
+    """Whether a reviewer may save flags or a verdict in an annotation of their own, beside the given one."""
 
     def read(self, evidence: Evidence) -> dict[str, Shapes]:
         if not self.file:
             project = evidence.capture.project(self.project)
-            if faults := [annotation.fault for annotation in project.annotations if annotation.fault]:
-                raise InputError(faults[0])
-            return project.current()
+            for annotation in project.annotations:
+                if annotation.fault and annotation.item not in self.ungraded:
+                    raise InputError(annotation.fault)
+            return {
+                item: shapes for item, shapes in self.standing(project).items() if item not in self.ungraded
+            }
         gold = _loaded(evidence.file(self.file), self.file, store.encode(self._frame(evidence).items))
         return {item.name: shapes for item, shapes in gold.sheets()}
+
+    def standing(self, project: Project) -> dict[str, Shapes]:
+        """The shapes on every item, graded or not."""
+        shapes = project.current()
+        if self.review_beside:
+            given = {work.item: work.shapes for work in project.annotations if work.author != SOLVER}
+            latest = {work.item: work for work in project.annotations if work.by_solver}
+            for item, work in latest.items():
+                if work.author == SOLVER and all(map(_is_remark, work.shapes)):
+                    shapes[item] = given.get(item, NO_SHAPES) + work.shapes
+        return shapes
 
     def _frame(self, evidence: Evidence) -> Project:
         known = any(self.project in ("", project.name) for project in evidence.start.projects)
@@ -73,6 +94,10 @@ class Answer(Record, frozen=True):
             "one huge shape": self.lazily(solved, lambda item, given: [_huge(item, label, right)]),
             TWICE: self.written(solved, twice, solved.capture),
         }
+
+
+def _is_remark(shape: Shape) -> bool:
+    return shape.type is ShapeType.TAG or shape.label.startswith(FLAG)
 
 
 @lru_cache(maxsize=2)

@@ -94,12 +94,12 @@ def convert(
     with collect_warnings() as warnings, local_file(source) as file:
         gold = formats.read(file, _items(images), reading, strict=strict)
         gold = formats.cut_out(gold, cut_out) if cut_out else gold
-        check = None if force else _require_free
+        check = None if force else require_free
         formats.write(gold, target, format, strict=strict, source=file, check=check)
     return _summary(format, gold, warnings)
 
 
-def _require_free(files: dict[Path, bytes]) -> None:
+def require_free(files: dict[Path, bytes]) -> None:
     fix = "Nothing was written. Choose another place, or give --force."
     for path, content in files.items():
         if path.is_file():

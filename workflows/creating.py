@@ -15,6 +15,7 @@ from goldseed.fixtures.flaws.diagnosis import MANY_GAPS
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.given import read_work
 from goldseed.fixtures.kinds.effort import minutes_to_solve
+from goldseed.fixtures.kinds.hidden_gold import with_ungraded
 from goldseed.fixtures.kinds.settings import Difficulty, GivenWork, Thresholds
 from goldseed.fixtures.material import ShapeChoice
 from goldseed.fixtures.own import GOLD_FOLDER, task_of
@@ -31,6 +32,7 @@ from goldseed.gold.source import Source
 from goldseed.workflows.downloading import local_file
 from goldseed.workflows.error_profiles import profile_against, with_ids_of
 from goldseed.workflows.gaps import likely_gaps, write_gaps
+from goldseed.workflows.hidden_gold import Unlabelled, to_mix_in, warn_if_told_apart
 
 _PREDICTIONS = "predictions"
 _IMAGES_SEARCHED = 12
@@ -49,6 +51,8 @@ class Created(Record, frozen=True, omit_defaults=False):
     incomplete: bool = False
     gaps: int = 0
     """How many likely gaps in the gold are listed in the task's folder `gaps`."""
+    ungraded: int = 0
+    """How many further images, which have no gold, are mixed in."""
 
 
 def new_task(
@@ -73,12 +77,14 @@ def new_task(
     flaws: int | dict[str, int] | None = None,
     sample: int | None = None,
     incomplete: bool | None = None,
+    unlabelled: Unlabelled | None = None,
 ) -> Created:
     """Write `tasks/NAME/`: a task of one kind on one platform, or one that is `like` a built-in task.
 
     The gold, from a path or a live project's address, is copied in with `labels` renamed, and so is real
     work. The images stay where they are. Simulated work can `follow` the errors of a real file. Unless
     `incomplete` says so or not, the images are searched for objects that the gold lacks.
+    Images that the gold does not mention are mixed in ungraded, unless `unlabelled` says otherwise.
     The recipe is tried first, so gold that cannot support it leaves nothing behind.
     """
     folder = folders.tasks / name
@@ -97,7 +103,8 @@ def new_task(
     require_plane(opened.values(), reading.chosen_plane)
     items = [image.item(item) for item, image in opened.items()]
     with local_file(gold) as file:
-        drawn = material.read_gold(file, items, reading.but(skip_missing=True))
+        as_empty = unlabelled == "empty" or bool(like and not unlabelled)
+        drawn = material.read_gold(file, items, reading.but(skip_missing=True), all_items=as_empty)
 
         def real(path: Path) -> Gold:
             return read_work(path, items, with_ids_of(file, reading), labels or {})
@@ -116,9 +123,12 @@ def new_task(
     )  # fmt: skip
     if followed:
         spec = spec.but(profile=profile_against(material.shaped(drawn, shape), followed, spec.settings))
+    bare = [] if as_empty else [item for item in items if item.name not in drawn.shapes]
+    ungraded = to_mix_in(bare, kind, given, unlabelled or ("omit" if sample else None))
     drawn = _on_items(drawn, _chosen_items(drawn, given.juniors, sample))
     if len(drawn.items) < len(items):
-        spec = spec.but(only=tuple(drawn.shapes))
+        spec = spec.but(only=tuple(drawn.shapes), ungraded=tuple(item.name for item in ungraded))
+    warn_if_told_apart(drawn.items, ungraded)
     gaps, sign = _search_for_gaps(Source(drawn, opened), given, with_pixels=incomplete is None)
     if sign and incomplete is None:
         if like:
@@ -133,6 +143,7 @@ def new_task(
     spec = spec.but(salt=context.keyed_on(drawn).gold_digest)
     source = dataclasses.replace(material.source_of(opened, drawn, task.needs, shape), documents=documents)
     source = for_solver(source, context.platform, measured=bool(like))
+    source = with_ungraded(source, {name: opened[name] for name in spec.ungraded}, context.platform)
     exercise = task_of(name, spec, folder, given).recipe(source, context)
     counts = len(drawn.items), len(drawn.all_shapes()), len(exercise.flaws)
     if given.real and flaws is None and 10 * len(exercise.flaws) < len(drawn.all_shapes()):
@@ -142,14 +153,15 @@ def new_task(
         fresh.chmod(0o700)
         _write_shapes(swapped.with_original_digests(drawn, file), fresh / GOLD_FOLDER)
         for place, work in zip((*spec.juniors, _PREDICTIONS), given.real, strict=False):
-            _write_shapes(_on_items(work, drawn.shapes), fresh / place)
+            _write_shapes(_on_items(work, {*drawn.shapes, *spec.ungraded}), fresh / place)
         for document, content in documents.items():
             write_atomic(fresh / document, content)
         write_gaps(gaps, fresh)
         write_atomic(fresh / catalogue.TASK_FILE, spec.text())
     return Created(
         name, context.platform.name, str(folder), *counts,
-        minutes_to_solve(exercise) if kind else None, bool(spec.incomplete), len(gaps.all_shapes()),
+        minutes_to_solve(exercise, len(ungraded)) if kind else None, bool(spec.incomplete),
+        len(gaps.all_shapes()), len(ungraded),
     )  # fmt: skip
 
 

@@ -32,7 +32,8 @@ def handout(
 ) -> tuple[Context, Build]:
     """Build the first draw of the context's seed that passes the offline proof, or refuse.
 
-    The verdict is kept, so the same inputs are proven once, for all instances.
+    The verdict is kept, so the same inputs are proven once, for all instances. For a team, the draw that is
+    nobody's has the whole proof, and each person's has only the trials of its own grader.
     """
     if not task.built_in:
         own.require_no_new_images(folders.tasks / task.id)
@@ -42,10 +43,11 @@ def handout(
             f"for a score that counts, move tasks/{task.id} away and edit it again"
         )
     if not unproven:
-        verdict = _verdict(task, replace(context, draw=0), folders, progress)
-        if verdict.draw is None:
-            raise _refusal(task, verdict.failures, folders)
-        context = replace(context, draw=verdict.draw)
+        for person in dict.fromkeys(("", context.person)):
+            verdict = _verdict(task, replace(context, draw=0, person=person), folders, progress)
+            if verdict.draw is None:
+                raise _refusal(task, verdict.failures, folders)
+            context = replace(context, draw=verdict.draw)
     return context, build(task, context, folders, progress)
 
 
@@ -87,10 +89,15 @@ def _passes(task: Task, context: Context, folders: Folders, progress: Progress) 
 
 def proof_failures(task: Task, context: Context, folders: Folders, progress: Progress) -> tuple[str, ...]:
     """A line for each offline trial that went wrong."""
-    from goldseed.workflows.proving import prove_offline  # a live proof pushes, so it imports this module
+    # A live proof pushes, so that package imports this module.
+    from goldseed.workflows.proving import OfflineRun, prove_offline
 
     failures = []
-    for trial in prove_offline(task, context, folders, progress).trials:
+    if context.person:
+        trials = tuple(OfflineRun(task, context).trials())
+    else:
+        trials = prove_offline(task, context, folders, progress).trials
+    for trial in trials:
         if not trial.ok:
             got = trial.outcome if trial.score is None else f"{trial.outcome} with {trial.score:.2f}"
             reasons = f" ({'; '.join(trial.reasons)})" if trial.reasons else ""

@@ -107,6 +107,8 @@ class LabelboxProject(Record, frozen=True):
     """By labeler and item: what `seed act` draws on whichever rows Labelbox picks for consensus."""
     verdicts: dict[str, Verdict] = {}
     """In a pulled state: the solver's last decision on each item in a review step."""
+    issues: dict[str, tuple[str, ...]] = {}
+    """In a pulled review queue: the texts of the solver's open issues on each item."""
 
 
 class Dataset(Record, frozen=True):

@@ -13,7 +13,7 @@ from goldseed.gold.geometry import Geometry, as_array, point_inside
 from goldseed.gold.items import Item
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType, Value
 from goldseed.gold.state import State
-from goldseed.grading.answer import Answer
+from goldseed.grading.answer import FLAG, Answer
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import ShareCheck
 from goldseed.grading.comparison import ShapeComparison, ShapePair, each_shape, without
@@ -24,8 +24,6 @@ from goldseed.grading.metrics import ShapesByItem, count
 from goldseed.grading.misses import Miss, added, miss_at, missed, quoted, wrong_value
 from goldseed.grading.silence import Silence
 
-FLAG = "flag-"
-"""How the label of a reviewer's flag begins. The flaw's type follows."""
 _FLAG_SIZE = 4
 """Pixels from the middle of a flag that is a box to its edge."""
 

@@ -11,7 +11,7 @@ from lxml import etree
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.label_studio.annotation import attribute_control, control_name
 from goldseed.gold.labels import Attribute, Label
-from goldseed.gold.settings.label_studio import LabelStudioProject
+from goldseed.gold.settings.label_studio import ACCEPT, REASON, REJECT, VERDICT, LabelStudioProject
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import Project
 
@@ -66,7 +66,8 @@ def _view(project: Project, settings: LabelStudioProject) -> Element:
     controls = _captioned({type: _control(type, labels, target, settings) for type in types})
     tag, options = _OBJECTS[target]
     shown = etree.Element(tag, {"name": target, "value": f"${target}", **options})
-    shown = _beside(shown, list(_attribute_panels(labels, target)))
+    review = [_review_panel(project.review_reasons, target)] if project.review_reasons else []
+    shown = _beside(shown, [*review, *_attribute_panels(labels, target)])
     view = etree.Element("View")
     # A picture can fill the window, so its labels go above it. A choice about a text follows the text.
     view.extend([shown, *controls] if types == [ShapeType.TAG] and target == "text" else [*controls, shown])
@@ -103,6 +104,20 @@ def _beside(shown: Element, panels: list[Element]) -> Element:
     etree.SubElement(row, "View", style="flex: 1; min-width: 0").append(shown)
     etree.SubElement(row, "View", style="flex: none; width: 160px").extend(panels)
     return row
+
+
+def _review_panel(reasons: Iterable[str], target: str) -> Element:
+    """A verdict and, once that is to reject, the reasons to choose from."""
+    panel = etree.Element("View")
+    panel.append(_caption("Verdict"))
+    verdict = etree.SubElement(panel, "Choices", name=VERDICT, toName=target, choice="single-radio")
+    verdict.extend([_entry("Choice", ACCEPT), _entry("Choice", REJECT)])
+    when = {"visibleWhen": "choice-selected", "whenTagName": VERDICT, "whenChoiceValue": REJECT}
+    rejection = etree.SubElement(panel, "View", when)
+    rejection.append(_caption("Reason"))
+    reason = etree.SubElement(rejection, "Choices", name=REASON, toName=target, choice="single-radio")
+    reason.extend([_entry("Choice", name) for name in reasons])
+    return panel
 
 
 def _shapes(project: Project) -> Iterator[Shape]:

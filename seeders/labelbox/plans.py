@@ -25,7 +25,8 @@ def catalog_of(state: State) -> LabelboxCatalog:
 
 
 def settings_of(project: Project) -> LabelboxProject:
-    if project.labelbox:
+    """A review queue's own settings hold only what the solver has decided."""
+    if project.labelbox and not project.review_reasons:
         return project.labelbox
     labelled = tuple(
         sorted({annotation.item for annotation in project.annotations if annotation.author != SOLVER})
@@ -34,7 +35,10 @@ def settings_of(project: Project) -> LabelboxProject:
     given = project.but(
         annotations=tuple(annotation for annotation in project.annotations if annotation.author != SOLVER)
     )
-    return LabelboxProject(ontologies.derived(given), (batch,), in_review=labelled)
+    decided = project.labelbox or LabelboxProject()
+    if decided.ontology:  # it was pulled
+        return decided
+    return decided.but(ontology=ontologies.derived(given), batches=(batch,), in_review=labelled)
 
 
 def identity(dataset: Dataset, public: Path) -> str:

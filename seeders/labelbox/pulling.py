@@ -29,6 +29,7 @@ class ExportedRow(NamedTuple):
     labels: list[Json]
     """Oldest first, without skips."""
     skipped: bool
+    id: str
 
 
 def exported_lines(project: Any) -> list[Json]:
@@ -71,7 +72,7 @@ class ProjectReader:
         labels = [label for label in here["labels"] if not _is_skip(label)]
         labels.sort(key=lambda label: (label["label_details"]["created_at"], label["id"]))
         skipped = len(labels) < len(here["labels"])
-        return ExportedRow(item or row["id"], key, here["project_details"], labels, skipped)
+        return ExportedRow(item or row["id"], key, here["project_details"], labels, skipped, row["id"])
 
     def author(self, label: Json) -> str:
         return self._name(label["label_details"]["created_by"])
@@ -93,6 +94,7 @@ class ProjectReader:
             benchmarks=self.benchmarks(),
             agreement=self.agreement(),
             verdicts=self._verdicts(),
+            issues=self._issues() if known.review_reasons else {},
         )
         return known.but(
             items=tuple(items.get(row.item) or Item(row.item) for row in self.rows),
@@ -104,10 +106,25 @@ class ProjectReader:
     def _verdicts(self) -> dict[str, Verdict]:
         verdicts = {}
         for row in self.rows:
-            for step in sorted(row.details.get("workflow_history") or (), key=itemgetter("created_at")):
+            history = reversed(row.details.get("workflow_history") or ())  # it is listed newest first
+            for step in sorted(history, key=itemgetter("created_at")):
                 if step["action"] in _VERDICTS and self._name(step.get("created_by") or "") == SOLVER:
                     verdicts[row.item] = _VERDICTS[step["action"]]
         return verdicts
+
+    def _issues(self) -> dict[str, tuple[str, ...]]:
+        from labelbox.schema.issue import IssueStatus
+
+        items, issues = {row.id: row.item for row in self.rows}, dict[str, tuple[str, ...]]()
+        for issue in sorted(self._project.get_issues(status=IssueStatus.OPEN), key=lambda issue: issue.id):
+            if (
+                issue.data_row_id in items
+                and issue.created_by
+                and self._name(issue.created_by.email) == SOLVER
+            ):
+                item = items[issue.data_row_id]
+                issues[item] = (*issues.get(item, ()), issue.content)
+        return issues
 
     def _annotations(self, known: Project) -> Iterator[Annotation]:
         for row in self.rows:

@@ -226,6 +226,8 @@ class LabelboxSeeder(Seeder):
 
     @translated()
     def solve(self, start: State, solved: State) -> None:
+        if any(project.review_reasons for project in solved.projects):
+            raise InputError("Labelbox's API cannot approve or reject a row", "Push the start state instead.")
         solver, keys = self._members.client(SOLVER), self._upload(start)
         pushed = {known.name: (found, known) for found, known in self._located(start)}
         for project in solved.projects:
@@ -291,7 +293,7 @@ class LabelboxSeeder(Seeder):
         notes.append(
             f"Log in to the workspace {self.admin.organisation.name} with that member's own password."
         )
-        if any(settings_of(project).in_review for project in start.projects):
+        if any(settings_of(project).in_review and not project.review_reasons for project in start.projects):
             notes.append(
                 "Labelled rows wait in the review step. Edit the label there, save it, and approve it."
             )

@@ -88,3 +88,19 @@ def test_the_overview_ranks_the_team_and_finds_what_the_gold_lacks(seed, exam):
     assert all(Path(f"team/{page}.html").is_file() for page in pages)
     assert re.findall(r"<h3>(.*)</h3>\s*<p>(.*)</p>", overview) == [("3 of 3 people", "cell: extra (3)")]
     assert "=<b>" not in overview
+
+
+def test_each_person_keeps_their_gateways_port(seed, exam, tmp_path):
+    exam("cvat")
+    Path("people.csv").write_text("name\nperson-02")
+    line = f"gateway {TEAM} --listen 127.0.0.1:8710 --address http://lead.test"
+    with stand_in(tmp_path):
+        seed(f"cvat {TEAM}")
+        seed(line)
+        Path("people.csv").write_text("name\nperson-01\nperson-02")
+        seed(f"cvat {TEAM}")
+        seed(line)
+    logins = table("out/exam/private/logins.csv")
+    assert [row["address"][:21] for row in logins] == ["http://lead.test:8711", "http://lead.test:8710"]
+    assert "http://lead.test:8711/tasks/" in Path(logins[0]["sheet"]).read_text()
+    assert Path("out/exam/private/gateways.sh").read_text().count("nginx -p") == 2

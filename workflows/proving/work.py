@@ -19,10 +19,14 @@ from goldseed.gold.masks import Mask, rasterise
 from goldseed.gold.settings.cvat import Comment, Issue
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Shape, Shapes, ShapeType
 from goldseed.gold.state import SOLVER, Annotation, Project, State
+from goldseed.grading.checks.review_queue import QueueCheck
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import single_points
+from goldseed.grading.reviews import QueuePlatform, reviews_in, with_reviews
 
 _THUMBNAIL = 48
+_AS_TAGS: QueuePlatform = "label-studio"
+"""The steps of a review queue are tags on every platform, as they are on this one."""
 _ISSUE = "\0issue"
 """The label of a point that stands for an issue of the solver's. Its text is the attribute `comment`."""
 
@@ -74,10 +78,14 @@ class Work:
     """
 
     def __init__(self, exercise: Exercise) -> None:
-        self.exercise = exercise
+        self.exercise, self._solved = exercise, exercise.solved
+        checks = exercise.rubric.checks
+        self._queue = next((check.platform for check in checks if isinstance(check, QueueCheck)), None)
+        if self._queue:
+            self._solved = self._reviews_moved(exercise.solved, self._queue, _AS_TAGS)
         self.done: dict[Place, Shapes] = {}
         self.items: dict[Place, Item] = {}
-        for project in exercise.solved.projects:
+        for project in self._solved.projects:
             self.done |= _left_by_solver(project)
             self.items |= {Place(project.name, item.name): item for item in project.items}
         self.given = dict.fromkeys(self.done, NO_SHAPES)
@@ -85,6 +93,9 @@ class Work:
             for item, shapes in project.current().items():
                 if (place := Place(project.name, item)) in self.done:
                     self.given[place] = single_points(shapes)
+
+    def _reviews_moved(self, state: State, old: QueuePlatform, new: QueuePlatform) -> State:
+        return with_reviews(self.exercise.start, reviews_in(state.project(), old), new)
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -98,8 +109,11 @@ class Work:
         steps = {}
         for place in self.done:
             changes = _Changes(place, self.removed(place), self.added(place))
-            steps[place] = [*changes.mending(flaws[place.item]), *changes.relabelling()]
-            if not self.exercise.flaws:  # else the rest is sound work, merely traced by another hand
+            own = [] if self._queue else flaws[place.item]
+            steps[place] = [*changes.mending(own), *changes.relabelling()]
+            if (
+                self._queue or not self.exercise.flaws
+            ):  # else the rest is sound work, merely traced by another hand
                 steps[place] += changes.remaining()
         return steps
 
@@ -146,8 +160,9 @@ class Work:
 
     def state(self, work: ShapesByPlace) -> State:
         """The solved state with these shapes for the solver's. Its settings stay as the instruction asks."""
-        projects = tuple(self._project(project, work) for project in self.exercise.solved.projects)
-        return self.exercise.solved.but(projects=projects)
+        projects = tuple(self._project(project, work) for project in self._solved.projects)
+        state = self._solved.but(projects=projects)
+        return self._reviews_moved(state, _AS_TAGS, self._queue) if self._queue else state
 
     def _project(self, project: Project, work: ShapesByPlace) -> Project:
         annotations: list[Annotation] = []

@@ -10,18 +10,19 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
+from goldseed.fixtures.build import Build
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
-from goldseed.gold.errors import GoldseedError, warn
+from goldseed.gold.errors import CannotGradeError, GoldseedError, warn
 from goldseed.gold.formats.answers import write_table
 from goldseed.gold.source import Progress, silent
 from goldseed.grading.metrics import count
 from goldseed.seeders.base import Options
-from goldseed.workflows.batch_grading import Attempt, grade_many
 from goldseed.workflows.overwriting import write_output
 from goldseed.workflows.report.attempt import GradedAttempt, attempt_of
 from goldseed.workflows.report.fates import fates_in
-from goldseed.workflows.scoring import Graded
+from goldseed.workflows.scoring import Graded, grade
+from goldseed.workflows.teams.gateways import log_of
 from goldseed.workflows.teams.pushing import folders_of
 from goldseed.workflows.teams.roster import Person
 
@@ -54,17 +55,22 @@ def grade_team(
     options: Options = Options(),
     progress: Progress = silent,
 ) -> list[PersonGraded]:
-    """Grade each person's instance. One that cannot be graded has the outcome "error", and stops no other."""
-    name = find_task(name, folders.tasks, platform).id
-    attempts = [Attempt(name, folders_of(person, folders), platform) for person in people]
-    outcomes = grade_many(attempts, access_log=access_log, options=options, progress=progress)
-    results = []
-    for person, attempt, outcome in zip(people, attempts, outcomes, strict=True):
-        if isinstance(outcome, Graded):
-            result = _with_figures(outcome, attempt.folders)
-        else:
-            warn(f"{person.name}: {outcome.error}")
-            result = PersonGraded("error", None, (), (), name, error=str(outcome.error))
+    """Grade each person's instance, by default with the log of their own gateway if one has run.
+
+    One that cannot be graded has the outcome "error", and stops no other.
+    """
+    task, results = find_task(name, folders.tasks, platform).id, list[PersonGraded]()
+    for person in people:
+        progress("Grading", len(results), len(people))
+        own = folders_of(person, folders)
+        try:
+            if not Build.find(task, own):
+                raise CannotGradeError("nothing was pushed for this name", "Push with the roster first.")
+            log = access_log or log_of(task, own)
+            result = _with_figures(grade(task, own, platform=platform, access_log=log, options=options), own)
+        except GoldseedError as error:
+            warn(f"{person.name}: {error}")
+            result = PersonGraded("error", None, (), (), task, error=str(error))
         results.append(result.but(name=person.name, email=person.email, instance=person.instance))
     return results
 
@@ -73,11 +79,7 @@ def _with_figures(graded: Graded, folders: Folders) -> PersonGraded:
     result = PersonGraded(**asdict(graded))
     if graded.score is None:
         return result
-    try:
-        attempt = attempt_of(graded, folders)
-    except GoldseedError as error:
-        warn(str(error))
-        return result
+    attempt = attempt_of(graded, folders)
     fates = fates_in(attempt)
     if decisions := len(fates) or count(attempt.layers[0]):
         low, high = interval(graded.score, decisions)
@@ -103,7 +105,7 @@ def interval(score: float, decisions: int) -> tuple[float, float]:
 
 def _minutes(attempt: GradedAttempt) -> float | None:
     """Editing somebody's annotation adds to the time that it had already."""
-    given = {}
+    given: dict[tuple[str, str], float] = {}
     for project in attempt.key.start.projects:
         given |= {(work.item, work.author): work.lead_time or 0.0 for work in project.annotations}
     seconds = []

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from goldseed.gold.formats.label_studio.results import CONTROL
-from goldseed.gold.settings.label_studio import TYPED
+from goldseed.gold.settings.label_studio import ACCEPT, REASON, REJECT, TYPED, VERDICT
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import SOLVER, State
 from goldseed.grading.check import Check, Evidence, Finding
@@ -16,9 +16,8 @@ from goldseed.grading.checks.verdicts import verdicts
 from goldseed.grading.credit import Scale, counted, itemised
 from goldseed.grading.misses import Miss
 
-ASSIGNEE, VERDICT, REASON = "assignee", "verdict", "reason"
-"""The controls' names."""
-ACCEPT, REJECT = "accept", "reject"
+ASSIGNEE = "assignee"
+"""The control's name."""
 
 _RULE = re.compile(r"\b(?:R|rule)\s?(\d+)\b", re.IGNORECASE)
 

@@ -299,6 +299,21 @@ class Workspace:
         labels = self.every("label", parent=self.project(v)["id"])
         return [one for one in labels if v["by"] in (None, self.members[one["maker"]]["id"])]
 
+    def project_issues(self, v):
+        issues = self.every("issue", parent=self.project(v)["id"], status=v["where"]["status"])
+        return {"nodes": issues, "nextCursor": None}
+
+    def review(self, key, action, reason="", by="solver", status="Open"):
+        """What the web application records of Approve or Reject, for which the API has no call."""
+        (project,), self.me = self.every("project"), by
+        step = {"action": action, "created_at": self.new("step")["createdAt"], "created_by": email(by)}
+        project["queued"][key].setdefault("workflow_history", []).insert(0, step)
+        if reason:
+            issue = self.new("issue", parent=project["id"], content=reason, status=status, friendlyId="I-1")
+            issue.update(
+                dataRowId=self.rows[key]["id"], createdBy=self.user({}), updatedAt=issue["createdAt"]
+            )
+
     def createBenchmark(self, v):
         self.get(v, "label")["isBenchmarkReference"] = True
         return self.new("benchmark")
