@@ -27,7 +27,7 @@ TASKS = """
     qa-T18 qa-T20 wsi-T04 wsi-T15 wsi-T18 wsi-T20
 """.split()  # noqa: SIM905
 TOLD_BY_THE_REASON = {
-    "BuddingGraded", "CountReported", "RulerSaved", "Submitted", "ValueReported",
+    "BuddingGraded", "CountReported", "LengthReported", "RulerSaved", "Submitted", "ValueReported",
 }  # fmt: skip
 
 
