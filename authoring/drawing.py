@@ -68,11 +68,11 @@ def draw(
     with closing(session):
         session.model = model
         with collect_warnings() as more:
-            more += [propose_file(session, path) for path in proposals]
-        notes += more
-        for note in notes:
+            counts = [propose_file(session, path) for path in proposals]
+        for note in notes + more:
             warn(note)
-        _show(session, _agreement(session, curators, tolerance) if curators else None, notes, progress)
+        agreement = _agreement(session, curators, tolerance) if curators else None
+        _show(session, agreement, notes + more + counts, progress)
     return DrawingResult(str(session.files.target), session.files.target.exists(), len(session.images))
 
 

@@ -40,6 +40,8 @@ class Editor:
         """The id of the one that is being reviewed."""
         self.min_score = -np.inf
         """Proposals that score less are hidden."""
+        self.nucleus_at: Callable[[float, float], Shape | None] | None = None
+        """Outlines one nucleus as the last detection on this image would."""
         self.divert: Callable[[Shape], None] | None = None
         """If it is set, it gets each new shape, and the gold does not."""
         self.document.listeners.append(self._prune)
@@ -79,6 +81,7 @@ class Editor:
         if name != self.name:
             self.image = self.session.image(name)
             self.name, self.selection, self.proposal = name, [], ""
+            self.nucleus_at = None
 
     def step(self, by: int) -> None:
         names = list(self.session.images)

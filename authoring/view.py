@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from goldseed.authoring.viewport import Viewport
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.geometry import Bounds, Floats
+from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shapes
 
 _MOST_PATCHES = 16
@@ -160,9 +162,7 @@ class View:
             sheets = [(editor.sheet, dark), (self.preview, plain._replace(filled=True))]
         proposed = editor.proposed if self.drafted is None else self.drafted
         if proposed.names:
-            labels = {
-                label.name: label for label in palette.with_classes(editor.document.labels, proposed.names)
-            }
+            labels = _with_proposed(editor.document.labels, tuple(proposed.names))
             current = (editor.proposal,) if editor.proposal in proposed else ()
             min_score = editor.min_score if self.drafted is None else -np.inf
             sheets.append(
@@ -265,6 +265,12 @@ class View:
                 patch = painter.paint(sheets, canvas.crop(x, y, width, height))
                 self.layer.data[y : y + height, x : x + width] = patch
         self.layer.refresh(thumbnail=False, extent=False)
+
+
+@lru_cache(maxsize=4)
+def _with_proposed(labels: tuple[Label, ...], names: tuple[str, ...]) -> dict[str, Label]:
+    """The classes by name, with colours also for those that only proposals have."""
+    return {label.name: label for label in palette.with_classes(labels, names)}
 
 
 def _transform_of(layer: Any) -> Floats:

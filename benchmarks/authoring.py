@@ -139,6 +139,36 @@ def ours(slide, count):
     return figures | {"memory": peak_megabytes()}
 
 
+def opening(slide, count):
+    """From the file to the first picture and filled panels, in a napari that is already running."""
+    import napari
+    from qtpy.QtWidgets import QApplication
+
+    from goldseed.authoring.qt.dock import Dock
+    from goldseed.gold import Gold, Shapes, ShapeType, formats
+    from goldseed.gold.images import open_image
+
+    cells = Shapes.from_arrays(ShapeType.POLYGON, shapely.polygons(outlines(count)), "cell")
+    formats.write(
+        Gold.of([(open_image(slide).item(), cells)]), path := slide.with_suffix(".geojson"), "geojson"
+    )
+    del cells
+    read = seconds(lambda: formats.read(path))
+    viewer = napari.Viewer()
+    viewer.window.add_dock_widget(dock := Dock(viewer))
+    viewer.layers.remove(viewer.add_image(np.zeros((4, 4))))  # so that imports are not timed
+    QApplication.processEvents()
+
+    def open_slide():
+        dock.open([slide])
+        dock.workbench.controller.run(lambda: None)
+        dock.workbench.controller.changed.emit()
+
+    figures = {"read": read, "open": seconds(open_slide)}
+    path.unlink()
+    return figures
+
+
 def browsing(slide, count):
     from goldseed.authoring.qt.window import Window
     from goldseed.authoring.session import EditingSession
@@ -168,6 +198,7 @@ def main():
         write_slide(slide := Path(folder) / "large.svs")
         few, many = measured(ours, slide, 1000), measured(ours, slide, 50_000)
         peer, memory = measured(plain, slide, 50_000), measured(browsing, slide, 12)
+        large = measured(opening, slide, 100_000)
     print(f"{'CPU seconds':44}{'1,000':>9}{'50,000':>9}{'plain 50,000':>14}{'times as fast':>15}")
     rows = {
         "open": "open, from memory to the first picture",
@@ -185,6 +216,10 @@ def main():
         print(f"{title:44}{few[key]:9.3f}{many[key]:9.3f}{beside}")
     print(f"{'peak memory, MB':44}{few['memory']:9.0f}{many['memory']:9.0f}{peer['memory']:14.0f}")
     print(f"An edit among 50,000 costs {many['edit'] / few['edit']:.2f} times one among 1,000 (at most 2).")
+    print(
+        f"A file of 100,000 opens in {large['open']:.1f} s: {large['open'] / large['read']:.2f} times "
+        f"the {large['read']:.1f} s of reading it (at most 2)."
+    )
     print(
         f"A slide of {WIDTH * HEIGHT / 1e9:.1f} gigapixels: {memory['opened']:.0f} MB once open, "
         f"{memory['browsed']:.0f} MB after 60 screens of browsing (under 1,000)."

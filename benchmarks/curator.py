@@ -4,12 +4,14 @@
 
 The curator knows the gold, works the editor's real tools from top to bottom, and stops at F1 0.95. A click, a
 drag and a key each count 1; changing tools and panning count nothing on either side. A missing nucleus gets a
-click with the wand and, if that is wrong at IoU 0.5, an undo and a lasso. A wrong proposal gets an Alt-click.
-The wand has whichever tolerance suits the field best.
+click with the wand and, if that is wrong at IoU 0.5, an undo and a lasso. The wand has whichever
+tolerance suits the field best. After detection a wrong proposal gets an Alt-click, and a nucleus with no
+outline on its middle gets a click with Review instead and, if that proposal is wrong, a lasso.
 """
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +21,8 @@ from goldseed.authoring import review, tools
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.session import EditingSession
 from goldseed.authoring.tools import Pointer
+from goldseed.authoring.tools.base import REACH
+from goldseed.gold import InputError
 from goldseed.gold import geometry as geo
 from goldseed.grading.matching import Criterion, iou, match
 
@@ -42,17 +46,32 @@ class Curator:
 
     def use(self, tool, *places, **keys):
         first, *rest = (Pointer(x, y, **keys) for x, y in places)
+        self.actions += 1
         tool.press(first)
         for pointer in rest:
             tool.drag(pointer)
         tool.release([first, *rest][-1])
-        self.actions += 1
 
     def press_key(self, command):
         command()
         self.actions += 1
 
     def outline(self, nucleus):
+        middle = Pointer(*geo.point_inside(nucleus.geometry))
+        is_bare = not (review.at(self.editor, middle.point, REACH) or self.editor.shown(middle.point))
+        if self.editor.nucleus_at and is_bare:
+            self.point_out(nucleus, middle)
+        else:
+            self.use_wand(nucleus)
+
+    def point_out(self, nucleus, middle):
+        with suppress(InputError):
+            self.use(tools.Review(self.editor), middle.xy)
+        proposal = review.at(self.editor, middle.point, 0)
+        if proposal is None or iou(proposal.geometry, nucleus.geometry) < 0.5:
+            self.use(self.lasso, *nucleus.points)
+
+    def use_wand(self, nucleus):
         before = len(self.editor.sheet)
         self.use(self.wand, geo.point_inside(nucleus.geometry))
         if len(self.editor.sheet) == before or iou(self.editor.single.geometry, nucleus.geometry) < 0.5:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 Plane = NDArray[np.float32]
 
 RADIUS = 7.0
-_SEED_RADII = (3.5, 5.0, 7.0, 10.0, 14.0)
+SEED_RADII = (3.5, 5.0, 7.0, 10.0, 14.0)
 RAYS = 24
 _REACH = np.linspace(0.4, 1.7, 14, dtype=np.float32)
 """Where an outline may cross a ray, as a multiple of the guiding ellipse's radius."""
@@ -44,7 +44,7 @@ def blur(plane: Plane, sigma: float) -> Plane:
     return np.asarray(cv2.GaussianBlur(plane, (0, 0), sigma), np.float32)
 
 
-def blobs(stain: Plane, least: float, radii: tuple[float, ...] = _SEED_RADII) -> Blobs:
+def blobs(stain: Plane, least: float, radii: tuple[float, ...] = SEED_RADII) -> Blobs:
     """The peaks of the Laplacian of Gaussian at each size. One nucleus may give several."""
     found = []
     for radius in radii:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import product
@@ -87,12 +88,30 @@ class NucleusDetector:
         finally:
             pool.shutdown(cancel_futures=True)
         nuclei = _without_overlaps(Shapes(found))
-        centres = shapely.centroid(nuclei.geometry)
         shapely.prepare(area)
+        inside = nuclei.take(shapely.intersects(area, shapely.centroid(nuclei.geometry)))
+        return Shapes(map(self._as_asked, inside))
+
+    def nucleus_at(self, x: float, y: float) -> Shape | None:
+        """The best outline around a place, however poor. A curator has said that a nucleus is there."""
+        reach = _MARGIN * self.step
+        window = self._read((x - reach, y - reach, x + reach, y + reach))
+        place = np.subtract((x, y), (window.left, window.top)) / self.step - 0.5
+        radii = np.array(contours.SEED_RADII, np.float32)
+        seeds = np.tile(place, (len(radii), 1)).astype(np.float32)
+        found: list[Shape] = []
+        for plane, level in zip(window.planes, self._levels, strict=True):
+            stain = level.scaled(plane)
+            outlines = contours.outlines_around(stain, seeds, radii)
+            found += self._shapes(window, outlines, scoring.scores(stain, window.pink - level.pink, outlines))
+        around = [shape for shape in found if shapely.contains_xy(shape.geometry, x, y)]
+        best = max(around, key=lambda shape: shape.score or 0, default=None)
+        return best and self._as_asked(best.but(score=None))
+
+    def _as_asked(self, nucleus: Shape) -> Shape:
         if self.settings.points:
-            points = zip(nuclei, centres, strict=True)
-            nuclei = Shapes(shape.but(type=ShapeType.POINT, geometry=centre) for shape, centre in points)
-        return nuclei.take(shapely.intersects(area, centres))
+            return nucleus.but(type=ShapeType.POINT, geometry=nucleus.geometry.centroid)
+        return nucleus
 
     def _named_channel(self) -> int:
         names = [name.casefold() for name in self.image.channels or ("red", "green", "blue")]
@@ -171,18 +190,22 @@ class NucleusDetector:
         margin, (left, top, right, bottom) = _MARGIN * self.step, tile
         window = self._read((left - margin, top - margin, right + margin, bottom + margin))
         outlines, scores = _outlines(window, self._levels, self.settings.min_score)
-        if not len(outlines):
-            return []
-        placed = np.round((outlines.astype(float) + 0.5) * self.step + (window.left, window.top), 2)
         near = geo.box(tile).buffer(2 * self.step, join_style="mitre")
-        nuclei = []
+        return [
+            shape
+            for shape in self._shapes(window, outlines, scores)
+            if near.contains(shape.geometry.centroid)
+        ]
+
+    def _shapes(self, window: Window, outlines: Plane, scores: Plane) -> Iterator[Shape]:
+        if not len(outlines):
+            return
+        placed = np.round((outlines.astype(float) + 0.5) * self.step + (window.left, window.top), 2)
         for ring, score, label in zip(placed, scores.tolist(), self._labels(window, outlines), strict=True):
             outline = geo.repair(shapely.Polygon(ring))
             if not self._frame.contains(outline):
                 outline = geo.areal(outline.intersection(self._frame))
-            if near.contains(outline.centroid):
-                nuclei.append(Shape.polygon(outline, label, score=round(score, 3), proposed_by=NAME))
-        return nuclei
+            yield Shape.polygon(outline, label, score=round(score, 3), proposed_by=NAME)
 
     def _labels(self, window: Window, outlines: Plane) -> list[str]:
         if window.dab is None:

@@ -102,7 +102,7 @@ class DetectPanel(Panel):
         self.staining = choice(["Tell from the colours", *(staining.words for staining in Staining)])
         self.channel, self.kind = choice([]), choice(["Outlines", "Points"])
         self.diameter, self.positive = self._number(0, 700, 1.0), self._number(0.01, 2, 0.05)
-        self.diameter.setSpecialValueText("usual size")
+        self.diameter.setSpecialValueText("auto")
         self.diameter.setDecimals(1)
         self.positive.setPrefix("DAB+ from ")
         self.positive.setValue(self._tool.settings.positive)

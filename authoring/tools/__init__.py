@@ -1,7 +1,8 @@
 """Drawing tools, as state machines over image coordinates. Their keys are QuPath's, where it has the tool."""
 
-from goldseed.authoring.tools.assisted import AssistedTool, Detect, Review, Segment
+from goldseed.authoring.tools.assisted import AssistedTool, Segment
 from goldseed.authoring.tools.base import Draft, Pointer, Tool
+from goldseed.authoring.tools.detecting import Detect, Review
 from goldseed.authoring.tools.figures import Box, Ellipse, Field, Points, RotatedBox, Ruler, Skeleton
 from goldseed.authoring.tools.move import Move
 from goldseed.authoring.tools.outlines import Knife, Lasso, Polygon, Polyline

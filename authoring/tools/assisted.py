@@ -1,31 +1,23 @@
-"""Tools in which a model does the drawing, and the one that reviews what it drew."""
+"""Tools in which a model does the drawing, on another thread: what they share, and Segment."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import shapely
 
-from goldseed.authoring import proposals, reshaping, review
+from goldseed.authoring import review
 from goldseed.authoring.background import Background
 from goldseed.authoring.editor import Editor
-from goldseed.authoring.nuclei import detector as nuclei
-from goldseed.authoring.nuclei.detector import DetectionSettings, NucleusDetector
 from goldseed.authoring.segmenting import DEFAULT_MODEL, Prompt, SamModel, Segmenter
-from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
 from goldseed.gold.errors import InputError
-from goldseed.gold.geometry import Bounds, Geometry
-from goldseed.gold.shapes import AREAS, Shape, Shapes
+from goldseed.gold.geometry import Bounds
+from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.source import Progress
-
-_PREVIEW_SIDE = 1100
-"""In the detector's pixels. A larger view is previewed in its middle only."""
-_LEAST_REGION = 60.0
-"""Pixels across. A click in a smaller shape means the region around it."""
 
 
 class AssistedTool(Tool):
@@ -76,121 +68,6 @@ class AssistedTool(Tool):
         return Draft(
             (shapely.box(*box),) if box else (), caption=self.background.status * self.background.running
         )
-
-
-class _Request(NamedTuple):
-    name: str
-    area: Geometry
-    settings: DetectionSettings
-
-
-class Detect(AssistedTool):
-    title, key = "Detect nuclei", "D"
-    hint = "Click in a field or region, or drag a box. The preview follows the settings; Enter proposes it."
-    settings = DetectionSettings()
-
-    def cancel(self) -> None:
-        super().cancel()
-        self.area: Geometry | None = None
-        self.summary = ""
-        self.preview = None
-        self._detector: tuple[_Request, NucleusDetector] | None = None
-        self._previewed: object = None
-        self._finishing = False
-
-    @property
-    def busy(self) -> bool:
-        return self.area is not None
-
-    def begin(self) -> None:
-        if regions := self.editor.selected.where(_is_region):
-            self._choose(shapely.union_all([reshaping.region(shape) for shape in regions]))
-
-    def leave(self) -> None:
-        self.cancel()
-
-    def clicked(self, pointer: Pointer) -> None:
-        """Outside any region, a click means what is in view."""
-        around = self.editor.shown(pointer.point).where(_is_region)
-        region = min(around, key=lambda shape: shape.geometry.area, default=None)
-        self._choose(reshaping.region(region) if region else shapely.box(*self.editor.in_view))
-
-    def boxed(self, bounds: Bounds) -> None:
-        self._choose(shapely.box(*bounds))
-
-    def _choose(self, area: Geometry) -> None:
-        self.cancel()
-        self.area = area.intersection(self.editor.frame)
-
-    def follow_view(self) -> None:
-        if self.area is not None and not self._finishing:
-            wanted = self._request(self.area), self.editor.in_view
-            if wanted != self._previewed:
-                self._previewed = wanted
-                self.background.start(partial(self._preview, *wanted))
-
-    def finish(self) -> None:
-        if self.area is None:
-            raise InputError("Click in a field or region first, or drag a box")
-        self._finishing = True
-        self.background.start(partial(self._detect, self._request(self.area)))
-
-    def _request(self, area: Geometry) -> _Request:
-        """Nuclei get the current class, unless that is a region's."""
-        editor = self.editor
-        of_region = any(shape.label == editor.label for shape in editor.shown(area).where(_is_region))
-        label = editor.label if editor.label and not of_region else self.settings.label
-        return _Request(editor.name, area, self.settings.but(label=label))
-
-    def _detector_for(self, request: _Request) -> NucleusDetector:
-        known = self._detector
-        if known is None or known[0] != request:
-            image, mpp = self.editor.session.image(request.name), self.editor.document.items[request.name].mpp
-            known = self._detector = request, NucleusDetector(image, mpp, request.settings, request.area)
-        return known[1]
-
-    def _preview(self, request: _Request, in_view: Bounds, progress: Progress) -> Callable[[], None]:
-        detector = self._detector_for(request)
-        part = request.area.intersection(shapely.box(*in_view))
-        if not part.is_empty:
-            part &= part.point_on_surface().buffer(_PREVIEW_SIDE * detector.step / 2, cap_style="square")
-        found = detector.detect(part, progress)
-        whole = part.area > 0.999 * request.area.area
-
-        def show() -> None:
-            new = found.take(~proposals.in_gold(self.editor.sheet, found, any_class=True))
-            self.preview = ShapeIndex(new.identified("preview"))
-            self.summary = f"{detector.staining.words}: {len(new):,} new" + (
-                "" if whole else " in the part shown"
-            )
-
-        return show
-
-    def _detect(self, request: _Request, progress: Progress) -> Callable[[], str]:
-        found = self._detector_for(request).detect(progress=progress)
-
-        def propose() -> str:
-            earlier = self.editor.proposed.touching(request.area)
-            earlier = earlier.take(shapely.intersects(request.area, shapely.centroid(earlier.geometry)))
-            outdated = earlier.where(lambda shape: shape.proposed_by == nuclei.NAME)
-            count = review.propose(self.editor, found, nuclei.NAME, outdated)
-            self.cancel()
-            self.then = Review
-            return f"{count:,} nuclei are proposed. Shift+Y accepts all in view."
-
-        return propose
-
-    def arrive(self) -> str | None:
-        self._finishing = False
-        return super().arrive()
-
-    def draft(self) -> Draft:
-        draft = super().draft()
-        return draft._replace(outlines=(*draft.outlines, *([] if self.area is None else [self.area])))
-
-
-def _is_region(shape: Shape) -> bool:
-    return shape.type in AREAS and shape.geometry.area > _LEAST_REGION**2
 
 
 class Segment(AssistedTool):
@@ -281,32 +158,3 @@ class Segment(AssistedTool):
             arms = [(REACH, 0), (0, REACH)] if inside else [(REACH, 0)]  # a plus or a minus
             outlines += [shapely.LineString(np.outer((-step, step), arm) + np.array((x, y))) for arm in arms]
         return draft._replace(outlines=(*draft.outlines, *outlines))
-
-
-class Review(Tool):
-    title, key = "Review", "I"
-    hint = "Click a proposal to accept it, and Alt-click to reject it. Shift-click makes it the current one."
-
-    def _under(self, pointer: Pointer) -> Shape | None:
-        return review.at(self.editor, pointer.point, REACH * pointer.step)
-
-    def grabs(self, pointer: Pointer) -> bool:
-        return self._under(pointer) is not None
-
-    def press(self, pointer: Pointer) -> None:
-        if shape := self._under(pointer):
-            self.editor.proposal = shape.id
-            if not pointer.shift:
-                review.decide(self.editor, Shapes([shape]), accept=not pointer.alt)
-
-    def double_click(self, pointer: Pointer) -> None:
-        """A bounce of the button must not decide on the proposal beneath as well."""
-        last = self.editor.document.sheet(self.editor.name, "reviewed").get(self.editor.proposal)
-        if last is None or last.geometry.distance(pointer.point) > TREMOR * pointer.step:
-            self.press(pointer)
-
-    def draft(self) -> Draft:
-        shape = self._under(self.pointer) if self.pointer else None
-        if shape is None:
-            return Draft()
-        return Draft((shape.geometry,), caption=review.describe(shape), erasing=True)

@@ -74,8 +74,10 @@ def check_detection(window, nuclei):
     window.until("controller.tool.title == 'Review'")
     with window.holding("alt"):
         window.click(*window.on_screen(nuclei[0].geometry.centroid.coords[0]))
-    window.key("shift+y")
-    assert counts(window) == [41, 1]
+    window.click(*window.on_screen(nuclei[70].geometry.centroid.coords[0]))
+    window.drag(*window.on_screen((210, 150), (213, 150), (215, 150)))  # this pans, and proposes nothing
+    window.key("Home", "shift+y")
+    assert counts(window) == [42, 1]
 
 
 def check_segmenting(window, nuclei):
@@ -83,8 +85,9 @@ def check_segmenting(window, nuclei):
     if not HAS_TORCH:
         window.ask("use_standin_sam(controller)")
     first, second = nuclei[55].geometry, nuclei[56].geometry
+    corners = window.on_screen(*np.reshape(first.buffer(1).bounds, (2, 2)))
     window.key("s")
-    window.drag(*window.on_screen(*np.reshape(first.buffer(1).bounds, (2, 2))))
+    window.drag(*corners)  # the window answers while the model is still reading the view
     window.until("controller.is_idle", patience=600)
     window.click(*window.on_screen(second.centroid.coords[0]))
     window.key("BackSpace")

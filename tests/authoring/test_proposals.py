@@ -98,6 +98,9 @@ def test_detecting_again_replaces_its_own_proposals_and_skips_the_gold(tmp_path)
         settle(hand.tool)
         assert len(editor.proposed) == 49 and len(editor.sheet) == 2
     assert {(shape.label, shape.proposed_by) for shape in editor.proposed.shapes()} == {("nucleus", NAME)}
+    missed = gold[77].geometry
+    hand.take(tools.Review).click(missed.centroid.coords[0])
+    assert iou(review.at(editor, missed.centroid, 0).geometry, missed) > 0.75 and len(editor.sheet) == 2
     editor.session.close()
 
 
