@@ -122,9 +122,8 @@ class Classified(ShareCheck, frozen=True, kw_only=True):
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One of the rarest value given the commonest."""
         (common, _), *_, (rare, _) = self._values().most_common()
-        item, slip = next(
-            place for place in each_shape(self.answer.read(solved)) if self._value(place[1]) == rare
-        )
+        pairs = self.compare(self.answer.read(solved)).pairs
+        item, slip, _, _ = next(pair for pair in pairs if self._value(pair.right) == rare)
         return self.answer.replaced(solved, item, slip, self._set(slip, common))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
