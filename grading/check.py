@@ -75,13 +75,18 @@ class Check(Record, frozen=True, kw_only=True, tag_field="check", tag=True):
     """The start already satisfies a guard, so it earns only in step with the parts that take work."""
     gate: bool = False
     """A gate that is not met makes the score 0."""
-    within: str = ""
-    """The check that locates the field in which this one measures. Its credit multiplies this one's."""
+    within: str | tuple[str, ...] = ""
+    """The checks that this one rests on, such as where its field lies. Their own credits multiply its."""
 
     needs: ClassVar[tuple[str, ...]] = ()
     """Evidence that a capture may list as unavailable."""
     flaw_outcome: ClassVar[Literal["mended", "found"] | None] = None
     """What a flaw is called once its finding has `resolved` it. None if flaws are not its business."""
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """The names in `within`."""
+        return tuple(filter(None, [self.within] if isinstance(self.within, str) else self.within))
 
     def measure(self, evidence: Evidence) -> Finding:
         """Raises InputError for a missing or malformed answer, and CannotGradeError if the fault is ours."""

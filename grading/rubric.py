@@ -91,10 +91,9 @@ class Rubric:
     def _credits(self, findings: dict[str, Finding]) -> dict[str, float]:
         """Each finding's credit, scaled by its field's location and, for a guard, by the work done."""
         own = {name: finding.credit for name, finding in findings.items()}
-        credits = {
-            check.name: own.get(check.name, 0.0) * (own.get(check.within, 0.0) if check.within else 1.0)
-            for check in self.checks
-        }
+        credits = {}
+        for check in self.checks:
+            credits[check.name] = math.prod(own.get(name, 0.0) for name in (check.name, *check.rests_on))
         parts = [check for check in self.checks if not check.guard]
         earned = sum(part.weight * credits[part.name] for part in parts) / sum(part.weight for part in parts)
         return {check.name: credits[check.name] * (earned if check.guard else 1.0) for check in self.checks}

@@ -63,11 +63,9 @@ def _remark(check: Check, line: CheckResult) -> str:
         return ""
     if check.guard:
         return "The start satisfies this already, so it earns only in step with the rest of the work."
-    return (
-        f"It earns in step with “{check.within}”."
-        if check.within
-        else "Enough for a pass, but not for all the credit."
-    )
+    if check.rests_on:
+        return f"It earns in step with “{'” and “'.join(check.rests_on)}”."
+    return "Enough for a pass, but not for all the credit."
 
 
 def _by_type(fates: list[FlawOutcome]) -> dict[str, Counter[str]]:
