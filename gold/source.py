@@ -46,9 +46,9 @@ class Pixels(Media):
         As in OpenSlide, the corner is in full-resolution pixels and the size is that of the result.
         """
 
-    def as_saved(self, window: Rgb) -> Rgb:
+    def saved_region(self, left: int, top: int, width: int, height: int, downsample: float = 1.0) -> Rgb:
         """A window as it will read from the saved file, which differs if saving compresses it."""
-        return window
+        return self.region(left, top, width, height, downsample)
 
     def overview(self, longest: int = 1024) -> Rgb:
         """The whole image, at most `longest` pixels a side."""

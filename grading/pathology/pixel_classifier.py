@@ -63,7 +63,7 @@ class PixelClassifier:
             if size[0] * size[1] > _MOST_PIXELS:
                 raise unsupported(f"a classifier that reads {size[0]} by {size[1]} pixels at once")
             left, top = (round(edge - margin * downsample) for edge in window[:2])
-            picture = pixels.region(left, top, *size, downsample).astype(float)
+            picture = pixels.saved_region(left, top, *size, downsample).astype(float)
             transforms = source.get("colorTransforms") or [{"channelName": name} for name in COLOURS]
             result = _applied(
                 source["op"], np.dstack([_channel(transform, picture) for transform in transforms])

@@ -36,6 +36,8 @@ TUMOR = Label("Tumor", "#c80000")
 STROMA = Label("Stroma", "#96c896")
 SHARE_GLASS = "GOLDSEED_SHARE_GLASS"
 """Set this variable to 0 for files in which each tile has bytes of its own."""
+_JPEG_BLOCK = 16
+"""The side of the squares that JPEG compresses one by one."""
 
 
 def marks(points: Floats) -> list[Shape]:
@@ -112,8 +114,17 @@ class SyntheticSlide(Pixels):
         method = Image.Resampling.BOX if downsample >= 1 else Image.Resampling.BICUBIC
         return np.asarray(window.resize((width, height), method, box=wanted))
 
-    def as_saved(self, window: Rgb) -> Rgb:
-        return window if self.stain.channels else through_jpeg(window, self.stain)
+    def saved_region(self, left: int, top: int, width: int, height: int, downsample: float = 1.0) -> Rgb:
+        """Read from the nearest finer level, after JPEG has smeared that level's colours."""
+        if self.stain.channels:
+            return self.region(left, top, width, height, downsample)
+        level = max((level for level in self.downsamples if level <= 1.01 * downsample), default=1)
+        wanted = np.array([left, top, left + width * downsample, top + height * downsample]) / level
+        x0, y0 = (math.floor(edge / _JPEG_BLOCK) * _JPEG_BLOCK for edge in wanted[:2])
+        x1, y1 = (math.ceil(edge / _JPEG_BLOCK) * _JPEG_BLOCK for edge in wanted[2:])
+        stored = through_jpeg(self.region(x0 * level, y0 * level, x1 - x0, y1 - y0, level), self.stain)
+        box = tuple(wanted - (x0, y0, x0, y0))
+        return np.asarray(Image.fromarray(stored).resize((width, height), Image.Resampling.BOX, box=box))
 
     def overview(self, longest: int = 1024) -> Rgb:
         """The whole slide in the mean colours of its tissues. No cell is drawn, so it is quick."""

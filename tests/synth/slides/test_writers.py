@@ -3,13 +3,14 @@ from functools import lru_cache
 import numpy as np
 import openslide
 import pytest
+import shapely
 import tifffile
 from scipy import ndimage
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.images import open_image
 from goldseed.gold.masks import rasterise
-from goldseed.synth.slides import SyntheticSlide
+from goldseed.synth.slides import SyntheticSlide, tissues
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import SHARE_GLASS
 from goldseed.synth.slides.stains import GLASS, H_AND_E, Fluorescence
@@ -176,3 +177,15 @@ def test_progress_counts_up_and_an_interrupted_write_leaves_nothing(tmp_path):
 def test_what_cannot_be_written_is_refused_at_once(name, options, mend):
     with pytest.raises(InputError, match=mend):
         SyntheticSlide(name, Section(100, 100, seed=0), **options)
+
+
+@pytest.mark.parametrize("downsample", [1, 4, 8])
+def test_a_saved_region_is_foretold_to_a_fraction_of_a_grey_level(tmp_path, downsample):
+    section = Section(500, 500, 1)
+    section.paint(tissues.CARCINOMA, shapely.box(20, 20, 480, 480))
+    slide = SyntheticSlide("a.svs", section, downsamples=(1, 4, 16))
+    slide.save(tmp_path / "a.svs")
+    window = 131, 75, 90, 80, downsample
+    saved = open_image(tmp_path / "a.svs").saved_region(*window).astype(float)
+    assert np.abs(slide.saved_region(*window) - saved).mean() < 0.3
+    assert np.abs(slide.region(*window) - saved).mean() > 2
