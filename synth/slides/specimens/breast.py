@@ -47,7 +47,9 @@ _PHASES = (
 
 _TEN_FIELDS = math.sqrt(2.37e6 / math.pi)
 """The radius of a circle as large as ten high-power fields."""
-_ROI_SIDE = 230
+_ROI_SIDE = 260
+_FEWEST_TILS, _MORE_TILS = 40, 24
+"""In each field, and at most in all five besides. So 2% of all are never over 10% of one field's."""
 
 
 def _paint_bed(rng: np.random.Generator, section: Section, mass: Geometry, border: float) -> Geometry:
@@ -60,8 +62,8 @@ def _paint_bed(rng: np.random.Generator, section: Section, mass: Geometry, borde
 
 def breast_mitoses(rng: np.random.Generator, name: str = "BRCA_112.svs") -> Source:
     """18 to 55 mitoses lie in 2.37 mm² at the tumour's edge, and few elsewhere, among many look-alikes."""
-    section = Section.blank(rng, 9_000, 7_500)
-    mass = blob(rng, (4_500, 3_750), 2_300, 1.35, rng.uniform(-0.4, 0.4), 0.15)
+    section = Section.blank(rng, 14_000, 11_000)
+    mass = blob(rng, rng.uniform((4_500, 3_750), (9_500, 7_250)), 2_300, 1.35, rng.uniform(-0.4, 0.4), 0.15)
     tissue = _paint_bed(rng, section, mass, 450)
     nests = Branching(230, 0.78).drawn(rng, mass)
     section.paint(tissues.DESMOPLASIA, mass)
@@ -100,12 +102,11 @@ def breast_tils(rng: np.random.Generator, name: str = "BRCA_TIL_03.tif") -> Sour
     stroma, epithelium = without(mass, [nests.buffer(7, quad_segs=2)]), nests.buffer(-9, quad_segs=2)
     fields = _mixed_fields(rng, mass, nests)
     insides = [field.buffer(-5) for field in fields]
-    stromal = np.vstack(
-        [spaced(rng, stroma.intersection(one), int(rng.integers(24, 41)), 13) for one in insides]
-    )
-    within = np.vstack(
-        [spaced(rng, epithelium.intersection(one), int(rng.integers(11, 16)), 16) for one in insides]
-    )
+    counts = _FEWEST_TILS + rng.multinomial(rng.integers(_MORE_TILS + 1), rng.dirichlet(np.ones(len(fields))))
+    stromal, within = np.empty((0, 2)), np.empty((0, 2))
+    for inside, count in zip(insides, counts.tolist(), strict=True):
+        stromal = np.r_[stromal, spaced(rng, stroma.intersection(inside), count, 13)]
+        within = np.r_[within, spaced(rng, epithelium.intersection(inside), int(rng.integers(14, 20)), 16)]
     reserved = shapely.union_all(fields).buffer(7)
     elsewhere = [
         _strewn(rng, stroma.difference(reserved), 0.28),

@@ -1,4 +1,4 @@
-"""The wall of the colon, mucosa upward, with an invasive adenocarcinoma."""
+"""The wall of the colon, with an invasive adenocarcinoma."""
 
 from __future__ import annotations
 
@@ -66,6 +66,8 @@ _MYXOID = Tissue(
 _BUD = Tissue(Ground(Tone(0.15, 0.5)))
 
 _WIDTH, _HEIGHT, _SURFACE, _DEPTH = 9_000, 5_500, 900, 3_300
+_GLASS = 11_500
+"""The side of a slide on which the wall can lie at any angle."""
 _MUCOSA, _CRYPT_PITCH = 560, 92
 _HUDDLE = 12 * np.array(
     [
@@ -127,12 +129,20 @@ def _crypts(rng: np.random.Generator, x: Floats, surface: Floats) -> Geometry:
 
 
 def colon(rng: np.random.Generator, name: str = "CRC_01.tif") -> Source:
-    """Invasive glands beside normal crypts. Each class is well under a third of the tissue."""
-    section = Section.blank(rng, _WIDTH, _HEIGHT)
-    tissue, tumour, mucosa = _paint_wall(
-        rng, section, _WIDTH / 2 + rng.uniform(-900, 900), rng.uniform(1_300, 1_600)
-    )
-    return SyntheticSlide(name, section).source({INVASIVE: [tumour], NORMAL: mucosa, TISSUE: [tissue]})
+    """Invasive glands beside normal crypts, each under a third of the tissue. It lies any way up."""
+    section = Section.blank(rng, _GLASS, _GLASS)
+    middle, radius = _WIDTH / 2 + rng.uniform(-700, 700), rng.uniform(1_250, 1_500)
+    tissue, tumour, mucosa = _paint_wall(rng, section, middle, radius)
+    degrees, place = rng.uniform(0, 360), _GLASS / 2 + rng.uniform(-1_100, 1_100, 2)
+    pivot = np.array(tissue.centroid.coords[0])
+
+    def mounted(outline: Geometry) -> Geometry:
+        return areal(shapely.transform(outline, lambda xy: turn(xy - pivot, degrees, (0, 0)) + place))
+
+    section.layers = [(mounted(outline), kind) for outline, kind in section.layers]
+    section.cut = mounted(tissue)
+    gold = {INVASIVE: [mounted(tumour)], NORMAL: list(map(mounted, mucosa)), TISSUE: [section.cut]}
+    return SyntheticSlide(name, section).source(gold)
 
 
 def tumour_buds(rng: np.random.Generator, name: str = "CRC_BUD_04.svs") -> Source:

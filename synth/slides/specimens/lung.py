@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 import shapely
 
-from goldseed.gold.geometry import polygons_of
+from goldseed.gold.geometry import Geometry, areal, polygons_of, turn
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import Shape
 from goldseed.gold.source import Source
 from goldseed.synth.regions import largest
 from goldseed.synth.slides import cells, tissues
 from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
-from goldseed.synth.slides.outlines import Room, blob, roughened, rounded, without
+from goldseed.synth.slides.outlines import Room, blob, roughened, rounded, undulation, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
 from goldseed.synth.slides.slide import STROMA, TISSUE, TUMOR, GoldInMicrons, SyntheticSlide
@@ -44,9 +46,25 @@ _MUCOSA = Tissue(
     Ground(Tone(blue=0.12, pink=0.34)), rows=[Row(_COLUMNAR, 9, 5, stagger=3.5)], core=(26, tissues.SPACE)
 )
 _AIRWAY_WALL = Tissue(tissues.MUSCLE, 10, {cells.MYOCYTE: 0.4}, {cells.LYMPHOCYTE: 0.2})
-_ACINAR = tissues.CARCINOMA.but(structures=[(Scattered(80, (8, 30), stretch=3, wobble=0.35), tissues.FLUID)])
-_TUMOUR = tissues.DESMOPLASIA.but(
-    structures=[(Packed(210, wall=(5, 26), rounding=0.12, wobble=0.45, folds=0.15), _ACINAR)]
+
+
+def _carcinoma(cytoplasm: Tone, chromatin: float, spacing: float) -> Tissue:
+    """Nests with small lumina, in one shade."""
+    body = Body((26, 23), cytoplasm, Tone(0.7 * cytoplasm.blue, 0.7 * cytoplasm.pink))
+    vesicular = cells.CARCINOMA.but(tone=Tone(chromatin=chromatin), body=body)
+    coarse = cells.DARK_CARCINOMA.but(tone=Tone(chromatin=chromatin + 0.2), body=body)
+    lumina = Scattered(80, (8, 30), stretch=3, wobble=0.35)
+    shares = {vesicular: 0.6, coarse: 0.28, cells.MITOSIS: 0.005, cells.APOPTOSIS: 0.008}
+    sheet = Tissue(Ground(cytoplasm), spacing, shares, structures=[(lumina, tissues.FLUID)])
+    nests = Packed(210, wall=(5, 26), rounding=0.12, wobble=0.45, folds=0.15)
+    return tissues.DESMOPLASIA.but(structures=[(nests, sheet)])
+
+
+# Each class has a shade that another has too, so that only the cells tell them apart.
+_TUMOURS = (
+    _carcinoma(Tone(blue=0.15, pink=0.34), 0.44, 12.2),
+    _carcinoma(Tone(blue=0.27, pink=0.28), 0.68, 11),
+    _carcinoma(Tone(blue=0.02, pink=0.39), 0.34, 17),
 )
 _SCAR = tissues.DESMOPLASIA.but(
     ground=tissues.COLLAGEN,
@@ -54,9 +72,20 @@ _SCAR = tissues.DESMOPLASIA.but(
     infiltrate={cells.LYMPHOCYTE: 0.12},
     structures=tissues.STROMA.structures,
 )
+_CELLULAR_SCAR = _SCAR.but(
+    ground=Ground(Tone(0.2, 0.36), fibrous=True, gaps=0.12, between=Tone(0.1, 0.12), contrast=0.24),
+    spacing=9,
+    cells={cells.MYOFIBROBLAST: 0.35, cells.FIBROBLAST: 0.25},
+    infiltrate={cells.LYMPHOCYTE: 0.03},
+)
 _INFLAMED = tissues.DESMOPLASIA.but(spacing=7.5, cells={cells.LYMPHOCYTE: 0.4, cells.MYOFIBROBLAST: 0.08})
 _AGGREGATE = tissues.LYMPHOID.but(
     spacing=6.3, cells={cells.LYMPHOCYTE: 0.8, cells.PLASMA_CELL: 0.12}, structures=[tissues.CAPILLARIES]
+)
+_LOOSE_AGGREGATE = _AGGREGATE.but(
+    ground=Ground(Tone(0.1, 0.33), gaps=0.12, between=Tone(0.04, 0.1), contrast=0.25),
+    spacing=7.8,
+    cells={cells.LYMPHOCYTE: 0.68, cells.PLASMA_CELL: 0.2},
 )
 _OTHERS = {"necrosis": tissues.NECROSIS, "blood": tissues.BLOOD, "mucus": tissues.MUCUS}
 
@@ -90,24 +119,46 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     tumours = [piece for piece in pieces if piece.buffer(-60).area]  # a sliver could hold no nest of cells
     stroma = rounded(without(mass, [*tumours, *cuffs, *others.values()]), 30)
 
+    tumour = shapely.union_all(tumours)
+    clones = [polygons_of(tumour.intersection(sector)) for sector in _sectors(rng, tumour, 3)]
+    halves = _sectors(rng, stroma, 2)
+    cellular = areal(mass.intersection(halves[0]))
+
     section.paint(tissues.FIBROUS, tissue)
     section.paint(_ALVEOLI, tissue.buffer(-35))
     _paint_airways(rng, section, Room(rng, without(tissue.buffer(-150), [mass.buffer(60)]), gap=20))
     section.paint(_SCAR, mass)
+    section.paint(_CELLULAR_SCAR, cellular)
     section.paint(_INFLAMED, *cuffs)
-    section.paint(_AGGREGATE, *aggregates)
-    section.paint(_TUMOUR, *tumours)
+    for number, aggregate in enumerate(aggregates, int(rng.integers(2))):
+        section.paint(_LOOSE_AGGREGATE if number % 2 else _AGGREGATE, aggregate)
+    for shade, clone in zip(_TUMOURS, clones, strict=True):
+        section.paint(shade, *clone)
     for what, outline in others.items():
         section.paint(_OTHERS[what], outline)
     named = [Shape.polygon(outline, name=what) for what, outline in others.items()]
     gold: GoldInMicrons = {
-        TUMOR: tumours,
-        STROMA: polygons_of(stroma),
+        TUMOR: [piece for clone in clones for piece in clone],
+        STROMA: [piece for half in halves for piece in polygons_of(stroma.intersection(half))],
         IMMUNE: aggregates,
         OTHER: named,
         TISSUE: [tissue],
     }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
+
+
+def _sectors(rng: np.random.Generator, region: Geometry, count: int) -> list[Geometry]:
+    """Equal sectors about a region's middle, with winding borders."""
+    middle, reach = np.array(region.centroid.coords[0]), np.linspace(0, 2 * _WIDTH, 600, dtype=float)
+    borders = []
+    for angle in rng.uniform(0, math.tau) + np.arange(count) * math.tau / count:
+        winding = angle + 220 * undulation(rng, reach, 800) / (reach + 400)
+        borders.append(middle + reach[:, None] * np.c_[np.cos(winding), np.sin(winding)])
+    sectors: list[Geometry] = []
+    for first, second in zip(borders, [*borders[1:], borders[0]], strict=True):
+        arc = [turn(first[-1:], degrees, middle) for degrees in range(5, 360 // count, 5)]
+        sectors.append(shapely.Polygon(np.vstack([first, *arc, second[::-1]])))
+    return sectors
 
 
 def _paint_airways(rng: np.random.Generator, section: Section, room: Room) -> None:

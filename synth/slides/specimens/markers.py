@@ -43,8 +43,8 @@ _SHEETS = Tissue(
 
 def ki67(rng: np.random.Generator, name: str = "KI67_09.svs") -> Source:
     """25 to 75% of the nuclei are brown in one hotspot, and far fewer elsewhere. Gold has them all."""
-    section = Section.blank(rng, 5_500, 4_800)
-    tumour = blob(rng, (2_750, 2_400), 1_380, 1.3, roughness=0.14)
+    section = Section.blank(rng, 9_000, 7_500)
+    tumour = blob(rng, rng.uniform((2_750, 2_500), (6_250, 5_000)), 1_380, 1.3, roughness=0.14)
     tissue = largest(roughened(rng, tumour.buffer(260), 900, 0.2).union(tumour.buffer(40)))
     section.paint(tissues.STROMA, tissue)
     section.paint(_SHEETS, tumour)
@@ -102,15 +102,16 @@ def _leant(shares: dict[Cell, float], leaning: dict[str, float]) -> dict[Cell, f
 
 
 def multiplex(rng: np.random.Generator, name: str = "MIF_12.ome.tiff") -> Source:
-    """DAPI, CD8, PD-L1 and panCK. Gold has each of the 1,200 to 2,800 nuclei in the region, by phenotype."""
+    """DAPI, CD8, PD-L1 and panCK. Gold has each of the 1,000 to 2,900 nuclei in the region, by phenotype."""
     cd8, pd_l1, double, negative = PHENOTYPES
     killer, exhausted = _marked(cd8, 6.4, cd8=1.2), _marked(double, 6.6, cd8=1.2, pd_l1=1)
     tumour = {_marked(negative, 8.4, keratin=0.5): 0.52, _marked(pd_l1, 8.4, pd_l1=1, keratin=0.5): 0.32}
     stromal = {_marked(negative, 6.6): 0.44, _marked(pd_l1, 7.4, pd_l1=1): 0.18}
     leaning = {label.name: rng.uniform(0.65, 1.35) for label in PHENOTYPES}
     in_nests = _leant({**tumour, killer: 0.1, exhausted: 0.055}, leaning)
-    nest = Tissue(Ground(Tone(pink=0.4, markers=(0, 0, 0.25))), 14.5, in_nests)
-    stroma = Tissue(tissues.COLLAGEN, 14.5, _leant({**stromal, killer: 0.22, exhausted: 0.1}, leaning))
+    spacing = rng.uniform(14.2, 15.4)  # at one spacing, every slide would have its nuclei in the same places
+    nest = Tissue(Ground(Tone(pink=0.4, markers=(0, 0, 0.25))), spacing, in_nests)
+    stroma = Tissue(tissues.COLLAGEN, spacing, _leant({**stromal, killer: 0.22, exhausted: 0.1}, leaning))
     section = Section.blank(rng, 3_600, 3_000)
     tissue = blob(rng, (1_800, 1_500), 1_000)
     region = blob(rng, (1_800, 1_500), rng.uniform(290, 440), roughness=0.1)
