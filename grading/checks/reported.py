@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from functools import reduce
@@ -76,8 +77,19 @@ class ReportCheck(Check, frozen=True, kw_only=True):
     def right(self, evidence: Evidence) -> float:
         raise NotImplementedError
 
+    def nearest_right(self, given: float, evidence: Evidence) -> float:
+        """Where several numbers are right, the one that is nearest to the solver's."""
+        return self.right(evidence)
+
+    def contradiction(self, given: float, evidence: Evidence) -> str:
+        """What the solver's own work says instead, if it does not bear the number out."""
+        return ""
+
     def measure(self, evidence: Evidence) -> Finding:
-        given, right = self.report.number(evidence), self.right(evidence)
+        given = self.report.number(evidence)
+        if instead := self.contradiction(given, evidence):
+            return Finding.whether(False, f"{given:g} is reported, but {instead}", ())
+        right = self.nearest_right(given, evidence)
         reason = f"{given:g} is reported, and gold has {round(right, 2):g}"
         allowed = f" ± {self.tolerance:g}" if self.tolerance else ""
         close = reaches(self.tolerance, abs(given - right))
@@ -85,14 +97,21 @@ class ReportCheck(Check, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         beyond = 1.1 * self.tolerance if self.report.unit else int(self.tolerance) + 1
-        return self.report.altered(solved, round(self.right(solved) + beyond, 4))
+        highest = self.nearest_right(math.inf, solved)
+        return self.report.altered(solved, round(highest + beyond, 4))
 
 
 class ValueReported(ReportCheck, frozen=True, kw_only=True):
     value: float
+    borderline: tuple[float, ...] = ()
+    """Other values that are right, where the gold lies on the boundary between two grades."""
 
     def right(self, evidence: Evidence) -> float:
         return self.value
+
+    def nearest_right(self, given: float, evidence: Evidence) -> float:
+        highest_first = sorted((self.value, *self.borderline), reverse=True)
+        return min(highest_first, key=lambda value: abs(value - given))
 
 
 class FiguresInJson(Check, frozen=True, kw_only=True):

@@ -81,12 +81,15 @@ class SnapshotPlace(SnapshotCheck, frozen=True, kw_only=True):
     """Its centre, found by template matching, lies less than `tolerance` microns from the view's."""
 
     tolerance: float
+    graded: bool = False
+    """Whether credit falls from there to nothing at `REACH`, and not at once."""
 
     def judge(self, snapshot: Grey, evidence: Evidence) -> Finding:
         if not (found := self.located(snapshot, evidence)):
             return _LOST
         off = math.hypot(found.x - self.view.x, found.y - self.view.y) * self.mpp
-        return Finding.whether(off < self.tolerance, f"its centre is {off:.1f} µm from the point")
+        scale = Scale(self.tolerance, baseline=REACH, all_or_nothing=not self.graded, bound="under")
+        return Finding(scale.credit(off), scale.passes(off), f"its centre is {off:.1f} µm from the point")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         aside = self.view.but(x=self.view.x + 1.25 * self.tolerance / self.mpp)

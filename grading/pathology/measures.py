@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 import shapely
@@ -16,6 +17,8 @@ _STEPS = 10
 """A hotspot is looked for at this many places along each of its radii."""
 _TRACE = 0.05
 """The share of the cancer below which a lower Gleason pattern is not reported."""
+_BY_EYE = 0.15
+"""The share by which a careful outline's area may be off."""
 
 
 def points_of(shapes: Shapes) -> Floats:
@@ -30,6 +33,15 @@ def lie_in(points: Floats, field: Geometry) -> NDArray[np.bool_]:
 
 def count_in(points: Floats, field: Geometry) -> int:
     return int(lie_in(points, field).sum())
+
+
+def far_apart(points: Floats, distance: float, most: int) -> Floats:
+    """Up to `most` of the points, from the left, each at least `distance` from the others."""
+    left, chosen = points[np.lexsort(points.T[::-1])], list[Floats]()
+    while len(left) and len(chosen) < most:
+        chosen.append(left[0])
+        left = left[np.hypot(*(left - left[0]).T) >= distance]
+    return np.reshape(chosen, (-1, 2))
 
 
 def positive_percent(positive: Floats, negative: Floats, field: Geometry) -> float:
@@ -123,6 +135,23 @@ class Gleason(Record, frozen=True):
             if (pattern > primary and area > 0) or (pattern < primary and area >= _TRACE * cancer)
         ]
         return cls(primary, max(others, default=primary), 100 * areas.get(4, 0) / cancer)
+
+    @classmethod
+    def borderline(cls, areas: Mapping[int, float]) -> tuple[Gleason, ...]:
+        """The other scores that slightly tighter or looser outlines would give.
+
+        >>> [(score.primary, score.secondary) for score in Gleason.borderline({3: 52, 4: 48})]
+        [(4, 3)]
+        >>> Gleason.borderline({3: 70, 4: 30})
+        ()
+        """
+        scores = {}
+        for factors in product((1 - _BY_EYE, 1 + _BY_EYE), repeat=len(areas)):
+            score = cls.of(dict(zip(areas, np.multiply(factors, list(areas.values())).tolist(), strict=True)))
+            scores[score.primary, score.secondary] = score
+        exact = cls.of(areas)
+        scores.pop((exact.primary, exact.secondary), None)
+        return tuple(scores.values())
 
     @property
     def grade_group(self) -> int:

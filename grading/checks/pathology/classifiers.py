@@ -1,20 +1,24 @@
-"""Checks of a pixel classifier that the solver trained and saved in QuPath."""
+"""Checks of a pixel classifier that the solver trained and saved in QuPath, and of its scribbles."""
 
 from __future__ import annotations
 
 import json
 
 import numpy as np
+import shapely
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.geometry import Floats
 from goldseed.gold.masks import rasterise
-from goldseed.gold.shapes import Shapes
+from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.source import Pixels
 from goldseed.gold.state import State
+from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.pathology.images import settings_of, with_settings
 from goldseed.grading.credit import Scale
 from goldseed.grading.metrics import share
+from goldseed.grading.pathology.measures import far_apart, lie_in
 from goldseed.grading.pathology.pixel_classifier import PixelClassifier
 
 
@@ -49,6 +53,45 @@ class PixelClassifierSaved(PixelClassifierCheck, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.renamed(solved, {self.classes[-1]: "Other"})
+
+
+class ScribblesPlaced(Check, frozen=True, kw_only=True):
+    """The training annotations of each class lie on its tissue, in several places.
+
+    A classifier that was trained on another slide may work on this one. These show that it was looked at.
+    """
+
+    item: str
+    gold: Shapes
+    """Regions of the classes that are judged. What is drawn outside them all counts neither way."""
+    places: int
+    apart: float
+    """How many pixels lie between two places."""
+    scale: Scale = Scale(0.8, target=0.9, baseline=0.5)
+    """Of the share of a class's scribbles that lies on its own tissue."""
+
+    def measure(self, evidence: Evidence) -> Finding:
+        work = evidence.capture.project().current()
+        credit, met, reasons = 1.0, True, []
+        for label in sorted(set(self.gold.labels)):
+            points = _samples(work.get(self.item, NO_SHAPES).labelled(label), self.apart / 20)
+            right = points[lie_in(points, self.gold.labelled(label).union())]
+            judged = np.any([lie_in(points, region) for region in self.gold.geometry], axis=0)
+            part, places = len(right) / max(judged.sum(), 1), len(far_apart(right, self.apart, self.places))
+            credit *= self.scale.credit(part) * places / self.places
+            met = met and self.scale.passes(part) and places == self.places
+            reasons.append(f"{part:.0%} of {label} is on its tissue, in {places} of {self.places} places")
+        reason = f"{'; '.join(reasons)}; a pass needs {self.scale.threshold:.0%}"
+        return Finding(credit, met, reason, (), {self.item: self.gold}, work)
+
+    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
+        """One place too few."""
+        return Answer().edited(solved, self.item, lambda shapes: list(shapes)[:-1])
+
+
+def _samples(scribbles: Shapes, step: float) -> Floats:
+    """Points all along some lines, outlines and dots."""
+    return np.asarray(shapely.get_coordinates(shapely.segmentize(scribbles.geometry, step)), dtype=float)
 
 
 class HeldOutDice(PixelClassifierCheck, frozen=True, kw_only=True):

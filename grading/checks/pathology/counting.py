@@ -1,158 +1,29 @@
-"""Checks of counting in fields: where the fields lie, the points marked in them, and what is reported."""
+"""Checks of counting in fields: the points that are marked, and the figures that are reported of them."""
 
 from __future__ import annotations
-
-from collections.abc import Iterable, Iterator
 
 import numpy as np
 import shapely
 import shapely.affinity
 
-from goldseed.gold.errors import InputError
 from goldseed.gold.formats.answers import read_table, write_table
-from goldseed.gold.geometry import Floats, Geometry
-from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes, ShapeType
+from goldseed.gold.geometry import Floats
+from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.state import State
-from goldseed.grading.answer import Answer
-from goldseed.grading.areas import areas_of
 from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.pathology.fields import FieldCheck, Fields
 from goldseed.grading.checks.reported import ReportCheck, ValueFile, plain
 from goldseed.grading.comparison import ShapeComparison
 from goldseed.grading.credit import Scale, counted, itemised, reaches
 from goldseed.grading.matching import Criterion, single_points
-from goldseed.grading.metrics import Tally, mostly_in
-from goldseed.grading.misses import Miss, miss_at
-from goldseed.grading.pathology.measures import budding_grade, count_in, lie_in, points_of, positive_percent
-
-_OVERLAP = 0.05
-"""The share of a field that may lie on others. Fields that are laid side by side by hand overlap a little."""
-_ROUNDNESS = 0.9
-"""The share of its enclosing circle that a round field fills. A square fills 0.64."""
+from goldseed.grading.metrics import Tally
+from goldseed.grading.misses import miss_at
+from goldseed.grading.pathology.measures import budding_grade, count_in, lie_in, points_of
 
 
-class Fields(Record, frozen=True):
-    """The fields to count in: those that the solver labelled `label`, unless they were `given`."""
-
-    item: str
-    label: str
-    answer: Answer = Answer()
-    given: Shapes = NO_SHAPES
-
-    def all_drawn(self, evidence: Evidence) -> Shapes:
-        """All that the solver drew on the slide."""
-        return self.answer.read(evidence).get(self.item, NO_SHAPES)
-
-    def drawn(self, evidence: Evidence) -> Shapes:
-        if fields := self.given or areas_of(self.all_drawn(evidence).labelled(self.label)):
-            return fields
-        raise InputError(f"no area has the class {self.label}")
-
-    def region(self, evidence: Evidence) -> Geometry:
-        return self.drawn(evidence).union()
-
-    def shown(self, finding: Finding, evidence: Evidence, gold: Shapes = NO_SHAPES) -> Finding:
-        """The finding, with what a report draws on the slide."""
-        return finding.but(gold={self.item: gold}, work={self.item: self.all_drawn(evidence)})
-
-    def redrawn(self, solved: Evidence, label: str, shapes: Iterable[Shape]) -> State:
-        """The solved state with other shapes of one label."""
-        return self.answer.edited(
-            solved, self.item, lambda own: own.where(lambda shape: shape.label != label) + shapes
-        )
-
-
-class FieldSize(Record, frozen=True):
-    count: int
-    area: float
-    """Of each, in square pixels."""
-    tolerance: float
-    """As a share of that."""
-    round: bool = False
-
-    def _faults(self, item: str, fields: Shapes) -> Iterator[Miss]:
-        """A miss for each field of the wrong size or shape, or that lies on others."""
-        circles = np.pi * shapely.minimum_bounding_radius(fields.geometry) ** 2
-        i, j = shapely.STRtree(fields.geometry).query(fields.geometry)
-        shared = shapely.area(shapely.intersection(fields.geometry[i], fields.geometry[j])) * (i != j)
-        overlaps = np.bincount(i, shared, len(fields))
-        for field, area, circle, overlap in zip(fields, fields.areas, circles, overlaps, strict=True):
-            if not reaches(self.tolerance, abs(area / self.area - 1)):
-                why = f"This field has {area / self.area:.0%} of the area that was asked for."
-                yield miss_at(item, field, None, "wrong field", why)
-            elif self.round and area < _ROUNDNESS * circle:
-                yield miss_at(item, field, None, "wrong field", "This field is not round.")
-            elif overlap > _OVERLAP * area:
-                yield miss_at(item, field, None, "fields overlap", "This field lies partly on another.")
-
-    def finding(self, item: str, fields: Shapes) -> Finding:
-        misses = list(self._faults(item, fields))
-        sound, rule = (
-            len(fields) - len(misses),
-            "round, " * self.round + f"within {self.tolerance:.0%} of the area",
-        )
-        reason = f"{sound} of {len(fields)} fields are {rule} and overlap no other; a pass needs {self.count}"
-        return counted(min(sound, self.count), max(len(fields), self.count), reason, misses)
-
-
-class FieldCheck(Check, frozen=True, kw_only=True):
-    fields: Fields
-
-    def tricks(self, solved: Evidence) -> dict[str, State]:
-        return self.fields.answer.tricks(solved)
-
-
-class FieldsSized(FieldCheck, frozen=True, kw_only=True):
-    size: FieldSize
-
-    def measure(self, evidence: Evidence) -> Finding:
-        return self.fields.shown(self.size.finding(self.fields.item, self.fields.drawn(evidence)), evidence)
-
-    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        """One a little too small."""
-        first, *rest = self.fields.drawn(solved)
-        factor = (1 - 1.5 * self.size.tolerance) ** 0.5
-        smaller = first.but(geometry=shapely.affinity.scale(first.geometry, factor, factor))
-        return self.fields.redrawn(solved, self.fields.label, [smaller, *rest])
-
-
-class HotspotFound(FieldCheck, frozen=True, kw_only=True):
-    """Half of the fields or more lie mostly in the hotspot. Credit goes by their area there.
-
-    If `sized`, their size is judged here too, and a wrong one halves the credit.
-    """
-
-    hotspot: Shapes
-    size: FieldSize
-    sized: bool = True
-
-    def measure(self, evidence: Evidence) -> Finding:
-        fields, hot = self.fields.drawn(evidence), self.hotspot.union()
-        inside, chosen = int(mostly_in(fields, hot).sum()), fields.union()
-        placed = 2 * inside >= max(len(fields), self.size.count)
-        # Against no less than the area that was asked for, so that a speck on the right spot earns little.
-        part = chosen.intersection(hot).area / max(chosen.area, self.size.count * self.size.area)
-        credit, reason = (
-            Scale(0.5).credit(part),
-            f"{inside} of {len(fields)} fields lie mostly in the hotspot",
-        )
-        why = "At least half of your fields must lie mostly in the gold's hotspot."
-        misses = [] if placed else [Miss("off the hotspot", why, self.fields.item, self.hotspot, fields)]
-        finding = Finding(credit, placed, reason, misses)
-        if self.sized and not (size := self.size.finding(self.fields.item, fields)).met:
-            finding = Finding(credit / 2, False, f"{reason}; {size.reason}", [*misses, *(size.misses or ())])
-        return self.fields.shown(finding, evidence, self.hotspot)
-
-    def _moved(self, solved: Evidence, widths: float) -> Shapes:
-        left, _, right, _ = self.hotspot[0].bounds
-        return self.fields.drawn(solved).shifted(widths * (right - left), 0)
-
-    def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        """At the hotspot's edge."""
-        return self.fields.redrawn(solved, self.fields.label, self._moved(solved, 0.6))
-
-    def tricks(self, solved: Evidence) -> dict[str, State]:
-        anywhere = self.fields.answer.lazily(solved, lambda item, given: self._moved(solved, 2))
-        return {**super().tricks(solved), "fields placed anywhere": anywhere}
+def _marks(fields: Fields, label: str, evidence: Evidence) -> Shapes:
+    found = fields.all_drawn(evidence).labelled(label)
+    return single_points(found.where(lambda shape: shape.type is ShapeType.POINT))
 
 
 class MarkCheck(FieldCheck, frozen=True, kw_only=True):
@@ -161,8 +32,7 @@ class MarkCheck(FieldCheck, frozen=True, kw_only=True):
     label: str
 
     def marks(self, evidence: Evidence) -> Shapes:
-        found = self.fields.all_drawn(evidence).labelled(self.label)
-        return single_points(found.where(lambda shape: shape.type is ShapeType.POINT))
+        return _marks(self.fields, self.label, evidence)
 
 
 class MarksFound(MarkCheck, frozen=True, kw_only=True):
@@ -173,7 +43,7 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
     scale: Scale
 
     def measure(self, evidence: Evidence) -> Finding:
-        item, region, gold = self.fields.item, self.fields.region(evidence), single_points(self.gold)
+        item, region, gold = self.fields.item, self.fields.interior(evidence), single_points(self.gold)
 
         def inside(points: Shapes) -> Shapes:
             return points.take(lie_in(points_of(points), region))
@@ -220,12 +90,17 @@ class MarksCounted(MarkCheck, frozen=True, kw_only=True):
     gold: Shapes
     tolerance: float
     """As a share of the right count."""
+    slips: int = 0
+    """However few a field holds, its count may be off by this many."""
+
+    def _allowed(self, right: int) -> float:
+        return max(self.tolerance * right, self.slips)
 
     def measure(self, evidence: Evidence) -> Finding:
         fields, marks, wrong = self.fields.drawn(evidence), points_of(self.marks(evidence)), []
         for field in fields:
             yours, right = count_in(marks, field.geometry), count_in(points_of(self.gold), field.geometry)
-            if not reaches(self.tolerance * right, abs(yours - right)):
+            if not reaches(self._allowed(right), abs(yours - right)):
                 why = f"You marked {yours} in this field, and the gold has {right}."
                 wrong.append(miss_at(self.fields.item, field, None, "wrong count", why))
         return itemised(f"fields have a count within {self.tolerance:.0%} of gold's", len(fields), wrong)
@@ -236,7 +111,7 @@ class MarksCounted(MarkCheck, frozen=True, kw_only=True):
         there = max(
             (lie_in(points_of(marks), field.geometry) for field in self.fields.drawn(solved)), key=sum
         )
-        dropped = np.flatnonzero(there)[: int(self.tolerance * there.sum() + 1e-9) + 1]
+        dropped = np.flatnonzero(there)[: int(self._allowed(there.sum()) + 1e-9) + 1]
         return self.fields.redrawn(solved, self.label, marks.take(np.delete(np.arange(len(marks)), dropped)))
 
 
@@ -268,26 +143,31 @@ def _field_key(name: str) -> str:
     return plain(name).removeprefix("roi").lstrip("0")
 
 
+def _counts_marked(fields: Fields, label: str, evidence: Evidence) -> range:
+    """Each count that the solver's own points bear out. Those outside the fields may be counted or not."""
+    marks = _marks(fields, label, evidence)
+    return range(fields.counts(marks, evidence).start, len(marks) + 1)
+
+
 class CountReported(ReportCheck, frozen=True, kw_only=True):
     """The number of gold points in the fields that the solver chose."""
 
     fields: Fields
     gold: Shapes
+    label: str = ""
+    """If given, it must also be the number of the solver's own points with this label."""
 
     def right(self, evidence: Evidence) -> float:
         return count_in(points_of(self.gold), self.fields.region(evidence))
 
+    def nearest_right(self, given: float, evidence: Evidence) -> float:
+        fair = self.fields.counts(self.gold, evidence)
+        return min(max(given, fair[0]), fair[-1])
 
-class IndexReported(ReportCheck, frozen=True, kw_only=True):
-    """The percentage of the gold's cells that are positive, in the field that the solver chose."""
-
-    fields: Fields
-    positive: Shapes
-    negative: Shapes
-
-    def right(self, evidence: Evidence) -> float:
-        region = self.fields.region(evidence)
-        return positive_percent(points_of(self.positive), points_of(self.negative), region)
+    def contradiction(self, given: float, evidence: Evidence) -> str:
+        if not self.label or int(given) in (marked := _counts_marked(self.fields, self.label, evidence)):
+            return ""
+        return f"{marked[-1]} points are marked"
 
 
 class BuddingGraded(Check, frozen=True, kw_only=True):
@@ -296,14 +176,25 @@ class BuddingGraded(Check, frozen=True, kw_only=True):
     report: ValueFile
     fields: Fields
     gold: Shapes
+    label: str = ""
+    """If given, it must also be the grade of the solver's own points with this label."""
+    tolerance: int = 0
+    """Where this many buds more or fewer would change the grade, either grade is right."""
 
     def right(self, evidence: Evidence) -> str:
         return budding_grade(count_in(points_of(self.gold), self.fields.region(evidence)))
 
     def measure(self, evidence: Evidence) -> Finding:
-        given, right = str(self.report.value(evidence))[:40], self.right(evidence)
-        same = plain(given).removeprefix("bd") == right.removeprefix("Bd")
-        return Finding.whether(same, f"{given} is reported, and gold has {right}", ())
+        given = str(self.report.value(evidence))[:40]
+        grade = "Bd" + plain(given).removeprefix("bd")
+        if self.label:
+            marked = _counts_marked(self.fields, self.label, evidence)
+            if grade not in map(budding_grade, marked):
+                return Finding.whether(False, f"{given} is reported, but {marked[-1]} points are marked", ())
+        fair = self.fields.counts(self.gold, evidence)
+        counts = range(fair.start - self.tolerance, fair.stop + self.tolerance)
+        right = sorted(set(map(budding_grade, counts)))
+        return Finding.whether(grade in right, f"{given} is reported, and gold has {' or '.join(right)}", ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        return self.report.altered(solved, "Bd1" if self.right(solved) == "Bd2" else "Bd2")
+        return self.report.altered(solved, "Bd3" if self.right(solved) == "Bd1" else "Bd1")

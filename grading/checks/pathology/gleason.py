@@ -36,6 +36,12 @@ class CoresCheck(Check, frozen=True, kw_only=True):
 
     report: ValueFile
     gold: tuple[Gleason, ...]
+    borderline: dict[int, tuple[Gleason, ...]] = {}
+    """By a core's number, the other scores that are right, since it lies on the boundary between them."""
+
+    def accepts(self, number: int, given: Gleason) -> bool:
+        scores = self.gold[number - 1], *self.borderline.get(number, ())
+        return any(self.agree(given, right) for right in scores)
 
     def agree(self, given: Gleason, right: Gleason) -> bool:
         raise NotImplementedError
@@ -62,7 +68,7 @@ class CoresCheck(Check, frozen=True, kw_only=True):
         given, total = self._reported(evidence), len(self.gold)
         wrong = []
         for number, core in enumerate(self.gold, 1):
-            if number not in given or not self.agree(given[number], core):
+            if number not in given or not self.accepts(number, given[number]):
                 score = f"{core.primary}+{core.secondary}, with {core.percent_4:.0f}% pattern 4"
                 wrong.append(
                     Miss("wrong report", f"Core {number} is {score if core.primary else 'benign'}.", "")
@@ -82,7 +88,8 @@ class PatternsReported(CoresCheck, frozen=True, kw_only=True):
         return self.finding(evidence, self.gold, "have both patterns right")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        return self.first_as(solved, secondary=3 if self.gold[0].secondary == 4 else 4)
+        wrong = (pattern for pattern in (4, 3, 5) if not self.accepts(1, self.gold[0].but(secondary=pattern)))
+        return self.first_as(solved, secondary=next(wrong))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         guess = self.report.altered(solved, core_rows([Gleason(3, 4, 30)] * len(self.gold)))

@@ -13,16 +13,18 @@ from goldseed.gold.formats.answers import read_table, write_table
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.pathology.cells import DOUBLE, NEGATIVE, SavedCells
 from goldseed.grading.checks.pathology.images import ImageCheck, settings_of, with_settings
 from goldseed.grading.checks.reported import plain
 from goldseed.grading.credit import Scale, exactly, reaches
 
 COLUMNS = ("phenotype", "count")
-DOUBLE, NEGATIVE = "Double positive", "Negative"
 
 _ALL = "Num Detections"
 _NO_CREDIT = 0.5
 """How far off a count of cells earns nothing, as a share of the right one."""
+_ON_THE_EDGE = 0.02
+"""The share by which a table may differ from the saved cells, since some lie across the region's edge."""
 
 
 class CellsDetected(ImageCheck, frozen=True, kw_only=True):
@@ -115,6 +117,8 @@ class PhenotypeCounted(Check, frozen=True, kw_only=True):
     phenotype: str
     count: int
     tolerance: float
+    cells: SavedCells | None = None
+    """If given, the table must also agree with these."""
 
     def _counts(self, evidence: Evidence) -> dict[str, float]:
         return read_phenotypes(evidence.file(self.file), self.file, self.markers)
@@ -122,6 +126,10 @@ class PhenotypeCounted(Check, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         if (given := self._counts(evidence).get(self.phenotype)) is None:
             raise InputError(f"it has no row for {self.phenotype}", path=self.file)
+        if self.cells:
+            saved = len(self.cells.centres(evidence).labelled(self.phenotype))
+            if not reaches(_ON_THE_EDGE * saved, abs(given - saved)):
+                return Finding.whether(False, f"{given:g} are reported, but {saved} such cells are saved", ())
         reason = f"{given:g} are reported, and gold has {self.count} ± {self.tolerance:.0%}"
         return Finding.whether(reaches(self.tolerance * self.count, abs(given - self.count)), reason, ())
 

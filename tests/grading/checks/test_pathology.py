@@ -14,13 +14,13 @@ from goldseed.gold.state import Project, State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Evidence
 from goldseed.grading.checks.pathology.counting import (
+    BuddingGraded,
+    CountReported,
     CountsTabled,
-    Fields,
-    FieldSize,
-    HotspotFound,
     MarksFound,
 )
-from goldseed.grading.checks.pathology.gleason import PatternsReported
+from goldseed.grading.checks.pathology.fields import Fields, FieldSize, HotspotFound
+from goldseed.grading.checks.pathology.gleason import PatternsReported, core_rows
 from goldseed.grading.checks.pathology.phenotypes import ObjectClassifiersSaved, read_phenotypes
 from goldseed.grading.checks.pathology.rulers import RulerPlaced
 from goldseed.grading.checks.regions import NegativesUsed
@@ -91,6 +91,50 @@ def test_a_speck_in_the_hotspot_earns_next_to_nothing():
     assert [
         round(check.measure(evidence(one)).credit, 2) for one in (box(0), box(50), box(75), box(0, 10))
     ] == [1, 1, 0.5, 0.01]
+
+
+def buds(count, left=10):
+    return [Shape.point(left + 8 * (n % 4), 20 + 8 * (n // 4), "Bud") for n in range(count)]
+
+
+@pytest.mark.parametrize(("count", "met"), [(10, True), (9, True), (6, False)])
+def test_a_second_hotspot_is_as_good_as_the_first(count, met):
+    check = HotspotFound(
+        **NAMED,
+        fields=Fields("s.svs", "F"),
+        hotspot=Shapes([box(0)]),
+        size=FieldSize(1, 100**2, 0.05),
+        points=Shapes(buds(10) + buds(count, 510)),
+    )
+    finding = check.measure(evidence(box(500)))
+    assert (finding.met, finding.credit) == (met, met)
+
+
+@pytest.mark.parametrize(
+    ("gold", "marked", "grade", "met"),
+    [
+        (10, 9, "Bd2", True),
+        (9, 10, "Bd3", True),
+        (5, 4, "Bd1", True),
+        (10, 9, "Bd3", False),
+        (13, 9, "Bd2", False),
+    ],
+)
+def test_on_a_boundary_the_grade_of_the_solvers_own_count_is_right(gold, marked, grade, met):
+    report, fields = ValueFile("b.json", "grade"), Fields("s.svs", "F")
+    check = BuddingGraded(
+        **NAMED, report=report, fields=fields, gold=Shapes(buds(gold)), label="Bud", tolerance=2
+    )
+    assert check.measure(evidence(box(0), *buds(marked), b_json=json.dumps({"grade": grade}))).met == met
+
+
+@pytest.mark.parametrize("marked", [3, 4, 5])
+def test_objects_on_a_fields_edge_may_be_counted_or_left_out(marked):
+    gold = Shapes([*buds(3), Shape.point(98, 30, "Bud"), Shape.point(102, 70, "Bud")])
+    common = {**NAMED, "fields": Fields("s.svs", "F", edge=5), "gold": gold, "label": "Bud"}
+    work = evidence(box(0), *list(gold)[:marked], n_txt=str(marked))
+    assert MarksFound(**common, radius=4, scale=Scale()).measure(work).met
+    assert CountReported(**common, report=ValueFile("n.txt"), tolerance=0).measure(work).met
 
 
 ASAP = """<?xml version="1.0"?><ASAP_Annotations><Annotations>
@@ -187,6 +231,19 @@ def test_object_classifiers_that_qupath_saved_are_known_by_what_they_measure(sha
         pytest.approx(2 / 3),
         0,
     ]
+
+
+@pytest.mark.parametrize(("pattern_3", "met"), [(52, True), (65, False)])
+def test_a_core_that_is_half_of_each_pattern_takes_either_order(pattern_3, met):
+    areas = {3: pattern_3, 4: 100 - pattern_3}
+    check = PatternsReported(
+        **NAMED,
+        report=ValueFile("g.json", "cores"),
+        gold=(Gleason.of(areas), Gleason()),
+        borderline={1: Gleason.borderline(areas)},
+    )
+    report = {"cores": core_rows([Gleason(4, 3, 55), Gleason()])}
+    assert check.measure(evidence(g_json=json.dumps(report))).met == met
 
 
 def test_cores_are_matched_by_number_and_one_score_for_all_earns_nothing():
