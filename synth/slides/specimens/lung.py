@@ -116,11 +116,12 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     grown = islands.union(necrotic).buffer(25).buffer(-25)
     cuffs = [roughened(rng, one.buffer(45), 220, 0.35) for one in aggregates]
     pieces = polygons_of(rounded(without(grown, [*others.values(), *cuffs]), 30).simplify(0.5))
-    tumours = [piece for piece in pieces if piece.buffer(-60).area]  # a sliver could hold no nest of cells
+    tumours = _without_slivers(pieces)
     stroma = rounded(without(mass, [*tumours, *cuffs, *others.values()]), 30)
 
     tumour = shapely.union_all(tumours)
-    clones = [polygons_of(tumour.intersection(sector)) for sector in _sectors(rng, tumour, 3)]
+    sectors = _sectors(rng, tumour, len(_TUMOURS))
+    clones = [_without_slivers(polygons_of(tumour.intersection(sector))) for sector in sectors]
     halves = _sectors(rng, stroma, 2)
     cellular = areal(mass.intersection(halves[0]))
 
@@ -145,6 +146,11 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
         TISSUE: [tissue],
     }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
+
+
+def _without_slivers(pieces: list[shapely.Polygon]) -> list[shapely.Polygon]:
+    """A sliver could hold no nest of cells."""
+    return [piece for piece in pieces if piece.buffer(-60).area]
 
 
 def _sectors(rng: np.random.Generator, region: Geometry, count: int) -> list[Geometry]:

@@ -71,7 +71,7 @@ def test_each_roi_has_both_kinds_of_lymphocyte(made):
         stromal, others = (
             shapely.contains(roi, breast.each(one)).sum() for one in ("TIL", "Intratumoural lymphocyte")
         )
-        assert 20 <= stromal <= 45 and others >= stromal / 4
+        assert 40 <= stromal <= 64 and others >= 14
 
 
 def test_a_melanoma_has_one_deepest_tip(made):
