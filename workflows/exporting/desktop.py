@@ -105,7 +105,6 @@ class Desktop:
             "ExtensionInstallBlocklist": ["*"],
             "PasswordManagerEnabled": False,
             "TranslateEnabled": False,
-            "DefaultDownloadDirectory": f"{WORK}/out",
             "PromptForDownloadLocation": True,
             # Editors use features, such as the clipboard, that plain HTTP gets only on localhost.
             "OverrideSecurityRestrictionsOnInsecureOrigin": [f"http://{gateway_host}:{PORT}"],

@@ -30,6 +30,8 @@ from goldseed.workflows.opening.instruction import instruction_page
 from goldseed.workflows.serving import standing_push
 
 _PAGE_WIDTH, _APPLICATION_WIDTH, _HEIGHT = 420, 1400, 1000
+_BESIDE_A_PROGRAM = 1020
+"""Where the instruction's window begins if we cannot place the application's, which opens at the left."""
 
 
 class Opened(Record, frozen=True, omit_defaults=False):
@@ -118,7 +120,7 @@ def _logged_in(seeder: Seeder, url: str, profile: Path, work: Path) -> Iterator[
 
 @contextmanager
 def _instruction_shown(seeder: Seeder, work: Path, scratch: Path, chrome: str | None) -> Iterator[None]:
-    """In a narrow window at the left of the screen or, with no Chrome, in the user's own browser."""
+    """In a narrow window or, with no Chrome, in the user's own browser."""
     texts = [read_bytes(work / name).decode(errors="replace") for name in (INSTRUCTION, "access.md")]
     page = scratch / "instruction.html"
     write_atomic(page, instruction_page("\n\n".join(texts), work.as_uri()))
@@ -126,7 +128,8 @@ def _instruction_shown(seeder: Seeder, work: Path, scratch: Path, chrome: str | 
         webbrowser.open(page.as_uri())
         yield
         return
-    window = browser.window(scratch / "reader", 0, _PAGE_WIDTH, _HEIGHT, downloads=work)
+    left = _BESIDE_A_PROGRAM if seeder.in_work_folder else 0
+    window = browser.window(scratch / "reader", left, _PAGE_WIDTH, _HEIGHT, downloads=work)
     with _running([chrome, *window, f"--app={page.as_uri()}"], seeder, work, scratch / "reader.log"):
         yield
 

@@ -39,6 +39,7 @@ def window(profile: Path, left: int, width: int, height: int, *, downloads: Path
     """Make a profile that asks where to save each download. Returns the arguments for a window of it."""
     preferences = {
         "download": {"default_directory": str(downloads), "prompt_for_download": True},
+        "savefile": {"default_directory": str(downloads)},
         "credentials_enable_service": False,
     }
     write_atomic(profile / "Default" / "Preferences", json.dumps(preferences))
