@@ -12,3 +12,5 @@ class DesktopProject(Record, frozen=True):
     """The annotations that the solver starts from."""
     saved: str
     """The solver's answer. Until that file exists, the given one counts."""
+    new_labels: tuple[str, ...] = ()
+    """Labels that the project lacks, and that the solver is told to make."""

@@ -145,14 +145,17 @@ class AnswerReader:
         if unused := tags - self._tag_labels:
             warn(f"{place}: image flags are no part of this task, and were left out: {_quoted(unused)}")
             shapes = shapes.where(lambda shape: shape.type is not ShapeType.TAG or shape.label not in unused)
-        known = {label.name for label in self.project.labels}
-        if known and (unknown := set(shapes.labels) - known - {""}):
+        if self._labels and (unknown := set(shapes.labels) - self._labels - {""}):
             warn(f"{place} has labels that are not among those given: {_quoted(unknown)}")
         return shapes
 
+    @property
+    def _labels(self) -> set[str]:
+        return {label.name for label in self.project.labels} | set(self.places.new_labels)
+
     def _spelled(self, typed: str) -> str:
         """The one label that differs from what was typed only in capitals and spaces."""
-        alike = [label.name for label in self.project.labels if _loosely(label.name) == _loosely(typed)]
+        alike = [label for label in self._labels if _loosely(label) == _loosely(typed)]
         return alike[0] if len(alike) == 1 else typed
 
     @cached_property

@@ -50,7 +50,7 @@ class RulerCheck(Check, frozen=True, kw_only=True):
 class RulerSaved(RulerCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         count = len(self.rulers(evidence))
-        return Finding.whether(count > 0, f"{count} rulers are saved", ())
+        return Finding.whether(count > 0, f"rulers saved: {count}", ())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Drawn with the arrow tool."""
