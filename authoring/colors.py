@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from goldseed.gold.labels import PALETTE, Label
 
-_DISTINCT = 35.0
-"""The CIELAB distance from which two thin outlines look different."""
+_DISTINCT, _OTHER_HUE = 35.0, 18.0
+"""From this distance and this many degrees of hue in CIELAB, two thin outlines look different."""
 
 
 def free_color(taken: Iterable[str]) -> str:
@@ -21,8 +21,10 @@ def free_color(taken: Iterable[str]) -> str:
     if not taken:
         return PALETTE[0]
     choices = [*PALETTE, *_wheel()]
-    gaps = np.linalg.norm(_lab(choices)[:, None] - _lab(taken), axis=2).min(axis=1)
-    distinct = np.flatnonzero(gaps[: len(PALETTE)] >= _DISTINCT)
+    ours, theirs = _lab(choices)[:, None], _lab(taken)
+    gaps = np.linalg.norm(ours - theirs, axis=2).min(axis=1)
+    turns = np.abs(np.angle((ours @ (0, 1, 1j)) * (theirs @ (0, 1, -1j)), deg=True)).min(axis=1)
+    distinct = np.flatnonzero(((gaps >= _DISTINCT) & (turns >= _OTHER_HUE))[: len(PALETTE)])
     return choices[int(distinct[0] if len(distinct) else gaps.argmax())]
 
 

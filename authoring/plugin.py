@@ -5,6 +5,7 @@ Those layers are float32 and have no undo. The dock edits the same files without
 
 from __future__ import annotations
 
+import pathlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -108,8 +109,11 @@ def write_layers(path: str, layers: Sequence[LayerData]) -> list[str]:
     return [str(file) for file in formats.write(gold, target, FORMAT)]
 
 
-def gold_as_labels(gold_file: Path) -> napari.types.LayerDataTuple:
-    """The widget that makes a Labels layer of a file's regions, with a value for each."""
+def gold_as_labels(gold_file: pathlib.Path) -> napari.types.LayerDataTuple:
+    """The widget that makes a Labels layer of a file's regions, with a value for each.
+
+    napari builds it from the annotations, which must name their modules.
+    """
     gold = formats.read(gold_file)
     item, shapes = _only_image(gold, str(gold_file))
     bounds = (0, 0, item.width, item.height) if item.width else None

@@ -47,6 +47,9 @@ def test_a_sitting_with_every_aid(display, tmp_path):
         check_labels(window)
         window.key("ctrl+s")
         left = counts(window)
+        widget = "window.viewer.window.add_plugin_dock_widget('goldseed', 'Gold as Labels')[1]"
+        window.ask(f"bool({widget}(gold_file=Path('he.geojson')))")
+        assert window.ask("int(window.viewer.layers[-1].data.max())") == left[0]
 
     editor = open_editor(image)
     editor.session.close()

@@ -70,7 +70,7 @@ def test_a_field_counts_outlined_nuclei_by_their_centres_and_no_regions():
 def test_no_two_classes_get_one_colour():
     labels = with_own_colors(scheme(Label(str(number)) for number in range(80)))
     assert len({label.color for label in labels}) == 80
-    assert free_color(["#00c040"]) == "#1f6feb"
+    assert free_color(["#00ff00"]) == "#1f6feb"
 
 
 def test_settling_a_split_region_keeps_all_of_it(shared, tmp_path):
