@@ -66,7 +66,7 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
 def truncated_list(names: Iterable[object], most: int = 5) -> str:
     """A list short enough for a message.
 
-    >>> some("abcd", most=2)
+    >>> truncated_list("abcd", most=2)
     'a, b and 2 more'
     """
     listed = [str(name) for name in names]
