@@ -70,8 +70,9 @@ def review_in_cvat(page, address, flaw):
         ):
             page.locator(".cvat-create-issue-dialog").get_by_role("button", name="Submit").click()
     page.get_by_role("button", name="Menu").click()
-    page.get_by_text("Change job state").hover()
-    page.get_by_role("menuitem", name="rejected" if flaw else "completed").click()
+    page.get_by_text("Change job state").click()
+    states = page.locator(".cvat-annotation-menu-job-state-submenu")
+    states.get_by_text("rejected" if flaw else "completed").click()
     with page.expect_response(lambda reply: "/api/jobs/" in reply.url and reply.request.method == "PATCH"):
         page.get_by_role("button", name="Continue").click()
 
