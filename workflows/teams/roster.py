@@ -18,10 +18,10 @@ from goldseed.gold.formats.core.locating import located
 from goldseed.gold.shapes import Record
 
 _HEADINGS = {
-    "name": ("names", "full name", "display name", "person", "people", "annotator", "participant", "student"),
-    "first name": ("given name", "forename", "first"),
-    "last name": ("family name", "surname", "last"),
-    "email": ("email address", "mail"),
+    "name": ("name", "names", "full name", "display name", "person", "people", "annotator", "participant"),
+    "first name": ("first name", "given name", "forename"),
+    "last name": ("last name", "family name", "surname"),
+    "email": ("email", "email address", "mail"),
 }
 _NAMING_COLUMNS = (("first name", "last name"), ("name", "last name"), ("name",), ("email",), ("first name",))
 """The first of these that a table has gives each person's name."""
@@ -80,7 +80,7 @@ def _people(text: str, file: str) -> Iterator[tuple[int, Person]]:
 
 
 def _naming_columns(text: str) -> tuple[str, ...]:
-    known = {heading_key(name): column for column, names in _HEADINGS.items() for name in (column, *names)}
+    known = {heading_key(name): column for column, names in _HEADINGS.items() for name in names}
     headers = [{known.get(heading_key(cell)) for cell in cells} for cells in first_rows(text)]
     for columns in _NAMING_COLUMNS:
         if any(header.issuperset(columns) for header in headers):

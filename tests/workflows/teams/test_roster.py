@@ -22,6 +22,7 @@ def read(tmp_path):
         CLEAN,
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("name,email", "NAME,E-Mail"),
         f"Exam list,\n,\n{CLEAN},\n",
         "No.,E-mail address,Full Name\n1,one@example.org, Pérson  01\n2,two@example.org,person-02\n",
         "Surname,First name,Mail\n01,Pe\u0301rson,one@example.org\n,person-02,two@example.org\n",
