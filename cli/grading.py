@@ -96,8 +96,8 @@ def grade(
             if report:
                 run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders, force=force)}")
             if export:
-                workflows.export_work(graded, export, to, attempts[0].folders, force=force)
-                run.aside(f"Wrote {export}")
+                files = workflows.export_work(graded, export, to, attempts[0].folders, force=force)
+                run.aside(f"Wrote {export if files[1:] else files[0]}")
 
 
 def _print(graded: Graded, brief: bool) -> None:

@@ -79,6 +79,8 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
             pushed = run.report(outcomes, _print_headline, as_list=True, failed=failed)
             if pushed and not (dry_run or json):
                 teams.print_handouts(pushed[0].task, folders)
+                if "//127.0.0.1:" in (pushed[0].url or ""):
+                    say("Those addresses work only on this machine. For others, see `seed gateway --help`.")
 
     command.__doc__ = f"{summary}\n\nExample: `seed {platform} --task {example}`"
     return command

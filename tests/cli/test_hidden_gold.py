@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from goldseed.fixtures.folders import Folders
 from goldseed.gold import formats
+from goldseed.grading.reviews import Review, with_reviews
 from tests.material import write_material
+from tests.seeders.cvat.fixtures import stand_in
+from tests.workflows.teams.solvers import solve
 
 NEW = "new mine --platform files --images data/images --gold some --complete --kind"
 GRADED = ["field 3.jpg", "field 7.jpg", "field 10.jpg"]
@@ -48,6 +52,17 @@ def test_real_work_looks_alike_on_all_images(seed, truth, work):
     assert {shape.geometry for shape in given.all_shapes()}.isdisjoint(exact.all_shapes().geometry)
     seed("files --task mine --state solved")
     assert seed.json("grade --task mine")["score"] == 1
+
+
+def test_a_queues_verdicts_on_the_rest_are_exported(seed, truth, tmp_path):
+    shutil.copy(truth / "field 0.geojson", "some")
+    seed(f"{NEW} queue --junior data/gold --flaws 2".replace("files", "cvat"))
+    with stand_in(tmp_path):
+        seed("cvat --task mine")
+        reviews = {f"field {number}.jpg": Review(False, ("too big",)) for number in (1, 3)}
+        solve("mine", Folders(), also=lambda state: with_reviews(state, reviews, "cvat"))
+        seed("grade --task mine --export rest.csv", status=1)
+    assert Path("rest.csv").read_text() == "image,verdict,reason\nfield 1.jpg,reject,too big\n"
 
 
 def test_images_that_would_stand_out_are_left_out(seed, truth):

@@ -15,7 +15,7 @@ from goldseed.workflows.audit.variants import Variant
 from goldseed.workflows.audit.visible_data import FILE_NAMES, Place, SolverVisibleData, named, notes_of, parts
 
 _PRIVATE_RECORD = re.compile(r'"goldseed\.(key|state|manifest|capture|receipt)"|\{"check":"[A-Z]\w+"')
-_TEACHING = {"labels", "guide", "config"}
+_TEACHING = {"labels", "guide", "config", "review_reasons"}
 """The fields in which a project says what flaws there can be."""
 _MOST = 0.9
 

@@ -22,7 +22,7 @@ _MOST_FILES = 12
 _MOST_CHARACTERS = 3000
 
 
-def page(attempt: GradedAttempt) -> str:
+def page(attempt: GradedAttempt, person: str = "") -> str:
     shown, checks = (
         pictures.ReportPictures(attempt),
         {check.name: check for check in attempt.key.rubric.checks},
@@ -30,7 +30,7 @@ def page(attempt: GradedAttempt) -> str:
     heading, _, instruction = attempt.instruction.partition("\n")
     template = files(__package__).joinpath("page.html").read_text("utf-8")
     rendered: str = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
-        task=attempt.key.task,
+        task=f"{attempt.key.task} for {person}" if person else attempt.key.task,
         title=heading.removeprefix("# "),
         instruction=markdown_html(instruction),
         guide=markdown_html("\n\n".join(project.guide for project in attempt.key.start.projects)),

@@ -14,6 +14,7 @@ from goldseed.gold.display.figures import Figure, Painter, Pen, window_round
 from goldseed.gold.images import open_image
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.grading.display import figure
+from goldseed.grading.misses import Miss, quoted
 from goldseed.workflows.overwriting import write_output
 from goldseed.workflows.report import pictures
 from goldseed.workflows.report.attempt import GradedAttempt, attempt_of
@@ -54,7 +55,7 @@ def report_team(
     for result in (result for result in results if result.score is not None):
         attempt = attempt_of(result, folders.but(instance=result.instance or ""))
         own_page = pages / f"{result.instance}.html"
-        write_output(own_page, page(attempt), force=force, private=True)
+        write_output(own_page, page(attempt, result.name), force=force, private=True)
         links[result.instance] = quote(own_page.relative_to(overview.parent).as_posix())
         if result.score:  # whoever did nothing has missed everything
             begun.append(attempt)
@@ -114,8 +115,14 @@ def _cards(
 ) -> Iterator[tuple[CommonMiss, list[tuple[str, int]], Figure | None]]:
     """Each place, with how many had each sort of miss there, and a picture."""
     for place in places:
-        sorts = Counter(miss.what for miss in place.misses.values()).most_common()
+        sorts = Counter(map(_sort, place.misses.values())).most_common()
         yield place, sorts, _picture(place, attempts[next(iter(place.misses))])
+
+
+def _sort(miss: Miss) -> str:
+    if miss.right and miss.yours and miss.right[0].label != miss.yours[0].label:
+        return f"taken for {quoted(miss.yours[0].label)}"
+    return miss.what
 
 
 def _picture(place: CommonMiss, attempt: GradedAttempt) -> Figure | None:
