@@ -3,20 +3,34 @@
 import os
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from goldseed.gold.shapes import ShapeType
 
 PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
+
+_LAID_OUT = """size => {
+    const picture = [...document.querySelectorAll('.lsf-main-view img')]
+        .find(img => img.naturalWidth == size[0] && img.naturalHeight == size[1]);
+    const canvas = document.querySelector('.lsf-main-view .konvajs-content');
+    if (!picture || !canvas) return false;
+    const [shown, drawn] = [picture, canvas].map(part => part.getBoundingClientRect());
+    const agrees = key => Math.abs(shown[key] - drawn[key]) < 2;
+    return drawn.width > 100 && ['x', 'y', 'width', 'height'].every(agrees);
+}"""
+"""Whether the picture has loaded and the canvas covers it. Until then, a drag lands elsewhere."""
 
 
 @contextmanager
-def solvers_page(chromium, access):
+def solvers_page(chromium, access, height=900):
     """A page at the project's table of tasks. The browser can resolve no name, so it stays on loopback."""
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=chromium, args=[*offline, "--no-proxy-server"], chromium_sandbox=os.geteuid() != 0
         )
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page = browser.new_page(viewport={"width": 1440, "height": height})
         page.set_default_timeout(PATIENCE_MS)
         page.goto(access.url)
         page.fill("#email", access.login)
@@ -44,11 +58,8 @@ class Picture:
     def __init__(self, page, size):
         self.page, self.size = page, size
         self.canvas = page.locator(".lsf-main-view .konvajs-content")
-        page.wait_for_function(
-            "size => [...document.querySelectorAll('.lsf-main-view img')]"
-            ".some(img => img.naturalWidth == size[0] && img.naturalHeight == size[1])",
-            arg=size,
-        )
+        self.regions = page.locator(".lsf-outliner-item")
+        page.wait_for_function(_LAID_OUT, arg=size)
         self.canvas.hover()  # waits until the layout has settled
 
     def _on_screen(self, x, y):
@@ -67,3 +78,31 @@ class Picture:
 
     def choose(self, label):
         self.page.locator(".lsf-label").filter(has_text=label).first.click()
+
+    def draw(self, shape):
+        """Add a box or a point, on top of whatever lies there, and wait until the editor lists it."""
+        count = self.regions.count()
+        self.choose(shape.label)
+        expect(self.page.locator(".lsf-label_selected")).to_contain_text(shape.label)
+        self.page.keyboard.down("ControlOrMeta")
+        self.click(*shape.points[0]) if shape.type is ShapeType.POINT else self.drag(*shape.bounds)
+        self.page.keyboard.up("ControlOrMeta")
+        expect(self.regions).to_have_count(count + 1)
+        expect(self.page.locator(".lsf-label_selected")).to_have_count(0)
+
+    def select(self, row):
+        self.regions.nth(row).click()
+        expect(self.page.locator(".lsf-tree-node-selected")).to_have_count(1)
+
+    def delete(self, row):
+        count = self.regions.count()
+        self.select(row)
+        self.page.keyboard.press("Backspace")
+        expect(self.regions).to_have_count(count - 1)
+
+    def relabel(self, row, label):
+        self.select(row)
+        self.choose(label)
+        expect(self.regions.nth(row)).to_contain_text(label)
+        self.page.keyboard.press("u")  # unselect
+        expect(self.page.locator(".lsf-tree-node-selected")).to_have_count(0)

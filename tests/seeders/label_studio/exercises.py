@@ -102,7 +102,7 @@ def project_id(access):
     return int(access.url.split("/")[-2])
 
 
-def own_task(name, folder, kind="fix", shape=ShapeType.BOX):
+def own_task(name, folder, kind="fix", shape=ShapeType.BOX, attributes=True):
     """A curator's task on one picture with twelve objects of two classes. Returns the user's folders."""
     picture, shapes = Image.new("RGB", (800, 500), "#d9d4c7"), []
     for index in range(12):
@@ -110,7 +110,9 @@ def own_task(name, folder, kind="fix", shape=ShapeType.BOX):
         fruit = Shape.ellipse((x - 36 - index, y - 30, x + 36 + index, y + 30), label)
         ImageDraw.Draw(picture).ellipse(fruit.bounds, {"plum": "purple", "lime": "olivedrab"}[label])
         drawn = {
-            ShapeType.BOX: Shape.box(fruit.bounds, label, attributes={"large": index > 5}),
+            ShapeType.BOX: Shape.box(
+                fruit.bounds, label, attributes={"large": index > 5} if attributes else {}
+            ),
             ShapeType.POLYGON: Shape.polygon(fruit.geometry.simplify(1), label),
             ShapeType.POINT: Shape.point(x, y, label),
         }

@@ -41,9 +41,8 @@ def test_mending_one_of_two_flaws_on_a_photograph_earns_half(shared, chromium, l
     with solvers_page(chromium, pushed) as page:
         open_task(page)
         picture = Picture(page, (item.width, item.height))
-        expect(page.locator(".lsf-outliner-item")).to_have_count(len(junior.shapes))
-        picture.choose(missed.label)
-        picture.drag(*missed.bounds)
+        expect(picture.regions).to_have_count(len(junior.shapes))
+        picture.draw(missed)
         save(page, "Update")
     result = grade(task, folders)
     assert (result.outcome, result.score) == ("fail", 0.5)
