@@ -99,7 +99,8 @@ def acceptance(document: GoldDocument, item: str, shapes: Shapes, label: str) ->
     for shape in shapes:
         old = sheet.get(shape.relations[0].to) if shape.relations else None
         if old is None:
-            plain = shape.but(score=None, relations=())
+            # The name of a scored shape is a note to its reviewer, which solvers must not see in the gold.
+            plain = shape.but(score=None, relations=(), name=shape.name if shape.score is None else "")
             accepted.append(palette.classed(plain, document.label(shape.label or label)))
         elif not old.locked:
             accepted.append(reshaping.with_outline(old, shape.geometry))

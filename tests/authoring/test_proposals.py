@@ -54,10 +54,10 @@ def test_proposals_are_not_gold_until_accepted_and_progress_survives_a_restart(e
 
 
 def test_accepting_all_in_view_leaves_what_is_hidden_or_off_screen_and_is_one_undo(editor):
-    review.propose(editor, Shapes(boxes(0.9, 0.2, 0.9, 0.9)), "model")
+    review.propose(editor, Shapes(boxes(0.9, 0.2, 0.9, 0.9)).but(name="a likely gap"), "model")
     editor.min_score, editor.in_view = 0.5, (0, 0, 160, 100)
     review.decide(editor, review.in_view(editor), accept=True)
-    assert [shape.bounds[0] for shape in editor.sheet.shapes()] == [0, 100]
+    assert [(shape.bounds[0], shape.name) for shape in editor.sheet.shapes()] == [(0, ""), (100, "")]
     editor.undo()
     assert (len(editor.sheet), len(editor.proposed)) == (0, 4)
     assert "car" not in [label.name for label in editor.document.labels]
