@@ -114,10 +114,14 @@ class Ladder:
                 too_rough.append(shape)
         if not changes:
             return
-        result, share = self._graded(self.work.replacing(changes)), self._share(too_rough)
+        share = self._share(too_rough)
         if share < (0.25 if must_fail else 0.5) or share <= self.allowance.undone:
-            yield baseline_trial(ROUGH + name, result)
-        elif must_fail:
+            # Too few are rough to demand anything. A baseline is of a solver who draws them all so.
+            every = [(shape, distort(shape)) for shape in shapes]
+            yield baseline_trial(ROUGH + name, self._graded(self.work.replacing(every)))
+            return
+        result = self._graded(self.work.replacing(changes))
+        if must_fail:
             yield failing_trial(ROUGH + name, result)
         else:
             lost = result.score is not None and result.score < CAREFUL_FLOOR
