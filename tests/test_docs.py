@@ -38,6 +38,10 @@ def readers_files(tmp_path_factory):
     images, gold = write_material(folder / "made")
     shutil.copytree(images, folder / "photos")
     formats.write(formats.read(gold), folder / "coco.json", "coco")
+    detections = formats.read(gold).mapped(
+        lambda shapes: (shape.shifted(35 * (n % 3 == 0), 1).but(score=0.9) for n, shape in enumerate(shapes))
+    )
+    formats.write(detections, folder / "detections.json", "coco")
     shutil.make_archive(folder / "export", "zip", gold)
     section = Section.blank(rng, 1500, 1100)
     section.paint(tissues.DESMOPLASIA, shapely.box(40, 40, 1460, 1060))

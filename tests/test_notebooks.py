@@ -43,7 +43,7 @@ def test_it_is_stored_as_run_from_the_top_and_shows_no_path(path):
 
 
 def test_they_are_small_and_use_only_the_public_names():
-    assert len(NOTEBOOKS) == 4 and sum(path.stat().st_size for path in NOTEBOOKS) < 3_000_000
+    assert len(NOTEBOOKS) == 5 and sum(path.stat().st_size for path in NOTEBOOKS) < 3_000_000
     sources = [cell.source for path in NOTEBOOKS for cell in code_cells(nbformat.read(path, as_version=4))]
     for node in ast.walk(ast.parse("\n".join([*sources, Path(FOLDER, "simulated.py").read_text("utf-8")]))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("goldseed"):
