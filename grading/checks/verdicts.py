@@ -58,6 +58,8 @@ class VerdictsRight(Check, frozen=True, kw_only=True):
     gold: dict[str, str]
     """The right label of each disputed item."""
     share: float = 1.0
+    guidelines: dict[str, str] = {}
+    """For each disputed item, the guideline that decides it."""
 
     def measure(self, evidence: Evidence) -> Finding:
         given = {item: _choice(verdict) for item, verdict in verdicts(evidence.capture.project()).items()}
@@ -67,7 +69,8 @@ class VerdictsRight(Check, frozen=True, kw_only=True):
                 others = ", ".join(f"{vote.author} {quoted(_choice(vote))}" for vote in votes[item])
                 why = f"This is {quoted(label)}, and you chose {quoted(given.get(item))}."
                 what = "wrong verdict" if item in given else "no verdict"
-                misses.append(Miss(what, f"{why} The annotators had: {others}.", item))
+                why += f" The annotators had: {others}."
+                misses.append(Miss(what, why, item, needed=self.guidelines.get(item, "")))
         total, decided = len(self.gold), len(self.gold.keys() & given.keys())
         right = total - len(misses)
         blind = min(max(map(self._right, self._blind_rules(evidence.start).values())), total - 1) / total
@@ -87,8 +90,8 @@ class VerdictsRight(Check, frozen=True, kw_only=True):
             "follow the majority": {item: _majority(own) for item, own in work.items()},
             "one label for all": dict.fromkeys(work, commonest),
         }
-        for shape in (annotation for own in work.values() for annotation in own):
-            rules.setdefault(f"always side with {shape.author}", {})[shape.item] = _choice(shape)
+        for vote in (annotation for own in work.values() for annotation in own):
+            rules.setdefault(f"always side with {vote.author}", {})[vote.item] = _choice(vote)
         return rules
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

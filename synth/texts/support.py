@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from itertools import zip_longest
@@ -49,11 +50,22 @@ def support_messages(rng: np.random.Generator, *, plain: int, hard: int) -> Sour
     return Source(Gold.of(sheets, labels), documents={"guidelines.md": guidelines})
 
 
+def numbered_rules(guidelines: str) -> dict[int, str]:
+    """The rules of the guidelines by number, as plain text.
+
+    >>> numbered_rules("1. **A new card** is `billing`,\\n   always.\\n2. Else not.")
+    {1: 'A new card is “billing”, always.', 2: 'Else not.'}
+    """
+    plain = re.sub(r"`(.*?)`", r"“\1”", guidelines.replace("**", ""))
+    rules = re.findall(r"^(\d+)\. (.*(?:\n .*)*)", plain, re.MULTILINE)
+    return {int(number): " ".join(words.split()) for number, words in rules}
+
+
 def _dealt(rng: np.random.Generator, cases: Sequence[_Case], count: int) -> list[tuple[_Case, str]]:
     """Patterns taken from each case in turn, so that the cases come about equally often."""
     shuffled = [cases[index] for index in rng.permutation(len(cases))]
     piles = [[(case, case.messages[i]) for i in rng.permutation(len(case.messages))] for case in shuffled]
-    dealt = [one for turn in zip_longest(*piles) for one in turn if one]
+    dealt = [card for turn in zip_longest(*piles) for card in turn if card]
     if count > len(dealt):
         raise InputError(f"{count} such messages would repeat", f"Ask for {len(dealt)} at most.")
     return dealt[:count]

@@ -34,13 +34,19 @@ def test_every_pattern_is_worded_in_full():
 
 
 def test_intents_are_balanced_and_each_hard_message_rests_on_a_rule_of_the_guidelines():
-    source = messages(0)
+    source = messages(0, hard=20)
     guidelines, tags = source.documents["guidelines.md"].decode(), source.gold.all_shapes()
     assert min(Counter(tags.labels).values()) >= 4
     assert all(f"| `{label}` |" in guidelines for label in tags.labels)
     hard = tags.where(lambda tag: tag.attributes)
     assert all(tag.attributes[MISTAKEN_FOR] in set(tags.labels) - {tag.label} for tag in hard)
     assert {str(tag.attributes["rule"]) for tag in hard} == set(re.findall(r"^(\d)\. ", guidelines, re.M))
+
+
+def test_every_confusion_goes_both_ways_equally_often():
+    hard = messages(0, plain=0, hard=20).gold.all_shapes()
+    confusions = Counter((tag.label, tag.attributes[MISTAKEN_FOR]) for tag in hard)
+    assert all(confusions[wrong, right] == count for (right, wrong), count in confusions.items())
 
 
 def test_more_messages_than_patterns_are_refused():
