@@ -14,7 +14,8 @@ from goldseed.gold.state import SOLVER, State
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.verdicts import verdicts
 from goldseed.grading.credit import Scale, counted, itemised
-from goldseed.grading.misses import Miss
+from goldseed.grading.key import Flaw
+from goldseed.grading.misses import Miss, quoted
 
 ASSIGNEE = "assignee"
 """The control's name."""
@@ -89,9 +90,29 @@ class AssignedTo(Check, frozen=True, kw_only=True):
         return {"assign all": with_assignee(solved.start, every, self.reviewer)}
 
 
+def _words(shape: Shape) -> str:
+    return ", ".join(map(quoted, shape.attributes.values()))
+
+
 class ReviewCheck(Check, frozen=True, kw_only=True):
     broken: dict[str, str]
     """For every item the rule that its annotation breaks, such as R3. Empty if it breaks none."""
+    flaws: tuple[Flaw, ...] = ()
+    """Where each faulty annotation breaks its rule, for a report to show."""
+    rules: dict[str, str] = {}
+    """The words of each rule."""
+
+    def _miss(self, what: str, why: str, item: str) -> Miss:
+        """A mistake in reviewing an item, shown at the item's fault if it has one."""
+        flaw = next((flaw for flaw in self.flaws if flaw.item == item), None)
+        if not flaw:
+            return Miss(what, why, item)
+        rule = self.broken[item]
+        needed = f"{rule} says: {self.rules[rule].replace('`', '')}"
+        for typed, printed in zip(flaw.wrong, flaw.right, strict=False):
+            if typed.geometry == printed.geometry:
+                needed += f" The picture has {_words(printed)}, and the annotation {_words(typed)}."
+        return Miss(what, why, item, flaw.right, flaw.wrong, needed=needed)
 
     def _faulty(self) -> list[str]:
         return [item for item, rule in self.broken.items() if rule]
@@ -101,6 +122,8 @@ class ReviewVerdicts(ReviewCheck, frozen=True, kw_only=True):
     """Credit runs from what one verdict for all would get right."""
 
     least: int
+    in_proportion: bool = False
+    """Whether an item with no verdict neither earns nor costs. Otherwise it costs like a wrong one."""
 
     def measure(self, evidence: Evidence) -> Finding:
         given, total, faulty = _answers(evidence.capture, VERDICT), len(self.broken), len(self._faulty())
@@ -108,11 +131,14 @@ class ReviewVerdicts(ReviewCheck, frozen=True, kw_only=True):
         for item, rule in self.broken.items():
             if given.get(item) != (right := REJECT if rule else ACCEPT):
                 why = f"This annotation breaks {rule or 'no rule'}, and had to be {right}ed."
-                wrong.append(Miss("wrong verdict" if item in given else "no verdict", why, item))
+                wrong.append(self._miss("wrong verdict" if item in given else "no verdict", why, item))
         scale = Scale(self.least / total, target=1.0, baseline=max(faulty, total - faulty) / total)
-        return itemised("verdicts are right", total, wrong, scale=scale).but(
-            work=evidence.capture.project().current()
-        )
+        finding = itemised("verdicts are right", total, wrong, scale=scale)
+        if self.in_proportion:
+            undecided = len(self.broken.keys() - given.keys())
+            earned = (total - len(wrong) + scale.baseline * undecided) / total
+            finding = finding.but(credit=scale.credit(earned))
+        return finding.but(work=evidence.capture.project().current())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One faulty annotation accepted."""
@@ -136,7 +162,8 @@ class RulesCited(ReviewCheck, frozen=True, kw_only=True):
         wrong = [item for item in caught if cited[item] != {self.broken[item]}]
         right, total = len(caught) - len(wrong), len(self._faulty())
         misses = [
-            Miss("wrong rule", f"Your reason must cite only {self.broken[item]}.", item) for item in wrong
+            self._miss("wrong rule", f"Your reason must cite only {self.broken[item]}.", item)
+            for item in wrong
         ]
         finding = counted(right, total, f"{right} of {total} faults are rejected by their rule", misses)
         return finding.but(met=bool(caught) and not wrong, work=evidence.capture.project().current())

@@ -8,7 +8,7 @@ def test_each_box_holds_ink_and_cuts_through_none():
     for item, shapes in source.gold.sheets():
         ink = source.pixels(item.name).overview().mean(axis=2) < 130
         words = {shape.label: shape.attributes[TRANSCRIPTION] for shape in shapes}
-        assert list(words) == ["merchant", "date", "subtotal", "total"]
+        assert set(words) == {"merchant", "date", "other date", "subtotal", "total"}
         assert float(words["total"]) > float(words["subtotal"])
         for shape in shapes:
             left, top, right, bottom = map(round, shape.bounds)
