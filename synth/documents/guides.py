@@ -9,6 +9,15 @@ from goldseed.gold.formats.cvat.labels import TYPE_NAMES, value_to_wire
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.cvat import Quality
 
+_OCCLUSION = """\
+- If a fifth or more of the object is hidden behind something, the box has CVAT's *occluded* flag, which
+  makes its outline dashed. The edge of the picture does not count as hiding.
+"""
+_ERRORS = {
+    "wrong class": "The box fits its object, but the label is that of another kind of object.",
+    "loose box": "The box is at least twice as large as its object needs.",
+    "missing occluded flag": "The object is plainly hidden in part, but the outline is solid.",
+}
 _REVIEW_GUIDE = """\
 # Review guide
 
@@ -16,18 +25,14 @@ _REVIEW_GUIDE = """\
 
 - Its label names the object. The labels are {labels}.
 - It fits what can be seen of the object. An edge that is a few pixels off is no error.
-- If a fifth or more of the object is hidden behind something, the box has CVAT's *occluded* flag, which
-  makes its outline dashed. The edge of the picture does not count as hiding.
-
+{occlusion}
 {sound}
 
-## The three errors
+## The errors
 
 | Write this | When |
 |---|---|
-| `wrong class` | The box fits its object, but the label is that of another kind of object. |
-| `loose box` | The box is at least twice as large as its object needs. |
-| `missing occluded flag` | The object is plainly hidden in part, but the outline is solid. |
+{errors}
 
 {flawed}
 
@@ -136,9 +141,20 @@ def _rows(rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def review_guide(labels: Iterable[str], sound: Mapping[str, str], flawed: Mapping[str, str]) -> str:
-    """How to review boxes in CVAT. The examples, of which there may be none, are captions by link."""
-    return _REVIEW_GUIDE.format(labels=_codes(labels), sound=_pictures(sound), flawed=_pictures(flawed))
+def review_guide(
+    labels: Iterable[str], sound: Mapping[str, str], flawed: Mapping[str, str], errors: Sequence[str]
+) -> str:
+    """How to review boxes in CVAT. The examples, of which there may be none, are captions by link.
+
+    It has rules only for the `errors` that are named.
+    """
+    return _REVIEW_GUIDE.format(
+        labels=_codes(labels),
+        sound=_pictures(sound),
+        flawed=_pictures(flawed),
+        occlusion=_OCCLUSION if "missing occluded flag" in errors else "",
+        errors=_rows((f"`{error}`", _ERRORS[error]) for error in errors),
+    )
 
 
 def shelf_guide(products: str, price_tags: str) -> str:
