@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -26,14 +27,19 @@ from goldseed.synth.scenes.sites import KERB, LANE, Street
 FRAME_RATE = 25
 PERSON = Label("person", type=ShapeType.BOX)
 
-_TOPS = ("#d62a24", "#2462d0", "#f2cc20", "#24a04a", "#f2f2ee", "#9a3cc0", "#f57c14", "#30c8d4")
-"""One each, so that nobody can be taken for another."""
-_CROSSING_Y, _PATH_SPACING, _PASSING_GAP = 17.0, 1.2, 0.6
+_TOPS = (
+    ("#d62a24", "#2462d0"), ("#f2cc20", "#9a3cc0"), ("#f2f2ee", "#24a04a"),
+    ("#f57c14", "#30c8d4"), ("#f08cc0", "#22242a"), ("#a8e030", "#7a3a24"),
+)  # fmt: skip
+"""One each, so that nobody can be taken for another. The two who meet are in contrast."""
+_CROSSING_Y, _PATH_SPACING, _PASSING_GAP = 17.0, 0.7, 0.5
+SIDESTEP_FRAMES = 16
+"""Before and after a meeting, in which the two make way for each other."""
 _WAITING = ((-0.5, "car", 8), (-1.5, "bus", 13), (-0.5, "car", 15), (1.5, "car", 30), (0.5, "truck", 45))
 """The lane of each vehicle, and how far beyond the crossing it stands."""
 _POSES_PER_STRIDE = 32
-_ROOM_AT_MEETINGS = 1.2
-_TRIES = 2000
+_ROOM_AT_MEETINGS = 1.0
+_TRIES = 200
 # One thread and no look-ahead tree make the bytes repeatable; no B-frames make frames easy to seek.
 _ENCODER = {"crf": "20", "preset": "veryfast", "x264-params": "threads=1:bframes=0:mbtree=0:keyint=50"}
 
@@ -63,16 +69,32 @@ class Video(Picture):
 
 @dataclass(frozen=True)
 class _Walk:
-    """A steady walk across the road, which passes x at some frame."""
+    """A steady walk across the road, which meets another at x on some frame."""
 
-    frame: float
+    frame: int
     x: float
     y: float
     speed: float
-    """Metres a frame, to the right."""
+    """Metres a frame, to the right, until the meeting."""
+    turns_back: bool = False
 
-    def x_at(self, frame: float) -> float:
-        return self.x + self.speed * (frame - self.frame)
+    def speed_at(self, frame: int) -> float:
+        return -self.speed if self.turns_back and frame >= self.frame else self.speed
+
+    def place_at(self, frame: int) -> tuple[float, float]:
+        """The step aside is along the camera's line of sight, so that it hardly moves the box."""
+        x = self.x + self.speed_at(frame) * (frame - self.frame)
+        aside = min(max(1.6 * (1 - abs(frame - self.frame) / SIDESTEP_FRAMES), 0), 1)
+        y = self.y + aside * float(np.sign(self.speed)) * _PASSING_GAP / 2
+        return x * y / self.y, y
+
+    def is_near(self, other: _Walk) -> bool:
+        """Whether the camera sees the other close to this one's meeting."""
+        x, y = other.place_at(self.frame)
+        return abs(x / y - self.x / self.y) * _CROSSING_Y < _ROOM_AT_MEETINGS
+
+
+_Pair = tuple[_Walk, _Walk]
 
 
 @dataclass(frozen=True)
@@ -84,13 +106,13 @@ class _Pedestrian:
     first_step: float
 
     def at(self, frame: int, kerb: float) -> Subject:
-        x = self.walk.x_at(frame)
+        x, y = self.walk.place_at(frame)
         phase = self.first_step + frame * abs(self.walk.speed) / (STRIDE * self.stature)
         body = figure(
             self.outfit, walking(round(phase * _POSES_PER_STRIDE) % _POSES_PER_STRIDE / _POSES_PER_STRIDE)
         )
         step_up = KERB * min(max((abs(x) - kerb) / 0.4 + 1, 0), 1)
-        pose = shift(x, self.walk.y, step_up, 0 if self.walk.speed > 0 else 180, self.stature)
+        pose = shift(x, y, step_up, 0 if self.walk.speed_at(frame) > 0 else 180, self.stature)
         return Subject(Thing(body.mesh, pose, self.colours), PERSON.name)
 
 
@@ -101,19 +123,21 @@ def crossing(
     frames: int = 400,
     window: tuple[int, int] = (100, 300),
     meetings: int = 3,
+    turning_back: int = 0,
     size: Size = (640, 360),
 ) -> Source:
     """A fixed camera's view of twice `meetings` people, each in a top of their own colour.
 
-    Tracks "1" and "2" pass each other, with nobody else near, then "3" and "4", and so on, at frames spread
-    over the window. Others pass by chance. A track has a box round the whole person, hidden parts included,
-    in each frame that shows them, and an `outside` box once they have left.
+    Tracks "1" and "2" meet in the window, with nobody else near, as do "3" and "4", and so on. Others pass by
+    chance. `turning_back` of the pairs each go back the way they came. The two of a pair have one build and
+    one gait, so only their colours show whether they passed or turned. A track has a box round the whole
+    person, hidden parts included, in each frame that shows them, and an `outside` box once they have left.
     """
     _check(frames, window, meetings, size)
     street = Street.laid_out(rng, lanes=4, crossing=_CROSSING_Y)
     camera = Camera(size, (rng.uniform(-0.5, 0.5), 0, 4.4), rng.uniform(-2, 2), 7.5, 58)
     empty = SceneBuilder(camera, [*street.scenery, *_waiting_traffic(rng)])
-    people = list(_dressed(rng, _walks(rng, window, meetings)))
+    people = list(_dressed(rng, _pairs(rng, window, meetings, turning_back)))
     light, film = replace(NOON, azimuth=rng.uniform(245, 295)), int(rng.integers(256))
     scenes, sightings = [], []
     for frame in range(frames):
@@ -137,8 +161,8 @@ def _check(frames: int, window: tuple[int, int], meetings: int, size: Size) -> N
             f"frames {window[0]} to {window[1]} are no window of {frames} frames",
             "Give one within the video.",
         )
-    if not 1 <= meetings <= len(_TOPS) // 2:
-        raise InputError(f"cannot stage {meetings} meetings", f"Ask for 1 to {len(_TOPS) // 2}.")
+    if not 1 <= meetings <= len(_TOPS):
+        raise InputError(f"cannot stage {meetings} meetings", f"Ask for 1 to {len(_TOPS)}.")
 
 
 def _waiting_traffic(rng: np.random.Generator) -> Iterator[Thing]:
@@ -146,34 +170,37 @@ def _waiting_traffic(rng: np.random.Generator) -> Iterator[Thing]:
         yield road_user(rng, label, shift(lane * LANE, _CROSSING_Y + y, heading=np.sign(lane) * 90)).thing
 
 
-def _walks(rng: np.random.Generator, window: tuple[int, int], meetings: int) -> list[_Walk]:
+def _pairs(rng: np.random.Generator, window: tuple[int, int], count: int, turning_back: int) -> list[_Pair]:
     """Pairs that walk towards each other, and meet where nobody else is."""
-    for _ in range(_TRIES):
-        moments = np.linspace(*window, meetings + 2)[1:-1]
-        moments += rng.uniform(-0.06, 0.06, meetings) * np.ptp(window)
-        paths = _CROSSING_Y + _PATH_SPACING * (rng.permutation(meetings) - (meetings - 1) / 2)
-        walks = [
-            _Walk(frame, x, y + way * _PASSING_GAP / 2, way * rng.uniform(0.85, 1.1) / FRAME_RATE)
-            for frame, x, y in zip(moments, rng.uniform(-2.2, 2.2, meetings), paths, strict=True)
-            for way in (-1, 1)
-        ]
-        near = [abs(other.x_at(one.frame) - one.x) < _ROOM_AT_MEETINGS for one in walks for other in walks]
-        if sum(near) == 2 * len(walks):  # each is near only itself and its partner
-            return walks
-    raise InputError(f"found no room for {meetings} separate meetings", "Give a longer window.")
+    paths = _CROSSING_Y + _PATH_SPACING * (rng.permutation(count) - (count - 1) / 2)
+    turning = rng.permutation(count) < turning_back
+    pairs: list[_Pair] = []
+    for attempt in range(_TRIES**2):
+        if attempt % _TRIES == 0:
+            pairs = []  # those placed so far leave no room
+        frame = round(window[0] + rng.uniform(0.25, 0.75) * (window[1] - window[0]))
+        x, speed = rng.uniform(-0.75, 0.75) * count, rng.uniform(0.8, 1.0) / FRAME_RATE
+        leftward = _Walk(frame, x, float(paths[len(pairs)]), -speed, bool(turning[len(pairs)]))
+        pair = leftward, replace(leftward, speed=speed)
+        if not any(new.is_near(old) or old.is_near(new) for new in pair for old in chain(*pairs)):
+            pairs.append(pair)
+        if len(pairs) == count:
+            return pairs
+    raise InputError(f"found no room for {count} separate meetings", "Give a longer window.")
 
 
-def _dressed(rng: np.random.Generator, walks: Sequence[_Walk]) -> Iterator[_Pedestrian]:
-    tops = rng.permutation(_TOPS[: len(walks)]).tolist()  # so that the colours do not say who meets whom
-    for walk, top, outfit in zip(walks, tops, rng.permutation(len(OUTFITS)), strict=False):
-        colours = complexion_and_clothes(rng) | {"top": top, "extra": top}
-        yield _Pedestrian(walk, OUTFITS[outfit], colours, rng.uniform(0.94, 1.05), rng.random())
+def _dressed(rng: np.random.Generator, pairs: Sequence[_Pair]) -> Iterator[_Pedestrian]:
+    for pair, tops, outfit in zip(pairs, _TOPS, rng.permutation(len(OUTFITS)), strict=False):
+        stature, first_step = rng.uniform(0.94, 1.05), rng.random()
+        for walk, top in zip(pair, rng.permutation(tops).tolist(), strict=True):
+            colours = complexion_and_clothes(rng) | {"top": top, "extra": top}
+            yield _Pedestrian(walk, OUTFITS[outfit], colours, stature, first_step)
 
 
 def _boxes(stage: SceneBuilder) -> Iterator[Shape | None]:
-    for one in stage.sightings:
-        shape = Shape.box(stage.clipped(one.whole), PERSON.name, occluded=one.hidden >= PLAINLY_HIDDEN[0])
-        yield shape if one.area else None
+    for seen in stage.sightings:
+        shape = Shape.box(stage.clipped(seen.whole), PERSON.name, occluded=seen.hidden >= PLAINLY_HIDDEN[0])
+        yield shape if seen.area else None
 
 
 def _track(name: str, boxes: Sequence[Shape | None]) -> Iterator[Shape]:
