@@ -10,6 +10,7 @@ from pathlib import Path
 
 from goldseed.fixtures.demands import BROWSER_ONLY, NO_SHELL
 from goldseed.gold.files import write_atomic
+from goldseed.gold.traffic import Ban
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Options, Target
 from goldseed.workflows.exporting.bundle import WORK
@@ -93,6 +94,7 @@ class Desktop:
         """Chromium's managed settings, which the solver cannot change."""
         blocked = ["javascript://*", "view-source:*", "file://*", "chrome://*"]
         allowed = [f"file://{WORK}", f"file://{_HOME}", "chrome://downloads", "chrome://print"]
+        console = Ban.CONSOLE in self.packer.task.allows
         gated = self.packer.context.platform.gated
         if gated or not self.packer.on_server:
             blocked += ["http://*", "https://*"]
@@ -101,7 +103,7 @@ class Desktop:
         return {
             "URLBlocklist": blocked,
             "URLAllowlist": allowed,
-            "DeveloperToolsAvailability": 2,  # never
+            "DeveloperToolsAvailability": 1 if console else 2,  # 1 is always, and 2 never
             "ExtensionInstallBlocklist": ["*"],
             "PasswordManagerEnabled": False,
             "TranslateEnabled": False,

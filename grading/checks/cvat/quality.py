@@ -18,7 +18,7 @@ from goldseed.grading.checks.cvat.base import CvatTaskCheck
 from goldseed.grading.comparison import ShapeComparison
 from goldseed.grading.credit import Scale, no_faults, reaches
 from goldseed.grading.matching import Criterion
-from goldseed.grading.metrics import ShapesByItem
+from goldseed.grading.metrics import ShapesByItem, count
 from goldseed.grading.misses import misfit
 
 _ATTEMPT = Criterion(iou=0.2)
@@ -59,10 +59,16 @@ class TruthJobMade(TruthCheck, frozen=True, kw_only=True):
         return self.with_truth(solved.capture, frames=self.frames[1:], seed=None)
 
 
+def _mean_iou(comparison: ShapeComparison) -> float:
+    tally = comparison.tally
+    return tally.quality / (tally.hits + tally.missed + tally.extra) if tally.hits else 0.0
+
+
 class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
     """The mean IoU of the ground-truth job's boxes, on whichever frames it has.
 
     A box that is missing, extra or of the wrong label counts as 0. Too few frames earn in proportion.
+    Where the scale has a baseline, so do frames that were left empty: else half of the work would earn 0.
     """
 
     gold: dict[str, Shapes]
@@ -74,8 +80,7 @@ class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
         truth, items = self.truth_in(evidence.capture), self.task_in(evidence.capture).items
         gold = {items[frame]: self.gold.get(items[frame], NO_SHAPES) for frame in truth.frames}
         comparison = ShapeComparison(truth.shapes, gold, _ATTEMPT)
-        tally = comparison.tally
-        mean = tally.quality / (tally.hits + tally.missed + tally.extra) if tally.hits else 0.0
+        tally, mean = comparison.tally, _mean_iou(comparison)
         loose = (
             misfit(*pair).but(slight=True) for pair in comparison.pairs if not self.scale.passes(pair.quality)
         )
@@ -83,9 +88,15 @@ class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
             f"{len(truth.frames)} of {self.frames} frames, {tally.missed} boxes missing, {tally.extra} extra"
         )
         finding = self.scale.finding(mean, f"{words}: mean IoU", chain(comparison.misses(), loose))
-        credit = finding.credit * Scale(self.frames).credit(len(truth.frames))
+        credit = self._credit_for_begun(truth.shapes, gold) if self.scale.baseline else finding.credit
+        credit *= Scale(self.frames).credit(len(truth.frames))
         met = finding.met and len(truth.frames) == self.frames
         return finding.but(credit=credit, met=met, gold=gold, work=truth.shapes)
+
+    def _credit_for_begun(self, drawn: ShapesByItem, gold: ShapesByItem) -> float:
+        begun = {item: shapes for item, shapes in gold.items() if drawn.get(item)}
+        share = count(begun) / max(count(gold), 1)
+        return share * self.scale.credit(_mean_iou(ShapeComparison(drawn, begun, _ATTEMPT)))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Every box off to one side, by just more than a pass allows."""

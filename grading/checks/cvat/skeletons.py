@@ -88,7 +88,10 @@ class PointsLaidOut(TemplateCheck, frozen=True, kw_only=True):
 
 
 class PosesDrawn(CvatProjectCheck, frozen=True, kw_only=True):
-    """Each gold pose on one item has a skeleton whose OKS passes the scale. Each extra cancels one."""
+    """Each gold pose on one item has a skeleton whose OKS passes the scale. Each extra cancels one.
+
+    If the scale has a target, each skeleton earns by its OKS. Otherwise it earns all or nothing.
+    """
 
     item: str
     gold: Shapes
@@ -109,6 +112,9 @@ class PosesDrawn(CvatProjectCheck, frozen=True, kw_only=True):
         finding = itemised(
             f"people have an OKS of {self.scale.threshold:g} or more", len(self.gold), wrong, spare
         )
+        if self.scale.target is not None:
+            earned = sum(map(self.scale.credit, pairs.quality)) - len(spare)
+            finding = finding.but(credit=max(earned, 0) / len(self.gold))
         return finding.but(gold={item: self.gold}, work={item: drawn})
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
