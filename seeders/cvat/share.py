@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import explained, files_under, inside, read_bytes, write_atomic
 from goldseed.seeders.cvat.session import CvatClient, RefusedError
 
+_LINK, _FOR = ".goldseed-", "pushed for "
+"""Each entry that goldseed put in the share has a link beside it, whose target names the task.
+
+The link leads nowhere, so CVAT does not list it.
+"""
 _CLAIMS = ".goldseed"
-"""Holds a file for each entry that goldseed put in the share, with the name of the task that it is for."""
+"""On Windows, where a link takes special rights, this folder holds a file with the task's name instead."""
 
 
 class Share:
@@ -28,9 +34,24 @@ class Share:
                 "goldseed cannot write to the share", "Allow that, or unset CVAT_SHARE.", path=self.root
             )
 
-    def _claimed(self) -> list[Path]:
-        claims = sorted((self.root / _CLAIMS).glob("[!.]*"))
-        return [claim for claim in claims if read_bytes(claim) == self.task.encode()]
+    def _claim(self, name: str) -> None:
+        if os.name == "nt":
+            write_atomic(self.root / _CLAIMS / name, self.task)
+            return
+        with explained(link := self.root / (_LINK + name), "write"):
+            link.unlink(missing_ok=True)
+            link.symlink_to(_FOR + self.task)
+
+    def _claims(self) -> dict[Path, str]:
+        """This task's links and files, each with the name of the entry that it claims."""
+        claims = {}
+        for file in sorted((self.root / _CLAIMS).glob("[!.]*")):
+            if read_bytes(file) == self.task.encode():
+                claims[file] = file.name
+        for link in sorted(self.root.glob(f"{_LINK}?*")):
+            if link.is_symlink() and str(link.readlink()) == _FOR + self.task:
+                claims[link] = link.name.removeprefix(_LINK)
+        return claims
 
     def fill(self, source: Path, admin: CvatClient) -> None:
         """Copy what `source` holds, and make sure that the server sees it."""
@@ -39,7 +60,7 @@ class Share:
             if (self.root / name).exists():
                 problem = "the share has this already, and not from this task"
                 raise InputError(problem, "Move it away, or push with no share.", path=self.root / name)
-            write_atomic(self.root / _CLAIMS / name, self.task)
+            self._claim(name)
         for file in files:
             with explained(self.root / file, "write"):
                 (self.root / file).parent.mkdir(parents=True, exist_ok=True)
@@ -52,14 +73,16 @@ class Share:
 
     def clear(self) -> int:
         """Remove what `fill` put there for this task. Returns how many entries that was."""
-        claims = self._claimed()
-        for claim in claims:
-            entry = inside(self.root, claim.name)
+        claims = self._claims()
+        for claim, name in claims.items():
+            entry = inside(self.root, name)
             with explained(entry, "write"):
                 if entry.is_dir():
                     shutil.rmtree(entry)
                 entry.unlink(missing_ok=True)
                 claim.unlink()
+        with suppress(OSError):  # it stays while it holds other tasks' claims
+            (self.root / _CLAIMS).rmdir()
         return len(claims)
 
 
