@@ -25,7 +25,6 @@ Layers = Mapping[str, Shapes]
 
 _MOST_SHAPES = 4000
 """In one layer of one figure. A browser slows down beyond that."""
-_DOT = 4.0
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -39,6 +38,8 @@ class Pen:
     """The opacity of an area's filling."""
     named: bool = False
     """Whether each shape's name is written beside it."""
+    dot: float = 4.0
+    """From a single point to the corners of its mark, in the figure's pixels."""
 
 
 @dataclass(frozen=True)
@@ -168,8 +169,9 @@ class Painter:
             filling = (
                 f'"{color}" fill-opacity="{pen.shade}"' if pen.shade and shape.type in AREAS else '"none"'
             )
+            path = _path(view.strokes(shape, label, pen.dot))
             yield (
-                f'<path class="{as_text(layer)}" d="{_path(view.strokes(shape, label))}" fill={filling} '
+                f'<path class="{as_text(layer)}" d="{path}" fill={filling} '
                 f'stroke="{color}" stroke-width="{pen.width}" stroke-dasharray="{pen.dash}" '
                 f'vector-effect="non-scaling-stroke"><title>{as_text(layer)}: {as_text(described(shape))}'
                 "</title></path>"
@@ -199,14 +201,15 @@ class _View:
         within = np.flatnonzero(shapely.intersects(self._frame(), shapes.geometry))
         return shapes.take(within[:_MOST_SHAPES]).where(lambda shape: shape.type not in SPANS)
 
-    def strokes(self, shape: Shape, label: Label) -> Iterable[Floats]:
+    def strokes(self, shape: Shape, label: Label, dot: float) -> Iterable[Floats]:
         if shape.type in AREAS:
             near = shapely.clip_by_rect(shape.geometry, *self._frame(margin=20).bounds)
             rings = shapely.get_rings(shapely.get_parts(near.simplify(self.downsample / 3)))
             return map(self._placed, map(shapely.get_coordinates, rings))
         if shape.type is ShapeType.LINE:
             return [self._placed(shape.points)]
-        diamond = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 0)]) * _DOT
+        radius = Pen.dot if shape.keypoints else dot
+        diamond = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 0)]) * radius
         joints = {joint.name: (joint.x, joint.y) for joint in shape.keypoints if joint.visibility}
         bones = (np.array([joints[a], joints[b]]) for a, b in label.edges if a in joints and b in joints)
         return [*(point + diamond for point in self._placed(shape.points)), *map(self._placed, bones)]

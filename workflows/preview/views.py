@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import shapely
@@ -17,6 +17,7 @@ from goldseed.gold.labels import scheme
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.source import Pixels, Source
 from goldseed.gold.tracks import by_frame
+from goldseed.grading.key import Flaw
 from goldseed.workflows.preview.frames import frames_of
 
 MOST_FLAWS = 24
@@ -24,12 +25,32 @@ MOST_ITEMS = 8
 _CLOSE_UP = 360
 _POWERS = {"5x": 2.0, "20x": 0.5}
 """Microns per pixel."""
-_PENS = {"gold": Pen(), "given": Pen(dash="5 4"), "flaws": Pen("#fff200", 3, "7 4")}
+_PENS = {
+    "gold": Pen(),
+    "given": Pen(dash="5 4"),
+    "missed": Pen("#fff200", 3, shade=0.3, dot=12),
+    "flaws": Pen("#fff200", 3, "7 4", dot=12),
+}
+
+
+def _flaws_of(exercise: Exercise) -> tuple[Flaw, ...]:
+    """Where the solver only gives verdicts, the flaws are known to the rubric alone."""
+    known = (getattr(check, "flaws", ()) for check in exercise.rubric.checks)
+    return exercise.flaws or next(filter(None, known), ())
+
+
+def _marked(flaws: Iterable[Flaw]) -> dict[str, Shapes]:
+    """The wrong shapes, and the objects that were left with none."""
+    flaws = list(flaws)
+    return {
+        "missed": Shapes(shape for flaw in flaws if not flaw.wrong for shape in flaw.right),
+        "flaws": Shapes(shape for flaw in flaws for shape in flaw.wrong),
+    }
 
 
 class Views:
     def __init__(self, source: Source, exercise: Exercise) -> None:
-        self.source, self.flaws = source, exercise.flaws
+        self.source, self.flaws = source, _flaws_of(exercise)
         projects = exercise.start.projects
         self.given = {item: shapes for project in projects for item, shapes in project.current().items()}
         self.labels = scheme(
@@ -38,9 +59,11 @@ class Views:
         self._painter = Painter(self.labels, _PENS)
 
     def _layers(self, item: str) -> dict[str, Shapes]:
-        wrong = Shapes(shape for flaw in self.flaws if flaw.item == item for shape in flaw.wrong)
-        gold = self.source.gold.shapes.get(item, NO_SHAPES)
-        return {"gold": gold, "given": self.given.get(item, NO_SHAPES), "flaws": wrong}
+        layers = {
+            "gold": self.source.gold.shapes.get(item, NO_SHAPES),
+            "given": self.given.get(item, NO_SHAPES),
+        }
+        return layers | _marked(flaw for flaw in self.flaws if flaw.item == item)
 
     def flaw_figures(self) -> Iterator[Figure]:
         """A flaw in a video is shown on its frame instead."""
@@ -48,8 +71,8 @@ class Views:
         for flaw in [flaw for flaw in self.flaws if flaw.item not in videos][:MOST_FLAWS]:
             pixels, bounds = self.source.media.get(flaw.item), (flaw.right + flaw.wrong).bounds
             if isinstance(pixels, Pixels) and bounds:
-                caption = f"{flaw.place}; margin {flaw.margin:.2f}"
-                layers = {"gold": flaw.right, "flaws": flaw.wrong}
+                caption = flaw.place + f"; margin {flaw.margin:.2f}" * bool(flaw.margin)
+                layers = {"gold": flaw.right} | _marked([flaw])
                 yield self._painter.close_up(
                     caption, pixels, layers, window_round(bounds, 90, pixels), _CLOSE_UP
                 )
@@ -59,7 +82,7 @@ class Views:
         flawed = {flaw.item for flaw in self.flaws}
         items = self.source.gold.items
         spread = items[:: max(1, len(items) // MOST_ITEMS)]
-        chosen = {item.name: item for item in (*(one for one in items if one.name in flawed), *spread)}
+        chosen = {item.name: item for item in (*(item for item in items if item.name in flawed), *spread)}
         for item in list(chosen.values())[:MOST_ITEMS]:
             media = self.source.media.get(item.name)
             if item.media == "video":
@@ -80,9 +103,9 @@ class Views:
                         yield self._painter.close_up(caption, pixels, layers, window, _CLOSE_UP)
 
     def _frames(self, item: Item) -> Iterator[Figure]:
-        *tracked, (_, wrong) = self._layers(item.name).items()
-        layers = {name: by_frame(shapes, item.frames) for name, shapes in tracked}
-        layers["flaws"] = by_frame(wrong.but(track=None))
+        shapes = self._layers(item.name)
+        layers = {name: by_frame(shapes[name], item.frames) for name in ("gold", "given")}
+        layers["flaws"] = by_frame(shapes["flaws"].but(track=None))
         with tempfile.TemporaryDirectory() as folder:
             self.source.media[item.name].save(path := Path(folder, Path(item.name).name))
             numbers = {*range(0, item.frames, max(1, item.frames // MOST_ITEMS)), *layers["flaws"]}

@@ -19,6 +19,7 @@ from goldseed.gold.images import open_image
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import Project, State
+from goldseed.grading.areas import areas_of, mostly_on
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.key import Key
 from goldseed.grading.metrics import ShapesByItem
@@ -48,7 +49,17 @@ class Note:
 
     def add(self, miss: Miss, line: CheckResult) -> None:
         self.said += [words for words in (miss.why, miss.needed) if words and words not in self.said]
-        self.lines += [line] * (line not in self.lines)
+        self.noticed_by([line])
+
+    def noticed_by(self, lines: Iterable[CheckResult]) -> None:
+        self.lines += [line for line in lines if line not in self.lines]
+
+    def explains(self, piece: Miss) -> bool:
+        """Whether a piece of area that was left out or taken in is mostly this same mistake."""
+        if (self.miss.item, self.miss.frame) != (piece.item, piece.frame):
+            return False
+        region = areas_of(self.miss.right + self.miss.yours).union()
+        return bool(mostly_on(Shapes([piece.subject]), region).all())
 
 
 @dataclass(frozen=True)
@@ -100,10 +111,10 @@ class GradedAttempt:
             for miss in self.findings.get(line.name, _UNREAD).misses or ():
                 if miss.slight and line.met:
                     continue
-                place = miss.item, miss.frame, miss.subject.geometry.wkb
+                place = miss.item, miss.frame, miss.subject.geometry.normalize().wkb
                 copies[place] += bool(miss.yours and not miss.right)  # each copy of an extra shape counts
                 notes.setdefault((place, max(copies[place], 1)), Note(miss)).add(miss, line)
-        return sorted(notes.values(), key=lambda note: note.allowed)
+        return sorted(_without_repeats(list(notes.values())), key=lambda note: note.allowed)
 
     @cached_property
     def layers(self) -> tuple[ShapesByItem, ShapesByItem]:
@@ -127,6 +138,17 @@ class GradedAttempt:
         gates = {check.name for check in self.key.rubric.checks if check.gate and not check.weight}
         graded = (line for line in self.grade.checks if line.credit is not None)
         return [line for line in graded if not line.met and line.name not in gates]
+
+
+def _without_repeats(notes: list[Note]) -> list[Note]:
+    """A check of area sees again what a check of shapes sees. Its piece then joins that shape's note."""
+    kept = [note for note in notes if not note.miss.shaded]
+    for piece in (note for note in notes if note.miss.shaded):
+        if same := next((note for note in kept if note.explains(piece.miss)), None):
+            same.noticed_by(piece.lines)
+        else:
+            kept.append(piece)
+    return kept
 
 
 def _shapes_in(state: State) -> ShapesByItem:

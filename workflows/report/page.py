@@ -42,6 +42,7 @@ def page(attempt: GradedAttempt, person: str = "") -> str:
         total=len(attempt.notes),
         cards=list(shown.cards()),
         whole=list(shown.whole()),
+        places=shown.total,
         colors=pictures,
         settings=_settings(attempt),
         most_rows=_MOST_ROWS,

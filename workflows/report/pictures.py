@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 import shapely
@@ -18,7 +18,7 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.images import open_image
 from goldseed.gold.items import Item
 from goldseed.gold.labels import scheme
-from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
+from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes, ShapeType
 from goldseed.gold.source import Pixels
 from goldseed.grading.comparison import lookalike_under
 from goldseed.grading.misses import Miss
@@ -33,8 +33,8 @@ GOLD, WORK, LACKING, FAULTY = "#35e05c", "#38b6ff", "#ffe600", "#ff3b30"
 _PENS = {
     "gold": Pen(GOLD),
     "yours": Pen(WORK),
-    "right": Pen(LACKING, 3),
-    "wrong": Pen(FAULTY, 3, "7 4"),
+    "right": Pen(LACKING, 3, dot=16),
+    "wrong": Pen(FAULTY, 3, "7 4", dot=22),
     "left-out": Pen(LACKING, 2.5, shade=0.15),
     "taken-in": Pen(FAULTY, 2.5, shade=0.15),
     "number": Pen("#ffffff", 0, named=True),
@@ -51,6 +51,8 @@ class Card:
     figures: list[Figure]
     text: Html
     hint: str
+    wide: bool
+    """Whether it shows a whole picture, or two, and so takes two columns."""
 
 
 class ReportPictures:
@@ -117,9 +119,9 @@ class ReportPictures:
             miss, item = note.miss, self._item(note.miss.item)
             layers = self._layers(item.name, miss.frame, [miss])
             text = _text(item, miss, layers["yours"])
-            yield Card(
-                number, note, _place(miss), list(self._figures(item, miss, layers)), text, self._hint(miss)
-            )
+            figures = list(self._figures(item, miss, layers))
+            wide = len(figures) > 1 or bool(figures and _needs_whole_picture(miss))
+            yield Card(number, note, _place(miss), figures, text, self._hint(miss), wide)
 
     def _figures(self, item: Item, miss: Miss, layers: Layers) -> Iterator[Figure]:
         if not item.name or item.media in ("text", "audio"):
@@ -127,8 +129,8 @@ class ReportPictures:
         pixels = self._pixels(item, miss.frame)
         if miss.picture is not None:
             yield self._painter.over("What you saved", miss.picture, {})
-        if bounds := (miss.right + miss.yours).bounds:
-            window = window_round(bounds, _LEAST_WINDOW, pixels)
+        if not _needs_whole_picture(miss) and (bounds := (miss.right + miss.yours).bounds):
+            window = window_round(bounds, _least_window(miss, item, pixels), pixels)
             yield self._painter.close_up("Close up", pixels, layers, window, _CLOSE_UP)
         else:
             yield self._painter.whole(item.name, pixels, layers, 2 * _CLOSE_UP)
@@ -145,16 +147,25 @@ class ReportPictures:
         return self.attempt.source().with_role("lookalike").shapes
 
     def whole(self) -> Iterator[Figure]:
-        """The items with the most misses first."""
+        for (name, frame), misses in islice(self._places.items(), MOST_ITEMS):
+            yield from self._whole(self._item(name), frame, misses)
+
+    @property
+    def total(self) -> int:
+        """How many items and frames there are, of which `whole` shows some."""
+        return max(len(self._places), len(self.attempt.items))
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, int | None], list[Miss]]:
+        """The items and frames that could be shown whole. Those with the most misses come first."""
         misses: dict[tuple[str, int | None], list[Miss]] = defaultdict(list)
         for note in self.attempt.notes:
             if note.miss.right or note.miss.yours:
                 misses[note.miss.item, note.miss.frame].append(note.miss)
-        places = sorted(misses, key=lambda place: -len(misses[place]))
+        places = dict(sorted(misses.items(), key=lambda entry: -len(entry[1])))
         faulted = {item for item, _ in places}
-        places += [(item, None) for item, shapes in self.gold.items() if shapes and item not in faulted]
-        for name, frame in places[:MOST_ITEMS]:
-            yield from self._whole(self._item(name), frame, misses[name, frame])
+        sound = [item for item, shapes in self.gold.items() if shapes and item not in faulted]
+        return places | {(item, None): [] for item in sound}
 
     def _whole(self, item: Item, frame: int | None, misses: list[Miss]) -> Iterator[Figure]:
         if item.media == "video" and frame is None:
@@ -170,6 +181,18 @@ class ReportPictures:
             yield timeline(self._painter, caption, self.attempt.media.get(item.name), layers)
         elif item.media != "text":
             yield self._painter.whole(caption, self._pixels(item, frame), layers, _WHOLE)
+
+
+def _needs_whole_picture(miss: Miss) -> bool:
+    """A verdict has no place, and a box of transcribed text means little without the words round it."""
+    return not (miss.right + miss.yours).bounds or "text" in miss.subject.attributes
+
+
+def _least_window(miss: Miss, item: Item, pixels: Pixels) -> float:
+    """A point on a photograph needs enough round it to show what it is on."""
+    if miss.subject.type is ShapeType.POINT and item.media != "slide":
+        return max(_LEAST_WINDOW, min(pixels.width / 2, _CLOSE_UP))
+    return _LEAST_WINDOW
 
 
 def _on_frame(shapes: Shapes, frame: int | None) -> Shapes:

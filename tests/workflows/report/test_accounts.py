@@ -74,15 +74,32 @@ def test_misses_and_fates_agree_with_the_grade(name):
 @pytest.mark.parametrize(
     ("name", "check", "words"),
     [
-        ("qa-T04", "adjudication accuracy", r"<blockquote>\w.*This is “\w+”, and you chose “\w+”"),
+        (
+            "qa-T04",
+            "adjudication accuracy",
+            r"<blockquote>\w.*This is “\w+”, and you chose “\w+”.*Guideline \d: \w",
+        ),
         ("qa-T13", "four members with the right roles", r"members / \w+</td><td>–</td><td>\w+"),
         ("qa-T17", "call_01 regions accurate", r"the gold above, yours below.*Each end must be within 0.3 s"),
-        ("qa-T20", "accept/reject accuracy", r"merchant: \w.*breaks R\d, and had to be rejected"),
+        (
+            "qa-T20",
+            "accept/reject accuracy",
+            r'class="right".*breaks R\d, and had to be rejected. R\d says: \w',
+        ),
         ("wsi-T18", "regions relabelled", r"is not “tumor”, and had to move to “other”"),
     ],
 )
 def test_the_page_says_what_was_wrong(name, check, words):
     assert re.search(words, page(attempts(name)[f"near miss: {check}"]), re.DOTALL)
+
+
+def test_a_mistake_that_checks_of_area_and_of_shapes_both_see_has_one_card():
+    attempt = attempts("wsi-T18")["start"]
+    pieces = [note.miss.subject.geometry for note in attempt.notes if note.miss.shaded]
+    shapes = [note for note in attempt.notes if not note.miss.shaded]
+    assert any(len(note.lines) > 1 for note in shapes)
+    for region in ((note.miss.right + note.miss.yours).union() for note in shapes):
+        assert all(piece.intersection(region).area <= piece.area / 2 for piece in pieces)
 
 
 class Brief(Check, frozen=True, kw_only=True):
