@@ -1,4 +1,16 @@
-"""Live checks. An edit costs a second look at the shapes that it changed, and at no others."""
+"""Live checks. An edit costs a second look at the shapes that it changed, and at no others.
+
+    Problem            When                                        Mending
+    crosses itself     the outline is not valid                    fills it even-odd
+    sliver             a part is under half a pixel wide           removes the part
+    duplicate          same class and IoU 0.9, or within 2 pixels  deletes one
+    exclusive overlap  by more than a square pixel                 trims one
+    outside the image  by more than 0.01 pixel                     clips it
+    disputed           curators disagree                           keeps the shape
+
+Saving also repairs an outline that crosses itself. A missing class or attribute is the
+curator's to decide, and mending all leaves disputes alone.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,7 @@
 """Write the task catalogue and the command reference. A test fails while either is stale."""
 
 import inspect
+from collections import Counter
 from pathlib import Path
 from types import NoneType
 from typing import Literal, get_args, get_origin
@@ -25,8 +26,9 @@ def table(header, rows):
 def catalogue():
     yield "# Tasks"
     yield (
-        "`seed show TASK` prints a task's instruction and rubric. One that lists the gold it needs also "
-        "runs on [your own images](your-own-tasks.md), with `seed new --like`. The four scores are its "
+        "The 60 built-in tasks. `seed show TASK` prints one's instruction, its rubric and how it was "
+        "[adapted](glossary.md). One that lists the gold it needs also runs on "
+        "[your own images](your-own-tasks.md), with `seed new --like`. The four scores are its "
         "[baselines](scoring.md#baselines)."
     )
     tasks = [built_in(name) for name in built_in_ids()]
@@ -35,13 +37,6 @@ def catalogue():
         own = [task for task in tasks if task.id.startswith(family)]
         scores = map(str.capitalize, Baselines().as_text())
         yield table(["Task", "Title", "Platform", *scores, "Needs, on other images"], map(task_row, own))
-    yield "## Departures from the specification"
-    yield 'These make a task\'s grades "adapted".'
-    rulings = {}
-    for task in tasks:
-        for ruling in task.rulings:
-            rulings.setdefault(ruling, []).append(task.id)
-    yield table(["Tasks", "Ruling"], ([", ".join(ids), ruling] for ruling, ids in rulings.items()))
 
 
 def task_row(task):
@@ -52,23 +47,39 @@ def task_row(task):
 
 def reference():
     root = typer.main.get_command(app)
+    pushes = {name: root.commands[name] for name in PLATFORMS}
+    commands = {}
+    for name, command in root.commands.items():
+        if command.rich_help_panel:
+            commands["PLATFORM" if name in pushes else name] = command
+    uses = Counter(option_row(option) for command in commands.values() for option in command.params)
+    shared = [row for row, count in uses.items() if count > 1 and row[0].startswith("`--")]
+
     yield "# Commands"
     yield inspect.cleandoc(root.help)
     yield "`seed --version` prints the version, and `seed --install-completion` sets up your shell's Tab key."
-    pushes = {name: root.commands[name] for name in PLATFORMS}
-    for name, command in root.commands.items():
-        if name == next(iter(pushes)):
-            yield "## seed PLATFORM"
-            rows = (
-                [f"`seed {name}`", *inspect.cleandoc(one.help).split("\n\nExample: ")]
-                for name, one in pushes.items()
-            )
-            yield table(["Command", "Does", "Example"], rows)
-            yield table(["Option", "Default", "Meaning"], map(option_row, command.params))
-        elif command.rich_help_panel and name not in pushes:
-            yield f"## seed {name}"
+    yield "## Shared options"
+    yield table(["Option", "Meaning"], sorted(shared))
+    for name, command in commands.items():
+        yield f"## seed {name}"
+        if name == "PLATFORM":
+            yield table(["Does", "Example"], map(push_row, pushes.values()))
+        else:
             yield inspect.cleandoc(command.help)
-            yield table(["Option", "Default", "Meaning"], map(option_row, command.params))
+        yield from options_of(command, shared)
+
+
+def push_row(command):
+    return inspect.cleandoc(command.help).split("\n\nExample: ")
+
+
+def options_of(command, shared):
+    """A table of the command's own options, and the names of those that others have too."""
+    own = [row for row in map(option_row, command.params) if row not in shared]
+    if own:
+        yield table(["Option", "Meaning"], own)
+    flags = [f"`{option.opts[0]}`" for option in command.params if option_row(option) in shared]
+    yield f"[Shared options](#shared-options): {', '.join(flags)}."
 
 
 def option_row(option):
@@ -76,9 +87,13 @@ def option_row(option):
         usage = option.metavar or option.name.upper() + "..." * (option.nargs == -1)
     else:
         value = "" if option.is_flag else option.metavar or placeholder(option.type_descriptor.annotation)
-        usage = f"{', '.join(option.opts)} {value}".strip()
-    default = "required" if option.required else f"`{option.default}`" if option.default else ""
-    return [f"`{usage}`", default, option.help or ""]
+        usage = f"{', '.join([*option.opts, *option.secondary_opts])} {value}".strip()
+    meaning = option.help or ""
+    if option.required:
+        meaning += " Required."
+    elif option.default:
+        meaning += f" Default: `{option.default}`."
+    return f"`{usage}`", meaning
 
 
 def placeholder(kind):

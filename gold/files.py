@@ -1,4 +1,10 @@
-"""Reading files with clear errors, and writing them so that no half-written one is ever seen."""
+"""Reading files with clear errors, and writing them so that no half-written one is ever seen.
+
+Gold, captures and other records are flushed to the disk before they are renamed. Of
+several files for one folder, none is renamed until all are written, so a full disk
+changes nothing. On Linux a rebuilt folder replaces the old one in one step. Partial
+files are left alone while another writer is at work in their folder.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,15 @@
-"""How far curators agree on the same images, where they do not, and what most of them say."""
+"""How far curators agree on the same images, where they do not, and what most of them say.
+
+Dice is of the area covered, summed over all images. Points are matched one to one.
+Cohen's kappa is of one class against the rest, over the objects that both curators
+marked. With more than two curators, each figure is the mean over pairs.
+
+Outlines are taken for one object from an IoU of 0.2. Between equal versions the
+consensus takes the earlier file's. Outlines that divide one place differently are
+compared together: by the area covered if the class is exclusive or they cover 10,000
+pixels of a slide, and otherwise by their number too. Counting fields are kept, and
+never disputed.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""ASAP's XML. A group is a label, and coordinates are pixels of the whole slide."""
+"""ASAP's XML. A group is a label, and coordinates are pixels of the whole slide.
+
+A spline is read as straight lines between its control points, and the default name
+`Annotation N` as no name. CAMELYON's exclusion groups (`_2`, `Exclusion`) stay labels
+unless they are cut out.
+"""
 
 from __future__ import annotations
 

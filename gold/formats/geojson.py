@@ -2,6 +2,9 @@
 
 What GeoJSON lacks travels in each feature's `goldseed` property. Shapes that have no place in an image
 (tags and spans) are listed under `marks`, so the file of a text or a recording is plain JSON.
+
+The file is a `FeatureCollection` with a feature on each line. Its member `goldseed`
+holds the format's version, the image, the author and the labels.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""labelme's JSON, from its 2018 layout on, and X-AnyLabeling's dialect of it. Image flags are tags."""
+"""labelme's JSON, from its 2018 layout on, and X-AnyLabeling's dialect of it. Image flags are tags.
+
+A shape's flags are attributes.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,9 @@
 
 Frames count from 1, unless a file has a frame 0. Coordinates are taken as they are written,
 as CVAT and the usual scorers take them.
+
+Names come from `labels.txt`, and the video's size and length from `seqinfo.ini`. The
+frame rate written there is always 30. A file of ten columns has no classes.
 """
 
 from __future__ import annotations

@@ -1,6 +1,9 @@
 """Pascal VOC's XML, with what LabelImg, roLabelImg, CVAT and Roboflow add to it.
 
 Coordinates are taken as written, as those tools take them. VOC's own data sets count pixels from 1.
+
+The file's own stem outranks a stale `<filename>`. Polygons and roLabelImg's rotated
+boxes are read; an object's parts are not.
 """
 
 from __future__ import annotations

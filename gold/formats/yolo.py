@@ -2,6 +2,11 @@
 
 A file holds shares of its image's size and numbers of classes, so the image and the class list are looked
 for around it.
+
+Names come from `data.yaml`, `classes.txt`, `*.names` or another YAML file with `names`,
+up to two folders above. Poses are read where `data.yaml` gives `kpt_shape`. Any row may
+end in a confidence. Gold with any polygon is written wholly as polygons, and gold with
+any rotated box as corners.
 """
 
 from __future__ import annotations

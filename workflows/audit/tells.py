@@ -2,6 +2,14 @@
 
 A trait's AUC is the chance that a flawed shape ranks above a sound one of the same planting. It is a
 giveaway if that lies outside the band, by more than chance explains.
+
+Plantings are pooled until there are 200 flawed shapes and 200 sound ones, within the
+limits in `variants.py`. Generated images are renewed on the way, and a curator's stay.
+An image counts once however often it is replanted, so among a few images no order can
+be told from chance. A trial's score is its worst AUC.
+
+A task with no flawed shapes among sound ones has no such trials, and a missed object
+has no traits.
 """
 
 from __future__ import annotations

@@ -1,4 +1,9 @@
-"""Reading Aperio's XML: layers, negative regions, and the copies that an analysis leaves."""
+"""Reading Aperio's XML: layers, negative regions, and the copies that an analysis leaves.
+
+A layer with no name takes its label from its attribute table, or has none. A negative
+region cuts every region of its own layer. Outlines that an analysis layer repeats are
+read once. An arrow is a line with the attribute `arrow`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Putting the shapes of one or more files under the real images, with a look for signs of a mismatch."""
+"""Putting the shapes of one or more files under the real images, with a look for signs of a mismatch.
+
+It is an error if no image or several fit, if two files annotate one image, or if a size
+in the file differs from the image's. Regions wholly outside their image earn a warning,
+and so do regions that all lie within its first pixel, as shares of its size would.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""How much a file may ask of us. Each limit lies well above real use, and is checked before the work."""
+"""How much a file may ask of us. Each limit lies well above real use, and is checked before the work.
+
+The XML parser has its own: 256 levels, and 10 MB in one text or attribute.
+"""
 
 from __future__ import annotations
 

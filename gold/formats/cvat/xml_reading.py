@@ -2,6 +2,8 @@
 
 Every frame that a track lists is kept as a keyframe: files from other tools move their boxes between the
 frames that they mark as keyframes.
+
+Cuboids are left out. A project's export with several videos is refused.
 """
 
 from __future__ import annotations

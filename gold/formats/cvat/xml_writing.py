@@ -1,4 +1,7 @@
-"""CVAT's XML 1.1, for images and for video."""
+"""CVAT's XML 1.1, for images and for video.
+
+Of a track, only the keyframes are written.
+"""
 
 from __future__ import annotations
 

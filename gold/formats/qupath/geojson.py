@@ -1,6 +1,9 @@
 """QuPath's GeoJSON, from version 0.2 on, and plain GeoJSON from other tools.
 
 QuPath counts from the corner of a slide's scanned area, so shapes move by the item's origin both ways.
+
+An upright rectangle is a box. Measurements and metadata are attributes, and so is
+`objectType` for anything but an annotation. A cell's nucleus is left out.
 """
 
 from __future__ import annotations

@@ -5,6 +5,9 @@ Object[]             list
 float[], byte[] ...  a numpy array
 raw primitives       bytes
 any other object     Instance
+
+Reading stops at 2 GB, 200 levels of nesting, 50 million values, or content that repeats
+itself 16 times over.
 """
 
 from __future__ import annotations

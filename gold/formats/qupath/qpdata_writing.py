@@ -1,4 +1,10 @@
-"""Writing .qpdata. QuPath opens a bad file as an empty image and says nothing, so all is checked first."""
+"""Writing .qpdata. QuPath opens a bad file as an empty image and says nothing, so all is checked first.
+
+Refused are tags, skeletons and spans; invalid outlines; repeated ids; a label with a
+line break or a stray colon; stains that cannot be separated, or on an image that is not
+brightfield; a brightfield type on a multi-channel image; and a TMA grid with the wrong
+number of cores.
+"""
 
 from __future__ import annotations
 
