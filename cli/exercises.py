@@ -68,7 +68,7 @@ def _print_description(task: Description) -> None:
     table((), ((score, solver) for solver, score in task.baselines.as_text().items()), "  ")
     sections = {
         "Gold that it needs, on other images": task.needs,
-        "Adapted from the specification": task.rulings,
+        "Adapted: how it differs from its first design": task.rulings,
         "Demands on the environment, not checked": task.demands,
     }
     for heading, lines in sections.items():

@@ -42,7 +42,7 @@ class Key:
     rubric: Rubric
     flaws: tuple[Flaw, ...] = ()
     rulings: tuple[str, ...] = ()
-    """Where the task departs from its specification."""
+    """How the task differs from its first design."""
     revision: int | None = None
     """The task's revision in its lock. None if it is not locked."""
 

@@ -48,7 +48,7 @@ class Rubric:
             raise ValueError("a rubric needs a weighted check that is not a guard")
         self.checks = checks
         self.not_checked = not_checked
-        """Conditions of the specification that no capture can show."""
+        """Conditions of the task that no capture can show."""
 
     def weight(self, check: Check) -> float:
         return check.weight / sum(other.weight for other in self.checks)

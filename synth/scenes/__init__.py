@@ -1,4 +1,18 @@
-"""Pictures and video whose gold is measured on the geometry that is drawn."""
+"""Pictures and video whose gold is measured on the geometry that is drawn.
+
+Its modules:
+
+    engine/solids, textures  blocks, columns, tubes and hulls; a canvas in metres; noise
+    engine/builder           SceneBuilder: `put` adds a subject, `admit` adds it only if
+                             it can be judged fairly, and `shapes` is the gold
+    engine/render, light     sun, shadows, sky, haze, four samples a pixel, and grain
+    models/                  vehicles, people, buildings, trees, groceries and signs
+    traffic, sites           exact counts of road users on any Site, which says where
+                             cameras and objects belong
+    flat/outlines, painter   blobs, limbs and meanders; Layer paints within an outline
+    pictures                 `album` makes a source from shots. A Shot is any function
+                             that draws, with its shapes
+"""
 
 from goldseed.synth.scenes.flat.anatomy import organs
 from goldseed.synth.scenes.flat.botany import leaves
