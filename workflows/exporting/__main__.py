@@ -30,9 +30,9 @@ def install(platform: str, program: str) -> None:
 
 
 @steps.command()
-def begin(slot: str, kit: Path, work: Path, host: str) -> None:
+def begin(slot: str, bundle: Path, work: Path, host: str) -> None:
     """Stage an attempt on its server, behind a gateway that the solver reaches at HOST."""
-    Slot(slot).begin(ExportBundle(kit), work, host)
+    Slot(slot).begin(ExportBundle(bundle), work, host)
 
 
 @steps.command()
@@ -42,10 +42,10 @@ def attend(slot: str) -> None:
 
 
 @steps.command()
-def finish(slot: str, kit: Path, capture: Path, ended: float | None = None) -> None:
+def finish(slot: str, bundle: Path, capture: Path, ended: float | None = None) -> None:
     """Save the attempt's capture, and then end it."""
     moment = None if ended is None else datetime.fromtimestamp(ended, UTC)
-    store.save(capture, "capture", Slot(slot).capture(ExportBundle(kit), moment))
+    store.save(capture, "capture", Slot(slot).capture(ExportBundle(bundle), moment))
     Slot(slot).end()
 
 
@@ -56,9 +56,9 @@ def end(slot: str) -> None:
 
 
 @steps.command()
-def grade(kit: Path, work: Path, capture: Path | None = None, reward: Path | None = None) -> None:
+def grade(bundle: Path, work: Path, capture: Path | None = None, reward: Path | None = None) -> None:
     """Print the grade. With no score there is no reward file, so that no harness counts a 0."""
-    graded = verify(ExportBundle(kit), work, capture)
+    graded = verify(ExportBundle(bundle), work, capture)
     print(store.encode(graded).decode())
     if graded.score is None:
         raise CannotGradeError("; ".join(line.reason for line in graded.checks if line.credit is None))

@@ -37,7 +37,7 @@ OUTER_HOST = "GOLDSEED_OUTER_HOST"
 _LONGEST_ATTEMPT = 24 * 3600
 
 
-class _Begun(Record, frozen=True):
+class _AttemptRecord(Record, frozen=True):
     kit: str
     name: str
     """What its accounts and its log go by."""
@@ -99,30 +99,30 @@ class Slot:
         self.name, self.home = name, accounts.cache_folder().absolute() / "servers" / f"attempt-{name}"
         self._record = self.home / "attempt.json"
 
-    def begin(self, kit: ExportBundle, work: Path, host: str) -> None:
+    def begin(self, bundle: ExportBundle, work: Path, host: str) -> None:
         """Push the task, start its gateway on `host`, and lay out the solver's folder with access.md."""
-        folder = WorkFolder(work, kit.terms.task)
+        folder = WorkFolder(work, bundle.manifest.task)
         folder.require_free()
         self.end()
         id = secrets.token_hex(4)
-        name = f"{kit.terms.task}{AT}{id}" if kit.terms.apart else kit.terms.task
-        begun = _Begun(str(kit.folder.absolute()), name, id, datetime.now(UTC))
-        seeder = kit.seeder(work, name)
+        name = f"{bundle.manifest.task}{AT}{id}" if bundle.manifest.apart else bundle.manifest.task
+        begun = _AttemptRecord(str(bundle.folder.absolute()), name, id, datetime.now(UTC))
+        seeder = bundle.seeder(work, name)
         self._relay_to(seeder)
-        url = _connect(seeder, kit)
+        url = _connect(seeder, bundle)
         store.save(self._record, "attempt", begun)
-        folder.lay(kit.public)
-        found = retried(lambda: pushed(seeder, kit.start))
-        retried(lambda: seeder.seal(Mark(kit.terms.start, id, store.digest(found))))
-        access = retried(lambda: seeder.access(kit.start))
+        folder.lay(bundle.public)
+        found = retried(lambda: pushed(seeder, bundle.start))
+        retried(lambda: seeder.seal(Mark(bundle.manifest.start, id, store.digest(found))))
+        access = retried(lambda: seeder.access(bundle.start))
         if url and seeder.platform.gated:
             route = config.Route(
-                name, kit.terms.platform, url, kit.terms.allows, seeder.storage_address(),
+                name, bundle.manifest.platform, url, bundle.manifest.allows, seeder.storage_address(),
                 retried(seeder.solver_cookies), urlsplit(access.url or "").path or "/",
             )  # fmt: skip
             access = self._behind_gateway(route, host, access)
         folder.seal(id, access)
-        if kit.terms.attended:
+        if bundle.manifest.attended:
             self._start_attending()
 
     def _relay_to(self, seeder: Seeder) -> None:
@@ -164,23 +164,29 @@ class Slot:
                     warn(f"trying again after: {error.problem}")
             time.sleep(POLL_SECONDS)
 
-    def capture(self, kit: ExportBundle, ended: datetime | None = None) -> Capture:
+    def capture(self, bundle: ExportBundle, ended: datetime | None = None) -> Capture:
         """Close the gateway and pull the work. An attempt that began after `ended` is somebody else's."""
-        begun, terms = self._begun(), kit.terms
-        if begun is None or ExportBundle(Path(begun.kit)).terms != terms or (ended and begun.time > ended):
-            raise CannotGradeError(f"this attempt at {terms.task} no longer stands", "Run the task again.")
+        begun, manifest = self._begun(), bundle.manifest
+        if (
+            begun is None
+            or ExportBundle(Path(begun.kit)).manifest != manifest
+            or (ended and begun.time > ended)
+        ):
+            raise CannotGradeError(f"this attempt at {manifest.task} no longer stands", "Run the task again.")
         _Gateway(self.home).stop()
         with self._turn():
             seeder = self._seeder(begun)
             if not _stands(seeder, begun):
                 mend = "Run one attempt at this task at a time on each server."
-                raise CannotGradeError(f"another push of {terms.task} has replaced this attempt", mend)
-            if terms.attended:
+                raise CannotGradeError(f"another push of {manifest.task} has replaced this attempt", mend)
+            if manifest.attended:
                 retried(seeder.act)  # what the solver did last may not have been answered yet
-            state = retried(lambda: seeder.pull(kit.start)).but(period=Period(begun.time, datetime.now(UTC)))
+            state = retried(lambda: seeder.pull(bundle.start)).but(
+                period=Period(begun.time, datetime.now(UTC))
+            )
         if seeder.platform.gated:
             state = state.but(traffic=read_log(self.home / config.LOG, begun.name, Period()))
-        return Capture(terms.task, terms.platform, terms.start, state, caveats=terms.caveats)
+        return Capture(manifest.task, manifest.platform, manifest.start, state, caveats=manifest.caveats)
 
     def end(self) -> None:
         """Stop the gateway, and remove from the server all that the attempt made."""
@@ -191,7 +197,7 @@ class Slot:
                 self._remove(begun)
         _Relay(self.home / "relay", "").stop()
 
-    def _remove(self, begun: _Begun) -> None:
+    def _remove(self, begun: _AttemptRecord) -> None:
         try:
             seeder = self._seeder(begun)
             if retried(seeder.mark) is None or _stands(seeder, begun):
@@ -200,10 +206,10 @@ class Slot:
         except GoldseedError as error:  # which must cost neither its grade nor the next attempt
             warn(f"{begun.name} may be left on its server: {error}")
 
-    def _begun(self) -> _Begun | None:
-        return store.load(self._record, "attempt", _Begun) if self._record.exists() else None
+    def _begun(self) -> _AttemptRecord | None:
+        return store.load(self._record, "attempt", _AttemptRecord) if self._record.exists() else None
 
-    def _seeder(self, begun: _Begun) -> Seeder:
+    def _seeder(self, begun: _AttemptRecord) -> Seeder:
         seeder = ExportBundle(Path(begun.kit)).seeder(self.home, begun.name)
         retried(seeder.connect)
         return seeder
@@ -212,16 +218,16 @@ class Slot:
         return local.locked(self.home / "turn", lambda: None)
 
 
-def _connect(seeder: Seeder, kit: ExportBundle) -> str | None:
+def _connect(seeder: Seeder, bundle: ExportBundle) -> str | None:
     if seeder.archives():
-        raise UnreachableError(f"no {kit.terms.platform} server is set", "Name it in the environment.")
+        raise UnreachableError(f"no {bundle.manifest.platform} server is set", "Name it in the environment.")
     url = retried(seeder.connect)
-    if kit.terms.profile not in (None, seeder.profile()):
+    if bundle.manifest.profile not in (None, seeder.profile()):
         mend = "Export it again, with this server named in the environment."
-        raise UnreachableError(f"{kit.terms.task} was built for another kind of server", mend, path=url)
+        raise UnreachableError(f"{bundle.manifest.task} was built for another kind of server", mend, path=url)
     return url
 
 
-def _stands(seeder: Seeder, begun: _Begun) -> bool:
+def _stands(seeder: Seeder, begun: _AttemptRecord) -> bool:
     mark = retried(seeder.mark)
     return mark is not None and mark.pushed == begun.id

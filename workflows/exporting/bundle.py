@@ -1,4 +1,4 @@
-"""A kit: all that a harness needs of one build, with no recipe, gold or seed in it."""
+"""An export bundle: all that a harness needs of one build, with no recipe, gold or seed in it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from goldseed.seeders.base import Options, Seeder, Target
 
 WORK = "/home/user/task"
 """The solver's folder, on the solver's machine."""
-TERMS, START, KEY, PUBLIC = "kit.json", "start.json", "key.json", "public"
+MANIFEST, START, KEY, PUBLIC = "kit.json", "start.json", "key.json", "public"
 
 
 class BundleManifest(Record, frozen=True):
@@ -43,8 +43,8 @@ class ExportBundle:
     folder: Path
 
     @cached_property
-    def terms(self) -> BundleManifest:
-        return store.load(self.folder / TERMS, "kit", BundleManifest)
+    def manifest(self) -> BundleManifest:
+        return store.load(self.folder / MANIFEST, "kit", BundleManifest)
 
     @cached_property
     def start(self) -> State:
@@ -56,12 +56,12 @@ class ExportBundle:
 
     @property
     def on_server(self) -> bool:
-        return not seeder_for(self.terms.platform).in_work_folder
+        return not seeder_for(self.manifest.platform).in_work_folder
 
     def seeder(self, work: Path, attempt: str = "") -> Seeder:
         options = Options(root=WORK)
-        target = Target(attempt or self.terms.task, self.public, work, options, start=lambda: self.start)
-        return seeder_for(self.terms.platform)(target)
+        target = Target(attempt or self.manifest.task, self.public, work, options, start=lambda: self.start)
+        return seeder_for(self.manifest.platform)(target)
 
 
 def pushed(seeder: Seeder, start: State) -> State:

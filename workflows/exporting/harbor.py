@@ -8,7 +8,7 @@ from pathlib import Path
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, write_atomic
 from goldseed.workflows.exporting.attempts import OUTER_HOST
-from goldseed.workflows.exporting.bundle import TERMS, WORK
+from goldseed.workflows.exporting.bundle import MANIFEST, WORK
 from goldseed.workflows.exporting.desktop import Desktop
 from goldseed.workflows.exporting.image import write_image
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
@@ -32,7 +32,7 @@ def export(packer: Packer, into: Path, image: str | None, solver_image: str | No
         if not _IMAGE_NAME.fullmatch(name):
             raise InputError(f"{name!r} is not an image's name", "Write it like registry/name:tag.")
     path = into / packer.task.id
-    require_ours(path, f"tests/kit/{TERMS}")
+    require_ours(path, f"tests/kit/{MANIFEST}")
     require_unedited(path, force=packer.force)
     tag = write_image(into / IMAGE_FOLDER)
     with atomic_folder(path) as folder:
@@ -55,12 +55,12 @@ def _write_task(packer: Packer, folder: Path, image: str, solver_image: str | No
         Desktop(packer).write(environment, _HOST)
     write_template(tests / "Dockerfile", "verifier.Dockerfile", image=image)
     write_template(tests / "test.sh", "test.sh", capture=_CAPTURE if on_server else None)
-    kit = packer.write_kit(tests / "kit", key=True)
+    bundle = packer.write_bundle(tests / "kit", key=True)
     if on_server:
         _write_host(packer, environment, image)
     else:
-        packer.write_work(kit, environment / "work")
-        packer.write_solution(kit, environment / "work", folder / "solution" / "files")
+        packer.write_work(bundle, environment / "work")
+        packer.write_solution(bundle, environment / "work", folder / "solution" / "files")
         write_template(folder / "solution" / "solve.sh", "solve.sh")
 
 
@@ -92,12 +92,12 @@ def _write_host(packer: Packer, environment: Path, image: str) -> None:
     import yaml
 
     host = environment / "host"
-    packer.write_kit(host / "kit", key=False)
+    packer.write_bundle(host / "kit", key=False)
     write_template(
         host / "Dockerfile",
         "host.Dockerfile",
         image=image,
-        platform=packer.terms.platform,
+        platform=packer.manifest.platform,
         needs=packer.needs,
     )
     write_template(host / "host.sh", "host.sh", host=_HOST, capture=_CAPTURE, ready=_READY)

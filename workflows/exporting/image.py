@@ -47,5 +47,5 @@ def _sources() -> list[Path]:
 
 def _requirements() -> str:
     """goldseed's dependencies, without its extras, at the versions that are installed here."""
-    names = (re.split(r"[^\w.-]", one)[0] for one in requires("goldseed") or () if ";" not in one)
+    names = (re.split(r"[^\w.-]", line)[0] for line in requires("goldseed") or () if ";" not in line)
     return "".join(f"{name}=={version(name)}\n" for name in names)

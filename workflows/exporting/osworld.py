@@ -1,4 +1,4 @@
-"""A domain of OSWorld-Science: task files, assets, private kits, snapshots, and the evaluator plug-in."""
+"""A domain of OSWorld-Science: task files, assets, private bundles, snapshots, and the evaluator plug-in."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from goldseed.gold.files import atomic_folder, atomic_path, file_digest, files_under, read_bytes, write_atomic
-from goldseed.workflows.exporting.bundle import TERMS, WORK, ExportBundle
+from goldseed.workflows.exporting.bundle import MANIFEST, WORK, ExportBundle
 from goldseed.workflows.exporting.packing import Packer, require_ours, write_template
 from goldseed.workflows.overwriting import note_written, require_unedited
 
@@ -26,10 +26,10 @@ def export(packer: Packer, into: Path) -> Path:
     id = packer.task.id
     path, private = into / _DOMAIN / "tasks" / f"{id}.json", into / _PRIVATE / id
     asset = into / _DOMAIN / "public" / "assets" / f"{id}.tar"
-    require_ours(private, TERMS)
+    require_ours(private, MANIFEST)
     require_unedited(private, force=packer.force)
     with atomic_folder(private) as folder:
-        _write_asset(packer, packer.write_kit(folder, key=True), asset)
+        _write_asset(packer, packer.write_bundle(folder, key=True), asset)
         truth = {"format": "goldseed.osworld", "version": 1, "kit": f"reference_private/{id}"}
         write_atomic(folder / "gt.json", _json(truth | {"on_server": packer.on_server}))
         if packer.on_server:
@@ -46,10 +46,10 @@ def _json(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _write_asset(packer: Packer, kit: ExportBundle, path: Path) -> None:
+def _write_asset(packer: Packer, bundle: ExportBundle, path: Path) -> None:
     """The same bytes for the same build, since the task file holds their digest."""
     with atomic_path(path) as partial, tempfile.TemporaryDirectory() as folder:
-        packer.write_work(kit, Path(folder, "work"))
+        packer.write_work(bundle, Path(folder, "work"))
         with tarfile.open(partial, "w") as tar:
             tar.add(Path(folder, "work"), ".", filter=_anonymous)
 
@@ -61,7 +61,7 @@ def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 def _task(packer: Packer, asset: Path) -> dict[str, object]:
-    id, platform = packer.task.id, packer.terms.platform
+    id, platform = packer.task.id, packer.manifest.platform
     upload = {"local": f"assets/{asset.name}", "guest": _GIVEN, "sha256": file_digest(asset)}
     unpack = f"mkdir -p {WORK} && tar -xmf {_GIVEN} -C {WORK} && rm {_GIVEN}"
     return {
@@ -83,7 +83,7 @@ def _task(packer: Packer, asset: Path) -> dict[str, object]:
 
 def _evaluator(packer: Packer) -> dict[str, object]:
     """The score is one check, since the harness's plain sum knows no guards. The other gives the verdict."""
-    left_out = "".join(f" {shlex.quote(f'--exclude={one}')}" for one in packer.exclusions())
+    left_out = "".join(f" {shlex.quote(f'--exclude={path}')}" for path in packer.exclusions())
     pack = f"mkdir -p {WORK} && tar --hard-dereference -cf {_RETURNED}{left_out} -C {WORK} ."
     return {
         "conj": "weighted",

@@ -54,7 +54,7 @@ class Packer:
         return seeder.export_needs(self.built.start, self.built.solved(), profile)
 
     @cached_property
-    def terms(self) -> BundleManifest:
+    def manifest(self) -> BundleManifest:
         profile = self.context.profile if self.task.profiled else None
         return BundleManifest(
             self.task.id, self.context.platform.name, self.built.manifest.start, self.task.allows, profile,
@@ -77,16 +77,16 @@ class Packer:
         revision = {} if self.key.revision is None else {"revision": self.key.revision}
         demands = {"demands": list(self.task.demands), "adapted": list(self.task.rulings)}
         caveats = {"caveats": list(self.caveats)} if self.caveats else {}
-        return {"platform": self.terms.platform, **revision, **demands, **caveats}
+        return {"platform": self.manifest.platform, **revision, **demands, **caveats}
 
     def exclusions(self) -> list[str]:
         """For tar: the solver's large files, which need not travel back to the grader."""
         large = filter(bundle.is_large, files_under(self.built.public))
         return [f"./{path.relative_to(self.built.public).as_posix()}" for path in large]
 
-    def write_kit(self, folder: Path, *, key: bool) -> ExportBundle:
+    def write_bundle(self, folder: Path, *, key: bool) -> ExportBundle:
         bundle.copy_tree(self.built.public, folder / bundle.PUBLIC)
-        store.save(folder / bundle.TERMS, "kit", self.terms)
+        store.save(folder / bundle.MANIFEST, "kit", self.manifest)
         for name in (bundle.START, bundle.KEY) if key else (bundle.START,):
             shutil.copyfile(self.built.private / name, folder / name)
         return ExportBundle(folder)
@@ -97,7 +97,7 @@ class Packer:
         if not self.on_server:
             seeder = source.seeder(folder)
             bundle.pushed(seeder, source.start)
-            mark = Mark(self.terms.start, with_caveats("export", self.caveats), "")
+            mark = Mark(self.manifest.start, with_caveats("export", self.caveats), "")
             WorkFolder(folder, self.task.id).seal(mark.pushed, seeder.access(source.start), mark)
             (folder / ".goldseed").unlink()  # it guards later pushes, and there will be none
 

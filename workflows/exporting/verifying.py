@@ -17,30 +17,32 @@ from goldseed.workflows.scoring import Graded, score
 from goldseed.workflows.workfolder import MOST_OUTPUT_BYTES, WorkFolder
 
 
-def verify(kit: ExportBundle, work: Path, capture: Path | None = None) -> Graded:
+def verify(bundle: ExportBundle, work: Path, capture: Path | None = None) -> Graded:
     """`work` is the solver's folder, or a tar of it. A task on a server needs that server's capture too."""
     if work.is_file():
         with tempfile.TemporaryDirectory() as folder:
-            given = sum(path.stat().st_size for path in files_under(kit.public))
+            given = sum(path.stat().st_size for path in files_under(bundle.public))
             _unpack(work, Path(folder), room=given + 2 * MOST_OUTPUT_BYTES)
-            return verify(kit, Path(folder), capture)
+            return verify(bundle, Path(folder), capture)
     if not work.is_dir():
         raise CannotGradeError("the solver's folder was not collected", "See the harness's log.", path=work)
-    terms = kit.terms
+    manifest = bundle.manifest
     with collect_warnings() as notes:
-        state = _captured(kit, capture) if kit.on_server else kit.seeder(work).pull(kit.start)
-        state = state.with_files(WorkFolder(work, terms.task).outputs())
+        state = _captured(bundle, capture) if bundle.on_server else bundle.seeder(work).pull(bundle.start)
+        state = state.with_files(WorkFolder(work, manifest.task).outputs())
     for note in notes:
         warn(note)
-    found = Capture(terms.task, terms.platform, terms.start, state, caveats=terms.caveats, notes=tuple(notes))
-    return score(Key.load(kit.folder / KEY), found, kit.public)
+    found = Capture(
+        manifest.task, manifest.platform, manifest.start, state, caveats=manifest.caveats, notes=tuple(notes)
+    )
+    return score(Key.load(bundle.folder / KEY), found, bundle.public)
 
 
-def _captured(kit: ExportBundle, path: Path | None) -> State:
+def _captured(bundle: ExportBundle, path: Path | None) -> State:
     if path is None or not path.is_file():
         raise CannotGradeError("the server's state was not collected", "See the harness's log.", path=path)
     capture = store.load(path, "capture", Capture)
-    if (capture.task, capture.start) != (kit.terms.task, kit.terms.start):
+    if (capture.task, capture.start) != (bundle.manifest.task, bundle.manifest.start):
         raise CannotGradeError("it is a capture of another build", "Build the images again.", path=path)
     return capture.state
 

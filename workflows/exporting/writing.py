@@ -80,7 +80,7 @@ def export(
             unmet = task.demands
     if platform == "imagescope":
         warn(f"{task.id} needs Windows, where alone ImageScope runs; the export is for Linux and lacks it")
-    return Exported(task.id, harness, platform, str(path), shlex.join(setup), packer.terms.attended, unmet)
+    return Exported(task.id, harness, platform, str(path), shlex.join(setup), packer.manifest.attended, unmet)
 
 
 def _profile(task: Task, platform: str, folders: Folders, options: Options) -> str:

@@ -11,7 +11,7 @@ from goldseed import workflows
 from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, UnreachableError
 from goldseed.workflows.exporting.attempts import OUTER_HOST, Slot
-from goldseed.workflows.exporting.bundle import TERMS, ExportBundle
+from goldseed.workflows.exporting.bundle import MANIFEST, ExportBundle
 from goldseed.workflows.exporting.verifying import verify
 from tests.fixtures.tasks.qa.cvat_rig import quickly
 from tests.seeders.cvat.fixtures import cvat
@@ -25,7 +25,7 @@ def kit_of(quickly, folders, tmp_path):
         kit = ExportBundle(
             Path(workflows.export(task, "harbor", folders, into=tmp_path / "harbor").path) / "tests/kit"
         )
-        store.save(kit.folder / TERMS, "kit", kit.terms.but(**terms))
+        store.save(kit.folder / MANIFEST, "kit", kit.manifest.but(**terms))
         return ExportBundle(kit.folder)
 
     return made
