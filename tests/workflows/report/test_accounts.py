@@ -102,6 +102,10 @@ def test_a_mistake_that_checks_of_area_and_of_shapes_both_see_has_one_card():
         assert all(piece.intersection(region).area <= piece.area / 2 for piece in pieces)
 
 
+def test_the_page_says_how_many_pictures_it_leaves_out():
+    assert "1 of 30 are shown" in page(attempts("qa-T20")["near miss: accept/reject accuracy"])
+
+
 class Brief(Check, frozen=True, kw_only=True):
     """A check from another package."""
 

@@ -9,6 +9,7 @@ import pytest
 
 from goldseed import gold, workflows
 from goldseed.gold import GoldseedError, Shape
+from goldseed.grading.display import figure
 from tests.material import write_material
 
 MARKUP = '<img src=x onerror="alert(1)"> & {{ 7 * 7 }}'
@@ -78,11 +79,8 @@ def test_the_page_stands_alone_gives_the_grade_and_keeps_text_as_text(tmp_path):
     (desk.work / "output/<i>.txt").write_text("</pre><script>")
     page = desk.report()
     assert Counter(titles(page)) == {"Missed": 5, "Extra": 1}
-    (line,) = desk.graded.checks
-    assert (
-        line.reason in page.text_content()
-        and f"Fail, with a score of {line.credit:.2f}" in page.text_content()
-    )
+    assert all(line.reason in page.text_content() for line in desk.graded.checks)
+    assert f"Fail, with a score of {figure(desk.graded.score)}" in page.text_content()
     assert MARKUP in page.xpath("string(//article)") + page.xpath("string(//article[2])")
     assert not page.xpath("//script | //img | //@onerror | //link | //@src")
     assert all(link.startswith("data:image/jpeg") for link in page.xpath("//@href"))
@@ -107,10 +105,10 @@ def test_an_unreadable_answer_gets_its_reason_and_the_gold(tmp_path):
 def test_work_on_an_earlier_build_is_not_drawn_over_the_images_of_a_later_one(tmp_path):
     desk = Desk(tmp_path, "fix")
     desk.undo()
-    before = titles(desk.report())
+    before = desk.report()
     workflows.build("mine", desk.folders, seed=1)
     page = desk.report(desk.graded)
-    assert titles(page) == before and "built anew" in page.text_content()
+    assert titles(page) == titles(before) and page.xpath("//@href") == before.xpath("//@href")
 
 
 def test_a_grade_that_its_capture_does_not_give_is_refused(tmp_path):
