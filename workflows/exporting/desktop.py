@@ -70,16 +70,25 @@ class Desktop:
         packer, folder = self.packer, environment / "desktop"
         write_template(
             environment / "Dockerfile", "desktop.Dockerfile", home=_HOME, platform=self._platform,
-            on_server=packer.on_server, no_shell=self._no_shell, editor=bool(self._text_answer),
-            terminal=self._terminal,
+            on_server=packer.on_server, no_shell=self._no_shell, packages=self._packages(),
         )  # fmt: skip
         write_template(
             folder / "start.sh", "start.sh", home=_HOME, on_server=packer.on_server, login=LOGIN,
             application=shlex.join(self._application()), answer=self._text_answer,
         )  # fmt: skip
+        write_template(folder / "taskbar", "taskbar")
         write_template(folder / "chromium.sh", "chromium.sh", home=_HOME)
         write_atomic(folder / "instruction.html", instruction_page(packer.instruction(), f"file://{WORK}"))
         write_atomic(folder / "policy.json", json.dumps(self._policy(gateway_host), indent=2) + "\n")
+
+    def _packages(self) -> list[str]:
+        """Debian's packages, besides the desktop and the application."""
+        packages = ["tint2"]  # the taskbar
+        if self._text_answer:
+            packages.append("mousepad")
+        if self._terminal:
+            packages += ["xterm", "python3-openslide", "python3-numpy"]
+        return packages
 
     def _application(self) -> list[str]:
         """The command that opens the task. Empty for a task that is done in the browser."""
