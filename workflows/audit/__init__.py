@@ -1,4 +1,20 @@
-"""The leak audit: nothing private is within a solver's reach, and no accident of form picks out the flaws."""
+"""The leak audit: nothing private is within a solver's reach, and no accident of form picks out the flaws.
+
+The trials of what a solver can read fail on:
+
+    leak: gold         a gold shape in the start state, unless it is work already done;
+                       its coordinates in any text, as pixels, percentages or fractions;
+                       metadata that names the label to be given
+    leak: key          a private record; a flaw's name in metadata or a file name; a
+                       text that lists the flawed shapes and not the sound ones
+    leak: seed         the seed in decimal or hexadecimal, or the text of GOLDSEED_SEED
+    leak: credentials  a password, token or key in the environment, from 8 characters
+    live: leaks        any of these in what the application gives back; in the solver's
+                       folder, also the passwords of other accounts
+
+A short seed looks like any number, so the recipe is also run with a long one. In a long
+text it takes three shapes or more to rule out chance.
+"""
 
 from __future__ import annotations
 
