@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TypeAlias, TypeGuard, TypeVar
+from typing import TypeAlias, TypeGuard, TypeVar, cast
 
 import numpy as np
 import shapely
@@ -53,7 +53,7 @@ def box(bounds: Bounds, angle: float = 0.0) -> shapely.Polygon:
     """A rectangle turned about its centre. Its corners run clockwise from the unturned top left."""
     (x0, x1), (y0, y1) = sorted(bounds[::2]), sorted(bounds[1::2])
     corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
-    return shapely.Polygon(turn(corners, angle, ((x0 + x1) / 2, (y0 + y1) / 2)))
+    return cast(shapely.Polygon, shapely.polygons(turn(corners, angle, ((x0 + x1) / 2, (y0 + y1) / 2))))
 
 
 def boxes(bounds: ArrayLike) -> Geometries:

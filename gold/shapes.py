@@ -188,6 +188,8 @@ class Shapes:
         return self._rows[index]
 
     def __add__(self, other: Iterable[Shape]) -> Shapes:
+        if not self._rows and isinstance(other, Shapes):
+            return other  # with the columns that it has worked out
         return Shapes((*self, *other))
 
     def __eq__(self, other: object) -> bool:
@@ -257,7 +259,8 @@ class Shapes:
 
     def anonymised(self, rng: np.random.Generator) -> Shapes:
         """The same shapes in a random order under random ids, so that neither tells where they came from."""
-        new = [random_id(rng) for _ in self]
+        noise = rng.bytes(16 * len(self)) if self else b""
+        new = [_id_from(noise[at : at + 16]) for at in range(0, len(noise), 16)]
         renamed = dict(zip((shape.id for shape in self), new, strict=True))
         fresh = Shapes(
             shape.but(
@@ -285,4 +288,8 @@ def _named_id(name: str) -> str:
 
 
 def random_id(rng: np.random.Generator) -> str:
-    return str(uuid.UUID(bytes=rng.bytes(16), version=4))
+    return _id_from(rng.bytes(16))
+
+
+def _id_from(noise: bytes) -> str:
+    return str(uuid.UUID(bytes=noise, version=4))

@@ -15,6 +15,7 @@ from goldseed.grading.metrics import ShapesByItem, count, mostly_in
 _RECALLS = np.linspace(0, 1, 101)
 _STEP, _MOST_SAMPLES = 0.25, 100_000
 """Pixels between the points at which an outline is measured, and how many there may be."""
+_PROBE_EVERY = 16
 
 
 def average_precision(
@@ -70,7 +71,19 @@ def contour_distance(first: Geometry, second: Geometry) -> float:
 
 def hausdorff(first: Geometry, second: Geometry) -> float:
     """The farthest that a point on either outline lies from the other outline, in pixels."""
-    return float(max(_distances(first, second).max(), _distances(second, first).max()))
+    ours, theirs = _along(first), _along(second)
+    return max(_farthest(ours, theirs), _farthest(theirs, ours))
+
+
+def _farthest(points: Floats, others: Floats) -> float:
+    """How far any point is from the nearest of the others. Those that cannot be the farthest are skipped."""
+    from scipy.spatial import KDTree
+
+    tree, probes = KDTree(others, balanced_tree=False), points[::_PROBE_EVERY]
+    distances = np.asarray(tree.query(probes)[0])
+    own_probe = np.arange(len(points)) // _PROBE_EVERY
+    at_most = distances[own_probe] + np.hypot(*(points - probes[own_probe]).T)
+    return float(np.max(tree.query(points[at_most >= distances.max()])[0]))
 
 
 def _distances(area: Geometry, other: Geometry) -> Floats:

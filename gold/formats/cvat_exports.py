@@ -120,5 +120,5 @@ def _blank(width: int, height: int, ending: str) -> bytes:
 
 def _encoded(image: Image.Image, ending: str) -> bytes:
     stream = io.BytesIO()
-    image.save(stream, Image.registered_extensions().get(ending.lower(), "PNG"))
+    image.save(stream, Image.registered_extensions().get(ending.lower(), "PNG"), compress_level=1)
     return stream.getvalue()

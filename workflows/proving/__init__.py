@@ -15,6 +15,7 @@ from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.workflows import audit as leaks
 from goldseed.workflows.deployment import Capture
+from goldseed.workflows.garbage import collected_rarely
 from goldseed.workflows.proving.blind import blind_trials
 from goldseed.workflows.proving.colour import colour_trials
 from goldseed.workflows.proving.ladder import ladder_trials
@@ -59,6 +60,7 @@ def prove_offline(task: Task, context: Context, folders: Folders, progress: Prog
     return _offline(task, context, folders, progress, audit=True)[1]
 
 
+@collected_rarely()
 def measure_baselines(
     task: Task, context: Context, folders: Folders, progress: Progress = silent
 ) -> baselines.Baselines:
@@ -72,6 +74,7 @@ def measure_baselines(
     return measured
 
 
+@collected_rarely()
 def _offline(
     task: Task, context: Context, folders: Folders, progress: Progress, *, audit: bool
 ) -> tuple[leaks.Variant, Proof]:

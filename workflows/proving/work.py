@@ -192,8 +192,12 @@ def likeness(works: Sequence[Work]) -> Floats:
 
 
 def _without(shapes: Shapes, others: Shapes) -> list[Shape]:
-    known = set(map(content, others))
-    return [shape for shape in shapes if is_tag(shape) or content(shape) not in known]
+    if not others:
+        return list(shapes)
+    shared = set(map(id, others))
+    unsure = [shape for shape in shapes if is_tag(shape) or id(shape) not in shared]
+    known = set(map(content, others if unsure else ()))
+    return [shape for shape in unsure if is_tag(shape) or content(shape) not in known]
 
 
 class _Changes:

@@ -102,10 +102,10 @@ def _path_object(name: str, kind: ObjectKind, shape: Shape, origin: Origin) -> P
 
 
 def _roi(name: str, shape: Shape, origin: Origin) -> Roi:
-    points = shape.points - origin
     if shape.type in (ShapeType.BOX, ShapeType.ELLIPSE) and not shape.angle:
         corners = np.reshape(shape.bounds, (2, 2)) - origin
         return Roi("Rectangle" if shape.type is ShapeType.BOX else "Ellipse", corners)
+    points = shape.points - origin
     if shape.type is ShapeType.LINE:
         return Roi("Line" if len(points) == 2 else "Polyline", points)
     if shape.type is ShapeType.POINT:

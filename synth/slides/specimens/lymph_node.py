@@ -113,11 +113,12 @@ def lymph_node(
     node, tissue = _paint_node(rng, section)
     room = Room(rng, node.buffer(-12), gap=115)
     cortex = without(node, [node.buffer(-650)])
+    deep = node.buffer(-900)
 
-    deposit = _macrometastasis(rng, room, node)
+    deposit = _macrometastasis(rng, room, node, deep)
     small, pale, centres = _patches(rng, room, cortex, (foci - 1, sinuses, follicles))
     metastases = [deposit, *small]
-    trabeculae = _trabeculae(rng, node, [*centres, *pale, *metastases])
+    trabeculae = _trabeculae(rng, node, deep, [*centres, *pale, *metastases])
     # A dark ring marks every germinal centre, so it must not rule out the others.
     ringed = centres + [patch for patch in small + pale if rng.random() < 0.6]
 
@@ -164,10 +165,12 @@ def _paint_node(rng: np.random.Generator, section: Section) -> tuple[Geometry, G
     return node, tissue
 
 
-def _trabeculae(rng: np.random.Generator, node: Geometry, others: list[Geometry]) -> list[Geometry]:
+def _trabeculae(
+    rng: np.random.Generator, node: Geometry, deep: Geometry, others: list[Geometry]
+) -> list[Geometry]:
     """Fibrous spurs that run inward from the capsule, wherever nothing else is in the way."""
     edge = largest(node).exterior
-    taken, deep, spurs = shapely.union_all(others).buffer(60), node.buffer(-900), []
+    taken, spurs = shapely.union_all(others).buffer(60), []
     for share in (np.arange(22) + rng.uniform(0, 0.7, 22)) / 22:
         path = shapely.LineString(nearest_points(edge.interpolate(share, normalized=True), deep))
         tip = path.interpolate(rng.uniform(350, 850))
@@ -177,9 +180,9 @@ def _trabeculae(rng: np.random.Generator, node: Geometry, others: list[Geometry]
     return spurs
 
 
-def _macrometastasis(rng: np.random.Generator, room: Room, node: Geometry) -> Geometry:
+def _macrometastasis(rng: np.random.Generator, room: Room, node: Geometry, deep: Geometry) -> Geometry:
     """A deposit that has grown inward from the sinus under the capsule."""
-    rim = without(node.buffer(-750), [node.buffer(-900)])
+    rim = without(node.buffer(-750), [deep])
     outline = blob(rng, room.spot(740, near=rim), 1080, 1.4, roughness=0.26)
     return room.fit(outline)
 
