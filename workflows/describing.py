@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from goldseed.fixtures import baselines
 from goldseed.fixtures import build as building
 from goldseed.fixtures.folders import Folders
@@ -10,6 +12,7 @@ from goldseed.fixtures.task import Context, Task
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
+from goldseed.workflows.garbage import collected_rarely
 
 
 class Listed(Record, frozen=True):
@@ -49,12 +52,14 @@ def list_tasks(folders: Folders = Folders()) -> list[Listed]:
     return listed
 
 
+@collected_rarely()
 def describe(
     name: str, folders: Folders = Folders(), *, platform: str | None = None, progress: Progress = silent
 ) -> Description:
     task = find_task(name, folders.tasks, platform)
     context = building.context_as_built(task, folders, platform)
-    exercise = task.compose(context)[1]
+    sketched = replace(task, source=task.sketch) if task.sketch and task.built_in else task
+    exercise = sketched.compose(context)[1]
     rubric = building.key_of(task, exercise).rubric
     parts = []
     for check in rubric.checks:

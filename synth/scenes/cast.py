@@ -14,8 +14,6 @@ from goldseed.synth.scenes.engine.mesh import Mesh, Thing, shift
 from goldseed.synth.scenes.models import people, vehicles
 from goldseed.synth.scenes.models.people import Limb, Outfit, Pose
 
-ROAD_USERS = ("bus", "truck", "car", "bicycle", "person")
-"""Largest first."""
 PAINTS = {
     "white": ("#eeeeea", "#e4e7ea"),
     "black": ("#1d1e21", "#28292c"),

@@ -8,13 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from goldseed.gold.source import Source
+from goldseed.synth.dealing import casts
 from goldseed.synth.scenes.cast import road_user
 from goldseed.synth.scenes.engine.builder import SceneBuilder
 from goldseed.synth.scenes.engine.camera import Size
 from goldseed.synth.scenes.engine.mesh import shift
 from goldseed.synth.scenes.pictures import IGNORE
 from goldseed.synth.scenes.sites import CarPark, FromAbove, Street
-from goldseed.synth.scenes.traffic import RoadSite, Traffic, casts
+from goldseed.synth.scenes.traffic import RoadSite, Traffic
 
 _SCENERY = ("building", "road", "sidewalk")
 _FEW = 5

@@ -13,7 +13,8 @@ from goldseed.gold.geometry import Floats
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
-from goldseed.synth.scenes.chance import check_counts, either_way, pick, share_out
+from goldseed.synth.dealing import check_counts, share_out
+from goldseed.synth.scenes.chance import either_way, pick
 from goldseed.synth.scenes.engine.builder import PLAINLY_HIDDEN, SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import lamplight

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -15,8 +14,9 @@ from goldseed.gold.geometry import Floats
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
-from goldseed.synth.scenes.cast import COLOUR, ROAD_USERS, road_user
-from goldseed.synth.scenes.chance import check_counts, pick, share_out
+from goldseed.synth.dealing import ROAD_USERS, RequiredObject
+from goldseed.synth.scenes.cast import COLOUR, road_user
+from goldseed.synth.scenes.chance import pick
 from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject, survey
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import daylight
@@ -54,14 +54,6 @@ class RoadSite(Protocol):
 
     def spot(self, rng: np.random.Generator, label: str, camera: Camera, crowd: int) -> Floats:
         """A pose that is natural for an object and likely to be in view."""
-
-
-class RequiredObject(NamedTuple):
-    """An object that a picture must have. See `Subject`."""
-
-    label: str
-    alone: bool = False
-    occluded: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -137,27 +129,6 @@ class Traffic:
             f"found no way to show {len(cast)} objects plainly in one picture",
             "Ask for more pictures, or for fewer large or lone objects.",
         )
-
-
-def casts(
-    rng: np.random.Generator,
-    pictures: int,
-    counts: Mapping[str, int],
-    most: int | None,
-    clear: int = 0,
-    screened: int = 0,
-) -> list[list[RequiredObject]]:
-    """Deals the objects out to the pictures. The lone ones are spread as evenly as they can be."""
-    check_counts(counts, ROAD_USERS)
-    labels = [label for label in ROAD_USERS for _ in range(counts.get(label, 0))]
-    if min(clear, screened) < 0 or clear + screened > len(labels):
-        raise InputError(f"cannot have {clear} clear and {screened} screened among {len(labels)} objects")
-    deck = (RequiredObject(labels[index]) for index in rng.permutation(len(labels)))
-    dealt = [list(islice(deck, share)) for share in share_out(rng, len(labels), pictures, most)]
-    seats = sorted((seat, rng.random(), n) for n, cast in enumerate(dealt) for seat in range(len(cast)))
-    for (seat, _, picture), occluded in zip(seats, [True] * screened + [False] * clear, strict=False):
-        dealt[picture][seat] = RequiredObject(dealt[picture][seat].label, alone=True, occluded=occluded)
-    return dealt
 
 
 def _with_part(
