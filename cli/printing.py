@@ -5,11 +5,14 @@ from __future__ import annotations
 import logging
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import typer
+
+from goldseed.cli.time_left import TimeLeft
 
 if TYPE_CHECKING:
     from goldseed.gold.errors import GoldseedError
@@ -58,6 +61,7 @@ class Run(logging.Handler):
         self._warned: set[str] = set()
         self._doing = ""
         self._bar: Any = None
+        self._estimates: dict[str, TimeLeft] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self._warned:
@@ -69,7 +73,7 @@ class Run(logging.Handler):
         typer.echo(_plain(text), err=True)
 
     def progress(self, what: str, done: int, total: int) -> None:
-        """A bar on a terminal, and elsewhere a line for each new step."""
+        """On a terminal a bar with the time left, and elsewhere a line for each new step."""
         if not sys.stderr.isatty():
             if what != self._doing:
                 self.aside(f"{what} ...")
@@ -80,14 +84,18 @@ class Run(logging.Handler):
             from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
             columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-            self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+            left = TextColumn("{task.fields[left]}")
+            self._bar = Progress(*columns, left, console=Console(stderr=True), transient=True)
             self._bar.start()
         if what != self._doing or not self._bar.task_ids:
             for old in self._bar.task_ids:
                 self._bar.remove_task(old)
-            self._bar.add_task(what, total=total or None)
+            self._bar.add_task(what, total=total or None, left="")
             self._doing = what
-        self._bar.update(self._bar.task_ids[0], completed=done)
+        estimate = self._estimates.setdefault(what, TimeLeft())
+        self._bar.update(
+            self._bar.task_ids[0], completed=done, left=estimate.at(done, total, time.monotonic())
+        )
 
     def end_progress(self) -> None:
         if self._bar is not None:
