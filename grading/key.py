@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,11 @@ class Key:
     """How the task differs from its first design."""
     revision: int | None = None
     """The task's revision in its lock. None if it is not locked."""
+
+    def as_stored(self) -> Key:
+        """With its checks read back from their stored form, as those of a build are."""
+        checks = (store.decode(store.encode(check), type(check)) for check in self.rubric.checks)
+        return replace(self, rubric=Rubric(*checks, not_checked=self.rubric.not_checked))
 
     def save(self, path: Path) -> None:
         checks = tuple(msgspec.Raw(store.encode(check)) for check in self.rubric.checks)

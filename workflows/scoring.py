@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
+from contextlib import closing, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from goldseed.fixtures.contexts import context_for
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Task
+from goldseed.fixtures.unbuilt import Unbuilt
 from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, InputError, collect_warnings, warn
 from goldseed.gold.files import explained, files_under
@@ -85,10 +89,16 @@ def grade(
     """
     task = find_pushed_task(name, folders, platform)
     place = last_placement(task, platform, folders, options, progress)
-    built = Build.find(task.id, folders)
-    if built is None:
-        built = build(task, context_as_built(task, folders, place.platform), folders, progress)
-    with folders.locked(task.id):
+    only_reads = capture is not None and access_log is None
+    if capture and only_reads and not Build.find(task.id, folders):
+        context = context_as_built(task, folders, place.platform)
+        with closing(Unbuilt(task, context, folders, progress)) as unbuilt:
+            key, found = read_capture(capture, place, unbuilt)
+            return _scored(key, found, unbuilt.image).but(capture=str(capture))
+    built = last_build(task, place.platform, folders, progress)
+    # Nobody can build anew in a folder that cannot be written, so there no lock is needed.
+    read_only = only_reads and not os.access(built.public.parent, os.W_OK)
+    with nullcontext() if read_only else folders.locked(task.id):
         key, found = read_capture(capture, place, built) if capture else _pulled(place, built)
         if access_log:
             found = _with_log(found, access_log, key, folders)
@@ -97,10 +107,19 @@ def grade(
     return score(key, found, given.public).but(capture=str(path))
 
 
+def last_build(task: Task, platform: str | None, folders: Folders, progress: Progress = silent) -> Build:
+    """It is made now if there is none."""
+    built = Build.find(task.id, folders)
+    return built or build(task, context_as_built(task, folders, platform), folders, progress)
+
+
 def score(key: Key, capture: Capture, public: Path) -> Graded:
     """The pure part of a grade. `public` holds the images as they were built."""
-    evidence = Evidence(capture.state, key.start, lambda item: _public_image(item, key, public))
-    result = key.rubric.grade(evidence)
+    return _scored(key, capture, lambda item: _public_image(item, key, public))
+
+
+def _scored(key: Key, capture: Capture, image: Callable[[str], Pixels]) -> Graded:
+    result = key.rubric.grade(Evidence(capture.state, key.start, image))
     return Graded(
         result.outcome, result.score, result.checks, result.not_checked, capture.task, key.rulings,
         revision=key.revision, instance=capture.instance or None, caveats=capture.caveats,
@@ -153,7 +172,7 @@ def _unmarked_start(place: Deployment) -> str:
     raise CannotGradeError(problem, mend, path=place.work.path)
 
 
-def read_capture(path: Path, place: Deployment, built: Build) -> tuple[Key, Capture]:
+def read_capture(path: Path, place: Deployment, built: Build | Unbuilt) -> tuple[Key, Capture]:
     """A saved capture, or an application's backup or export, with the key that grades it."""
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
@@ -165,22 +184,22 @@ def read_capture(path: Path, place: Deployment, built: Build) -> tuple[Key, Capt
     return _key_for(capture.start, place, built), capture
 
 
-def _returned(path: Path | None, place: Deployment, built: Build) -> tuple[Key, Capture]:
+def _returned(path: Path | None, place: Deployment, built: Build | Unbuilt) -> tuple[Key, Capture]:
     """Work that came back as files: those in the solver's folder, and a backup or export if one is given."""
-    start = place.last_pushed() or built.manifest.start
+    start = place.last_pushed() or built.id
     key = _key_for(start, place, built)
     return key, place.captured(offline.returned_work(place, key, path), start, None)
 
 
-def _key_for(start: str, place: Deployment, built: Build) -> Key:
+def _key_for(start: str, place: Deployment, built: Build | Unbuilt) -> Key:
     # An id from the first release is the beginning of today's.
-    is_current = len(start) >= _FIRST_RELEASE_ID and built.manifest.start.startswith(start)
+    is_current = len(start) >= _FIRST_RELEASE_ID and built.id.startswith(start)
     if key := place.kept_key(start):
         if not is_current:
             warn(f"{place.task} was built again since this push, so it is graded by the key that was pushed")
         return key
     if is_current:
-        return Key.load(built.key_path)
+        return built.key()
     mend = "Build it again with the seed and gold of that push."
     raise CannotGradeError(f"the solver was given another build of {place.task} than the one here", mend)
 

@@ -11,7 +11,7 @@ from pycocotools.cocoeval import COCOeval
 from goldseed.gold import Shape, Shapes, ShapeType
 from goldseed.gold import geometry as geo
 from goldseed.gold.masks import trace
-from goldseed.grading.detection import angle_error, average_precision, contour_distance, hausdorff
+from goldseed.grading.detection import _distances, angle_error, average_precision, contour_distance, hausdorff
 
 SIDE = 48
 ROWS, COLUMNS = np.mgrid[:SIDE, :SIDE]
@@ -79,3 +79,11 @@ def test_distances_between_outlines():
     spiked = inner.union(shapely.box(0, -0.5, 70, 0.5))
     assert hausdorff(inner, spiked) == pytest.approx(20, abs=0.02)
     assert contour_distance(inner, spiked) < 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_hausdorff_distance_is_that_of_comparing_every_point(seed):
+    rng = np.random.default_rng(seed)
+    first, second = (shapely.MultiPoint(rng.uniform(0, 200, (6, 2))).buffer(30) for _ in range(2))
+    every = max(_distances(first, second).max(), _distances(second, first).max())
+    assert hausdorff(first, second) == every

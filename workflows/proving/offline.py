@@ -9,11 +9,10 @@ from pathlib import Path
 from goldseed.fixtures.build import key_of
 from goldseed.fixtures.flaws.honest import honestly
 from goldseed.fixtures.task import Context, Task
-from goldseed.gold import store
 from goldseed.gold.errors import collect_warnings
 from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence
-from goldseed.grading.rubric import Grade, Rubric
+from goldseed.grading.rubric import Grade
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Target
 from goldseed.workflows.audit import Variant
@@ -37,10 +36,7 @@ class OfflineRun:
         self.task = task
         self.variant = composed or Variant(context, *task.compose(context))
         self.context, self.source, self.exercise = context, self.variant.source, self.variant.exercise
-        key = key_of(task, self.exercise)
-        # The checks are read back from their stored form, as those of a real grade are.
-        checks = (store.decode(store.encode(check), type(check)) for check in key.rubric.checks)
-        self.rubric = Rubric(*checks)
+        self.rubric = key_of(task, self.exercise).as_stored().rubric
         self.seeder = seeder_for(context.platform.name)(Target(task.id, Path(), Path()))
         self._rehearsed: list[tuple[State, State]] = []
 

@@ -12,6 +12,7 @@ import shapely
 
 from goldseed.fixtures.build import INSTRUCTION, Build
 from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.own import find_task
 from goldseed.gold import formats
 from goldseed.gold.errors import CannotGradeError, InputError, collect_warnings
 from goldseed.gold.files import read_bytes
@@ -29,7 +30,7 @@ from goldseed.seeders.base import Options
 from goldseed.workflows.batch_grading import saved_attempts
 from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.report.accounts import explain
-from goldseed.workflows.scoring import Graded, read_capture, score
+from goldseed.workflows.scoring import Graded, last_build, read_capture, score
 
 _UNREAD = Finding(0.0, False, "the answer cannot be read", ())
 
@@ -185,8 +186,9 @@ def attempt_of(graded: Graded, folders: Folders) -> GradedAttempt:
         raise InputError(f"{graded.task} has no grade to explain", "Grade it first.", path=graded.capture)
     path = Path(graded.capture)
     (attempt,) = saved_attempts([path], folders, [graded.task])
-    if not (built := Build.find(graded.task, attempt.folders)):
-        raise CannotGradeError(f"{graded.task} is not built here", "Give the folders that it was graded in.")
+    built = Build.find(graded.task, attempt.folders)
+    if built is None:  # a saved capture is graded without one
+        built = last_build(find_task(graded.task, folders.tasks), attempt.platform, attempt.folders)
     place = Deployment.as_pushed(
         graded.task, attempt.platform or built.manifest.platform, attempt.folders, Options()
     )
