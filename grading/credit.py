@@ -36,7 +36,7 @@ class Scale(Record, frozen=True):
     """A pass needs `threshold`. Credit rises in a straight line from `baseline` to `target`.
 
     >>> Scale(threshold=0.7, target=0.9, baseline=0.5).finding(0.8, "IoU")
-    Finding(credit=0.75, met=True, reason='IoU 0.80; a pass needs at least 0.7')
+    Finding(credit=0.75, met=True, reason='IoU 0.80; this check needs at least 0.7')
     """
 
     threshold: float = 1.0
@@ -79,7 +79,7 @@ class Scale(Record, frozen=True):
         """`words` name the value. Credit goes by `earned` instead, where something counts against it."""
         credit = self.credit(value if earned is None or self.all_or_nothing else earned)
         shown = floored(value) if self.bound == "at least" else f"{value:.3g}"
-        reason = f"{words} {shown}; a pass needs {self.bound} {self.threshold:g}"
+        reason = f"{words} {shown}; this check needs {self.bound} {self.threshold:g}"
         return Finding(credit, self.passes(value), reason, None if misses is None else LazyMisses(misses))
 
 
@@ -95,7 +95,7 @@ def counted(
     """The share that is right, where each mistake that counts `against` cancels a right one."""
     value = (right - against) / total if total else float(right >= against)
     if scale.threshold < 1:
-        reason += f"; a pass needs {scale.threshold:.0%}"
+        reason += f"; this check needs {scale.threshold:.0%}"
     return scale.finding(value, "", misses).but(reason=reason)
 
 

@@ -80,10 +80,10 @@ class Rubric:
         lines = []
         for check in self.checks:
             if finding := findings.get(check.name):
-                line = CheckResult(
-                    check.name, self.weight(check), credits[check.name], finding.met, finding.reason
-                )
-                lines.append(line)
+                credit, reason = credits[check.name], finding.reason
+                if credit < finding.credit:
+                    reason += f" (its credit is in step with {_depends_on(check)})"
+                lines.append(CheckResult(check.name, self.weight(check), credit, finding.met, reason))
             elif check.name in faults:
                 lines.append(CheckResult(check.name, self.weight(check), None, False, faults[check.name]))
         return tuple(lines)
@@ -97,6 +97,10 @@ class Rubric:
         parts = [check for check in self.checks if not check.guard]
         earned = sum(part.weight * credits[part.name] for part in parts) / sum(part.weight for part in parts)
         return {check.name: credits[check.name] * (earned if check.guard else 1.0) for check in self.checks}
+
+
+def _depends_on(check: Check) -> str:
+    return "the work that is done" if check.guard else " and ".join(map(repr, check.rests_on))
 
 
 def _moot(check: Check, score: float) -> bool:

@@ -33,6 +33,13 @@ def test_a_guard_earns_in_step_with_the_work(work, score):
     assert graded(Given(work, name="work", weight=60), Given(name="kept", weight=40, guard=True))[1] == score
 
 
+def test_a_check_that_is_met_says_why_its_credit_was_held_back():
+    checks = Given(0.5, name="field", weight=1), Given(name="count", weight=1, within="field")
+    field, count = Rubric(*checks).grade(Evidence(State(), State(), None)).checks
+    assert (field.reason, count.credit) == ("", 0.5)
+    assert "in step with 'field'" in count.reason
+
+
 def test_a_fail_scores_less_than_one():
     assert graded(Given(name="a", weight=1), Given(0, False, name="b", weight=0)) == ("fail", 0.99)
 
