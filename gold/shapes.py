@@ -244,6 +244,10 @@ class Shapes:
         return Shapes(shape.shifted(dx, dy) for shape in self) if dx or dy else self
 
     def union(self) -> Geometry:
+        return self._union
+
+    @cached_property
+    def _union(self) -> Geometry:
         return shapely.union_all(self.geometry)
 
     def identified(self, scope: str) -> Shapes:

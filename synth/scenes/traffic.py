@@ -139,9 +139,14 @@ def _with_part(
         subject = road_user(rng, part.label, site.spot(rng, part.label, stage.camera, crowd))
         if part.alone:
             subject = replace(subject, alone=True, occluded=part.occluded)
-        trial = stage.copy() if part.occluded else stage
-        if part.occluded and not trial.admit_scenery(_board_before(rng, subject, stage.camera)):
-            continue
+        trial = stage
+        if part.occluded:
+            board = _board_before(rng, subject, stage.camera)
+            if not stage.could_frame(subject):  # which spares most copies
+                continue
+            trial = stage.copy()
+            if not trial.admit_scenery(board):
+                continue
         if trial.admit(subject):
             return trial
     return None

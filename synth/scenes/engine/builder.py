@@ -130,7 +130,7 @@ class SceneBuilder:
             return False
         points = self._points(subject.thing)
         whole = extent(points)
-        if not (self._well_framed(whole, subject) and self._keeps_apart(whole, subject.alone)):
+        if not self._well_placed(whole, subject):
             return False
         depth, sighting = self._try(subject, points, whole)
         if not _is_fair(sighting, self.smallest):
@@ -140,6 +140,11 @@ class SceneBuilder:
             return False
         self._commit(depth, sighting, behind)
         return True
+
+    def could_frame(self, subject: Subject) -> bool:
+        """The quick part of `admit`. No scenery that is added later can make it true."""
+        whole = extent(self._points(subject.thing))
+        return self.has_room(subject.thing) and self._well_placed(whole, subject)
 
     def admit_scenery(self, thing: Thing) -> bool:
         """Add a thing that gets no gold, only if it has room to stand and hides no subject."""
@@ -196,6 +201,9 @@ class SceneBuilder:
             max(min(bottom, height), 0),
         )
 
+    def _well_placed(self, whole: Bounds, subject: Subject) -> bool:
+        return self._well_framed(whole, subject) and self._keeps_apart(whole, subject.alone)
+
     def _well_framed(self, whole: Bounds, subject: Subject) -> bool:
         if boxes.longer_side(self.clipped(whole)) < self.smallest:
             return False
@@ -230,7 +238,7 @@ class SceneBuilder:
         """What would be left of each subject that a newcomer hides any of."""
         owners = self._owner[boxes.slices(newcomer.window)]
         left_over = {}
-        for index in np.unique(owners[newcomer.mask & (owners != _NOBODY)]).tolist():
+        for index in np.bincount(owners[newcomer.mask & (owners != _NOBODY)]).nonzero()[0].tolist():
             old = self.sightings[index]
             shared = boxes.intersection(old.window, newcomer.window)
             mask = old.mask.copy()
