@@ -33,7 +33,7 @@ def marked_biopsy(rng: np.random.Generator, name: str = "BX_44.svs") -> Source:
     side = rng.choice([-1, 1])
     blur = _end(rng, tissue, side, share=0.135).buffer(40)
     places = side * (rng.permutation([900, -450, -1_800]) + rng.uniform(-150, 150, 3))
-    fold = largest(_stroke(rng, (places[0], 0), 90, 3_200, 115).intersection(tissue))
+    fold: Geometry = largest(_stroke(rng, (places[0], 0), 90, 3_200, 115).intersection(tissue))
     pens = [
         _stroke(rng, (place, rng.choice([-1_100, 1_100])), rng.uniform(70, 110), 2_300, 190)
         for place in places[1:]
