@@ -39,6 +39,11 @@ def product(rows: Floats, matrix: ArrayLike) -> Floats:
     return np.asarray(sum(rows[..., index, None] * row for index, row in enumerate(factors)))
 
 
+def in_hundredths(xy: Floats) -> Floats:
+    """Whole hundredths of a pixel, which are the same on every processor where the last digits are not."""
+    return np.floor(xy * 100 + 0.318)  # the offset keeps round numbers off the edge of a step
+
+
 def turn(points: ArrayLike, angle: float, about: ArrayLike) -> Floats:
     """Rotate (n, 2) points clockwise about a point."""
     xy = np.asarray(points, dtype=float)

@@ -40,6 +40,13 @@ def proof_before_push():
         yield real
 
 
+@pytest.fixture
+def one_planting(monkeypatch):
+    """Spares a built-in task's proof the trials on other seeds, which `make fixtures` runs for all 60."""
+    monkeypatch.setattr("goldseed.workflows.proving.blind_trials", lambda *_: ())
+    monkeypatch.setattr("goldseed.workflows.audit.Plantings.pool", lambda _: [])
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real files and recordings beside the checkout."""

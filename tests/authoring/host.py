@@ -72,11 +72,24 @@ def run_and_answer(window):
         line = sys.stdin.readline()
         if not line:
             os._exit(1)
+        # `sync` handles waiting events. A click among them may open a dialog, and not return until it closes.
+        waiting, dialog = QTimer(), QApplication.activeModalWidget()
+
+        def reply(**fields):
+            if waiting.isActive():
+                waiting.stop()
+                print(json.dumps(fields, default=str), file=replies, flush=True)
+
+        def reply_if_held_up():
+            if QApplication.activeModalWidget() not in (None, dialog):
+                reply(value=None)
+
+        waiting.timeout.connect(reply_if_held_up)
+        waiting.start(20)
         try:
-            reply = {"value": eval(json.loads(line), names)}
+            reply(value=eval(json.loads(line), names))
         except Exception:
-            reply = {"error": traceback.format_exc()}
-        print(json.dumps(reply, default=str), file=replies, flush=True)
+            reply(error=traceback.format_exc())
 
     notifier = QSocketNotifier(0, QSocketNotifier.Type.Read)
     notifier.activated.connect(answer)
