@@ -31,7 +31,7 @@ def marked_biopsy(rng: np.random.Generator, name: str = "BX_44.svs") -> Source:
     core = shapely.linestrings(_MIDDLE + np.array([(-2_300, 0), (2_300, 0)])).buffer(1_050)
     tissue: Geometry = largest(roughened(rng, core, 2_500, 0.1))
     side = rng.choice([-1, 1])
-    blur = _end(rng, tissue, side, share=0.135).buffer(40)
+    blur: Geometry = _end(rng, tissue, side, share=0.135).buffer(40)
     places = side * (rng.permutation([900, -450, -1_800]) + rng.uniform(-150, 150, 3))
     fold: Geometry = largest(_stroke(rng, (places[0], 0), 90, 3_200, 115).intersection(tissue))
     pens = [
