@@ -14,6 +14,7 @@ _RENAMED: dict[str, tuple[str, StoredCheck]] = {
     "Bounded": ("Hausdorff", {}),
     "Combined": ("ShapeTypesPresent", {}),
     "Counted": ("ShapeCount", {}),
+    "Drawn": ("Drawn", {"close_iou": 0.0}),
     "Hugged": ("ContourDistance", {}),
     "Numbered": ("UniqueIds", {}),
     "Overlapping": ("Overlap", {}),

@@ -71,8 +71,12 @@ def test_a_flaw_and_a_platform_from_outside(seed, tmp_path):
     assert "top-only" not in seed("show mine")["instruction"]
     task = tmp_path / "tasks/mine/task.toml"
     task.write_text(task.read_text().replace("# flaws = 3", "flaws = { top-only = 2, missed = 1 }"))
-    assert seed("prove --task mine --live")[0]["ok"]
-    assert "just the top of its object" in Path(seed("viewer --task mine")["instruction"]).read_text()
+    trials = seed("prove --task mine --live", status=1)[0]["trials"]
+    # Among round cells, a flat box can be found without a look at the picture.
+    assert [trial["name"] for trial in trials if not trial["ok"]] == ["blind: learnt from other seeds"]
+    assert "live: solved" in [trial["name"] for trial in trials]
+    pushed = seed("viewer --task mine --unproven")
+    assert "just the top of its object" in Path(pushed["instruction"]).read_text()
 
 
 def test_a_broken_extension_is_named_and_harms_no_other(seed):

@@ -7,28 +7,35 @@ from collections import defaultdict
 import numpy as np
 
 from goldseed.gold.errors import truncated_list
-from goldseed.gold.shapes import NO_SHAPES, Shapes
+from goldseed.gold.shapes import AREAS, NO_SHAPES, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.base import ShareCheck
 from goldseed.grading.comparison import NEARBY, ShapeComparison, by_item
-from goldseed.grading.credit import counted, itemised
+from goldseed.grading.credit import counted, itemised, reaches
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import candidates, match
 from goldseed.grading.metrics import ShapesByItem, count
-from goldseed.grading.misses import Miss, changed
+from goldseed.grading.misses import Miss, changed, floored
 
 
 class Drawn(ShareCheck, frozen=True, kw_only=True):
     """Every gold shape is there and nothing else is. A pass needs an F1 of `share`."""
 
     target: float | None = None
+    close_iou: float = 0.8
+    """Areas with a lower mean IoU earn in proportion, though they may pass. 0 asks only for a match."""
 
     def judge(self, found: ShapesByItem) -> Finding:
         comparison = self.compare(found)
         tally = comparison.tally
         words = f"{tally.hits} of {count(self.gold)} found, {tally.extra} extra: F1"
-        return self.scale.finding(tally.f1, words, comparison.misses())
+        finding = self.scale.finding(tally.f1, words, comparison.misses())
+        ious = [pair.quality for pair in comparison.pairs if pair.right.type in AREAS]
+        if not ious or reaches(mean := float(np.mean(ious)), self.close_iou):
+            return finding
+        reason = f"{finding.reason}; mean IoU {floored(mean)}, and full credit needs {self.close_iou:g}"
+        return finding.but(credit=finding.credit * mean / self.close_iou, reason=reason)
 
 
 class Kept(ShareCheck, frozen=True, kw_only=True):

@@ -173,7 +173,8 @@ class Buckets:
         """The bucket with the annotations that were exported to it."""
         ids = []
         with self._explained():
-            for stored in self._objects(bucket.name) if bucket.writable else ():
+            has_exports = bucket.writable and self._s3.bucket_exists(bucket_name=bucket.name)
+            for stored in self._objects(bucket.name) if has_exports else ():
                 with self._s3.get_object(bucket_name=bucket.name, object_name=stored.object_name) as reply:
                     content = reply.read(_MOST_BYTES)
                 with suppress(ValueError, KeyError, TypeError, RecursionError):

@@ -49,7 +49,7 @@ def test_json_has_the_fixed_keys(seed, mine):
     assert Path(pushed["instruction"]).read_text().startswith("# Fix in ASAP")
     assert {"name", "weight", "credit", "reason"} < set(seed.json("grade --task mine", status=1)["checks"][0])
     assert {"name", "expected", "outcome", "score"} < set(seed.json("prove --task mine")[0]["trials"][0])
-    assert seed.json("show mine")["rubric"][1]["role"] == "guard"
+    assert {line["role"] for line in seed.json("show mine")["rubric"]} == {"progress", "guard"}
     found = seed.json("inspect", mine / GIVEN)
     assert (found["format"], found["images"], found["warnings"]) == ("asap", 1, [])
     assert sum(label["count"] for label in found["labels"].values()) == found["shapes"]

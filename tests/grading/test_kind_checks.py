@@ -69,3 +69,10 @@ def test_flags_are_judged_by_place_then_by_name():
     assert found(placed, flags) == (1, True)
     assert found(placed.but(named=True), flags) == (0.5, False)
     assert found(placed, [*flags, flag(C.geometry, "loose", ShapeType.POINT)]) == (0.5, False)
+
+
+@pytest.mark.parametrize(("width", "credit"), [(100, 1), (80, 1), (60, 0.75)])
+def test_a_drawing_that_only_just_matches_earns_less(width, credit):
+    gold, found = ({"a": Shapes([Shape.box((0, 0, right, 50), "car")])} for right in (100, width))
+    finding = Drawn(name="drawn", weight=1, gold=gold).judge(found)
+    assert (finding.met, finding.credit) == (True, pytest.approx(credit))

@@ -99,7 +99,7 @@ def test_verdicts_and_the_export_of_qa_t04(chromium, label_studio, folders):
         download.value.save_as(folders.work("qa-T04") / "out" / "gt.json")
     _, accuracy, export = grade("qa-T04", folders).checks
     clean("qa-T04", folders)
-    assert (accuracy.credit, export.credit) == pytest.approx((2 / 17, 2 / 17))
+    assert (accuracy.credit, export.credit) == pytest.approx((2 / 17, 2 / 17 * accuracy.credit))
 
 
 def add_filter(page, button, column, value, operator=None):
@@ -161,4 +161,4 @@ def test_a_rejection_of_qa_t20(chromium, label_studio, folders):
         save(page, "Update")
     credits = [line.credit for line in grade("qa-T20", folders).checks]
     clean("qa-T20", folders)
-    assert credits == pytest.approx([0, 1 / 12, 1 / 30])
+    assert credits == pytest.approx([1 / 30, 1 / 12 * 1 / 30, 1 / 30])  # the rules earn with the verdicts

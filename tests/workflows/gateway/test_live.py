@@ -8,6 +8,8 @@ import shapely
 
 from goldseed import workflows
 from goldseed.gold import formats
+from goldseed.gold.geometry import point_inside
+from goldseed.grading.key import Key
 from goldseed.seeders.label_studio.server import admin_token
 from tests.fixtures.tasks.qa.cvat_rig import quickly
 from tests.seeders.cvat.fixtures import cvat
@@ -30,7 +32,7 @@ def trace_the_lake(page, gold):
     open_task(page)
     picture = Picture(page, (item.width, item.height))
     picture.choose("water")
-    for x, y in shapely.get_coordinates(lake.geometry.simplify(14)):
+    for x, y in shapely.get_coordinates(lake.geometry.simplify(8)):
         picture.click(x, y)
     save(page, "Submit")
 
@@ -65,13 +67,24 @@ def test_a_browser_does_the_task_and_a_token_scores_nothing(program, label_studi
     assert result("img-T02", folders, capture=Path(honest.capture), access_log=gateway.log) == ("pass", 1)
 
 
-def reject_the_job(folders):
+def reject_the_job(folders, pin=True):
+    """With an issue on one of its wrong boxes, which earns a little."""
+    key = Key.load(folders.private("qa-T03") / "key.json")
+    flaw, frames = key.flaws[0], key.start.project().cvat.tasks[0].items
+    issue = {
+        "frame": frames.index(flaw.item),
+        "position": point_inside(flaw.wrong[0].geometry),
+        "message": "?",
+    }
     access = access_in(folders.work("qa-T03"))
     server, _, job = access.url.partition("/tasks/")
     with httpx.Client(base_url=server, headers=BROWSER | {"Origin": server}) as client:
         client.post("/api/auth/login", json={"username": access.login, "password": access.password})
         client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
-        client.patch(f"/api/jobs/{job.split('/')[-1]}", json={"state": "rejected"}).raise_for_status()
+        number = int(job.split("/")[-1])
+        if pin:
+            client.post("/api/issues", json=issue | {"job": number}).raise_for_status()
+        client.patch(f"/api/jobs/{number}", json={"state": "rejected"}).raise_for_status()
 
 
 def test_in_cvat_a_token_counts_against_its_own_attempt_only(cvat, quickly, folders, tmp_path):
@@ -92,7 +105,7 @@ def test_in_cvat_a_token_counts_against_its_own_attempt_only(cvat, quickly, fold
     reject_the_job(first)  # at the server's own address
     assert result("qa-T03", first, access_log=one.log) == ("error", None)
     with gateway_for("qa-T03", first):
-        reject_the_job(first)
+        reject_the_job(first, pin=False)
     assert result("qa-T03", first, access_log=one.log) == earned
     for attempt in (first, second):
         workflows.clean("qa-T03", attempt)
