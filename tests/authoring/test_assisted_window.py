@@ -1,5 +1,7 @@
 """The tools that help with drawing, in the real window with real keys."""
 
+import ast
+
 import numpy as np
 import pytest
 import shapely
@@ -214,10 +216,15 @@ def test_flaws_are_pinned_rerolled_removed_and_drawn_and_saved_with_the_task(dis
                 *np.add(window.ask("editor.single.geometry.centroid.coords[0]"), [(0, 0), (9, 0)])
             )
         )
-        assert window.ask("len(document.undoable)") == 1 and listed() == chosen
+        assert window.ask("len(document.undoable)") == 1
+        # A spurious shape may now fit where the nucleus was. No flaw elsewhere changes.
+        moved, edited = shapely.from_wkt(window.ask("editor.single.geometry.wkt")), listed()
+        assert edited.keys() == chosen.keys()
+        for _, bounds in (edited[id] for id in chosen if edited[id] != chosen[id]):
+            assert moved.dwithin(shapely.box(*ast.literal_eval(bounds)), 9)
         window.key("ctrl+s")
         assert all(np.less_equal(window.ask("window.main.minimumSizeHint().toTuple()"), (1366, 640)))
 
     saved = FlawEditor.open("mine", folders).flaws
-    assert {row.id: [row.origin, repr(row.flaw.wrong.bounds)] for row in saved} == chosen
+    assert {row.id: [row.origin, repr(row.flaw.wrong.bounds)] for row in saved} == edited
     assert sorted(row.origin for row in saved if row.origin != "planted") == ["drawn", "pinned", "pinned"]
