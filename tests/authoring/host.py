@@ -24,8 +24,9 @@ def middle(widget, rect=None):
     return at.x(), at.y()
 
 
-def button(text):
-    widgets = (one for one in QApplication.allWidgets() if isinstance(one, QAbstractButton))
+def button(text, within=None):
+    every = within.findChildren(QAbstractButton) if within else QApplication.allWidgets()
+    widgets = (one for one in every if isinstance(one, QAbstractButton))
     return next(
         (middle(one) for one in widgets if one.isVisible() and one.text().replace("&", "").startswith(text)),
         None,

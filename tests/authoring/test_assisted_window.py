@@ -179,7 +179,7 @@ def test_flaws_are_pinned_rerolled_removed_and_drawn_and_saved_with_the_task(dis
 
         def press_on(id, title):
             window.press(f"cell(panels['Flaws'].table, {list(listed()).index(id)})")
-            window.press(f"button({title!r})")
+            window.press(f"button({title!r}, panels['Flaws'])")  # the classes have a Remove too
             return listed()
 
         window.open_tab("Flaws")
