@@ -25,12 +25,12 @@ def middle(widget, rect=None):
 
 
 def button(text, within=None):
-    every = within.findChildren(QAbstractButton) if within else QApplication.allWidgets()
-    widgets = (one for one in every if isinstance(one, QAbstractButton))
-    return next(
-        (middle(one) for one in widgets if one.isVisible() and one.text().replace("&", "").startswith(text)),
-        None,
-    )
+    """The visible button with the shortest title that begins so. In an open dialog, if there is one."""
+    within = within or QApplication.activeModalWidget()
+    widgets = within.findChildren(QAbstractButton) if within else QApplication.allWidgets()
+    visible = [widget for widget in widgets if isinstance(widget, QAbstractButton) and widget.isVisible()]
+    titled = [widget for widget in visible if widget.text().replace("&", "").startswith(text)]
+    return middle(min(titled, key=lambda widget: len(widget.text()))) if titled else None
 
 
 def entry(text):
