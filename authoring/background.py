@@ -12,7 +12,7 @@ from goldseed.gold.source import Progress
 T = TypeVar("T")
 
 
-class Background(Generic[T]):
+class BackgroundJob(Generic[T]):
     """One job runs at a time, and only the result of the last to be started counts."""
 
     def __init__(self) -> None:

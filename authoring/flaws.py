@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 
-from goldseed.authoring.background import Background
+from goldseed.authoring.background import BackgroundJob
 from goldseed.authoring.session import EditingSession
 from goldseed.gold.errors import InputError, warn
 from goldseed.gold.items import Gold
@@ -29,7 +29,7 @@ class FlawList:
         self._editor: FlawEditor | None = None
         self._stale = True
         self._choices: deque[Choice] = deque()
-        self._background: Background[str | None] = Background()
+        self._background: BackgroundJob[str | None] = BackgroundJob()
         session.document.listeners.append(lambda *_: setattr(self, "_stale", True))
         session.also_saved.append(self._save)
 

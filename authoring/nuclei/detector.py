@@ -15,7 +15,7 @@ import shapely
 from goldseed.authoring import reshaping, stains
 from goldseed.authoring.nuclei import contours, scoring
 from goldseed.authoring.nuclei.contours import RADIUS, Plane
-from goldseed.authoring.nuclei.reading import Levels, Window, levels_of, read_window
+from goldseed.authoring.nuclei.reading import Levels, PixelWindow, levels_of, read_window
 from goldseed.authoring.stains import Staining
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, unknown
@@ -155,10 +155,10 @@ class NucleusDetector:
         (left, top), (right, bottom) = corner.tolist(), np.minimum(corner + side, size).tolist()
         return left, top, right, bottom
 
-    def _read(self, bounds: Bounds, step: float | None = None) -> Window:
+    def _read(self, bounds: Bounds, step: float | None = None) -> PixelWindow:
         return read_window(self.image, bounds, step or self.step, self.staining, self._channel)
 
-    def _levels_in(self, windows: list[Window]) -> list[Levels]:
+    def _levels_in(self, windows: list[PixelWindow]) -> list[Levels]:
         return [levels_of(windows, plane, self.staining) for plane in range(len(windows[0].planes))]
 
     def _guessed_step(self) -> float:
@@ -197,7 +197,7 @@ class NucleusDetector:
             if near.contains(shape.geometry.centroid)
         ]
 
-    def _shapes(self, window: Window, outlines: Plane, scores: Plane) -> Iterator[Shape]:
+    def _shapes(self, window: PixelWindow, outlines: Plane, scores: Plane) -> Iterator[Shape]:
         if not len(outlines):
             return
         placed = np.round((outlines.astype(float) + 0.5) * self.step + (window.left, window.top), 2)
@@ -207,7 +207,7 @@ class NucleusDetector:
                 outline = geo.areal(outline.intersection(self._frame))
             yield Shape.polygon(outline, label, score=round(score, 3), proposed_by=NAME)
 
-    def _labels(self, window: Window, outlines: Plane) -> list[str]:
+    def _labels(self, window: PixelWindow, outlines: Plane) -> list[str]:
         if window.dab is None:
             return [self.settings.label] * len(outlines)
         centres = outlines.mean(axis=1, keepdims=True)
@@ -227,7 +227,7 @@ def candidates(stain: Plane) -> Plane:
     return contours.outlines_around(stain, seeds.centres[stained], seeds.radii[stained])
 
 
-def _outlines(window: Window, levels: list[Levels], min_score: float) -> tuple[Plane, Plane]:
+def _outlines(window: PixelWindow, levels: list[Levels], min_score: float) -> tuple[Plane, Plane]:
     """The nuclei of a window, in its own pixels, and their scores."""
     found = []
     scored: list[Plane] = [np.empty(0, np.float32)]

@@ -21,7 +21,7 @@ _FAINTEST = 0.14
 _LEAST_SIGNAL_TO_NOISE = 4.0
 
 
-class Window(NamedTuple):
+class PixelWindow(NamedTuple):
     """Part of an image. Each of its pixels is `step` of the image's."""
 
     left: int
@@ -45,7 +45,9 @@ class Levels(NamedTuple):
         return np.asarray((plane - self.low) / (self.high - self.low), np.float32)
 
 
-def read_window(image: ImageFile, bounds: Bounds, step: float, staining: Staining, channel: int) -> Window:
+def read_window(
+    image: ImageFile, bounds: Bounds, step: float, staining: Staining, channel: int
+) -> PixelWindow:
     """The part of `bounds` that lies in the image."""
     left, top = max(0, math.floor(bounds[0])), max(0, math.floor(bounds[1]))
     width = max(1, int((min(bounds[2], image.width) - left) / step))
@@ -53,16 +55,16 @@ def read_window(image: ImageFile, bounds: Bounds, step: float, staining: Stainin
     no_pink = np.zeros((height, width), np.float32)
     if staining is Staining.FLUORESCENCE:
         light = _channel(image, channel, (left, top, width, height), step)
-        return Window(left, top, step, [np.sqrt(np.nan_to_num(light).clip(0))], no_pink)
+        return PixelWindow(left, top, step, [np.sqrt(np.nan_to_num(light).clip(0))], no_pink)
     density = stains.densities(image.region(left, top, width, height, step))
     if staining is Staining.HDAB:
         blue, dab = (
             stains.amount(density, "haematoxylin", "DAB"),
             stains.amount(density, "DAB", "haematoxylin"),
         )
-        return Window(left, top, step, [_root(blue), _root(dab)], no_pink, dab)
+        return PixelWindow(left, top, step, [_root(blue), _root(dab)], no_pink, dab)
     pink = blur(density[..., 1] - density[..., 0], 1) / blur(density.sum(axis=2), 1).clip(0.2)
-    return Window(left, top, step, [np.sqrt((density @ _HAEMATOXYLIN).clip(0))], pink)
+    return PixelWindow(left, top, step, [np.sqrt((density @ _HAEMATOXYLIN).clip(0))], pink)
 
 
 def _root(density: Plane) -> Plane:
@@ -84,7 +86,7 @@ def _channel(image: ImageFile, channel: int, block: tuple[int, int, int, int], s
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=method))
 
 
-def levels_of(windows: list[Window], plane: int, staining: Staining) -> Levels:
+def levels_of(windows: list[PixelWindow], plane: int, staining: Staining) -> Levels:
     """They are taken from the plainest nuclei in some windows, so pale and dark slides are treated alike."""
     found, noise = [], []
     for window in windows:

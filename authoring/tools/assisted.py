@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from goldseed.authoring import review
-from goldseed.authoring.background import Background
+from goldseed.authoring.background import BackgroundJob
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.segmenting import DEFAULT_MODEL, Prompt, SamModel, Segmenter
 from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
@@ -24,7 +24,7 @@ class AssistedTool(Tool):
     """It takes clicks and boxes, and works on another thread. A job returns what to do when it is done."""
 
     def __init__(self, editor: Editor) -> None:
-        self.background: Background[Callable[[], str | None]] = Background()
+        self.background: BackgroundJob[Callable[[], str | None]] = BackgroundJob()
         super().__init__(editor)
 
     def cancel(self) -> None:

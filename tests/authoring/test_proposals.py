@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from goldseed.authoring import review, tools
-from goldseed.authoring.background import Background
+from goldseed.authoring.background import BackgroundJob
 from goldseed.authoring.nuclei.detector import NAME
 from goldseed.authoring.segmenting import DEFAULT_MODEL, Prompt, SamModel, Segmenter
 from goldseed.gold import Gold, InputError, Shape, Shapes, formats
@@ -118,7 +118,7 @@ def test_segment_encodes_a_view_once_and_keeps_an_outline_that_was_not_accepted(
 
 
 def test_only_the_last_job_counts():
-    background, release = Background(), threading.Event()
+    background, release = BackgroundJob(), threading.Event()
     background.start(lambda progress: release.wait())
     background.start(lambda progress: "last")
     release.set()

@@ -20,7 +20,7 @@ from goldseed.gold.source import Pixels
 from goldseed.workflows.proving.blind.actions import Example, examples_of
 from goldseed.workflows.proving.offline import OfflineRun
 from goldseed.workflows.proving.results import Trial, baseline_trial, failing_trial
-from goldseed.workflows.proving.work import Place, Work
+from goldseed.workflows.proving.work import ExerciseWork, Place
 
 _CHANNELS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1], [1, -1, 0], [1, 0, -1], [0, -1, 1]]).T
 """Red, green, blue, brightness, and the three differences."""
@@ -39,7 +39,7 @@ class _Band(NamedTuple):
 
 
 def colour_trials(run: OfflineRun) -> Iterator[Trial]:
-    work = Work(run.exercise)
+    work = ExerciseWork(run.exercise)
     if any(shape.type in AREAS for step in work.steps for shape in step.drawn):
         answer = {
             place: work.given[place] + _segmented(run.source.pixels(place.item), work.added(place))

@@ -30,7 +30,7 @@ from goldseed.workflows.proving.results import (
     failing_trial,
     trial_of,
 )
-from goldseed.workflows.proving.work import Place, ShapesByPlace, Step, Work
+from goldseed.workflows.proving.work import ExerciseWork, Place, ShapesByPlace, WorkStep
 
 _ROUGH_IOU = 0.8
 """A box or hull that fits a shape better than this is simply a good drawing of it."""
@@ -52,12 +52,12 @@ def ladder_trials(run: OfflineRun, progress: Progress) -> Iterator[Trial]:
 
 class Ladder:
     def __init__(self, run: OfflineRun) -> None:
-        self.run, self.work = run, Work(run.exercise)
+        self.run, self.work = run, ExerciseWork(run.exercise)
         self.generated, self.allowance = run.context.built_in, run.exercise.allowance
         self.steps = self._in_order_of_neglect(self.work.steps)
         self.drawn = [(step.place, shape) for step in self.steps for shape in step.drawn]
 
-    def _in_order_of_neglect(self, steps: Sequence[Step]) -> list[Step]:
+    def _in_order_of_neglect(self, steps: Sequence[WorkStep]) -> list[WorkStep]:
         shuffled = [steps[index] for index in self.run.context.rng("ladder").permutation(len(steps))]
         if self.generated:
             return sorted(shuffled, key=lambda step: (_is_ruler(step), step.area))
@@ -252,5 +252,5 @@ class Ladder:
         yield "fewer points than are reported", self._part(0.25)[0]
 
 
-def _is_ruler(step: Step) -> bool:
+def _is_ruler(step: WorkStep) -> bool:
     return any(shape.type is ShapeType.LINE for shape in step.added)

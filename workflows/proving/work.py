@@ -40,7 +40,7 @@ ShapesByPlace: TypeAlias = Mapping[Place, Shapes]
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class WorkStep:
     """One object drawn, one shape relabelled, or one flaw mended or flagged."""
 
     place: Place
@@ -71,7 +71,7 @@ def content(shape: Shape) -> Hashable:
     return shape.geometry.wkb, shape.label, str(sorted(shape.attributes.items())), shape.occluded
 
 
-class Work:
+class ExerciseWork:
     """The shapes that the solver finds and leaves, on the items that the solution touches.
 
     Settings, and edits of a video's tracks, are no part of it.
@@ -98,11 +98,11 @@ class Work:
         return with_reviews(self.exercise.start, reviews_in(state.project(), old), new)
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[WorkStep]:
         return [step for steps in self.steps_by_place.values() for step in steps]
 
     @cached_property
-    def steps_by_place(self) -> dict[Place, list[Step]]:
+    def steps_by_place(self) -> dict[Place, list[WorkStep]]:
         flaws = defaultdict(list)
         for flaw in self.exercise.flaws:
             flaws[flaw.item].append(flaw)
@@ -138,7 +138,7 @@ class Work:
     def added(self, place: Place) -> list[Shape]:
         return _without(self.done[place], self.given[place])
 
-    def leaving(self, undone: Iterable[Step]) -> dict[Place, Shapes]:
+    def leaving(self, undone: Iterable[WorkStep]) -> dict[Place, Shapes]:
         """The finished work, but for some steps."""
         gone: set[int] = set()
         back: dict[Place, list[Shape]] = defaultdict(list)
@@ -180,7 +180,7 @@ class Work:
         return len(shapes) > 1 and all(map(is_tag, shapes)) and len(shapes) == len(self.given[place])
 
 
-def likeness(works: Sequence[Work]) -> Floats:
+def likeness(works: Sequence[ExerciseWork]) -> Floats:
     """For each two works, the mean IoU of what they draw. The diagonal is 0."""
     table = np.zeros((len(works), len(works)))
     for first, second in permutations(range(len(works)), 2):
@@ -207,29 +207,29 @@ class _Changes:
         self.place = place
         self.removed, self.added = _by_outline(removed), _by_outline(added)
 
-    def mending(self, flaws: list[Flaw]) -> Iterator[Step]:
+    def mending(self, flaws: list[Flaw]) -> Iterator[WorkStep]:
         flags = Shapes(() if self.removed else chain(*self.added.values()))
         tree = shapely.STRtree(shapely.centroid(flags.geometry))
         for flaw in flaws:
             wrong, right = _take(self.removed, flaw.wrong), _take(self.added, flaw.right)
             if wrong or right:
-                yield Step(self.place, wrong, right, flaw)
+                yield WorkStep(self.place, wrong, right, flaw)
             elif flags:
                 middle = shapely.Point(point_inside((flaw.wrong or flaw.right)[0].geometry))
                 if flag := _take(self.added, flags.take(tree.query_nearest(middle)[:1])):
-                    yield Step(self.place, (), flag, flaw, flags=True)
+                    yield WorkStep(self.place, (), flag, flaw, flags=True)
 
-    def relabelling(self) -> Iterator[Step]:
+    def relabelling(self) -> Iterator[WorkStep]:
         for outline in [outline for outline in self.added if outline in self.removed]:
-            yield Step(self.place, tuple(self.removed.pop(outline)), tuple(self.added.pop(outline)))
+            yield WorkStep(self.place, tuple(self.removed.pop(outline)), tuple(self.added.pop(outline)))
 
-    def remaining(self) -> Iterator[Step]:
+    def remaining(self) -> Iterator[WorkStep]:
         """An item's tags, which all have the same empty outline, make one step."""
         for shapes in self.added.values():
             if not shapes[0].locked:
-                yield Step(self.place, added=tuple(shapes))
+                yield WorkStep(self.place, added=tuple(shapes))
         for shapes in self.removed.values():
-            yield Step(self.place, removed=tuple(shapes))
+            yield WorkStep(self.place, removed=tuple(shapes))
 
 
 def _by_outline(shapes: Iterable[Shape]) -> dict[bytes, list[Shape]]:

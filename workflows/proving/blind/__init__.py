@@ -27,7 +27,7 @@ from goldseed.workflows.proving.blind.actions import KEEP, RESHAPE, Action, Exam
 from goldseed.workflows.proving.blind.learner import FOLDS, STYLES, Learner
 from goldseed.workflows.proving.offline import OfflineRun
 from goldseed.workflows.proving.results import BLIND, NO_DEMAND, Trial, baseline_trial, failing_trial
-from goldseed.workflows.proving.work import ShapesByPlace, Work, is_tag, likeness
+from goldseed.workflows.proving.work import ExerciseWork, ShapesByPlace, is_tag, likeness
 
 CEILING = 0.30
 _FEWEST, _MOST = 3, 8
@@ -54,7 +54,7 @@ def blind_trials(run: OfflineRun, plantings: Plantings, progress: Progress) -> I
 class BlindSolvers:
     def __init__(self, run: OfflineRun, plantings: Plantings) -> None:
         self.plantings, self.generated = plantings, plantings.generated
-        self.runs, self.works = [run], [Work(run.exercise)]
+        self.runs, self.works = [run], [ExerciseWork(run.exercise)]
         self.planted = bool(run.exercise.flaws) and not run.exercise.real_errors
         if not self.generated and run.variant.size < FOLDS:
             self.planted = False  # so few objects can only be learnt by heart
@@ -64,7 +64,7 @@ class BlindSolvers:
         if self.generated or self.planted:
             for variant in islice(self.plantings, len(self.runs), wanted):
                 self.runs.append(OfflineRun(self.plantings.task, variant.context, variant))
-                self.works.append(Work(variant.exercise))
+                self.works.append(ExerciseWork(variant.exercise))
         return min(wanted, len(self.runs))
 
     def _graded(self, number: int, state: State, typed: dict[str, bytes] | None = None) -> Grade:
@@ -127,7 +127,7 @@ class BlindSolvers:
         for run, work in zip(self.runs[1:graded], self.works[1:graded], strict=True):
             examples += examples_of(run.variant, work)
         for variant in self.plantings.pool()[graded:] if self.planted else ():
-            examples += examples_of(variant, Work(variant.exercise))
+            examples += examples_of(variant, ExerciseWork(variant.exercise))
         return examples
 
     def learning(self) -> Iterator[Trial]:

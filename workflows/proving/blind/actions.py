@@ -16,7 +16,7 @@ from goldseed.gold.shapes import Shape, Shapes, Value
 from goldseed.workflows.audit import Variant
 from goldseed.workflows.proving import distortions
 from goldseed.workflows.proving.blind.features import Layout, best_of, footprints, overlaps, words_of
-from goldseed.workflows.proving.work import Place, Work, content, is_tag, issues_of
+from goldseed.workflows.proving.work import ExerciseWork, Place, content, is_tag, issues_of
 
 _SAME_OBJECT, _SAME_OUTLINE = 0.05, 0.75
 
@@ -64,7 +64,7 @@ class Example:
     """The given shapes of one item on one planting, with what the solution did to each."""
 
     def __init__(
-        self, variant: Variant, work: Work, place: Place, wrong: list[bool | None], authors: list[str]
+        self, variant: Variant, work: ExerciseWork, place: Place, wrong: list[bool | None], authors: list[str]
     ) -> None:
         self.variant, self.place, self.wrong = variant, place, wrong
         self.shapes, self._done = work.given[place], work.done[place]
@@ -128,7 +128,7 @@ class Example:
         return np.asarray((first == second) & (first >= 0), dtype=float)
 
 
-def examples_of(variant: Variant, work: Work) -> Iterator[Example]:
+def examples_of(variant: Variant, work: ExerciseWork) -> Iterator[Example]:
     """One for each item on which the task tells the solver to look for work."""
     exercise = variant.exercise
     verdict = wrong_in(exercise.flaws) if exercise.real_errors else exercise.verdicts()
