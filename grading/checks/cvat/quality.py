@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -92,6 +92,14 @@ class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
         credit *= Scale(self.frames).credit(len(truth.frames))
         met = finding.met and len(truth.frames) == self.frames
         return finding.but(credit=credit, met=met, gold=gold, work=truth.shapes)
+
+    def above(self, given: ShapesByItem) -> Self:
+        """The check, earning only above what a copy of the given shapes reaches, if that would not pass."""
+        begun = {item: self.gold[item] for item, shapes in given.items() if shapes}
+        copied = _mean_iou(ShapeComparison(given, begun, _ATTEMPT))
+        if copied <= self.scale.baseline or self.scale.passes(copied):
+            return self
+        return self.but(scale=self.scale.but(baseline=copied))
 
     def _credit_for_begun(self, drawn: ShapesByItem, gold: ShapesByItem) -> float:
         begun = {item: shapes for item, shapes in gold.items() if drawn.get(item)}
