@@ -24,6 +24,8 @@ Bounds: TypeAlias = tuple[float, float, float, float]
 
 _OneOrMany = TypeVar("_OneOrMany", Geometry, Geometries)
 
+OFF_CENTRE = 0.318
+"""Added before rounding down, so that no round number lies on the edge between two steps."""
 ELLIPSE_VERTICES = 128
 """A multiple of four, so that an ellipse's outline reaches the ends of both its axes."""
 
@@ -41,7 +43,7 @@ def product(rows: Floats, matrix: ArrayLike) -> Floats:
 
 def in_hundredths(xy: Floats) -> Floats:
     """Whole hundredths of a pixel, which are the same on every processor where the last digits are not."""
-    return np.floor(xy * 100 + 0.318)  # the offset keeps round numbers off the edge of a step
+    return np.floor(xy * 100 + OFF_CENTRE)
 
 
 def turn(points: ArrayLike, angle: float, about: ArrayLike) -> Floats:
