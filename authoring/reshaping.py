@@ -51,13 +51,8 @@ def without_slivers(outline: Geometry, least_area: float = 0.0) -> Geometry:
 
 
 def without_fragments(outline: Geometry, least_area: float) -> Geometry:
-    """An outline without the parts, and with the holes filled, that are smaller than an area."""
-    parts = []
-    for part in geo.polygons_of(outline):
-        if part.area >= least_area:
-            holes = [ring for ring in part.interiors if shapely.Polygon(ring).area >= least_area]
-            parts.append(shapely.Polygon(part.exterior, holes))
-    return geo.repair(geo.areal(shapely.MultiPolygon(parts)))
+    """A valid outline with no part or hole that is smaller than an area."""
+    return geo.repair(geo.areal(geo.without_small_parts(outline, least_area)))
 
 
 def largest_part(outline: Geometry) -> Geometry:

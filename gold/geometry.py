@@ -147,6 +147,16 @@ def filled(region: Geometry) -> Geometry:
     return shapely.union_all([shapely.Polygon(part.exterior) for part in polygons_of(region)])
 
 
+def without_small_parts(region: Geometry, least_area: float) -> Geometry:
+    """A (Multi)Polygon without the parts, and with the holes filled, that are smaller than an area."""
+    parts = []
+    for part in polygons_of(region):
+        if part.area >= least_area:
+            holes = [ring for ring in part.interiors if shapely.Polygon(ring).area >= least_area]
+            parts.append(shapely.Polygon(part.exterior, holes))
+    return parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)
+
+
 def keyhole(polygon: Geometry) -> Floats:
     """One open ring that takes in a polygon's holes through slits of no width.
 
