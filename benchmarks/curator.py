@@ -66,7 +66,7 @@ class Curator:
 
     def point_out(self, nucleus, middle):
         with suppress(InputError):
-            self.use(tools.Review(self.editor), middle.xy)
+            self.use(tools.ReviewTool(self.editor), middle.xy)
         proposal = review.at(self.editor, middle.point, 0)
         if proposal is None or iou(proposal.geometry, nucleus.geometry) < 0.5:
             self.use(self.lasso, *nucleus.points)
@@ -106,7 +106,7 @@ class Curator:
                 if not error.proposed_by:
                     self.outline(error)
                 elif error.id in editor.proposed:
-                    self.use(tools.Review(editor), geo.point_inside(error.geometry), alt=True)
+                    self.use(tools.ReviewTool(editor), geo.point_inside(error.geometry), alt=True)
         if len(editor.proposed):
             self.press_key(lambda: review.decide(editor, review.in_view(editor), accept=True))
         assert f1(editor.sheet.shapes(), self.gold) >= TARGET

@@ -11,12 +11,12 @@ from qtpy.QtCore import QObject, Signal
 
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.qt.widgets import later
-from goldseed.authoring.tools import TOOLS, AssistedTool, Move, Tool
+from goldseed.authoring.tools import TOOLS, AssistedTool, DrawingTool, Move
 from goldseed.authoring.view import View
 from goldseed.gold.errors import GoldseedError, collect_warnings
 from goldseed.gold.geometry import Bounds
 
-T = TypeVar("T", bound=Tool)
+T = TypeVar("T", bound=DrawingTool)
 
 _CHECKED_AT_ONCE = 300
 _LEAST_LEGIBLE = 16
@@ -43,7 +43,7 @@ class EditorController(QObject):
         self.editor, self.session, self.document = editor, editor.session, editor.document
         self.view = View(viewer, editor)
         self._tools = {kind: kind(editor) for kind in TOOLS}
-        self.tool: Tool = self._tools[Move]
+        self.tool: DrawingTool = self._tools[Move]
         self._paint_time = 0.0
         self._repaint = later(self, 0, self._paint)
         self._announce = later(self, 30, self.changed.emit)
@@ -98,7 +98,7 @@ class EditorController(QObject):
     def put_down(self) -> None:
         self.tool.leave()
 
-    def use(self, kind: type[Tool]) -> None:
+    def use(self, kind: type[DrawingTool]) -> None:
         if type(self.tool) is kind and isinstance(self.tool, AssistedTool):
             return
         pointer = self.tool.pointer

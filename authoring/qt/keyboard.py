@@ -15,7 +15,7 @@ from goldseed.authoring.qt.commands import Command
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.details import DetailsForm
 from goldseed.authoring.qt.overlay import Overlay
-from goldseed.authoring.tools import Move, Review
+from goldseed.authoring.tools import Move, ReviewTool
 
 _TEXT_FIELDS = (QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit)
 
@@ -75,6 +75,6 @@ class Keyboard(QObject):
         editor.use_label(name)
         if isinstance(self._controller.tool, Move) and editor.selection:
             editor.classify()
-        elif isinstance(self._controller.tool, Review):
+        elif isinstance(self._controller.tool, ReviewTool):
             review.reclass(editor)
         return name

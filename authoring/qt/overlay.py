@@ -17,7 +17,7 @@ from goldseed.authoring.painter import UNCLASSED, paths_in_view
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.minimap import Minimap
 from goldseed.authoring.qt.widgets import label, later
-from goldseed.authoring.tools import Detect, Draft, Move, Pointer, Review
+from goldseed.authoring.tools import Detect, Draft, Move, Pointer, ReviewTool
 from goldseed.authoring.viewport import Viewport
 from goldseed.gold.geometry import as_array
 
@@ -121,7 +121,7 @@ class Overlay(QWidget):
             self._controller.tool.drag(pointer)
 
     def _pan(self, to: Any) -> None:
-        if self._pressed_at is not None and isinstance(self._controller.tool, Move | Review):
+        if self._pressed_at is not None and isinstance(self._controller.tool, Move | ReviewTool):
             if (to - self._pressed_at).manhattanLength() < 5:
                 return  # it may yet be a click
             self._controller.tool.cancel()

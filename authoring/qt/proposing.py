@@ -15,7 +15,7 @@ from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.panels import Panel
 from goldseed.authoring.qt.widgets import button, choice, column, label, row, slider
 from goldseed.authoring.stains import Staining
-from goldseed.authoring.tools import Detect, Review, Segment
+from goldseed.authoring.tools import Detect, ReviewTool, Segment
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import Shapes
@@ -193,7 +193,7 @@ class ReviewPanel(Panel):
         document = self.editor.document
         waiting = any(document.count(name, "proposed") for name in document.items)
         return not isinstance(self.controller.tool, Detect) and (
-            waiting or isinstance(self.controller.tool, Review)
+            waiting or isinstance(self.controller.tool, ReviewTool)
         )
 
     def _set_min_score(self, percent: int) -> None:

@@ -13,7 +13,7 @@ from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.icons import icon
 from goldseed.authoring.qt.widgets import button, choice, column, label, row, slider
-from goldseed.authoring.tools import TOOLS, Brush, Field, Tool, Wand
+from goldseed.authoring.tools import TOOLS, Brush, DrawingTool, Field, Wand
 from goldseed.authoring.tools.figures import FIELD_AREAS
 
 _OBJECTIVES = (2, 5, 10, 20, 40)
@@ -21,7 +21,7 @@ _ZOOMS = (0.25, 0.5, 1, 2, 4)
 _TOOLS_ACROSS = 9
 
 
-def _tool_button(controller: EditorController, kind: type[Tool], ink: str) -> Any:
+def _tool_button(controller: EditorController, kind: type[DrawingTool], ink: str) -> Any:
     widget = button("", partial(controller.run, partial(controller.use, kind)), f"{kind.title} ({kind.key})")
     widget.setIcon(icon(kind.title, ink))
     widget.setIconSize(QSize(20, 20))

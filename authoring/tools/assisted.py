@@ -13,14 +13,14 @@ from goldseed.authoring import review
 from goldseed.authoring.background import BackgroundJob
 from goldseed.authoring.editor import Editor
 from goldseed.authoring.segmenting import DEFAULT_MODEL, Prompt, SamModel, Segmenter
-from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
+from goldseed.authoring.tools.base import REACH, TREMOR, Draft, DrawingTool, Pointer
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Bounds
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.source import Progress
 
 
-class AssistedTool(Tool):
+class AssistedTool(DrawingTool):
     """It takes clicks and boxes, and works on another thread. A job returns what to do when it is done."""
 
     def __init__(self, editor: Editor) -> None:

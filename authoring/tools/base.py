@@ -47,7 +47,7 @@ class Draft(NamedTuple):
     erasing: bool = False
 
 
-class Tool:
+class DrawingTool:
     """Subclasses say what each event does. By default it does nothing."""
 
     title = ""
@@ -55,7 +55,7 @@ class Tool:
     hint = ""
     preview: ShapeIndex | None = None
     """Shapes that it would propose."""
-    then: type[Tool] | None = None
+    then: type[DrawingTool] | None = None
     """The tool that should take over, now that this one is done."""
 
     def __init__(self, editor: Editor) -> None:

@@ -14,7 +14,7 @@ from goldseed.authoring.nuclei import detector as nuclei
 from goldseed.authoring.nuclei.detector import DetectionSettings, NucleusDetector
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.tools.assisted import AssistedTool
-from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
+from goldseed.authoring.tools.base import REACH, TREMOR, Draft, DrawingTool, Pointer
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Bounds, Geometry
 from goldseed.gold.shapes import AREAS, Shape, Shapes
@@ -126,7 +126,7 @@ class Detect(AssistedTool):
             outdated = earlier.where(lambda shape: shape.proposed_by == nuclei.NAME)
             count = review.propose(self.editor, found, nuclei.NAME, outdated)
             self.cancel()
-            self.editor.nucleus_at, self.then = detector.nucleus_at, Review
+            self.editor.nucleus_at, self.then = detector.nucleus_at, ReviewTool
             return f"{count:,} nuclei are proposed. Click any that were missed. Shift+Y accepts all in view."
 
         return propose
@@ -144,7 +144,7 @@ def _is_region(shape: Shape) -> bool:
     return shape.type in AREAS and shape.geometry.area > _LEAST_REGION**2
 
 
-class Review(Tool):
+class ReviewTool(DrawingTool):
     title, key = "Review", "I"
     hint = "Click a proposal to accept it, and Alt-click to reject it. Shift-click makes it the current one."
 

@@ -9,7 +9,7 @@ import shapely
 
 from goldseed.authoring import measures, reshaping
 from goldseed.authoring.painter import bones
-from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
+from goldseed.authoring.tools.base import REACH, TREMOR, Draft, DrawingTool, Pointer
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Bounds
 from goldseed.gold.shapes import Keypoint, Shape, ShapeType
@@ -18,7 +18,7 @@ FIELD_AREAS = (0.237, 0.785)
 """Square millimetres. What a 22 mm eyepiece shows at 40x, and a 20 mm one at 20x."""
 
 
-class _Dragged(Tool):
+class _Dragged(DrawingTool):
     """A figure from where the button went down to where it comes up."""
 
     def cancel(self) -> None:
@@ -90,7 +90,7 @@ class Skeleton(_Dragged):
         return Shape.skeleton([Keypoint(j.name, x0 + j.x * (x1 - x0), y0 + j.y * (y1 - y0)) for j in joints])
 
 
-class RotatedBox(Tool):
+class RotatedBox(DrawingTool):
     title, key = "Rotated box", "T"
     hint = "Drag along one side, then click on the opposite one."
 
@@ -133,7 +133,7 @@ class RotatedBox(Tool):
         return Draft((shapely.LineString([*self._side, self.pointer.xy][:2]),))
 
 
-class Points(Tool):
+class Points(DrawingTool):
     title, key = "Points", "."
     hint = "Click to count. Alt-click removes a point."
 
@@ -165,7 +165,7 @@ class Points(Tool):
         return Draft(caption=counts and f"In this field: {counts}")
 
 
-class Field(Tool):
+class Field(DrawingTool):
     title, key = "Field", "H"
     hint = "Click to place a field of a fixed area. The points and small outlines in it are counted."
     area = FIELD_AREAS[0]
@@ -197,7 +197,7 @@ class Field(Tool):
         return Draft((shape.geometry.boundary,), caption=f"{self.area:g} mm²  {counts}".strip())
 
 
-class Ruler(Tool):
+class Ruler(DrawingTool):
     title, key = "Ruler", "L"
     hint = "Drag to measure. Enter keeps the line as a shape."
 

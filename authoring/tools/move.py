@@ -9,7 +9,7 @@ import shapely
 
 from goldseed.authoring import measures, reshaping
 from goldseed.authoring.painter import bones
-from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
+from goldseed.authoring.tools.base import REACH, TREMOR, Draft, DrawingTool, Pointer
 from goldseed.gold.geometry import Floats
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType
 
@@ -19,7 +19,7 @@ _TURNING_STEP = 15
 _MOST_DRAFTED = 500
 
 
-class Move(Tool):
+class Move(DrawingTool):
     title, key = "Move", "M"
     hint = (
         "Click to select, with Shift for more. Drag a vertex or the selection. "

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from goldseed.authoring import measures
-from goldseed.authoring.tools.base import REACH, TREMOR, Draft, Pointer, Tool
+from goldseed.authoring.tools.base import REACH, TREMOR, Draft, DrawingTool, Pointer
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError
 from goldseed.gold.geometry import Geometry
@@ -16,7 +16,7 @@ _SPECK = 0.02
 """The share of a freehand outline below which a part of it is only the loop where its ends cross."""
 
 
-class _Path(Tool):
+class _Path(DrawingTool):
     """A click adds a vertex, and a drag adds a freehand run of them."""
 
     slip = 2 * REACH

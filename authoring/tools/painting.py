@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 import shapely
 
-from goldseed.authoring.tools.base import Draft, Pointer, Tool
+from goldseed.authoring.tools.base import Draft, DrawingTool, Pointer
 from goldseed.gold import geometry as geo
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.masks import trace
 from goldseed.gold.shapes import AREAS, Shape
 
 
-class Brush(Tool):
+class Brush(DrawingTool):
     title, key = "Brush", "B"
     hint = "Paint a region, or start inside one of this class to extend it. Alt erases; [ and ] set the size."
     size = 16.0

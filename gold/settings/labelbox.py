@@ -65,7 +65,7 @@ class Batch(Record, frozen=True):
     consensus: Consensus | None = None
 
 
-class Step(Record, frozen=True):
+class Node(Record, frozen=True):
     """A node of a workflow."""
 
     kind: str
@@ -75,13 +75,13 @@ class Step(Record, frozen=True):
     """How many members the groups that it is assigned to have."""
 
 
-def review_workflow(reviewers: int = 0) -> tuple[Step, ...]:
+def review_workflow(reviewers: int = 0) -> tuple[Node, ...]:
     """One review, from which a row is done or goes to rework. With no reviewers, it is a new project's."""
-    review = Step(REVIEW, {"if": 3, "else": 4}, reviewers)
-    return Step(LABELING, {"if": 2}), Step(RELABELING, {"if": 2}), review, Step(DONE), Step(REWORK)
+    review = Node(REVIEW, {"if": 3, "else": 4}, reviewers)
+    return Node(LABELING, {"if": 2}), Node(RELABELING, {"if": 2}), review, Node(DONE), Node(REWORK)
 
 
-def routing(workflow: tuple[Step, ...]) -> list[tuple[str, list[tuple[str, str]]]]:
+def routing(workflow: tuple[Node, ...]) -> list[tuple[str, list[tuple[str, str]]]]:
     """Where each kind of step leads, in a form that is equal for equal workflows in any order."""
     return sorted(
         (step.kind, sorted((handle, workflow[to].kind) for handle, to in step.routes.items()))
@@ -96,7 +96,7 @@ class LabelboxProject(Record, frozen=True):
     batches: tuple[Batch, ...] = ()
     consensus: bool = False
     """Whether it is enabled for the project, or set on any of its batches."""
-    workflow: tuple[Step, ...] = review_workflow()
+    workflow: tuple[Node, ...] = review_workflow()
     in_review: tuple[str, ...] = ()
     """The items that wait in the review queue."""
     benchmarks: dict[str, str] = {}

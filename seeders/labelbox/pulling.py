@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from goldseed.gold.errors import UnreachableError, truncated_list, warn
 from goldseed.gold.items import Item
-from goldseed.gold.settings.labelbox import Batch, Consensus, LabelboxProject, Ontology, Step, Verdict
+from goldseed.gold.settings.labelbox import Batch, Consensus, LabelboxProject, Node, Ontology, Verdict
 from goldseed.gold.state import SOLVER, Annotation, Project
 from goldseed.seeders.labelbox import ontologies, plans, session, wire
 from goldseed.seeders.labelbox.session import LabelboxClient
@@ -161,7 +161,7 @@ class ProjectReader:
             Consensus(labelers, float(coverage)) if labelers > 1 and coverage else None,
         )
 
-    def _workflow(self) -> tuple[Step, ...]:
+    def _workflow(self) -> tuple[Node, ...]:
         config = self._project.get_workflow().config
         nodes = sorted(config["nodes"], key=lambda node: (node["definitionId"], node["id"]))
         positions = {node["id"]: index for index, node in enumerate(nodes)}
@@ -169,7 +169,7 @@ class ProjectReader:
         for edge in sorted(config["edges"], key=lambda edge: str(edge["sourceHandle"])):
             handle = "else" if edge["sourceHandle"] == "else" else "if"
             routes[edge["source"]][handle] = positions[edge["target"]]
-        return tuple(Step(node["definitionId"], routes[node["id"]], self._reviewers(node)) for node in nodes)
+        return tuple(Node(node["definitionId"], routes[node["id"]], self._reviewers(node)) for node in nodes)
 
     def _reviewers(self, node: Json) -> int:
         entries = (entry for entry in node.get("config") or () if entry.get("field") == "groupAssignment")

@@ -9,7 +9,7 @@ from typing import Any
 from goldseed.gold import store
 from goldseed.gold.errors import GoldseedError, truncated_list, warn
 from goldseed.gold.labels import Label
-from goldseed.gold.settings.labelbox import LABELING, RELABELING, Batch, Dataset, Ontology, Step
+from goldseed.gold.settings.labelbox import LABELING, RELABELING, Batch, Dataset, Node, Ontology
 from goldseed.gold.state import Annotation
 from goldseed.seeders.labelbox import ontologies, plans, session, wire
 from goldseed.seeders.labelbox.session import LabelboxClient
@@ -126,14 +126,14 @@ def send_to_review(project: Any, keys: list[str]) -> None:
     session.until("move rows to the review queue", lambda: review_queue().data_row_count >= len(keys))
 
 
-def set_workflow(admin: LabelboxClient, project: Any, steps: tuple[Step, ...]) -> None:
+def set_workflow(admin: LabelboxClient, project: Any, steps: tuple[Node, ...]) -> None:
     from labelbox.schema.workflow import NodeOutput, NodeType
 
     workflow = project.get_workflow()
     first = workflow.reset_to_initial_nodes()
     initial = {LABELING: first.labeling, RELABELING: first.rework}
 
-    def node(step: Step) -> Any:
+    def node(step: Node) -> Any:
         group = {"group_assignment": admin.group_of(step.reviewers)} if step.reviewers else {}
         return initial.get(step.kind) or workflow.add_node(type=NodeType(step.kind), **group)
 

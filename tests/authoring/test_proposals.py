@@ -81,7 +81,7 @@ def test_drawing_over_a_proposal_rejects_it_but_drawing_around_it_does_not(edito
     review.propose(editor, Shapes(boxes(0.9, 0.9)), "model")
     hand.take(tools.Box).drag((0, 0), (300, 200)).drag((52, 2), (90, 35))
     assert [shape.bounds[0] for shape in editor.proposed.shapes()] == [0]
-    hand.take(tools.Review).click((10, 10), alt=True)
+    hand.take(tools.ReviewTool).click((10, 10), alt=True)
     assert (len(editor.sheet), len(editor.proposed)) == (2, 0)
 
 
@@ -99,7 +99,7 @@ def test_detecting_again_replaces_its_own_proposals_and_skips_the_gold(tmp_path)
         assert len(editor.proposed) == 49 and len(editor.sheet) == 2
     assert {(shape.label, shape.proposed_by) for shape in editor.proposed.shapes()} == {("nucleus", NAME)}
     missed = gold[77].geometry
-    hand.take(tools.Review).click(missed.centroid.coords[0])
+    hand.take(tools.ReviewTool).click(missed.centroid.coords[0])
     assert iou(review.at(editor, missed.centroid, 0).geometry, missed) > 0.75 and len(editor.sheet) == 2
     editor.session.close()
 

@@ -13,7 +13,7 @@ from goldseed.seeders.base import Options
 from goldseed.workflows.gateway import config
 from goldseed.workflows.gateway.writing import LISTEN, Gateway, write_gateway
 from goldseed.workflows.teams.pushing import folders_of
-from goldseed.workflows.teams.roster import Person
+from goldseed.workflows.teams.roster import TeamMember
 from goldseed.workflows.teams.sheets import write_sheets
 
 
@@ -29,7 +29,7 @@ def log_of(task: str, own: Folders) -> Path | None:
 
 def write_team_gateways(
     name: str,
-    people: Sequence[Person],
+    people: Sequence[TeamMember],
     folders: Folders = Folders(),
     *,
     platform: str | None = None,
@@ -59,7 +59,7 @@ def write_team_gateways(
     return gateways
 
 
-def _order(task: str, people: Sequence[Person], folders: Folders) -> list[str]:
+def _order(task: str, people: Sequence[TeamMember], folders: Folders) -> list[str]:
     """Instances in the order of their ports. Those that were handed out stay, however the roster changes."""
     path = folders.make_private(task) / "gateway-order.txt"
     earlier = read_bytes(path).decode(errors="replace").split() if path.exists() else []

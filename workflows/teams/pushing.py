@@ -13,11 +13,11 @@ from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.workflows.batch import Failed
 from goldseed.workflows.pushing import Pushed, push
-from goldseed.workflows.teams.roster import Person
+from goldseed.workflows.teams.roster import TeamMember
 from goldseed.workflows.teams.sheets import write_sheets
 
 
-def folders_of(person: Person, folders: Folders) -> Folders:
+def folders_of(person: TeamMember, folders: Folders) -> Folders:
     if folders.instance or folders.solver:
         raise InputError("a roster names the instances and their folders", "Leave out --instance and --work.")
     return folders.but(instance=person.instance)
@@ -26,7 +26,7 @@ def folders_of(person: Person, folders: Folders) -> Folders:
 def push_team(
     name: str,
     platform: str,
-    people: Sequence[Person],
+    people: Sequence[TeamMember],
     folders: Folders = Folders(),
     *,
     state: Literal["start", "solved"] = "start",

@@ -24,7 +24,7 @@ from goldseed.workflows.report.fates import fates_in
 from goldseed.workflows.scoring import Graded, grade
 from goldseed.workflows.teams.gateways import log_of
 from goldseed.workflows.teams.pushing import folders_of
-from goldseed.workflows.teams.roster import Person
+from goldseed.workflows.teams.roster import TeamMember
 
 _Z = 1.96
 _COLUMNS = ("name", "email", "task", "instance", "outcome", "score", "score_low", "score_high", "minutes")
@@ -47,7 +47,7 @@ class PersonGraded(Graded, frozen=True, omit_defaults=False):
 
 def grade_team(
     name: str,
-    people: Sequence[Person],
+    people: Sequence[TeamMember],
     folders: Folders = Folders(),
     *,
     platform: str | None = None,

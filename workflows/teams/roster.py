@@ -28,7 +28,7 @@ _NAMING_COLUMNS = (("first name", "last name"), ("name", "last name"), ("name",)
 _LONGEST_INSTANCE = 32
 
 
-class Person(Record, frozen=True):
+class TeamMember(Record, frozen=True):
     name: str
     email: str = ""
     """Only copied into the tables. Nothing is sent, and no account has it."""
@@ -37,7 +37,7 @@ class Person(Record, frozen=True):
     def instance(self) -> str:
         """It depends on the name alone, so rows may be sorted, added and removed.
 
-        >>> Person("Pérson  01").instance, Person("受験者 1").instance[:2]
+        >>> TeamMember("Pérson  01").instance, TeamMember("受験者 1").instance[:2]
         ('person-01', '1-')
         """
         letters = unicodedata.normalize("NFKD", self.name.casefold())
@@ -48,7 +48,7 @@ class Person(Record, frozen=True):
         return f"{words[:_LONGEST_INSTANCE].strip('-') or 'person'}-{store.digest(letters)[:6]}"
 
 
-def read_roster(path: str | PathLike[str]) -> list[Person]:
+def read_roster(path: str | PathLike[str]) -> list[TeamMember]:
     """The people in a CSV file with a column of names or e-mail addresses, or in a plain list."""
     path, lines = Path(path), dict[str, int]()
     with located(str(path)):
@@ -66,7 +66,7 @@ def read_roster(path: str | PathLike[str]) -> list[Person]:
     return people
 
 
-def _people(text: str, file: str) -> Iterator[tuple[int, Person]]:
+def _people(text: str, file: str) -> Iterator[tuple[int, TeamMember]]:
     """Each with the number of their line."""
     columns = _naming_columns(text)
     if columns:
@@ -76,7 +76,7 @@ def _people(text: str, file: str) -> Iterator[tuple[int, Person]]:
         rows, added_lines = _plain_list(text, file), 1
     for row in rows:
         name = " ".join(word for column in columns for word in row[column].split())
-        yield row.line - added_lines, Person(name, row.cells.get("email", ""))
+        yield row.line - added_lines, TeamMember(name, row.cells.get("email", ""))
 
 
 def _naming_columns(text: str) -> tuple[str, ...]:

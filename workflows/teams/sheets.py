@@ -12,7 +12,7 @@ from goldseed.fixtures.folders import Folders
 from goldseed.gold.files import read_bytes, write_atomic
 from goldseed.gold.formats.answers import write_table
 from goldseed.workflows.preview import markdown_html
-from goldseed.workflows.teams.roster import Person
+from goldseed.workflows.teams.roster import TeamMember
 
 SHEET = "sheet.html"
 _FACTS = ("Address", "Login", "Password")
@@ -30,7 +30,7 @@ def logins_path(task: str, folders: Folders) -> Path:
     return folders.private(task) / "logins.csv"
 
 
-def write_sheets(task: str, people: Sequence[Person], folders: Folders) -> None:
+def write_sheets(task: str, people: Sequence[TeamMember], folders: Folders) -> None:
     """For those who have a push. Both say what access.md says now, which may be a gateway's address."""
     rows = []
     for person in people:
@@ -48,7 +48,7 @@ def write_sheets(task: str, people: Sequence[Person], folders: Folders) -> None:
         write_atomic(logins_path(task, folders), write_table(columns, rows), private=True)
 
 
-def _sheet(person: Person, facts: dict[str, str], access: str, public: Path) -> str:
+def _sheet(person: TeamMember, facts: dict[str, str], access: str, public: Path) -> str:
     heading, _, instruction = _text(public / INSTRUCTION).partition("\n")
     notes = re.findall(rf"^- (?!{'|'.join(_FACTS)}|Paths in|Keep this file)(.*)", access, re.MULTILINE)
     guide = public / "fixtures" / "guide.md"

@@ -2,7 +2,7 @@ import pytest
 
 from goldseed.fixtures.folders import Folders
 from goldseed.gold.errors import InputError
-from goldseed.workflows.teams.roster import Person, read_roster
+from goldseed.workflows.teams.roster import TeamMember, read_roster
 
 CLEAN = "name,email\nPérson 01,one@example.org\nperson-02,two@example.org\n"
 
@@ -29,13 +29,16 @@ def read(tmp_path):
     ],
 )
 def test_a_list_reads_alike_however_it_was_saved(read, content):
-    assert read(content) == [Person("Pérson 01", "one@example.org"), Person("person-02", "two@example.org")]
+    assert read(content) == [
+        TeamMember("Pérson 01", "one@example.org"),
+        TeamMember("person-02", "two@example.org"),
+    ]
 
 
 def test_addresses_or_bare_lines_can_be_the_names(read):
     assert [person.instance for person in read("Email\na.b@example.org\n")] == ["a-b-example-org"]
-    assert read("person-01\nperson-02\n") == [Person("person-01"), Person("person-02")]
-    assert read('Name\n"01, person"\n02, person\n') == [Person("01, person"), Person("02, person")]
+    assert read("person-01\nperson-02\n") == [TeamMember("person-01"), TeamMember("person-02")]
+    assert read('Name\n"01, person"\n02, person\n') == [TeamMember("01, person"), TeamMember("02, person")]
 
 
 def test_any_name_has_an_instance_of_its_own(read):
