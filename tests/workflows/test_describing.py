@@ -6,10 +6,10 @@ from goldseed.fixtures.tasks.qa import t08
 
 def test_a_sketch_gives_the_description_that_the_source_gives(tmp_path, monkeypatch):
     folders = workflows.Folders(tmp_path / "tasks", tmp_path / "out")
-    sources = []
+    sources, generate = [], t08.TASK.source
 
     def source(context):
-        sources.append((t08.source(context), t08.sketch(context)))
+        sources.append((generate(context), t08.sketch(context)))
         return sources[-1][0]
 
     monkeypatch.setattr(t08, "TASK", replace(t08.TASK, source=source))
