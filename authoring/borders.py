@@ -25,7 +25,7 @@ def make_room(
         other = shape.type in AREAS and shape.label != label and document.label(shape.label).exclusive
         return other and reshaping.region(shape).intersection(stroke).area > LEAST_OVERLAP
 
-    rivals = document.sheet(item).touching(stroke).where(is_rival)
+    rivals = document.index(item).touching(stroke).where(is_rival)
     if firm := rivals.where(lambda shape: shape.locked or not push):
         wall = shapely.union_all([reshaping.region(shape) for shape in firm])
         stroke = reshaping.trimmed(Shape.polygon(stroke), wall).geometry

@@ -89,13 +89,13 @@ class Rules(NamedTuple):
 class Checker:
     """The problems of one image. Shapes wait in a queue, which `work` takes a little at a time."""
 
-    def __init__(self, item: Item, sheet: ShapeIndex, labels: Iterable[Label]) -> None:
-        self._sheet = sheet
+    def __init__(self, item: Item, index: ShapeIndex, labels: Iterable[Label]) -> None:
+        self._index = index
         self._frame = shapely.box(0, 0, item.width, item.height) if item.width else None
         self.rules = Rules.of(labels)
         self._problems: dict[Problem, None] = {}
         self._by_id: defaultdict[str, list[Problem]] = defaultdict(list)
-        self._waiting = dict.fromkeys(shape.id for shape in sheet.shapes())
+        self._waiting = dict.fromkeys(shape.id for shape in index.shapes())
 
     @property
     def problems(self) -> list[Problem]:
@@ -116,8 +116,8 @@ class Checker:
         ids = list(islice(reversed(self._waiting), most))
         for id in ids:
             del self._waiting[id]
-        slots = np.sort(self._sheet.slots(id for id in ids if id in self._sheet))
-        for problem in (*self._alone(self._sheet.shapes(slots)), *self._in_pairs(slots)):
+        slots = np.sort(self._index.slots(id for id in ids if id in self._index))
+        for problem in (*self._alone(self._index.shapes(slots)), *self._in_pairs(slots)):
             self._problems[problem] = None
             for id in problem.ids:
                 self._by_id[id].append(problem)
@@ -147,10 +147,10 @@ class Checker:
                 yield Problem(ProblemKind.OUTSIDE, (shape.id,), shape.geometry.bounds)
 
     def _in_pairs(self, slots: Slots) -> Iterator[Problem]:
-        rows = self._sheet.rows
+        rows = self._index.rows
         slots = slots[~np.isnan(rows["bounds"][slots, 0])]
         reach = np.array([-1, -1, 1, 1]) * DUPLICATE_DISTANCE
-        asked, others = self._sheet.pairs(geo.boxes(rows["bounds"][slots] + reach))
+        asked, others = self._index.pairs(geo.boxes(rows["bounds"][slots] + reach))
         pairs = np.unique(np.sort([slots[asked], others], axis=0)[:, slots[asked] != others], axis=1)
         older, newer = rows[pairs[0]], rows[pairs[1]]
         same = older["label"] == newer["label"]
@@ -158,7 +158,7 @@ class Checker:
         for first, second in zip(older["shape"][alike], newer["shape"][alike], strict=True):
             if _twins(first, second):
                 yield Problem(ProblemKind.DUPLICATE, (first.id, second.id), second.geometry.bounds)
-        exclusive = np.array([name in self.rules.exclusive for name in self._sheet.names], dtype=bool)
+        exclusive = np.array([name in self.rules.exclusive for name in self._index.names], dtype=bool)
         rivals = ~same & exclusive[older["label"]] & exclusive[newer["label"]]
         rivals &= (older["area"] > 0) & (newer["area"] > 0)
         for first, second in zip(older["shape"][rivals], newer["shape"][rivals], strict=True):

@@ -45,7 +45,7 @@ def detect(
     images = open_images([image], mpp, reading.chosen_plane)
     items = [opened.item(name) for name, opened in images.items()]
     areas = _areas(within, items, reading) if within else dict.fromkeys(images)
-    sheets, stainings = [], {}
+    found, stainings = [], {}
     for item in items:
         nuclei = NO_SHAPES
         if item.name in areas:
@@ -56,8 +56,8 @@ def detect(
                     f"{item.name} has no pixel size, so nuclei are taken for {width:.0f} pixels. Give --mpp."
                 )
             nuclei, stainings[item.name] = detector.detect(progress=progress), detector.staining.words
-        sheets.append((item, nuclei))
-    gold = Gold.of(sheets, author=NAME)
+        found.append((item, nuclei))
+    gold = Gold.of(found, author=NAME)
     formats.write(gold, out, format)
     classes = Counter(shape.label for shape in gold.all_shapes())
     return DetectionResult(str(out), classes.total(), dict(sorted(classes.items())), stainings)

@@ -24,25 +24,25 @@ class GoldDocument:
         self.listeners: list[Listener] = []
         self.undoable: list[Edit] = []
         self.redoable: list[Edit] = []
-        self._sheets: dict[tuple[str, Layer], ShapeIndex] = {}
+        self._indexes: dict[tuple[str, Layer], ShapeIndex] = {}
         self._snapshots: dict[tuple[str, Layer], Shapes] = {}
         for item, shapes in gold.sheets():
             self._snapshots[item.name, "gold"] = shapes
             for layer, proposed in proposals.get(item.name, {}).items():
                 self._snapshots[item.name, layer] = proposed
 
-    def sheet(self, name: str, layer: Layer = "gold") -> ShapeIndex:
-        if (name, layer) not in self._sheets:
-            self._sheets[name, layer] = ShapeIndex(self.shapes(name, layer))
-        return self._sheets[name, layer]
+    def index(self, name: str, layer: Layer = "gold") -> ShapeIndex:
+        if (name, layer) not in self._indexes:
+            self._indexes[name, layer] = ShapeIndex(self.shapes(name, layer))
+        return self._indexes[name, layer]
 
     def shapes(self, name: str, layer: Layer = "gold") -> Shapes:
-        if (name, layer) in self._sheets and (name, layer) not in self._snapshots:
-            self._snapshots[name, layer] = self._sheets[name, layer].shapes()
+        if (name, layer) in self._indexes and (name, layer) not in self._snapshots:
+            self._snapshots[name, layer] = self._indexes[name, layer].shapes()
         return self._snapshots.get((name, layer), NO_SHAPES)
 
     def count(self, name: str, layer: Layer = "gold") -> int:
-        return len(self._sheets[name, layer] if (name, layer) in self._sheets else self.shapes(name, layer))
+        return len(self._indexes[name, layer] if (name, layer) in self._indexes else self.shapes(name, layer))
 
     def label(self, name: str) -> Label:
         """The class of that name, or a plain one if the palette has none."""
@@ -56,19 +56,15 @@ class GoldDocument:
         self.redoable.clear()
         self._apply(edit, self.undoable)
 
-    def change(self, title: str, item: str, put: Shapes, removed: Iterable[str] = ()) -> None:
-        """Edit one image's gold."""
-        self.change_layers(title, [ShapeChange(item, put, tuple(removed))])
-
     def change_layers(self, title: str, changes: Iterable[ShapeChange]) -> None:
         """Make several changes in one step. What would change nothing leaves no step to undo."""
         if effective := tuple(change for change in map(self._effective, changes) if change.ids):
             self.do(Edit(title, effective))
 
     def _effective(self, change: ShapeChange) -> ShapeChange:
-        sheet = self.sheet(change.item, change.layer)
-        put = change.put.where(lambda shape: sheet.get(shape.id) != shape)
-        return change.but(put=put, removed=tuple(id for id in change.removed if id in sheet))
+        index = self.index(change.item, change.layer)
+        put = change.put.where(lambda shape: index.get(shape.id) != shape)
+        return change.but(put=put, removed=tuple(id for id in change.removed if id in index))
 
     def undo(self) -> Edit | None:
         return self._apply(self.undoable.pop(), self.redoable) if self.undoable else None
@@ -86,9 +82,9 @@ class GoldDocument:
         return edit
 
     def _change(self, change: ShapeChange) -> ShapeChange:
-        sheet = self.sheet(change.item, change.layer)
-        before = Shapes(sheet[id] for id in change.ids if id in sheet)
-        added = tuple(shape.id for shape in change.put if shape.id not in sheet)
-        sheet.change(change.put, change.removed)
+        index = self.index(change.item, change.layer)
+        before = Shapes(index[id] for id in change.ids if id in index)
+        added = tuple(shape.id for shape in change.put if shape.id not in index)
+        index.change(change.put, change.removed)
         self._snapshots.pop((change.item, change.layer), None)
         return ShapeChange(change.item, before, added, change.layer)

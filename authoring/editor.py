@@ -51,12 +51,12 @@ class Editor:
         return self.document.items[self.name]
 
     @property
-    def sheet(self) -> ShapeIndex:
-        return self.document.sheet(self.name)
+    def index(self) -> ShapeIndex:
+        return self.document.index(self.name)
 
     @property
     def proposed(self) -> ShapeIndex:
-        return self.document.sheet(self.name, "proposed")
+        return self.document.index(self.name, "proposed")
 
     @property
     def frame(self) -> Geometry:
@@ -64,16 +64,16 @@ class Editor:
 
     @property
     def selected(self) -> Shapes:
-        return self.sheet.shapes(self.sheet.slots(self.selection))
+        return self.index.shapes(self.index.slots(self.selection))
 
     @property
     def single(self) -> Shape | None:
         """The selected shape, if there is just one."""
-        return self.sheet[self.selection[0]] if len(self.selection) == 1 else None
+        return self.index[self.selection[0]] if len(self.selection) == 1 else None
 
     def _prune(self, edit: Edit, inverse: Edit) -> None:
-        sheet = self.sheet
-        self.selection = [id for id in self.selection if id in sheet]
+        index = self.index
+        self.selection = [id for id in self.selection if id in index]
         if all(label.name != self.label for label in self.document.labels):
             self.label = ""
 
@@ -95,7 +95,7 @@ class Editor:
 
     def shown(self, geometry: Geometry, reach: float = 0.0) -> Shapes:
         """The shapes that can be seen within `reach` pixels of a geometry."""
-        return self.sheet.touching(geometry, reach).where(lambda shape: shape.label not in self.hidden)
+        return self.index.touching(geometry, reach).where(lambda shape: shape.label not in self.hidden)
 
     def shape_at(self, x: float, y: float, reach: float) -> Shape | None:
         """The shape with the nearest edge in reach or, failing that, the smallest that holds the place."""
@@ -125,7 +125,7 @@ class Editor:
             shape = shape if outline is drawn else reshaping.with_outline(shape, outline)
         corrected = proposals.reviewed(self.name, proposals.drawn_over(self.document, self.name, shape))
         self.document.change_layers(f"Draw {shape.type}", [self._change([*neighbours, shape]), *corrected])
-        self.select([shape] if shape.id in self.sheet else [])
+        self.select([shape] if shape.id in self.index else [])
 
     def extend(self, title: str, shape: Shape, stroke: Geometry) -> None:
         """Add a stroke to a region, and select it."""
@@ -156,9 +156,9 @@ class Editor:
 
     def fields(self) -> Shapes:
         names = {label.name for label in self.document.labels if is_field(label)}
-        codes = [code for code, name in enumerate(self.sheet.names) if name in names]
-        rows = self.sheet.rows
-        return self.sheet.shapes(np.flatnonzero(np.isin(rows["label"], codes) & (rows["area"] > 0)))
+        codes = [code for code, name in enumerate(self.index.names) if name in names]
+        rows = self.index.rows
+        return self.index.shapes(np.flatnonzero(np.isin(rows["label"], codes) & (rows["area"] > 0)))
 
     def _classed(self, shape: Shape) -> Shape:
         return palette.classed(shape, self.document.label(self.label))
@@ -227,7 +227,7 @@ class Editor:
             raise InputError("Select a region and then, with Shift and a click, those to take out of it")
         first, *rest = regions
         self.carve("Subtract", [first], shapely.union_all([reshaping.region(shape) for shape in rest]))
-        self.select([first] if first.id in self.sheet else [])
+        self.select([first] if first.id in self.index else [])
 
     def carve(self, title: str, shapes: Iterable[Shape], outline: Geometry) -> None:
         shapes = Shapes(shapes)

@@ -85,15 +85,15 @@ def parse_place(text: str, item: Item) -> tuple[float, float]:
     return x, y
 
 
-def counts_in(sheet: ShapeIndex, field: Shape) -> Counter[str]:
+def counts_in(index: ShapeIndex, field: Shape) -> Counter[str]:
     """How many points and outlined objects of each class a field holds. An outline counts by its centre."""
-    rows = sheet.rows[sheet.within(field.geometry.bounds)]
+    rows = index.rows[index.within(field.geometry.bounds)]
     is_object = (rows["area"] > 0) & (rows["area"] <= _LARGEST_OBJECT * field.geometry.area)
     rows = rows[is_object | rows["is_point"]]
     places = np.where(rows["is_point"], rows["geometry"], shapely.centroid(rows["geometry"]))
     xy, owners = shapely.get_coordinates(places, return_index=True)
     inside = shapely.intersects_xy(reshaping.region(field), xy)
-    return Counter(sheet.names[code] for code in rows["label"][owners[inside]])
+    return Counter(index.names[code] for code in rows["label"][owners[inside]])
 
 
 def counts_text(counts: Counter[str]) -> str:

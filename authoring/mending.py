@@ -22,7 +22,7 @@ _ORDER = (
 
 
 def mend(editor: Editor, problem: Problem) -> None:
-    shapes = _by_precedence(editor, [editor.sheet[id] for id in problem.ids])
+    shapes = _by_precedence(editor, [editor.index[id] for id in problem.ids])
     mended = _mended(problem.kind, shapes, editor.frame)
     if mended is None:
         raise InputError("This one needs your decision", "Edit the shape, or set its class or attributes.")
@@ -38,7 +38,7 @@ def mend_all(editor: Editor) -> str:
     changed: dict[str, Shape] = {}
     for kind in _ORDER:
         for problem in (problem for problem in found if problem.kind is kind):
-            shapes = [changed.get(id) or editor.sheet[id] for id in problem.ids]
+            shapes = [changed.get(id) or editor.index[id] for id in problem.ids]
             if any(shape.geometry.is_empty for shape in shapes):
                 continue
             mended = _mended(kind, _by_precedence(editor, shapes), editor.frame)
@@ -51,7 +51,7 @@ def mend_all(editor: Editor) -> str:
 
 def _by_precedence(editor: Editor, shapes: list[Shape]) -> list[Shape]:
     """The one that stays comes first: a locked shape, or else the one that was drawn on last."""
-    strokes = editor.sheet.strokes
+    strokes = editor.index.strokes
     return sorted(shapes, key=lambda shape: (not shape.locked, -strokes.get(shape.id, 0)))
 
 

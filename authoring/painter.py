@@ -55,22 +55,22 @@ class Style(NamedTuple):
         return self.color or (self.labels[name].rgb if name in self.labels else UNCLASSED)
 
 
-def paint(sheets: Iterable[tuple[ShapeIndex, Style]], viewport: Viewport) -> Rgba:
-    """Rows, columns and RGBA for a viewport. Later sheets lie over earlier ones."""
-    sheets = list(sheets)
-    density = max((style.density for _, style in sheets), default=1)
+def paint(indexes: Iterable[tuple[ShapeIndex, Style]], viewport: Viewport) -> Rgba:
+    """Rows, columns and RGBA for a viewport. Later indexes lie over earlier ones."""
+    indexes = list(indexes)
+    density = max((style.density for _, style in indexes), default=1)
     margin = MARGIN * density
     wider = viewport.padded(margin)
     picture = _Picture(wider, density)
-    for sheet, style in sheets:
-        slots = sheet.within(wider.bounds)
-        slots = slots[sheet.rows["score"][slots] >= style.min_score]
-        chosen = np.isin(slots, sheet.slots(style.selected))
-        rows = sheet.rows[slots[~chosen]]
+    for index, style in indexes:
+        slots = index.within(wider.bounds)
+        slots = slots[index.rows["score"][slots] >= style.min_score]
+        chosen = np.isin(slots, index.slots(style.selected))
+        rows = index.rows[slots[~chosen]]
         for code in np.unique(rows["label"]):
-            if (name := sheet.names[code]) not in style.hidden:
+            if (name := index.names[code]) not in style.hidden:
                 picture.add(rows[rows["label"] == code], style.color_of(name), style)
-        picture.add(sheet.rows[slots[chosen]], SELECTED, style._replace(dashed=False))
+        picture.add(index.rows[slots[chosen]], SELECTED, style._replace(dashed=False))
     return np.ascontiguousarray(picture.finished()[margin:-margin, margin:-margin])
 
 
@@ -102,7 +102,7 @@ def _thinned(paths: Geometries, viewport: Viewport) -> tuple[Floats, list[int]]:
 
 
 class _Picture:
-    """Hairlines, fills and marks are kept apart, with colours premultiplied, until it is finished."""
+    """Hairlines, fills and points are kept apart, with colours premultiplied, until it is finished."""
 
     def __init__(self, viewport: Viewport, density: int) -> None:
         self._viewport, self._density = viewport, density
@@ -110,11 +110,11 @@ class _Picture:
         self._lines = np.zeros((viewport.height, viewport.width, 4), np.uint8)
         self._fills = np.zeros_like(self._lines)
         self._dashes: Rgba | None = None
-        self._marks: list[tuple[Floats, Color, bool]] = []
+        self._points: list[tuple[Floats, Color, bool]] = []
 
     def add(self, rows: Rows, color: Color, style: Style) -> None:
         points, rows = rows[rows["is_point"]], rows[~rows["is_point"]]
-        self._marks.append((shapely.get_coordinates(points["geometry"]), color, not style.dashed))
+        self._points.append((shapely.get_coordinates(points["geometry"]), color, not style.dashed))
         sizes = (rows["bounds"][:, 2:] - rows["bounds"][:, :2]).max(axis=1) / self._viewport.step
         small = sizes < DOT_SIZE * self._density
         self._dots(rows["bounds"][small].reshape(-1, 2, 2).mean(axis=1), color)
@@ -138,7 +138,7 @@ class _Picture:
             self._outlines(np.array([bones(shape, label)]), color)
         for visibility in (1, 2):
             places = [(joint.x, joint.y) for joint in shape.keypoints if joint.visibility == visibility]
-            self._marks.append((np.reshape(places, (-1, 2)), color, visibility == 2))
+            self._points.append((np.reshape(places, (-1, 2)), color, visibility == 2))
 
     def _outlines(self, geometries: Geometries, color: Color, dashed: bool = False) -> None:
         lines = shapely.get_parts(shapely.clip_by_rect(_edges(geometries), *self._viewport.bounds))
@@ -172,7 +172,7 @@ class _Picture:
         return [fixed[start:stop] for start, stop in pairwise(starts)]
 
     def finished(self) -> Rgba:
-        for places, color, _ in self._marks:
+        for places, color, _ in self._points:
             self._dots(places, color)
         corner = (self._width - 1,) * 2
         lines = cv2.dilate(self._lines, np.ones((self._width,) * 2, np.uint8), anchor=corner)
@@ -181,7 +181,7 @@ class _Picture:
             dashes = cv2.dilate(self._dashes, np.ones((self._width,) * 2, np.uint8), anchor=corner)
             dashes[self._gaps()] //= 4
             picture = np.where(picture[..., 3:] >= dashes[..., 3:], picture, dashes)
-        for places, color, solid in self._marks:
+        for places, color, solid in self._points:
             self._discs(picture, places, color, solid)
         return np.asarray(cv2.cvtColor(picture, cv2.COLOR_mRGBA2RGBA))
 

@@ -66,7 +66,8 @@ def with_hotkeys(labels: Iterable[Label]) -> tuple[Label, ...]:
     labels = tuple(labels)
     free = iter([digit for digit in DIGITS if all(label.hotkey != digit for label in labels)])
     return tuple(
-        one if one.hotkey or one.role == "field" else one.but(hotkey=next(free, "")) for one in labels
+        label if label.hotkey or label.role == "field" else label.but(hotkey=next(free, ""))
+        for label in labels
     )
 
 
@@ -140,7 +141,7 @@ def put_label(
         raise InputError(f"there is a class {label.name!r} already", "Choose another name.")
     if label.hotkey.upper() in reserved:
         raise InputError(f"the key {label.hotkey.upper()} is a command's", "Choose a digit or a free letter.")
-    labels = [label if one.name == replacing else _without_key(one, label.hotkey) for one in document.labels]
+    labels = [label if old.name == replacing else _without_key(old, label.hotkey) for old in document.labels]
     renamed = _relabelled(document, replacing, label.name) if replacing not in ("", label.name) else ()
     if (palette := scheme([*labels, label])) != document.labels:
         document.do(Edit(f"{'Change' if replacing else 'Add'} class {label.name}", renamed, palette))

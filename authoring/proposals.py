@@ -37,11 +37,11 @@ def offer(
     A shape is in the gold if one of its class, or with `any_class` of any, is at the same place.
     """
     shapes = Shapes(_as_proposal(shape, source) for shape in shapes)
-    known = document.sheet(item, "proposed"), document.sheet(item, "reviewed")
+    known = document.index(item, "proposed"), document.index(item, "reviewed")
     new = Shapes(
-        {shape.id: shape for shape in shapes if not any(shape.id in sheet for sheet in known)}.values()
+        {shape.id: shape for shape in shapes if not any(shape.id in index for index in known)}.values()
     )
-    there = in_gold(document.sheet(item), new, any_class) & np.array(
+    there = in_gold(document.index(item), new, any_class) & np.array(
         [not shape.relations for shape in new], bool
     )
     return ShapeChange(item, _in_reading_order(new.take(~there)), layer="proposed")
@@ -59,14 +59,14 @@ def replacing(shape: Shape) -> Shape:
     return shape.but(relations=(Relation(shape.id, REPLACES),)) if shape.id else shape
 
 
-def in_gold(sheet: ShapeIndex, shapes: Shapes, any_class: bool) -> NDArray[np.bool_]:
+def in_gold(index: ShapeIndex, shapes: Shapes, any_class: bool) -> NDArray[np.bool_]:
     """For each shape, whether the gold marks the same object."""
     there = np.zeros(len(shapes), bool)
     if shapes.bounds is None:
         return there
     left, top, right, bottom = shapes.bounds
     reach = _SAME_POINT
-    gold = sheet.shapes(sheet.within((left - reach, top - reach, right + reach, bottom + reach)))
+    gold = index.shapes(index.within((left - reach, top - reach, right + reach, bottom + reach)))
     gold = Shapes(
         shape.but(geometry=reshaping.region(shape)) if shape.type in AREAS else shape for shape in gold
     )
@@ -95,9 +95,9 @@ def reviewed(item: str, shapes: Shapes) -> tuple[ShapeChange, ...]:
 
 def acceptance(document: GoldDocument, item: str, shapes: Shapes, label: str) -> Edit:
     """The edit that makes proposals gold. Those with no class get `label`. New classes join the palette."""
-    sheet, accepted = document.sheet(item), []
+    index, accepted = document.index(item), []
     for shape in shapes:
-        old = sheet.get(shape.relations[0].to) if shape.relations else None
+        old = index.get(shape.relations[0].to) if shape.relations else None
         if old is None:
             # The name of a scored shape is a note to its reviewer, which solvers must not see in the gold.
             plain = shape.but(score=None, relations=(), name=shape.name if shape.score is None else "")
@@ -112,7 +112,7 @@ def acceptance(document: GoldDocument, item: str, shapes: Shapes, label: str) ->
 def drawn_over(document: GoldDocument, item: str, shape: Shape) -> Shapes:
     """The proposals that a new outline corrects: those of about its size that it mostly covers or lies in."""
     if shape.type not in AREAS:
-        near = document.sheet(item, "proposed").touching(shape.geometry, _SAME_POINT)
+        near = document.index(item, "proposed").touching(shape.geometry, _SAME_POINT)
         return near.where(lambda other: other.type is shape.type is ShapeType.POINT)
     outline = reshaping.region(shape)
 
@@ -120,7 +120,7 @@ def drawn_over(document: GoldDocument, item: str, shape: Shape) -> Shapes:
         smaller, larger = sorted((other.area, outline.area))
         return larger < 4 * smaller and other.intersection(outline).area > smaller / 2
 
-    near = document.sheet(item, "proposed").touching(outline)
+    near = document.index(item, "proposed").touching(outline)
     return near.where(lambda other: is_corrected(other.geometry))
 
 

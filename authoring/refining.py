@@ -107,7 +107,7 @@ def press_value_key(editor: Editor, digit: str) -> str:
     """Give the selection the value that a digit stands for. A checkbox is ticked and unticked in turn."""
     if not editor.selection:
         raise InputError("Select a shape first")
-    last = editor.sheet[editor.selection[-1]]
+    last = editor.index[editor.selection[-1]]
     keys = value_keys(editor.document.label(last.label))
     if digit not in keys:
         raise InputError(f"No attribute of this class has the key Ctrl+{digit}")

@@ -42,10 +42,10 @@ def propose(editor: Editor, shapes: Shapes, source: str, outdated: Iterable[Shap
 
 def shown(editor: Editor, slots: Slots | None = None, name: str = "") -> Slots:
     """Those of an image's proposals that neither their score nor a hidden class hides."""
-    sheet = editor.document.sheet(name or editor.name, "proposed")
-    slots = sheet.slots() if slots is None else slots
-    hidden = [code for code, label in enumerate(sheet.names) if label in editor.hidden]
-    scores, labels = sheet.rows["score"][slots], sheet.rows["label"][slots]
+    index = editor.document.index(name or editor.name, "proposed")
+    slots = index.slots() if slots is None else slots
+    hidden = [code for code, label in enumerate(index.names) if label in editor.hidden]
+    scores, labels = index.rows["score"][slots], index.rows["label"][slots]
     return slots[(scores >= editor.min_score) & ~np.isin(labels, hidden)]
 
 

@@ -80,8 +80,8 @@ class EditingSession:
             state = "holds later work, and is opened" if target.exists() else "is where edits are saved"
             warn(f"{source.name} is left as it is. {target} {state}.")
         bound = {item.name: item for item in found.items}
-        sheets = [(bound.get(item.name, item), found.shapes.get(item.name, NO_SHAPES)) for item in items]
-        start = Gold.of(sheets, found.labels, found.author)
+        pairs = [(bound.get(item.name, item), found.shapes.get(item.name, NO_SHAPES)) for item in items]
+        start = Gold.of(pairs, found.labels, found.author)
         session = cls({item.name: images[item.name] for item in items}, start, target, reading=reading)
         session.source = source
         return session
@@ -149,7 +149,7 @@ class EditingSession:
     def checker(self, name: str) -> Checker:
         if name not in self._checkers:
             document = self.document
-            self._checkers[name] = Checker(document.items[name], document.sheet(name), document.labels)
+            self._checkers[name] = Checker(document.items[name], document.index(name), document.labels)
         return self._checkers[name]
 
     def _to_write(self) -> list[str]:

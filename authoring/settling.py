@@ -23,12 +23,12 @@ class Settling:
 
     def _shapes(self, finding: MarkedObject) -> Shapes:
         """What the consensus now has of it."""
-        return Shapes(filter(None, map(self._editor.document.sheet(finding.item).get, finding.ids)))
+        return Shapes(filter(None, map(self._editor.document.index(finding.item).get, finding.ids)))
 
     def is_open(self, finding: MarkedObject) -> bool:
         return any(DISPUTED in shape.attributes for shape in self._shapes(finding))
 
-    def sheets(self) -> list[ShapeIndex]:
+    def versions(self) -> list[ShapeIndex]:
         """Each curator's version of the current object, to be shown."""
         here = self.current.item == self._editor.name
         curators = range(len(self.curators))

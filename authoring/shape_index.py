@@ -47,7 +47,7 @@ class ShapeIndex:
         self.names: list[str] = []
         self._slots = {shape.id: slot for slot, shape in enumerate(shapes)}
         self.extent: Bounds = (np.inf, np.inf, -np.inf, -np.inf)
-        """Holds every shape that the sheet has had."""
+        """Holds every shape that the index has had."""
         self.rows = self._rows_for(shapes)
         self.strokes: dict[str, int] = {}
         """For the shapes that were drawn, grown or moved here: the number of the last edit that did so."""

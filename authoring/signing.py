@@ -41,8 +41,8 @@ def _facts(shape: Shape) -> tuple[object, ...]:
     outline = shapely.to_wkb(shape.geometry, hex=True, byte_order=1), float(shape.angle)
     joints = [(joint.name, float(joint.x), float(joint.y), joint.visibility) for joint in shape.keypoints]
     links = [(relation.to, relation.label) for relation in shape.relations]
-    marks = shape.name, shape.attributes, shape.score, shape.occluded, shape.locked, shape.group
-    return shape.id, shape.type, shape.label, outline, joints, links, marks
+    fields = shape.name, shape.attributes, shape.score, shape.occluded, shape.locked, shape.group
+    return shape.id, shape.type, shape.label, outline, joints, links, fields
 
 
 class SignOffs:

@@ -59,12 +59,8 @@ class StainArray:
 
     def __init__(self, colours: Any, stain: str, other: str) -> None:
         self._colours, self._stains = colours, (stain, other)
-        self.shape, self.dtype, self.ndim, self.size = (
-            colours.shape,
-            colours.dtype,
-            colours.ndim,
-            colours.size,
-        )
+        self.shape, self.dtype = colours.shape, colours.dtype
+        self.ndim, self.size = colours.ndim, colours.size
 
     def __getitem__(self, key: Any) -> Rgb:
         keys = (*(key if isinstance(key, tuple) else (key,)), slice(None), slice(None))

@@ -152,30 +152,30 @@ class View:
         if (bounds := shapes.bounds) is not None:
             self._damaged.append(bounds)
 
-    def _sheets(self) -> list[tuple[ShapeIndex, Style]]:
+    def _indexes(self) -> list[tuple[ShapeIndex, Style]]:
         editor, density = self.editor, round(self.density)
         plain = Style({label.name: label for label in editor.document.labels}, editor.hidden, density=density)
         gold = plain._replace(selected=tuple(editor.selection), filled=self.filled)
-        sheets = [(editor.sheet, gold)]
+        indexes = [(editor.index, gold)]
         if self.preview is not None:
             dark = gold._replace(color=_BEHIND_PREVIEW, filled=False)
-            sheets = [(editor.sheet, dark), (self.preview, plain._replace(filled=True))]
+            indexes = [(editor.index, dark), (self.preview, plain._replace(filled=True))]
         proposed = editor.proposed if self.drafted is None else self.drafted
         if proposed.names:
             labels = _with_proposed(editor.document.labels, tuple(proposed.names))
             current = (editor.proposal,) if editor.proposal in proposed else ()
             min_score = editor.min_score if self.drafted is None else -np.inf
-            sheets.append(
+            indexes.append(
                 (proposed, plain._replace(labels=labels, selected=current, dashed=True, min_score=min_score))
             )
-        return sheets + [(sheet, plain._replace(color=color, hidden=())) for sheet, color in self.versions]
+        return indexes + [(index, plain._replace(color=color, hidden=())) for index, color in self.versions]
 
     def _canvas(self) -> Viewport:
         """The part of the screen that has anything to show, in device pixels."""
         left, top, step, width, height = self.viewport
         screen = Viewport(left, top, step / self.density, *(round(n * self.density) for n in (width, height)))
         # No larger than need be, or napari's own "reset view" would fit the screen to itself.
-        frame, drawn = self.editor.frame.bounds, self.editor.sheet.extent
+        frame, drawn = self.editor.frame.bounds, self.editor.index.extent
         extent = (*np.minimum(frame[:2], drawn[:2]), *np.maximum(frame[2:], drawn[2:]))
         x, y, width, height = screen.block(extent, painter.MARGIN)
         return screen.crop(x, y, max(width, 4), max(height, 4))
@@ -189,21 +189,21 @@ class View:
             self.show_image()
         selection = {*self.editor.selection, self.editor.proposal}
         for ids in (selection - self._selection, self._selection - selection):
-            for sheet in (self.editor.sheet, self.editor.proposed):
-                self._damage(sheet.shapes(sheet.slots(id for id in ids if id in sheet)))
+            for index in (self.editor.index, self.editor.proposed):
+                self._damage(index.shapes(index.slots(id for id in ids if id in index)))
         self.editor.in_view = self.viewport.bounds
         self.names = self._names() if self.named and self.layer.visible else []
-        canvas, sheets = self._canvas(), self._sheets()
-        state = canvas, [(sheet, style._replace(selected=())) for sheet, style in sheets]
+        canvas, indexes = self._canvas(), self._indexes()
+        state = canvas, [(index, style._replace(selected=())) for index, style in indexes]
         if state != self._painted or len(self._damaged) > _MOST_PATCHES:
-            self._paint_all(canvas, sheets)
+            self._paint_all(canvas, indexes)
         elif self._damaged:
-            self._paint_patches(canvas, sheets)
+            self._paint_patches(canvas, indexes)
         self._painted, self._selection, self._damaged = state, selection, []
 
     def _names(self) -> list[tuple[float, float, str]]:
-        viewport, sheet = self.viewport, self.editor.sheet
-        rows = sheet.rows[sheet.within(viewport.bounds)]
+        viewport, index = self.viewport, self.editor.index
+        rows = index.rows[index.within(viewport.bounds)]
         widths = (rows["bounds"][:, 2] - rows["bounds"][:, 0]) / viewport.step
         roomy = (widths >= _ROOM_FOR_A_NAME) | (len(rows) <= _MOST_NAMES / 4)
         names = []
@@ -252,17 +252,17 @@ class View:
                 layer.affine = wanted
                 warn("The image stays in its place while gold is drawn.")
 
-    def _paint_all(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
+    def _paint_all(self, canvas: Viewport, indexes: list[tuple[ShapeIndex, Style]]) -> None:
         row, column = self.to_world(*canvas.to_image(0.5, 0.5))
-        self.layer.data = painter.paint(sheets, canvas)
+        self.layer.data = painter.paint(indexes, canvas)
         self._canvas_place = np.array([[canvas.step, 0, row], [0, canvas.step, column], [0, 0, 1]])
         self.layer.affine = self._canvas_place
 
-    def _paint_patches(self, canvas: Viewport, sheets: list[tuple[ShapeIndex, Style]]) -> None:
+    def _paint_patches(self, canvas: Viewport, indexes: list[tuple[ShapeIndex, Style]]) -> None:
         margin = painter.MARGIN * round(self.density)
         for x, y, width, height in {canvas.block(bounds, margin) for bounds in self._damaged}:
             if width and height:
-                patch = painter.paint(sheets, canvas.crop(x, y, width, height))
+                patch = painter.paint(indexes, canvas.crop(x, y, width, height))
                 self.layer.data[y : y + height, x : x + width] = patch
         self.layer.refresh(thumbnail=False, extent=False)
 

@@ -24,10 +24,6 @@ class Viewport(NamedTuple):
     def bounds(self) -> Bounds:
         return self.left, self.top, self.left + self.width * self.step, self.top + self.height * self.step
 
-    @property
-    def centre(self) -> tuple[float, float]:
-        return self.to_image(self.width / 2, self.height / 2)
-
     def to_image(self, x: float, y: float) -> tuple[float, float]:
         return self.left + x * self.step, self.top + y * self.step
 

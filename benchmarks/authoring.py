@@ -106,7 +106,7 @@ def ours(slide, count):
     def open_polygons():
         """The window is up, as the plain one is. This turns it to a slide, indexes its shapes and paints."""
         controller.turn_to(item.name)
-        controller.go_to(controller.editor.sheet.extent)
+        controller.go_to(controller.editor.index.extent)
 
     figures = {"open": seconds(lambda: controller.run(open_polygons))}
     checker = controller.session.checker(item.name)
@@ -126,7 +126,7 @@ def ours(slide, count):
 
     signs = itertools.cycle([1, -1])
     figures["checks"] = seconds(catch_up)
-    controller.run(lambda: controller.editor.select([controller.editor.sheet.shapes()[count // 2]]))
+    controller.run(lambda: controller.editor.select([controller.editor.index.shapes()[count // 2]]))
     figures["edit"] = seconds(move_vertex, 21)
     assert len(controller.document.undoable) == 21
     figures["repaint"] = seconds(lambda: (controller.view.pan(5, 0), controller.view.refresh()), 5)

@@ -72,9 +72,9 @@ class Curator:
             self.use(self.lasso, *nucleus.points)
 
     def use_wand(self, nucleus):
-        before = len(self.editor.sheet)
+        before = len(self.editor.index)
         self.use(self.wand, geo.point_inside(nucleus.geometry))
-        if len(self.editor.sheet) == before or iou(self.editor.single.geometry, nucleus.geometry) < 0.5:
+        if len(self.editor.index) == before or iou(self.editor.single.geometry, nucleus.geometry) < 0.5:
             self.press_key(self.editor.undo)
             self.use(self.lasso, *nucleus.points)
 
@@ -86,7 +86,7 @@ class Curator:
         detect.arrive()
 
     def work(self):
-        return self.editor.sheet.shapes() + self.editor.proposed.shapes()
+        return self.editor.index.shapes() + self.editor.proposed.shapes()
 
     def correct(self):
         """Mend errors until the gold and the proposals that are left reach the target, then accept those."""
@@ -109,7 +109,7 @@ class Curator:
                     self.use(tools.ReviewTool(editor), geo.point_inside(error.geometry), alt=True)
         if len(editor.proposed):
             self.press_key(lambda: review.decide(editor, review.in_view(editor), accept=True))
-        assert f1(editor.sheet.shapes(), self.gold) >= TARGET
+        assert f1(editor.index.shapes(), self.gold) >= TARGET
 
     @staticmethod
     def _turn(error):

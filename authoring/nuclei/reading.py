@@ -58,10 +58,8 @@ def read_window(
         return PixelWindow(left, top, step, [np.sqrt(np.nan_to_num(light).clip(0))], no_pink)
     density = stains.densities(image.region(left, top, width, height, step))
     if staining is Staining.HDAB:
-        blue, dab = (
-            stains.amount(density, "haematoxylin", "DAB"),
-            stains.amount(density, "DAB", "haematoxylin"),
-        )
+        blue = stains.amount(density, "haematoxylin", "DAB")
+        dab = stains.amount(density, "DAB", "haematoxylin")
         return PixelWindow(left, top, step, [_root(blue), _root(dab)], no_pink, dab)
     pink = blur(density[..., 1] - density[..., 0], 1) / blur(density.sum(axis=2), 1).clip(0.2)
     return PixelWindow(left, top, step, [np.sqrt((density @ _HAEMATOXYLIN).clip(0))], pink)

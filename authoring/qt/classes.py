@@ -35,36 +35,27 @@ _EYE = 4
 class Classes(QWidget):
     def __init__(self, controller: EditorController, reserved: Collection[str], ink: str) -> None:
         super().__init__()
-        self._controller, self._editor, self._reserved, self._ink = (
-            controller,
-            controller.editor,
-            reserved,
-            ink,
-        )
+        self._controller, self._editor = controller, controller.editor
+        self._reserved, self._ink = reserved, ink
         self._tallies: dict[str, ClassTotals] = {}
         self.table = Table(("Key", "Class", "Count", "Area", ""), "Class", self._text, self._icon)
-        self.table.on(self.table.clicked, lambda one, column: controller.run(lambda: self._pick(one, column)))
-        self.table.on(
-            self.table.doubleClicked,
-            lambda one, column: None if column == _EYE else controller.run(self.edit),
-        )
+        self.table.on(self.table.clicked, lambda *cell: controller.run(lambda: self._pick(*cell)))
+        self.table.on(self.table.doubleClicked, self._on_double_click)
         buttons = row(
-            button("Add…", lambda: controller.run(self.add), "Add a class"),
-            button(
-                "Edit…", lambda: controller.run(self.edit), "Its name, colour, key, attributes and skeleton"
-            ),
-            button("Remove", lambda: controller.run(self._remove), "Its shapes stay, without a class"),
-            button(
-                "Set class",
-                lambda: controller.run(controller.editor.classify),
-                "Give it to the selection (C)",
-            ),
+            controller.button("Add…", self.add, "Add a class"),
+            controller.button("Edit…", self.edit, "Its name, colour, key, attributes and skeleton"),
+            controller.button("Remove", self._remove, "Its shapes stay, without a class"),
+            controller.button("Set class", self._editor.classify, "Give it to the selection (C)"),
         )
         widgets.column(self.table, buttons, parent=self)
         controller.changed.connect(self.refresh)
 
+    def _on_double_click(self, label: Label, column: int) -> None:
+        if column != _EYE:
+            self._controller.run(self.edit)
+
     def refresh(self) -> None:
-        self._tallies = self._editor.sheet.tallies()
+        self._tallies = self._editor.index.tallies()
         labels = list(self._editor.document.labels)
         labels += [_NO_CLASS] if "" in self._tallies or not self._editor.label else []
         self.table.show_rows(labels, [label.name for label in labels].index(self._editor.label))
@@ -139,9 +130,7 @@ class ClassForm(QWidget):
             "Use COCO's 17 joints of a person", lambda: self.bones.setPlainText(palette.PERSON_BONES)
         )
         self.complaint = widgets.label()
-        self._lay_out(person)
 
-    def _lay_out(self, person: Any) -> None:
         layout = QFormLayout(self)
         rows = {
             "Name": self.name, "Colour": self._swatch, "Key": self.key, "Role": self.role,

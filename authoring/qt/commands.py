@@ -39,8 +39,8 @@ def commands(controller: EditorController, overlay: Overlay) -> list[Command]:
         *_gold_menu(controller),
         *_edit_menu(controller),
         *_view_menu(controller, overlay),
+        *_review_menu(controller),
     ]
-    table += _review_menu(controller)
     table.append(Command("View", "Keys…", ("F1",), lambda: dialogs.show_keys(controller, key_rows(table))))
     return table
 
@@ -83,7 +83,7 @@ def _gold_menu(controller: EditorController) -> list[Command]:
 
 
 def _edit_menu(controller: EditorController) -> list[Command]:
-    editor = controller.editor
+    editor, view = controller.editor, controller.view
 
     def unfinished_first(action: Callable[[], object]) -> Callable[[], object]:
         return lambda: controller.tool.back() if controller.tool.busy else action()
@@ -95,7 +95,7 @@ def _edit_menu(controller: EditorController) -> list[Command]:
         refining.paste(editor, controller.tool.pointer.xy if controller.tool.pointer else None)
 
     def select_all() -> None:
-        editor.select(editor.sheet.shapes().where(lambda shape: shape.label not in editor.hidden))
+        editor.select(editor.index.shapes().where(lambda shape: shape.label not in editor.hidden))
 
     return [
         Command("Edit", "Undo", ("Ctrl+Z",), unfinished_first(editor.undo)),
@@ -110,12 +110,8 @@ def _edit_menu(controller: EditorController) -> list[Command]:
         Command("Edit", "Subtract", ("Shift+S",), editor.subtract),
         Command("Edit", "Fill holes", ("Shift+H",), editor.fill_holes),
         Command("Edit", "Separate parts", ("Shift+X",), editor.separate),
-        Command(
-            "Edit", "Smooth", ("Shift+R",), lambda: refining.smooth(editor, controller.view.viewport.step)
-        ),
-        Command(
-            "Edit", "Simplify", ("Shift+I",), lambda: refining.simplify(editor, controller.view.viewport.step)
-        ),
+        Command("Edit", "Smooth", ("Shift+R",), lambda: refining.smooth(editor, view.viewport.step)),
+        Command("Edit", "Simplify", ("Shift+I",), lambda: refining.simplify(editor, view.viewport.step)),
         Command("Edit", "Remove fragments", ("Shift+F",), partial(refining.remove_fragments, editor)),
         _switch("Edit", "Stop at other classes", ("Shift+B",), editor, "stops"),
         Command("Edit", "Tag the image with this class", (), editor.tag),
@@ -144,23 +140,16 @@ def _view_menu(controller: EditorController, overlay: Overlay) -> list[Command]:
 
 
 def _review_menu(controller: EditorController) -> list[Command]:
+    decide = partial(proposing.decide, controller)
+    step = partial(proposing.step, controller)
+    all_in_view = partial(proposing.all_in_view, controller)
     return [
-        Command("Review", "Accept", ("Y",), partial(proposing.decide, controller, accept=True)),
-        Command("Review", "Reject", ("U",), partial(proposing.decide, controller, accept=False)),
-        Command("Review", "Next proposal", ("J",), partial(proposing.step, controller, 1)),
-        Command("Review", "Previous proposal", ("Shift+J",), partial(proposing.step, controller, -1)),
-        Command(
-            "Review",
-            "Accept all in view",
-            ("Shift+Y",),
-            partial(proposing.all_in_view, controller, accept=True),
-        ),
-        Command(
-            "Review",
-            "Reject all in view",
-            ("Shift+U",),
-            partial(proposing.all_in_view, controller, accept=False),
-        ),
+        Command("Review", "Accept", ("Y",), partial(decide, accept=True)),
+        Command("Review", "Reject", ("U",), partial(decide, accept=False)),
+        Command("Review", "Next proposal", ("J",), partial(step, 1)),
+        Command("Review", "Previous proposal", ("Shift+J",), partial(step, -1)),
+        Command("Review", "Accept all in view", ("Shift+Y",), partial(all_in_view, accept=True)),
+        Command("Review", "Reject all in view", ("Shift+U",), partial(all_in_view, accept=False)),
         Command("Review", "Propose a file…", (), partial(proposing.from_file, controller)),
         Command("Review", "Propose a napari layer", (), partial(proposing.from_layer, controller)),
         Command("Review", "Discard this image's proposals", (), partial(review.discard, controller.editor)),

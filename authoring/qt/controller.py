@@ -10,7 +10,7 @@ import numpy as np
 from qtpy.QtCore import QObject, Signal
 
 from goldseed.authoring.editor import Editor
-from goldseed.authoring.qt.widgets import later
+from goldseed.authoring.qt.widgets import button, later
 from goldseed.authoring.tools import TOOLS, AssistedTool, DrawingTool, Move
 from goldseed.authoring.view import View
 from goldseed.gold.errors import GoldseedError, collect_warnings
@@ -89,6 +89,10 @@ class EditorController(QObject):
         self._check.start()
         self._watch.start(0)
         self.moved.emit()
+
+    def button(self, text: str, action: Callable[[], object], tip: str = "") -> Any:
+        """A button whose action goes through `run`."""
+        return button(text, lambda: self.run(action), tip)
 
     def tool_of(self, kind: type[T]) -> T:
         tool = self._tools[kind]

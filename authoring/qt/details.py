@@ -34,7 +34,7 @@ class Details(Panel):
     def refresh(self) -> None:
         """The form stays while the selection does, so that the keyboard stays in it too."""
         editor, form = self.editor, self._scroll.widget()
-        shape = editor.sheet[editor.selection[-1]] if editor.selection else None
+        shape = editor.index[editor.selection[-1]] if editor.selection else None
         subject = editor.name, tuple(editor.selection), shape and shape.label, editor.document.labels
         attributes = self._attributes(shape) if shape else []
         lacking = isinstance(form, DetailsForm) and not all(map(form.has, attributes))

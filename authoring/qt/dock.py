@@ -118,7 +118,7 @@ class Workbench(QWidget):
             parts.append(button(f"{name} ▾", lambda: None))
             parts[-1].setMenu(menu)
         self._buttons = {
-            command.title: button(command.title, partial(self._run, command), command.keys[0])
+            command.title: self.controller.button(command.title, command.action, command.keys[0])
             for command in self.commands
             if command.title in ("Save", "Undo", "Redo")
         }
@@ -132,13 +132,9 @@ class Workbench(QWidget):
         self.controller.run(command.action)
 
     def _show_state(self) -> None:
-        session, name, document = (
-            self.controller.session,
-            self.controller.editor.name,
-            self.controller.document,
-        )
-        self._buttons["Undo"].setEnabled(bool(document.undoable))
-        self._buttons["Redo"].setEnabled(bool(document.redoable))
+        session, name = self.controller.session, self.controller.editor.name
+        self._buttons["Undo"].setEnabled(bool(session.document.undoable))
+        self._buttons["Redo"].setEnabled(bool(session.document.redoable))
         count = len(session.checker(name).problems)
         self.tabs.setTabText(self.tabs.indexOf(self.panels["Checks"]), f"Checks {count or ''}".strip())
         state = "Unsaved edits." if session.unsaved else "No unsaved edits."
@@ -217,15 +213,7 @@ class Dock(QWidget):
         """The × in napari's title bar calls this method of the dock's holder, and no event comes first."""
 
         def close() -> None:
-            controller = self.workbench and self.workbench.controller
-            question = "Stop drawing gold? The image stays open in napari."
-            if (
-                controller
-                and not controller.session.unsaved
-                and not dialogs.choose(self, question, "Stop drawing")
-            ):
-                return
-            if not controller or dialogs.may_close(controller):
+            if self.workbench is None or _may_stop(self.workbench.controller):
                 type(holder).destroyOnClose(holder)
 
         holder.destroyOnClose = close
@@ -280,6 +268,13 @@ class Dock(QWidget):
         if name := QFileDialog.getOpenFileName(self, "Gold in any format")[0]:
             self._gold = Path(name)
             self._note.setText(f"Now open the images of {self._gold.name}.")
+
+
+def _may_stop(controller: EditorController) -> bool:
+    """With unsaved edits, the offer to save them is question enough."""
+    question = "Stop drawing gold? The image stays open in napari."
+    meant = controller.session.unsaved or dialogs.choose(controller.parent(), question, "Stop drawing")
+    return bool(meant) and dialogs.may_close(controller)
 
 
 def _tick(entry: Any, is_on: Callable[[], bool]) -> None:

@@ -9,7 +9,7 @@ from goldseed.authoring.flaws import FlawList
 from goldseed.authoring.painter import Color
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.panels import Panel
-from goldseed.authoring.qt.widgets import Table, button, column, label, later, row
+from goldseed.authoring.qt.widgets import Table, column, label, later, row
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.workflows.curating import Curation
@@ -35,9 +35,7 @@ class FlawsPanel(Panel):
         self.pin = self._button("Pin", self._toggle_pin, "Keep it as it is, whatever the seed")
         self.reroll = self._button("Reroll", FlawEditor.reroll, "Put another flaw on this object")
         self.remove = self._button("Remove", FlawEditor.remove, "Leave this object sound")
-        self.draw = button(
-            "Draw a flaw", lambda: controller.run(self._toggle_drawing), "With any tool, in any class"
-        )
+        self.draw = controller.button("Draw a flaw", self._toggle_drawing, "With any tool, in any class")
         self.draw.setCheckable(True)
         self.note = label()
         self.note.setObjectName("hint")
@@ -48,7 +46,7 @@ class FlawsPanel(Panel):
             id = self._current
             self.flaws.choose(lambda editor: change(editor, id))
 
-        return button(title, lambda: self.controller.run(choose), tip)
+        return self.controller.button(title, choose, tip)
 
     @staticmethod
     def _toggle_pin(editor: FlawEditor, id: str) -> None:

@@ -1,4 +1,4 @@
-"""A clear sheet over napari's canvas. It takes the mouse, and shows drafts, handles and messages.
+"""A transparent widget over napari's canvas. It takes the mouse, and shows drafts, handles and messages.
 
 Painting it does not redraw the slide, so a brush follows the hand even without a graphics card.
 """
@@ -207,11 +207,8 @@ class Overlay(QWidget):
         painter.drawText(box.adjusted(0, 0, 0, -8), Qt.AlignmentFlag.AlignCenter, text)
 
     def _readout(self) -> str:
-        view, mpp, pointer = (
-            self._controller.view,
-            self._controller.editor.item.mpp,
-            self._controller.tool.pointer,
-        )
+        view, pointer = self._controller.view, self._controller.tool.pointer
+        mpp = view.editor.item.mpp
         zoom = f"{view.magnification:.3g}×" if mpp else f"{view.magnification:.0%}"
         if pointer is None or self._cursor is None:
             return zoom

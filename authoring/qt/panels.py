@@ -11,7 +11,7 @@ from goldseed.authoring import measures, mending
 from goldseed.authoring.checks import Problem, ProblemKind
 from goldseed.authoring.painter import UNCLASSED_HEX
 from goldseed.authoring.qt.controller import EditorController
-from goldseed.authoring.qt.widgets import Table, button, column, label, row, swatch
+from goldseed.authoring.qt.widgets import Table, column, label, row, swatch
 from goldseed.gold.shapes import Shape
 
 
@@ -42,7 +42,7 @@ class Panel(QWidget):
 
     def jump(self, shape: Shape, column: int = 0) -> None:
         def go() -> None:
-            if shape.id in self.editor.sheet:
+            if shape.id in self.editor.index:
                 self.editor.hidden -= {shape.label}
                 self.editor.select([shape])
                 self.controller.go_to(self.editor.selected.bounds)
@@ -60,10 +60,10 @@ class ShapeList(Panel):
         column(self.table, parent=self)
 
     def refresh(self) -> None:
-        sheet = self.editor.sheet
-        slots = sheet.slots()
-        current = np.searchsorted(slots, sheet.slots(self.editor.selection[-1:])).tolist()
-        self.table.show_rows(sheet.rows["shape"][slots].tolist(), current[0] if current else None)
+        index = self.editor.index
+        slots = index.slots()
+        current = np.searchsorted(slots, index.slots(self.editor.selection[-1:])).tolist()
+        self.table.show_rows(index.rows["shape"][slots].tolist(), current[0] if current else None)
 
     def _text(self, shape: Shape, column: int) -> str:
         if column == 0:
@@ -86,7 +86,7 @@ class FieldsPanel(Panel):
     def refresh(self) -> None:
         fields, mpp, rows = self.editor.fields(), self.editor.item.mpp, []
         for field, area in zip(fields, fields.areas, strict=True):
-            for name, count in sorted(measures.counts_in(self.editor.sheet, field).items()) or [("", 0)]:
+            for name, count in sorted(measures.counts_in(self.editor.index, field).items()) or [("", 0)]:
                 density = f"{count / (area * mpp**2 / 1e6):,.1f}" if mpp else ""
                 rows.append((field, field.name or field.label, name, f"{count:,}", density))
         self.table.show_rows(rows)
@@ -101,10 +101,8 @@ class Checks(Panel):
         self.table = Table(("Problem", "Class"), "Class", self._text)
         self.table.on(self.table.clicked, lambda problem, _: controller.run(lambda: self._go(problem)))
         self._state = label(wrap=False)
-        self.mend = button(
-            "Mend", lambda: controller.run(self._mend), "The shape that you drew on last stays"
-        )
-        self.mend_all = button("Mend all", lambda: controller.run(lambda: mending.mend_all(self.editor)))
+        self.mend = controller.button("Mend", self._mend, "The shape that you drew on last stays")
+        self.mend_all = controller.button("Mend all", lambda: mending.mend_all(self.editor))
         column(self.table, row(self._state, None, self.mend, self.mend_all), parent=self)
         controller.checked.connect(self.refresh_if_seen)
 
@@ -119,7 +117,7 @@ class Checks(Panel):
         self._state.setText(f"Checking {checker.waiting:,} more…" if checker.waiting else done)
 
     def _text(self, problem: Problem, column: int) -> str:
-        shapes = list(filter(None, map(self.editor.sheet.get, problem.ids)))
+        shapes = list(filter(None, map(self.editor.index.get, problem.ids)))
         if column and shapes and problem.kind is ProblemKind.UNSET:
             unset = self.controller.session.checker(self.editor.name).rules.unset(shapes[0])
             return f"{shapes[0].label}: {', '.join(unset)}"
@@ -127,7 +125,7 @@ class Checks(Panel):
 
     def _go(self, problem: Problem) -> None:
         self._current = problem
-        if shape := self.editor.sheet.get(problem.ids[-1]):
+        if shape := self.editor.index.get(problem.ids[-1]):
             self.editor.hidden -= {shape.label}
             self.editor.select([shape])
             self.controller.go_to(None if shape.geometry.is_empty else problem.place)

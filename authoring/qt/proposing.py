@@ -13,7 +13,7 @@ from goldseed.authoring import layers, proposals, review
 from goldseed.authoring.qt import dialogs
 from goldseed.authoring.qt.controller import EditorController
 from goldseed.authoring.qt.panels import Panel
-from goldseed.authoring.qt.widgets import button, choice, column, label, row, slider
+from goldseed.authoring.qt.widgets import choice, column, label, row, slider
 from goldseed.authoring.stains import Staining
 from goldseed.authoring.tools import Detect, ReviewTool, Segment
 from goldseed.gold import geometry as geo
@@ -70,7 +70,7 @@ def from_layer(controller: EditorController) -> str:
     made_for = layer.metadata.get("goldseed", {}).get("item")
     if made_for and made_for.name in editor.document.items and made_for.name != editor.name:
         raise InputError(f"The layer {layer.name} belongs to {made_for.name}", "Turn to that image first.")
-    shapes = layers.edits_of(layer.as_layer_data_tuple(), editor.sheet.shapes())
+    shapes = layers.edits_of(layer.as_layer_data_tuple(), editor.index.shapes())
     if editor.label:
         shapes = Shapes(
             shape.but(label=editor.label) if shape.label == layer.name else shape for shape in shapes
@@ -114,9 +114,7 @@ class DetectPanel(Panel):
         form.addRow("Stain", row(self.staining, self.channel))
         form.addRow("Diameter", row(self.diameter, self.positive))
         form.addRow("Sensitivity", row(self.sensitivity, self.kind))
-        form.addRow(
-            row(self.summary, None, button("Propose", lambda: controller.run(self._tool.finish), "Enter"))
-        )
+        form.addRow(row(self.summary, None, controller.button("Propose", self._tool.finish, "Enter")))
         for box in (self.staining, self.channel, self.kind):
             box.activated.connect(self._on_change)
         for field in (self.diameter, self.positive, self.sensitivity):
@@ -168,21 +166,14 @@ class ReviewPanel(Panel):
         self.score = slider(0, 100)
         self.score.valueChanged.connect(lambda value: controller.run(partial(self._set_min_score, value)))
         verdicts = row(
-            button("Accept (Y)", lambda: controller.run(partial(decide, controller, accept=True))),
-            button("Reject (U)", lambda: controller.run(partial(decide, controller, accept=False))),
-            button("Next (J)", lambda: controller.run(partial(step, controller, 1))),
+            controller.button("Accept (Y)", partial(decide, controller, accept=True)),
+            controller.button("Reject (U)", partial(decide, controller, accept=False)),
+            controller.button("Next (J)", partial(step, controller, 1)),
         )
+        decide_all = partial(all_in_view, controller)
         in_view = row(
-            button(
-                "Accept all in view",
-                lambda: controller.run(partial(all_in_view, controller, accept=True)),
-                "Shift+Y",
-            ),
-            button(
-                "Reject all in view",
-                lambda: controller.run(partial(all_in_view, controller, accept=False)),
-                "Shift+U",
-            ),
+            controller.button("Accept all in view", partial(decide_all, accept=True), "Shift+Y"),
+            controller.button("Reject all in view", partial(decide_all, accept=False), "Shift+U"),
         )
         column(
             self.progress, row(self._least, self.score), verdicts, in_view, self.current, None, parent=self

@@ -132,5 +132,5 @@ class SettlePanel(Panel):
         if self._showing != (finding.id, self.editor.name):
             self._showing = finding.id, self.editor.name
             colors = (Label("", color).rgb for color in self._colors)
-            self.controller.view.versions = list(zip(settling.sheets(), colors, strict=True))
+            self.controller.view.versions = list(zip(settling.versions(), colors, strict=True))
             self.controller.repaint_soon()

@@ -22,7 +22,7 @@ _TOOLS_ACROSS = 9
 
 
 def _tool_button(controller: EditorController, kind: type[DrawingTool], ink: str) -> Any:
-    widget = button("", partial(controller.run, partial(controller.use, kind)), f"{kind.title} ({kind.key})")
+    widget = controller.button("", partial(controller.use, kind), f"{kind.title} ({kind.key})")
     widget.setIcon(icon(kind.title, ink))
     widget.setIconSize(QSize(20, 20))
     widget.setCheckable(True)
@@ -51,8 +51,8 @@ class Images(QWidget):
         self._list.activated.connect(
             lambda index: controller.run(lambda: controller.turn_to(self._names[index]))
         )
-        back = button("◀", lambda: controller.run(lambda: controller.step(-1)), "Previous image (Page Up)")
-        forth = button("▶", lambda: controller.run(lambda: controller.step(1)), "Next image (Page Down)")
+        back = controller.button("◀", lambda: controller.step(-1), "Previous image (Page Up)")
+        forth = controller.button("▶", lambda: controller.step(1), "Next image (Page Down)")
         chooser = row(back, self._list, forth)
         chooser.layout().setStretch(1, 1)
         column(chooser, self.progress, parent=self)
@@ -74,7 +74,7 @@ class Magnifications(QWidget):
         self._controller = controller
         self.presets = [button("", partial(self._magnify, index)) for index in range(len(_OBJECTIVES))]
         fit = button("Fit", controller.view.fit, "The whole image (Home)")
-        go = button("Go to…", lambda: controller.run(lambda: dialogs.go_to(controller)), "A coordinate (G)")
+        go = controller.button("Go to…", lambda: dialogs.go_to(controller), "A coordinate (G)")
         row(fit, *self.presets, go, parent=self)
         controller.changed.connect(self.refresh)
 

@@ -86,8 +86,8 @@ class Detect(AssistedTool):
     def _request(self, area: Geometry) -> _Request:
         """Nuclei get the current class, unless that is a region's."""
         editor = self.editor
-        rows = editor.sheet.rows
-        regions = editor.sheet.shapes(np.flatnonzero(rows["area"] > _LEAST_REGION**2)).labelled(editor.label)
+        rows = editor.index.rows
+        regions = editor.index.shapes(np.flatnonzero(rows["area"] > _LEAST_REGION**2)).labelled(editor.label)
         of_region = shapely.intersects(regions.geometry, area).any()
         label = editor.label if editor.label and not of_region else self.settings.label
         return _Request(editor.name, area, self.settings.but(label=label))
@@ -108,7 +108,7 @@ class Detect(AssistedTool):
         whole = part.area > 0.999 * request.area.area
 
         def show() -> None:
-            new = found.take(~proposals.in_gold(self.editor.sheet, found, any_class=True))
+            new = found.take(~proposals.in_gold(self.editor.index, found, any_class=True))
             self.preview = ShapeIndex(new.identified("preview"))
             self.summary = f"{detector.staining.words}: {len(new):,} new" + (
                 "" if whole else " in the part shown"
@@ -175,7 +175,7 @@ class ReviewTool(DrawingTool):
 
     def double_click(self, pointer: Pointer) -> None:
         """A bounce of the button must not decide on the proposal beneath as well."""
-        last = self.editor.document.sheet(self.editor.name, "reviewed").get(self.editor.proposal)
+        last = self.editor.document.index(self.editor.name, "reviewed").get(self.editor.proposal)
         if last is None or last.geometry.distance(pointer.point) > TREMOR * pointer.step:
             self.press(pointer)
 

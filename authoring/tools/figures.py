@@ -161,7 +161,7 @@ class Points(DrawingTool):
             return Draft()
         fields = self.editor.fields()
         around = fields.take(shapely.intersects(fields.geometry, self.pointer.point))
-        counts = measures.counts_text(measures.counts_in(self.editor.sheet, around[0])) if around else ""
+        counts = measures.counts_text(measures.counts_in(self.editor.index, around[0])) if around else ""
         return Draft(caption=counts and f"In this field: {counts}")
 
 
@@ -193,7 +193,7 @@ class Field(DrawingTool):
         if self.pointer is None or self.editor.item.mpp is None:
             return Draft()
         shape = self._shape(self.pointer, self.editor.item.mpp)
-        counts = measures.counts_text(measures.counts_in(self.editor.sheet, shape))
+        counts = measures.counts_text(measures.counts_in(self.editor.index, shape))
         return Draft((shape.geometry.boundary,), caption=f"{self.area:g} mm²  {counts}".strip())
 
 

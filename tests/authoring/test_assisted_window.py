@@ -28,7 +28,7 @@ CLASSES = (
 
 
 def counts(window):
-    return window.ask("[len(editor.sheet), len(editor.proposed)]")
+    return window.ask("[len(editor.index), len(editor.proposed)]")
 
 
 def test_a_sitting_with_every_aid(display, tmp_path):
@@ -55,8 +55,8 @@ def test_a_sitting_with_every_aid(display, tmp_path):
 
     editor = open_editor(image)
     editor.session.close()
-    assert [len(editor.sheet), len(editor.proposed)] == left and not editor.session.unsaved
-    assert {"", "model.geojson", NAME} < {shape.proposed_by for shape in editor.sheet.shapes()}
+    assert [len(editor.index), len(editor.proposed)] == left and not editor.session.unsaved
+    assert {"", "model.geojson", NAME} < {shape.proposed_by for shape in editor.index.shapes()}
 
 
 def check_review(window):
@@ -158,7 +158,7 @@ def check_labels(window):
     window.until("overlay.isVisible()")
     assert counts(window) == [gold, proposed + 1]
     window.key("shift+y")
-    assert window.ask("editor.sheet.shapes()[-1].geometry.centroid.coords[0]") == pytest.approx(
+    assert window.ask("editor.index.shapes()[-1].geometry.centroid.coords[0]") == pytest.approx(
         (160, 120), abs=3
     )
 

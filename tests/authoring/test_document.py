@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from goldseed.authoring import mending, palette
 from goldseed.authoring.checks import Checker, ProblemKind
 from goldseed.authoring.document import GoldDocument
+from goldseed.authoring.edits import ShapeChange
 from goldseed.authoring.painter import Style, paint
 from goldseed.authoring.shape_index import ShapeIndex
 from goldseed.authoring.viewport import Viewport
@@ -24,16 +25,16 @@ puts = st.builds(
 @given(st.lists(puts | st.sampled_from("abcdef"), max_size=25))
 def test_undo_the_index_and_the_checks_keep_up_with_any_edits(steps):
     document = GoldDocument(Gold.of([(ITEM, [Shape.box((0, 0, 15, 15), "x", id="a")])], LABELS))
-    sheet, states = document.sheet("a"), [document.gold()]
-    checker = Checker(ITEM, sheet, LABELS).work()
+    index, states = document.index("a"), [document.gold()]
+    checker = Checker(ITEM, index, LABELS).work()
     document.listeners.append(lambda edit, _: checker.touched(edit.changes[0].ids))
     for step in steps:
         put, removed = ([], [step]) if isinstance(step, str) else ([step], [])
-        document.change("step", "a", Shapes(put), removed)
+        document.change_layers("step", [ShapeChange("a", Shapes(put), tuple(removed))])
         states += [document.gold()] if document.gold() != states[-1] else []
-        assert set(checker.work().problems) == set(Checker(ITEM, sheet, LABELS).work().problems)
+        assert set(checker.work().problems) == set(Checker(ITEM, index, LABELS).work().problems)
         window = shapely.box(20, 20, 60, 60)
-        assert sheet.touching(window) == sheet.shapes().where(lambda s: s.geometry.intersects(window))  # noqa: B023
+        assert index.touching(window) == index.shapes().where(lambda s: s.geometry.intersects(window))  # noqa: B023
     for state in reversed(states[:-1]):
         document.undo()
         assert document.gold() == state
@@ -44,11 +45,11 @@ def test_undo_the_index_and_the_checks_keep_up_with_any_edits(steps):
 
 
 def test_the_index_survives_being_rebuilt():
-    sheet = ShapeIndex(Shapes())
+    index = ShapeIndex(Shapes())
     for start in range(0, 1500, 300):
-        sheet.change(Shapes(Shape.point(x, 0, "x", id=str(x)) for x in range(start, start + 300)), ["7"])
-    assert [shape.id for shape in sheet.touching(shapely.Point(7, 0), 1)] == ["6", "8"]
-    assert sheet.tallies()["x"].shapes == len(sheet) == 1499
+        index.change(Shapes(Shape.point(x, 0, "x", id=str(x)) for x in range(start, start + 300)), ["7"])
+    assert [shape.id for shape in index.touching(shapely.Point(7, 0), 1)] == ["6", "8"]
+    assert index.tallies()["x"].shapes == len(index) == 1499
 
 
 BOWTIE = Shape.box((0, 0, 1, 1)).but(
@@ -79,7 +80,7 @@ def test_each_problem_is_placed_and_mended(editor, shapes, kind, place, area):
     assert (problem.kind, problem.place) == (kind, place)
     mending.mend(editor, problem)
     assert editor.session.checker(editor.name).work().problems == []
-    assert editor.sheet.shapes().areas.sum() == pytest.approx(area)
+    assert editor.index.shapes().areas.sum() == pytest.approx(area)
 
 
 def test_only_exclusive_classes_clash_and_a_removed_class_leaves_its_shapes_unclassed(editor):
@@ -92,7 +93,7 @@ def test_only_exclusive_classes_clash_and_a_removed_class_leaves_its_shapes_uncl
 
     assert kinds() == [ProblemKind.OVERLAP]
     palette.put_label(editor.document, Label("vessel"), replacing="stroma")
-    assert (kinds(), editor.sheet.shapes().labels.tolist()) == ([], ["tumor", "vessel"])
+    assert (kinds(), editor.index.shapes().labels.tolist()) == ([], ["tumor", "vessel"])
     palette.remove_label(editor.document, "vessel")
     assert kinds() == [ProblemKind.NO_CLASS]
 

@@ -24,24 +24,24 @@ def test_mend_spares_the_shape_that_was_drawn_on_last(editor, hand, pulled):
     left, right = shapely.box(0, 0, 100, 100), shapely.box(100, 0, 200, 100)
     editor.apply("Add", [Shape.polygon(left, "tumor", id="a")])
     editor.apply("Add", [Shape.polygon(right, "stroma", id="b")])
-    editor.select([editor.sheet[pulled]])
+    editor.select([editor.index[pulled]])
     hand.take(tools.Move).drag((100, 100), (150 if pulled == "a" else 50, 100))
-    stroke = editor.sheet[pulled]
+    stroke = editor.index[pulled]
     mending.mend(editor, *problems(editor))
-    assert editor.sheet[pulled] == stroke and not problems(editor)
-    assert editor.sheet.shapes().areas.sum() == 20_000
+    assert editor.index[pulled] == stroke and not problems(editor)
+    assert editor.index.shapes().areas.sum() == 20_000
 
 
 def test_mend_all_is_one_step_and_leaves_no_slivers(editor):
     editor.apply("Add", [Shape.box((0, 0, 100, 100), "tumor", id="under"), Shape.point(5, 5, id="bare")])
     editor.apply("Add", [Shape.box((0.1, 0, 50, 100), "stroma", id="over")])
     editor.apply("Add", [Shape.box((390, 0, 420, 10), "tumor", id=id) for id in "xyz"])
-    before = editor.sheet.shapes()
+    before = editor.index.shapes()
     assert mending.mend_all(editor) == "Mended 7. 1 need your decision."
-    assert editor.sheet["under"].geometry.equals(shapely.box(50, 0, 100, 100))
-    assert [shape.id for shape in editor.sheet.shapes()] == ["under", "bare", "over", "x"]
+    assert editor.index["under"].geometry.equals(shapely.box(50, 0, 100, 100))
+    assert [shape.id for shape in editor.index.shapes()] == ["under", "bare", "over", "x"]
     editor.undo()
-    assert editor.sheet.shapes() == before
+    assert editor.index.shapes() == before
 
 
 boxes = st.builds(
@@ -53,11 +53,11 @@ boxes = st.builds(
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(boxes | st.sampled_from("abcde"), max_size=15))
 def test_a_class_has_the_area_of_its_union_after_any_edits(steps):
-    sheet = ShapeIndex(Shapes())
+    index = ShapeIndex(Shapes())
     for step in steps:
-        sheet.change(*((Shapes(), [step]) if isinstance(step, str) else (Shapes([step]), [])))
-        for name, totals in sheet.tallies().items():
-            assert totals.area == pytest.approx(sheet.shapes().labelled(name).union().area)
+        index.change(*((Shapes(), [step]) if isinstance(step, str) else (Shapes([step]), [])))
+        for name, totals in index.tallies().items():
+            assert totals.area == pytest.approx(index.shapes().labelled(name).union().area)
 
 
 def test_a_field_counts_outlined_nuclei_by_their_centres_and_no_regions():
@@ -83,5 +83,5 @@ def test_settling_a_split_region_keeps_all_of_it(shared, tmp_path):
         settling.take(1)
     editor.session.close()
     assert not any(map(settling.is_open, settling.findings))
-    assert editor.sheet.tallies()["Dermis"].area == pytest.approx(911_548, rel=0.02)
+    assert editor.index.tallies()["Dermis"].area == pytest.approx(911_548, rel=0.02)
     assert len(editor.fields()) == 1

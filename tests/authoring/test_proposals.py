@@ -57,9 +57,9 @@ def test_accepting_all_in_view_leaves_what_is_hidden_or_off_screen_and_is_one_un
     review.propose(editor, Shapes(boxes(0.9, 0.2, 0.9, 0.9)).but(name="a likely gap"), "model")
     editor.min_score, editor.in_view = 0.5, (0, 0, 160, 100)
     review.decide(editor, review.in_view(editor), accept=True)
-    assert [(shape.bounds[0], shape.name) for shape in editor.sheet.shapes()] == [(0, ""), (100, "")]
+    assert [(shape.bounds[0], shape.name) for shape in editor.index.shapes()] == [(0, ""), (100, "")]
     editor.undo()
-    assert (len(editor.sheet), len(editor.proposed)) == (0, 4)
+    assert (len(editor.index), len(editor.proposed)) == (0, 4)
     assert "car" not in [label.name for label in editor.document.labels]
 
 
@@ -82,7 +82,7 @@ def test_drawing_over_a_proposal_rejects_it_but_drawing_around_it_does_not(edito
     hand.take(tools.Box).drag((0, 0), (300, 200)).drag((52, 2), (90, 35))
     assert [shape.bounds[0] for shape in editor.proposed.shapes()] == [0]
     hand.take(tools.ReviewTool).click((10, 10), alt=True)
-    assert (len(editor.sheet), len(editor.proposed)) == (2, 0)
+    assert (len(editor.index), len(editor.proposed)) == (2, 0)
 
 
 def test_detecting_again_replaces_its_own_proposals_and_skips_the_gold(tmp_path):
@@ -96,11 +96,11 @@ def test_detecting_again_replaces_its_own_proposals_and_skips_the_gold(tmp_path)
         assert len(hand.tool.preview) == 49
         hand.tool.finish()
         settle(hand.tool)
-        assert len(editor.proposed) == 49 and len(editor.sheet) == 2
+        assert len(editor.proposed) == 49 and len(editor.index) == 2
     assert {(shape.label, shape.proposed_by) for shape in editor.proposed.shapes()} == {("nucleus", NAME)}
     missed = gold[77].geometry
     hand.take(tools.ReviewTool).click(missed.centroid.coords[0])
-    assert iou(review.at(editor, missed.centroid, 0).geometry, missed) > 0.75 and len(editor.sheet) == 2
+    assert iou(review.at(editor, missed.centroid, 0).geometry, missed) > 0.75 and len(editor.index) == 2
     editor.session.close()
 
 
@@ -110,7 +110,7 @@ def test_segment_encodes_a_view_once_and_keeps_an_outline_that_was_not_accepted(
     editor.in_view = (200.5, 100, 500, 290)
     settle(hand.drag((260, 160), (340, 240)).tool)
     hand.tool.leave()
-    assert not len(editor.sheet) and iou(editor.proposed.shapes()[0].geometry, DISC) > 0.96
+    assert not len(editor.index) and iou(editor.proposed.shapes()[0].geometry, DISC) > 0.96
     hand.click((300, 200)).tool.finish()  # before the model has answered
     settle(hand.tool)
     assert (editor.single.proposed_by, len(editor.proposed), model.encoded) == ("stand-in", 0, 1)

@@ -21,7 +21,7 @@ def test_exclusive_classes_share_borders_whatever_is_drawn(editor, hand, stops):
         start, end = rng.uniform((30, 30), (370, 270), (2, 2))
         hand.take(tools.Brush).drag(start, end)
         covered |= shapely.LineString([start, end]).buffer(16)
-    tumor, stroma = (editor.sheet.shapes().labelled(name).union() for name in ("tumor", "stroma"))
+    tumor, stroma = (editor.index.shapes().labelled(name).union() for name in ("tumor", "stroma"))
     assert not problems(editor) and tumor.intersection(stroma).area < 1
     assert (tumor | stroma).area == pytest.approx(covered.area, rel=0.01)
 
@@ -30,12 +30,12 @@ def test_a_neighbour_gives_way_in_the_same_step_unless_it_is_locked(editor):
     editor.add(Shape.box((0, 0, 100, 100)))
     editor.use_label("stroma")
     editor.add(Shape.box((80, 0, 200, 100)))
-    assert editor.sheet.shapes().areas.tolist() == [8000, 12_000]
+    assert editor.index.shapes().areas.tolist() == [8000, 12_000]
     editor.undo()
-    editor.select(editor.sheet.shapes())
+    editor.select(editor.index.shapes())
     editor.lock(True)
     editor.add(Shape.box((80, 0, 200, 100)))
-    assert editor.sheet.shapes().areas.tolist() == [10_000, 10_000]
+    assert editor.index.shapes().areas.tolist() == [10_000, 10_000]
     with pytest.raises(InputError, match="wholly"):
         editor.add(Shape.box((10, 10, 20, 20)))
 
@@ -59,7 +59,7 @@ def test_a_pasted_shape_is_a_new_one(editor):
     refining.paste(editor, (110, 105))
     assert (editor.single.bounds, editor.single.attributes) == ((100, 100, 120, 110), {"grade": 2})
     refining.paste(editor)
-    assert len(editor.sheet) == 3 and problems(editor) == [ProblemKind.DUPLICATE]
+    assert len(editor.index) == 3 and problems(editor) == [ProblemKind.DUPLICATE]
 
 
 def test_keys_set_attributes_and_an_unset_one_is_a_problem(editor):

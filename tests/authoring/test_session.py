@@ -44,7 +44,7 @@ def test_unsaved_edits_come_back_and_can_be_undone(editor, photo):
     assert again.document.gold() == editor.document.gold() and again.session.unsaved
     assert "recovered" in notes[0]
     again.undo()
-    assert len(again.sheet) == 2
+    assert len(again.index) == 2
 
 
 def test_a_journal_cut_at_any_byte_gives_the_edits_before_the_cut_and_takes_more(editor, photo):
@@ -58,7 +58,7 @@ def test_a_journal_cut_at_any_byte_gives_the_edits_before_the_cut_and_takes_more
         finished = max(content[:length].count(b"\n") - 1, 0)
         again = open_editor(photo)
         again.add(Shape.point(9, 9))
-        assert len(reopened(again, photo).sheet) == finished + 1
+        assert len(reopened(again, photo).index) == finished + 1
 
 
 def test_a_journal_that_cannot_be_read_is_kept_aside(editor, photo):
@@ -81,7 +81,7 @@ def test_an_edit_that_could_not_be_journalled_is_written_with_the_next(editor, p
     assert "No space" in str(editor.session.journal_error)
     editor.add(Shape.point(9, 9))
     assert editor.session.journal_error is None
-    assert len(reopened(editor, photo).sheet) == 2
+    assert len(reopened(editor, photo).index) == 2
 
 
 def test_a_pixel_size_that_was_given_once_is_kept(photo):
@@ -115,7 +115,7 @@ def test_a_file_that_changed_meanwhile_is_never_overwritten_silently(editor, cho
     session.save()
     formats.write(formats.read(path).mapped(lambda shapes: shapes.but(name="changed")), path, "geojson")
     theirs = path.read_bytes()
-    editor.apply("Name", [editor.sheet["both"].but(name="mine")])
+    editor.apply("Name", [editor.index["both"].but(name="mine")])
     with pytest.raises(ChangedOnDiskError):
         session.save()
     assert path.read_bytes() == theirs and session.unsaved
@@ -141,7 +141,7 @@ def test_another_tools_file_is_read_and_left_alone(photo, name, format):
         editor.session.export(theirs, format, replace=True)
     assert theirs.read_bytes() == content
     assert editor.session.files.target.name == "photo.goldseed.geojson"
-    assert len(reopened(editor, photo, theirs).sheet) == 2
+    assert len(reopened(editor, photo, theirs).index) == 2
 
 
 def test_a_folder_saves_a_file_for_each_image_and_undo_turns_to_the_image_it_changes(tmp_path):
@@ -162,7 +162,7 @@ def test_a_folder_saves_a_file_for_each_image_and_undo_turns_to_the_image_it_cha
     assert formats.read(folder / "gold").all_shapes().labels.tolist() == ["van", "van"]
     editor.undo()
     editor.undo()
-    assert (editor.name, len(editor.sheet)) == ("b.png", 0)
+    assert (editor.name, len(editor.index)) == ("b.png", 0)
     editor.session.close()
 
 
@@ -240,13 +240,13 @@ def test_every_slide_annotation_is_saved_with_the_coordinates_it_was_read_with(s
 def test_an_edit_of_a_built_in_task_reaches_its_answers(tmp_path):
     folders = Folders(out=tmp_path / "out", tasks=tmp_path / "tasks")
     editor = Editor(open_task("qa-T18", folders), np.random.default_rng(0))
-    editor.apply("Move", editor.sheet.shapes().shifted(3, 0))
+    editor.apply("Move", editor.index.shapes().shifted(3, 0))
     editor.session.save()
     editor.session.close()
     task = find_task("qa-T18", folders.tasks)
     context = context_as_built(task, folders)
     answer = task.recipe(task.source(context), context).solved.project().as_gold().shapes[editor.name]
-    assert answer.union().equals(editor.sheet.shapes().union())
+    assert answer.union().equals(editor.index.shapes().union())
 
 
 @pytest.mark.parametrize("built_first", [False, True])
@@ -260,7 +260,7 @@ def test_drawing_and_building_render_an_image_once(tmp_path, built_first):
     if built_first:
         built()
     editor = Editor(open_task("qa-T18", folders), np.random.default_rng(0))
-    editor.apply("Move", editor.sheet.shapes().shifted(3, 0))
+    editor.apply("Move", editor.index.shapes().shifted(3, 0))
     editor.session.save()
     editor.session.close()
     assert any(path.samefile(editor.image.path) for path in built().public.rglob("*"))

@@ -12,7 +12,7 @@ SQUARE = [(20, 20), (120, 20), (120, 120), (20, 120)]
 
 
 def only(editor):
-    (shape,) = editor.sheet.shapes()
+    (shape,) = editor.index.shapes()
     return shape
 
 
@@ -33,7 +33,7 @@ def test_a_polygon_takes_back_a_vertex_and_stays_in_the_image(editor, hand):
 def test_a_polygon_of_no_area_is_refused(editor, hand):
     with pytest.raises(InputError, match="encloses nothing"):
         hand.take(tools.Polygon).click((10, 10), (50, 50), (90, 90)).tool.finish()
-    assert len(editor.sheet) == 0
+    assert len(editor.index) == 0
 
 
 def test_a_lasso_drops_the_loop_where_its_ends_cross(editor, hand):
@@ -48,7 +48,7 @@ def test_the_brush_extends_only_its_own_class_and_is_sized_on_screen(editor, han
     assert only(editor).bounds[2] == pytest.approx(266)
     editor.use_label("stroma")
     hand.click((150, 100))
-    assert editor.sheet.shapes().labels.tolist() == ["tumor", "stroma"]
+    assert editor.index.shapes().labels.tolist() == ["tumor", "stroma"]
 
 
 def test_the_eraser_prefers_the_selection_spares_locked_shapes_and_removes_what_it_uses_up(editor, hand):
@@ -68,7 +68,7 @@ def test_the_eraser_spares_the_tissue_around_a_region(editor, hand):
     palette.put_label(editor.document, Label("tissue", role="tissue"))
     editor.apply("Add", [Shape.box((0, 0, 200, 200), name, id=name) for name in ("tissue", "stroma")])
     hand.take(tools.Eraser).click((100, 100))
-    assert [shape.type for shape in editor.sheet.shapes()] == ["box", "polygon"]
+    assert [shape.type for shape in editor.index.shapes()] == ["box", "polygon"]
 
 
 @pytest.mark.parametrize("step", [0.5, 1, 2])
@@ -82,7 +82,7 @@ def test_the_wand_finds_the_disc(editor, hand, step):
 def test_boxes_and_ellipses(editor, hand):
     hand.take(tools.Box).drag((90, 70), (10, 20)).click((5, 5))
     hand.take(tools.Ellipse).drag((100, 100), (180, 140), shift=True)
-    assert [(shape.type, shape.bounds) for shape in editor.sheet.shapes()] == [
+    assert [(shape.type, shape.bounds) for shape in editor.index.shapes()] == [
         ("box", (10, 20, 90, 70)),
         ("ellipse", (100, 100, 140, 140)),
     ]
@@ -135,10 +135,10 @@ def test_split_merge_subtract_and_separate(editor, hand):
     editor.merge()
     assert only(editor).geometry.equals(shapely.Polygon(SQUARE))
     editor.add(Shape.box((60, 0, 80, 200)))
-    editor.select(editor.sheet.shapes())
+    editor.select(editor.index.shapes())
     editor.subtract()
     editor.separate()
-    assert editor.sheet.shapes().areas.tolist() == [4000, 4000, 4000]
+    assert editor.index.shapes().areas.tolist() == [4000, 4000, 4000]
 
 
 def test_a_skeleton_follows_its_template_and_joints_can_be_hidden(editor, hand):
@@ -161,7 +161,7 @@ def test_points_ignore_a_bounce_and_alt_removes_one_of_a_set(editor, hand):
     editor.add(Shape(ShapeType.POINT, shapely.MultiPoint([(50, 50), (80, 80), (90, 90)])))
     hand.click((81, 80), alt=True)
     assert only(editor).points.tolist() == [[50, 50], [90, 90]]
-    assert editor.sheet.tallies()["tumor"].shapes == 2
+    assert editor.index.tallies()["tumor"].shapes == 2
 
 
 def test_fields_have_their_area_and_count_by_class_and_the_ruler_reads_microns(tmp_path):
@@ -173,8 +173,8 @@ def test_fields_have_their_area_and_count_by_class_and_the_ruler_reads_microns(t
     hand.click((1000, 1000))
     circle, square = editor.fields()
     assert editor.fields().areas * 0.25e-6 == pytest.approx([0.237, 0.785])
-    assert measures.counts_in(editor.sheet, circle) == {"mitosis": 2, "other": 1}
-    assert measures.counts_in(editor.sheet, square) == {"mitosis": 3, "other": 1}
+    assert measures.counts_in(editor.index, circle) == {"mitosis": 2, "other": 1}
+    assert measures.counts_in(editor.index, square) == {"mitosis": 3, "other": 1}
     assert len(editor.document.gold().with_role("class").all_shapes()) == 4
     assert hand.take(tools.Ruler).drag((0, 0), (300, 400)).tool.draft().caption == "250.0 µm"
     editor.session.close()

@@ -80,7 +80,7 @@ def test_a_sitting_at_a_slide_gives_exact_gold_that_makes_a_proven_task(display,
         pulled = [(60, 400) if place == tuple(first) else place for place in shell]
         window.drag(first, (90, 380), (60, 400))
         window.key("BackSpace", "ctrl+z", "ctrl+z")
-        undone = shapely.from_wkb(window.ask("editor.sheet.shapes()[0].geometry.wkb_hex"))
+        undone = shapely.from_wkb(window.ask("editor.index.shapes()[0].geometry.wkb_hex"))
         window.key("ctrl+shift+z")
 
         go_to(window, *near, 40)
@@ -140,7 +140,7 @@ def check_alignment(window, slide, corner):
     row = y - 40 + np.flatnonzero(np.diff(pixels[y - 40 : y + 40, x - 40, 0]))[0] + 1
     window.key("period")
     window.click((column, row))
-    assert window.ask("editor.sheet.shapes()[-1].points[0].tolist()") == pytest.approx(corner, abs=1.5 / 16)
+    assert window.ask("editor.index.shapes()[-1].points[0].tolist()") == pytest.approx(corner, abs=1.5 / 16)
     rows, columns = np.nonzero((canvas_pixels(window) == CLASSES[0].rgb).all(axis=2))
     assert (columns.mean(), rows.mean()) == pytest.approx((column, row), abs=1)
 
@@ -178,7 +178,7 @@ def test_every_finished_edit_is_back_after_a_kill(display, tmp_path):
         window.press("middle(panels['Details'].findChild(QLineEdit))")
         window.type("be 3")  # in a field, these are words and not commands
         window.key("b")
-        before = window.ask("[repr(shape) + shape.geometry.wkb_hex for shape in editor.sheet.shapes()]")
+        before = window.ask("[repr(shape) + shape.geometry.wkb_hex for shape in editor.index.shapes()]")
         window.hover(700, 200)
         window.send("mousedown", 1)
         window.hover(720, 230)
@@ -188,8 +188,8 @@ def test_every_finished_edit_is_back_after_a_kill(display, tmp_path):
         window.xdotool("mouseup", 1)
 
     editor = open_editor(photo)
-    assert [shape.name for shape in editor.sheet.shapes()] == ["", "", "", "be 3"]
-    assert [repr(shape) + shape.geometry.wkb_hex for shape in editor.sheet.shapes()] == before
+    assert [shape.name for shape in editor.index.shapes()] == ["", "", "", "be 3"]
+    assert [repr(shape) + shape.geometry.wkb_hex for shape in editor.index.shapes()] == before
     editor.session.close()
 
 
@@ -238,13 +238,13 @@ def test_two_curators_are_settled_signed_off_and_saved_over_a_changed_file(displ
         assert window.process.wait(timeout=120) == 0
 
     editor = open_editor(photo, consensus)
-    assert [(shape.type, shape.label, shape.attributes) for shape in editor.sheet.shapes()] == [
+    assert [(shape.type, shape.label, shape.attributes) for shape in editor.index.shapes()] == [
         ("box", "Tumor", {}),
         ("box", "Mitosis", {}),
         ("polygon", "Tumor", {}),
         ("point", "Tumor", {}),
     ]
-    assert editor.sheet.shapes()[2].geometry.equals(whole.geometry)
+    assert editor.index.shapes()[2].geometry.equals(whole.geometry)
     assert editor.session.sign_offs.signatures[photo.name].date
     assert editor.session.sign_offs.stands(photo.name)
     editor.session.close()
@@ -286,7 +286,7 @@ def test_typing_turning_exporting_and_closing_never_damage_gold(display, tmp_pat
         window.key("Escape", "ctrl+alt+t", "period")
         window.until("'stays in its place' in overlay.banner.text()")
         window.click((300, 200))
-        x, y = window.ask("editor.sheet.shapes()[-1].points[0].tolist()")
+        x, y = window.ask("editor.index.shapes()[-1].points[0].tolist()")
         under = window.ask(f"view.image_layers[0].world_to_data(view.to_world({x}, {y})).tolist()")
         assert under == pytest.approx([y - 0.5, x - 0.5])
 
