@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from goldseed.cli import building, curating, doctor, exercises, files, grading, harness, seeding, serving
+from goldseed.cli.command import as_command
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -31,15 +33,21 @@ def _root(
     """
 
 
-_PANELS = {
-    "Tasks": exercises.COMMANDS | building.COMMANDS,
-    "Seeding and grading": seeding.COMMANDS | grading.COMMANDS | serving.COMMANDS | doctor.COMMANDS,
-    "Harnesses": harness.COMMANDS,
-    "Gold": curating.COMMANDS | files.COMMANDS,
-}
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Tasks": [
+        exercises.list_, exercises.show, exercises.new, exercises.gaps, exercises.preview,
+        building.build, building.prove,
+    ],
+    "Seeding and grading": [
+        *seeding.push_commands(), seeding.status, seeding.clean, seeding.stop,
+        grading.grade, serving.open_, serving.serve, serving.act, doctor.doctor,
+    ],
+    "Harnesses": [harness.gateway, harness.export],
+    "Gold": [curating.draw, curating.detect, curating.compare, files.inspect, files.convert],
+}  # fmt: skip
 for _panel, _commands in _PANELS.items():
-    for _name, _command in _commands.items():
-        app.command(_name, rich_help_panel=_panel)(_command)
+    for _body in _commands:
+        app.command(_body.__name__.removesuffix("_"), rich_help_panel=_panel)(as_command(_body))
 
 
 def main() -> None:

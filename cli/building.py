@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +11,7 @@ from typer import Option
 
 from goldseed.cli import options as o
 from goldseed.cli.exercises import every_task
-from goldseed.cli.printing import figure, running, say, table
+from goldseed.cli.printing import Run, figure, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows.batch import Shard
@@ -23,6 +23,7 @@ Shards = Annotated[str, Option(metavar="I/N", help="Do only the I-th of N shares
 
 
 def build(
+    run: Run,
     task: o.Tasks = None,
     all: o.All = False,
     seed: o.Seed = None,
@@ -39,27 +40,23 @@ def build(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Build on this Dask cluster.")] = None,
     instance: o.Instance = "",
     out: o.Out = o.OUT,
-    json: o.Json = False,
 ) -> None:
     """Write tasks' public files and private keys, without pushing. What is up to date is left alone.
 
     Example: `seed build --task qa-T04 --seed 7`
     """
-    with running(json) as run:
-        from goldseed.workflows.building import build_many
+    from goldseed.workflows.building import build_many
 
-        lock: Locking = "update" if update else "check" if check else None
-        outcomes = build_many(
-            o.chosen(task, all, every_task), o.folders(out, instance=instance), seed=seed, variants=variants,
-            lock=lock, accept_images=accept_images, prune=all, jobs=jobs, shard=_shard(shard),
-            scheduler=scheduler, progress=run.progress,
-        )  # fmt: skip
-        results = run.report(outcomes, lambda built: _print_built(built, lock), as_list=True)
-        if lock == "check" and (drifted := sum(bool(built.drift) for built in results)):
-            run.aside(
-                f"{drifted} of {len(results)} tasks drifted. If that was meant, accept it with --update."
-            )
-            run.fail(1)
+    lock: Locking = "update" if update else "check" if check else None
+    outcomes = build_many(
+        o.chosen(task, all, every_task), o.folders(out, instance=instance), seed=seed, variants=variants,
+        lock=lock, accept_images=accept_images, prune=all, jobs=jobs, shard=_shard(shard),
+        scheduler=scheduler, progress=run.progress,
+    )  # fmt: skip
+    results = run.report(outcomes, lambda built: _print_built(built, lock), as_list=True)
+    if lock == "check" and (drifted := sum(bool(built.drift) for built in results)):
+        run.aside(f"{drifted} of {len(results)} tasks drifted. If that was meant, accept it with --update.")
+        run.fail(1)
 
 
 def _shard(text: str) -> Shard:
@@ -83,6 +80,7 @@ def _print_built(built: Built, lock: Locking) -> None:
 
 
 def prove(
+    run: Run,
     task: o.Tasks = None,
     all: o.All = False,
     live: Annotated[bool, Option("--live", help="Also push solved and start, and grade them.")] = False,
@@ -97,37 +95,32 @@ def prove(
     instance: o.Instance = "",
     out: o.Out = o.OUT,
     work: o.Work = None,
-    json: o.Json = False,
 ) -> None:
     """Prove that a task can be solved, that slips and lazy tricks lose marks, and that nothing leaks.
 
     Example: `seed prove --task qa-T04 --live`
     """
-    with running(json) as run:
-        from goldseed.workflows.batch_proving import prove_many
+    from goldseed.workflows.batch_proving import prove_many
 
-        outcomes = prove_many(
-            o.chosen(task, all, lambda: every_task(platform), work), o.folders(out, work, instance),
-            platform=platform, seed=seed, live=live, options=o.placing(url, share), jobs=jobs,
-            shard=_shard(shard), junit=junit, force=force, progress=run.progress,
-        )  # fmt: skip
-        failed: dict[str, object] = {"ok": False, "solved": None, "start": None, "trials": []}
-        for proof in run.report(outcomes, lambda one: _print_proof(one, all), as_list=True, failed=failed):
-            run.fail(0 if proof.ok else 1)
+    outcomes = prove_many(
+        o.chosen(task, all, lambda: every_task(platform), work), o.folders(out, work, instance),
+        platform=platform, seed=seed, live=live, options=o.placing(url, share), jobs=jobs,
+        shard=_shard(shard), junit=junit, force=force, progress=run.progress,
+    )  # fmt: skip
+    failed: dict[str, object] = {"ok": False, "solved": None, "start": None, "trials": []}
+    for proof in run.report(outcomes, partial(_print_proof, brief=all), as_list=True, failed=failed):
+        run.fail(0 if proof.ok else 1)
 
 
 def _print_proof(proof: Proof, brief: bool) -> None:
     verdict = "proven" if proof.ok else "NOT PROVEN"
     say(f"{proof.task} on {proof.platform}: {verdict}, {len(proof.trials)} trials")
     shown = [trial for trial in proof.trials if not (brief and trial.ok)]
-    rows = (
-        ("ok" if one.ok else "WRONG", one.name, one.outcome, figure(one.score), f"(expected: {one.expected})")
-        for one in shown
-    )
+    rows = []
+    for trial in shown:
+        verdict, expected = "ok" if trial.ok else "WRONG", f"(expected: {trial.expected})"
+        rows.append((verdict, trial.name, trial.outcome, figure(trial.score), expected))
     table((), rows, "  ")
     for trial in shown:
         for reason in trial.reasons:
             say(f"  {trial.name} - {reason}")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"build": build, "prove": prove}

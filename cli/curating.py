@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from goldseed.cli import options as o
-from goldseed.cli.printing import figure, running, say, table
-from goldseed.cli.reading import with_reading_options
+from goldseed.cli.printing import Run, figure, say, table
 
 if TYPE_CHECKING:
     from goldseed.authoring.detecting import DetectionResult
@@ -22,8 +20,8 @@ Iou = Annotated[float, Option(help="Two curators' outlines agree from this IoU u
 Radius = Annotated[float, Option(help="Two curators' points agree within so many pixels.")]
 
 
-@with_reading_options
 def draw(
+    run: Run,
     images: Annotated[list[Path] | None, Argument(help="Slides, images or folders of them.")] = None,
     gold: Annotated[Path | None, Option(help="Gold in any format, or where new gold goes.")] = None,
     task: Annotated[str | None, Option("--task", "-t", help="Edit this task's gold instead.")] = None,
@@ -40,7 +38,6 @@ def draw(
     iou: Iou = 0.7,
     radius: Radius = 10.0,
     out: o.Out = o.OUT,
-    json: o.Json = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -48,32 +45,31 @@ def draw(
 
     Example: `seed draw slide.svs --gold slide.xml`
     """
-    with running(json) as run:
-        from goldseed.authoring import drawing
-        from goldseed.grading.agreement import Tolerance
+    from goldseed.authoring import drawing
+    from goldseed.grading.agreement import Tolerance
 
-        drawn = drawing.draw(
-            images or (),
-            gold,
-            task=task,
-            mpp=mpp,
-            proposals=proposals or (),
-            model=model,
-            curators=settle or (),
-            tolerance=Tolerance(iou, radius),
-            reading=reading,
-            folders=o.folders(out),
-            progress=run.progress,
-        )
-        run.show(drawn, _print_drawn)
+    drawn = drawing.draw(
+        images or (),
+        gold,
+        task=task,
+        mpp=mpp,
+        proposals=proposals or (),
+        model=model,
+        curators=settle or (),
+        tolerance=Tolerance(iou, radius),
+        reading=reading,
+        folders=o.folders(out),
+        progress=run.progress,
+    )
+    run.show(drawn, _print_drawn)
 
 
 def _print_drawn(drawn: DrawingResult) -> None:
     say(f"The gold is in {drawn.gold}." if drawn.saved else "Nothing was saved.")
 
 
-@with_reading_options
 def detect(
+    run: Run,
     image: Annotated[Path, Argument(help="A slide, an image or a folder of them.")],
     out: Annotated[Path, Argument(help="The file to write or, for several images, a folder.")],
     mpp: Annotated[float | None, Option(help="Microns per pixel. By default, what the image says.")] = None,
@@ -91,7 +87,6 @@ def detect(
     within: Annotated[Path | None, Option(help="Look only in the regions of this annotation file.")] = None,
     to: Annotated[str, Option(help="The format to write.")] = "geojson",
     force: o.Force = False,
-    json: o.Json = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -99,25 +94,24 @@ def detect(
 
     Example: `seed detect slide.svs nuclei.geojson`
     """
-    with running(json) as run:
-        from goldseed.authoring import detecting
-        from goldseed.authoring.nuclei.detector import DetectionSettings
-        from goldseed.authoring.stains import Staining
+    from goldseed.authoring import detecting
+    from goldseed.authoring.nuclei.detector import DetectionSettings
+    from goldseed.authoring.stains import Staining
 
-        staining = Staining(stain) if stain else None
-        settings = DetectionSettings(staining, diameter, channel, min_score, positive, points)
-        found = detecting.detect(
-            image,
-            out,
-            settings,
-            mpp=mpp,
-            within=within,
-            format=to,
-            force=force,
-            reading=reading,
-            progress=run.progress,
-        )
-        run.show(found, lambda result: _print_detected(result, image))
+    staining = Staining(stain) if stain else None
+    settings = DetectionSettings(staining, diameter, channel, min_score, positive, points)
+    found = detecting.detect(
+        image,
+        out,
+        settings,
+        mpp=mpp,
+        within=within,
+        format=to,
+        force=force,
+        reading=reading,
+        progress=run.progress,
+    )
+    run.show(found, lambda result: _print_detected(result, image))
 
 
 def _print_detected(result: DetectionResult, image: Path) -> None:
@@ -127,15 +121,14 @@ def _print_detected(result: DetectionResult, image: Path) -> None:
     say(f"To review them: {shlex.join(['seed', 'draw', str(image), '--proposals', result.out])}")
 
 
-@with_reading_options
 def compare(
+    run: Run,
     files: Annotated[list[Path], Argument(help="Each curator's gold, in any format.")],
     images: o.Images = None,
     to: Annotated[Path, Option(help="The folder for the report and the consensus.")] = Path("comparison"),
     iou: Iou = 0.7,
     radius: Radius = 10.0,
     replace: Annotated[bool, Option("--replace", help="Replace a consensus that has been edited.")] = False,
-    json: o.Json = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -143,19 +136,18 @@ def compare(
 
     Example: `seed compare first.geojson second.xml --images slide.svs`
     """
-    with running(json) as run:
-        from goldseed.grading.agreement import Tolerance
-        from goldseed.workflows import comparing
+    from goldseed.grading.agreement import Tolerance
+    from goldseed.workflows import comparing
 
-        tolerance = Tolerance(iou, radius)
-        done = comparing.compare(
-            files, to, images=images or (), tolerance=tolerance, replace=replace, reading=reading
-        )
-        words: list[object] = ["seed", "draw", *(images or [Path("IMAGES")]), "--gold", done.consensus]
-        words += [word for file in files for word in ("--settle", file)]
-        words += [] if tolerance == Tolerance() else ["--iou", iou, "--radius", radius]
-        words += _as_flags(reading)
-        run.show(done.summary() | {"settle": shlex.join(map(str, words))}, _print_comparison)
+    tolerance = Tolerance(iou, radius)
+    done = comparing.compare(
+        files, to, images=images or (), tolerance=tolerance, replace=replace, reading=reading
+    )
+    words: list[object] = ["seed", "draw", *(images or [Path("IMAGES")]), "--gold", done.consensus]
+    words += [word for file in files for word in ("--settle", file)]
+    words += [] if tolerance == Tolerance() else ["--iou", iou, "--radius", radius]
+    words += _as_flags(reading)
+    run.show(done.summary() | {"settle": shlex.join(map(str, words))}, _print_comparison)
 
 
 def _as_flags(reading: ReadOptions) -> list[str]:
@@ -179,6 +171,3 @@ def _print_comparison(summary: dict[str, Any]) -> None:
     table((), [("Report", summary["report"]), ("Consensus", summary["consensus"])])
     if summary["disagreements"]:
         say(f"To settle them: {summary['settle']}")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"draw": draw, "detect": detect, "compare": compare}

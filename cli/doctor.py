@@ -2,36 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from goldseed.cli import options as o
-from goldseed.cli.printing import running, say, table
+from goldseed.cli.printing import Run, say, table
 
 if TYPE_CHECKING:
     from goldseed.seeders import Health
 
 
 def doctor(
+    run: Run,
     platform: Annotated[str | None, Option(help="By default, all.")] = None,
     trial: Annotated[
         bool, Option("--trial", help="Also push and remove a tiny project. Labelbox bills its one row.")
     ] = False,
-    json: o.Json = False,
 ) -> None:
     """Check that each platform has what a push needs. Nothing is started or changed.
 
     Example: `seed doctor`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        found = workflows.doctor(platform, trial=trial, progress=run.progress)
-        run.show(found, _print_health)
-        run.fail(3 * any(health.reach == "failed" for health in found))
-        run.fail(int(any(answer != "yes" for health in found for answer in health.trial.values())))
+    found = workflows.doctor(platform, trial=trial, progress=run.progress)
+    run.show(found, _print_health)
+    run.fail(3 * any(health.reach == "failed" for health in found))
+    run.fail(int(any(answer != "yes" for health in found for answer in health.trial.values())))
 
 
 def _print_health(found: list[Health]) -> None:
@@ -44,6 +41,3 @@ def _print_health(found: list[Health]) -> None:
 def _facts(health: Health) -> str:
     facts = ", ".join(filter(None, (health.url, health.version, health.edition, health.rights)))
     return ". ".join(filter(None, (facts, health.note)))
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"doctor": doctor}

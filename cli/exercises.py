@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from goldseed.cli import options as o
-from goldseed.cli.printing import running, say, table
-from goldseed.cli.reading import with_reading_options
+from goldseed.cli.printing import Run, say, table
 
 if TYPE_CHECKING:
     from goldseed.gold.read_options import ReadOptions
@@ -25,35 +23,32 @@ def every_task(platform: str | None = None) -> list[str]:
     return [task.id for task in list_tasks() if platform in (None, *task.platforms)]
 
 
-def list_(json: o.Json = False) -> None:
+def list_(run: Run) -> None:
     """List the built-in tasks and your own.
 
     Example: `seed list`
     """
-    with running(json) as run:
-        from goldseed.workflows import list_tasks
+    from goldseed.workflows import list_tasks
 
-        header = ("TASK", "PLATFORM", "TITLE")
-        run.show(
-            list_tasks(), lambda tasks: table(header, ((one.id, one.platform, one.title) for one in tasks))
-        )
+    tasks = list_tasks()
+    rows = [(task.id, task.platform, task.title) for task in tasks]
+    run.show(tasks, lambda _: table(("TASK", "PLATFORM", "TITLE"), rows))
 
 
 def show(
+    run: Run,
     task: Annotated[str, Argument(help="A task's id or name.")],
     platform: o.Platform = None,
     out: o.Out = o.OUT,
-    json: o.Json = False,
 ) -> None:
     """Show a task's instruction, the gold that it needs, its rubric and its baseline scores.
 
     Example: `seed show qa-T04`
     """
-    with running(json) as run:
-        from goldseed.workflows import describe
+    from goldseed.workflows import describe
 
-        described = describe(task, o.folders(out), platform=platform, progress=run.progress)
-        run.show(described, _print_description)
+    described = describe(task, o.folders(out), platform=platform, progress=run.progress)
+    run.show(described, _print_description)
 
 
 def _print_description(task: Description) -> None:
@@ -76,8 +71,8 @@ def _print_description(task: Description) -> None:
             say("\n".join(["", heading, *(f"  - {line}" for line in lines)]))
 
 
-@with_reading_options
 def new(
+    run: Run,
     name: Annotated[str, Argument(help="The task's name, and that of its folder under tasks/.")],
     images: Annotated[list[Path], Option(help="An image or slide, or a folder of them. May be repeated.")],
     gold: Annotated[Path, Option(help="The right annotations: a file, folder, zip or project's address.")],
@@ -114,7 +109,6 @@ def new(
     mpp: Annotated[
         float | None, Option(min=1e-4, max=1e5, help="Microns per pixel, if not in the file.")
     ] = None,
-    json: o.Json = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -122,16 +116,15 @@ def new(
 
     Example: `seed new skin --kind fix --platform asap --images slide.svs --gold slide.xml`
     """
-    with running(json) as run:
-        from goldseed.workflows import new_task
+    from goldseed.workflows import new_task
 
-        created = new_task(
-            name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
-            labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp, reading=reading,
-            juniors=junior or (), predictions=predictions, follow=follow, difficulty=difficulty, flaws=flaws,
-            sample=sample, incomplete=incomplete, unlabelled=unlabelled,
-        )  # fmt: skip
-        run.show(created, _print_created)
+    created = new_task(
+        name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
+        labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp, reading=reading,
+        juniors=junior or (), predictions=predictions, follow=follow, difficulty=difficulty, flaws=flaws,
+        sample=sample, incomplete=incomplete, unlabelled=unlabelled,
+    )  # fmt: skip
+    run.show(created, _print_created)
 
 
 def _renaming(text: str) -> tuple[str, str]:
@@ -157,22 +150,21 @@ def _print_created(task: Created) -> None:
 
 
 def gaps(
+    run: Run,
     task: o.Task,
     work: Annotated[
         list[Path] | None, Option(help="Further predictions or annotations. May be repeated.")
     ] = None,
     out: o.Out = o.OUT,
-    json: o.Json = False,
 ) -> None:
     """List the objects that your task's gold probably lacks, going by models, solvers and the pixels.
 
     Example: `seed gaps --task skin`
     """
-    with running(json) as run:
-        from goldseed.workflows import find_gaps
+    from goldseed.workflows import find_gaps
 
-        found = find_gaps(task, o.folders(out), work=work or ())
-        run.show(found, lambda _: _say_gaps(found.task, found.count, found.path))
+    found = find_gaps(task, o.folders(out), work=work or ())
+    run.show(found, lambda _: _say_gaps(found.task, found.count, found.path))
 
 
 def _say_gaps(task: str, count: int, path: str | None) -> None:
@@ -181,22 +173,12 @@ def _say_gaps(task: str, count: int, path: str | None) -> None:
         say(f"To step through them: seed draw --task {task} --proposals {shlex.quote(path)}")
 
 
-def preview(task: o.Task, seed: o.Seed = None, out: o.Out = o.OUT, json: o.Json = False) -> None:
+def preview(run: Run, task: o.Task, seed: o.Seed = None, out: o.Out = o.OUT) -> None:
     """Write an HTML page with a task's images, gold, flaws and rubric.
 
     Example: `seed preview --task qa-T03`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        page = workflows.preview(task, o.folders(out), seed=seed, progress=run.progress)
-        run.show({"task": page.parents[1].name, "page": str(page)}, lambda _: say(f"Wrote {page}"))
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "list": list_,
-    "show": show,
-    "new": new,
-    "gaps": gaps,
-    "preview": preview,
-}
+    page = workflows.preview(task, o.folders(out), seed=seed, progress=run.progress)
+    run.show({"task": page.parents[1].name, "page": str(page)}, lambda _: say(f"Wrote {page}"))

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from goldseed.cli import options as o
-from goldseed.cli.printing import running, say, table
-from goldseed.cli.reading import with_reading_options
+from goldseed.cli.printing import Run, say, table
 
 if TYPE_CHECKING:
     from goldseed.fixtures.flaws.profile import ErrorProfile
@@ -24,12 +22,11 @@ _FORMATS = (
 )
 
 
-@with_reading_options
 def inspect(
+    run: Run,
     file: Source,
     images: o.Images = None,
     gold: Annotated[Path | None, Option(help="The right annotations: also count the file's errors.")] = None,
-    json: o.Json = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -37,20 +34,17 @@ def inspect(
 
     Example: `seed inspect slide.xml`
     """
-    with running(json) as run:
-        from msgspec.structs import asdict
+    from msgspec.structs import asdict
 
-        from goldseed import workflows
-        from goldseed.workflows.error_profiles import with_ids_of
+    from goldseed import workflows
+    from goldseed.workflows.error_profiles import with_ids_of
 
-        summary = workflows.inspect(
-            file, images or (), reading=with_ids_of(gold, reading) if gold else reading
-        )
-        if gold is None:
-            run.show(summary, _print_summary)
-        else:
-            profile = workflows.error_profile(file, gold, images or (), reading=reading)
-            run.show(asdict(summary) | {"errors": asdict(profile)}, lambda _: _print_errors(summary, profile))
+    summary = workflows.inspect(file, images or (), reading=with_ids_of(gold, reading) if gold else reading)
+    if gold is None:
+        run.show(summary, _print_summary)
+    else:
+        profile = workflows.error_profile(file, gold, images or (), reading=reading)
+        run.show(asdict(summary) | {"errors": asdict(profile)}, lambda _: _print_errors(summary, profile))
 
 
 def _print_errors(summary: Summary, profile: ErrorProfile) -> None:
@@ -71,8 +65,8 @@ def _print_errors(summary: Summary, profile: ErrorProfile) -> None:
         table(("RIGHT LABEL", "GIVEN", "COUNT"), rows, "  ")
 
 
-@with_reading_options
 def convert(
+    run: Run,
     file: Source,
     output: Annotated[Path, Argument(help="A file or, for a format of one image a file, a folder.")],
     to: Annotated[str, Option(help=_FORMATS)],
@@ -80,7 +74,6 @@ def convert(
     cut_out: o.CutOut = "",
     strict: Annotated[bool, Option("--strict", help="Refuse if anything would be lost.")] = False,
     force: Annotated[bool, Option("--force", help="Replace files that are already there.")] = False,
-    json: o.Json = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -88,13 +81,12 @@ def convert(
 
     Example: `seed convert slide.xml slide.geojson --to qupath`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        summary = workflows.convert(
-            file, output, to, images or (), cut_out=cut_out, strict=strict, force=force, reading=reading
-        )
-        run.show(summary, _print_summary)
+    summary = workflows.convert(
+        file, output, to, images or (), cut_out=cut_out, strict=strict, force=force, reading=reading
+    )
+    run.show(summary, _print_summary)
 
 
 def _print_summary(summary: Summary) -> None:
@@ -105,6 +97,3 @@ def _print_summary(summary: Summary) -> None:
     ]
     rows += [(name, f"{count:,}", "(tag)") for name, count in summary.tags.items()]
     table(("LABEL", "COUNT", "AREA (px²)") if rows else (), rows, "  ")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"inspect": inspect, "convert": convert}

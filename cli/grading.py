@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from goldseed.cli import options as o
 from goldseed.cli import teams
-from goldseed.cli.printing import figure, named, running, say, table
+from goldseed.cli.printing import Run, figure, named, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows.scoring import Graded
@@ -19,6 +19,7 @@ _STATUS = {"pass": 0, "fail": 1, "error": 3}
 
 
 def grade(
+    run: Run,
     more: Annotated[list[Path] | None, Argument(metavar="[CAPTURE]...", help="As for --from.")] = None,
     task: o.Tasks = None,
     all: o.All = False,
@@ -46,58 +47,56 @@ def grade(
     roster: teams.Roster = None,
     out: o.Out = o.OUT,
     work: o.Work = None,
-    json: o.Json = False,
 ) -> None:
     """Pull what the solver did, save it as a capture, and score it. Or score saved captures, offline.
 
     Example: `seed grade --task qa-T04 --report feedback.html`
     """
-    with running(json) as run:
-        from goldseed import workflows
-        from goldseed.gold.errors import InputError
-        from goldseed.workflows import batch_grading
-        from goldseed.workflows.overwriting import require_replaceable
+    from goldseed import workflows
+    from goldseed.gold.errors import InputError
+    from goldseed.workflows import batch_grading
+    from goldseed.workflows.overwriting import require_replaceable
 
-        folders, saved = o.folders(out, work, instance), [*(captures or ()), *(more or ())]
-        if roster:
-            if saved or saved_by:
-                raise InputError("a roster is graded live", "Leave out --from and --saved-by.")
-            results = teams.grade(
-                run, teams.only_task(task, all), roster, folders, o.placing(url), platform=platform,
-                access_log=access_log, csv=csv, report=report, force=force,
-            )  # fmt: skip
-            for result in results:
-                run.fail(_STATUS[result.outcome])
-                if export and result.score is not None:
-                    own = folders.but(instance=result.instance)
-                    workflows.export_work(result, export / f"{own.instance}.zip", to, own, force=force)
-            return
-        if saved:
-            attempts = batch_grading.saved_attempts(saved, folders, task or (), platform)
-        else:
-            pushed = o.attempts(task, all, folders, platform)
-            attempts = [batch_grading.Attempt(name, own, platform) for name, own in pushed]
-        if (report or export) and len(attempts) != 1:
-            raise InputError(
-                "a report or an export is of one attempt", "Give one --task, one capture, or a --roster."
-            )
-        if report:
-            require_replaceable(report, force=force)
-        options = o.placing(url).but(saved_by=saved_by)
-        outcomes = batch_grading.grade_many(
-            attempts, access_log=access_log, options=options, csv=csv, force=force,
-            progress=run.progress,
+    folders, saved = o.folders(out, work, instance), [*(captures or ()), *(more or ())]
+    if roster:
+        if saved or saved_by:
+            raise InputError("a roster is graded live", "Leave out --from and --saved-by.")
+        results = teams.grade(
+            run, teams.only_task(task, all), roster, folders, o.placing(url), platform=platform,
+            access_log=access_log, csv=csv, report=report, force=force,
         )  # fmt: skip
-        as_list = all or len(attempts) != 1 or any(path.is_dir() for path in saved)
-        failed: dict[str, object] = {"outcome": "error", "score": None, "checks": []}
-        brief = bool(csv) and as_list
-        for graded in run.report(outcomes, lambda one: _print(one, brief), as_list=as_list, failed=failed):
-            run.fail(_STATUS[graded.outcome])
-            if report:
-                run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders, force=force)}")
-            if export:
-                files = workflows.export_work(graded, export, to, attempts[0].folders, force=force)
-                run.aside(f"Wrote {export if files[1:] else files[0]}")
+        for result in results:
+            run.fail(_STATUS[result.outcome])
+            if export and result.score is not None:
+                own = folders.but(instance=result.instance)
+                workflows.export_work(result, export / f"{own.instance}.zip", to, own, force=force)
+        return
+    if saved:
+        attempts = batch_grading.saved_attempts(saved, folders, task or (), platform)
+    else:
+        pushed = o.attempts(task, all, folders, platform)
+        attempts = [batch_grading.Attempt(name, own, platform) for name, own in pushed]
+    if (report or export) and len(attempts) != 1:
+        raise InputError(
+            "a report or an export is of one attempt", "Give one --task, one capture, or a --roster."
+        )
+    if report:
+        require_replaceable(report, force=force)
+    options = o.placing(url).but(saved_by=saved_by)
+    outcomes = batch_grading.grade_many(
+        attempts, access_log=access_log, options=options, csv=csv, force=force,
+        progress=run.progress,
+    )  # fmt: skip
+    as_list = all or len(attempts) != 1 or any(path.is_dir() for path in saved)
+    failed: dict[str, object] = {"outcome": "error", "score": None, "checks": []}
+    brief = bool(csv) and as_list
+    for graded in run.report(outcomes, partial(_print, brief=brief), as_list=as_list, failed=failed):
+        run.fail(_STATUS[graded.outcome])
+        if report:
+            run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders, force=force)}")
+        if export:
+            files = workflows.export_work(graded, export, to, attempts[0].folders, force=force)
+            run.aside(f"Wrote {export if files[1:] else files[0]}")
 
 
 def _print(graded: Graded, brief: bool) -> None:
@@ -107,15 +106,12 @@ def _print(graded: Graded, brief: bool) -> None:
     say(f"{named(graded)}: {graded.outcome}, {score}" + f" ({', '.join(notes)})" * bool(notes))
     if brief:
         return
-    rows = (
-        ("ok" if one.met else "--", f"{figure(one.credit)} of {one.weight:4.0%}", f"{one.name}: {one.reason}")
-        for one in graded.checks
-    )
+    rows = []
+    for check in graded.checks:
+        earned = f"{figure(check.credit)} of {check.weight:4.0%}"
+        rows.append(("ok" if check.met else "--", earned, f"{check.name}: {check.reason}"))
     table((), rows, "  ")
     for condition in graded.not_checked:
         say(f"  Not checked: {condition}")
     for remark in graded.remarks():
         say(f"  Note: {remark}")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"grade": grade}

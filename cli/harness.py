@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,7 +10,7 @@ from typer import Option
 from goldseed.cli import options as o
 from goldseed.cli import teams
 from goldseed.cli.exercises import every_task
-from goldseed.cli.printing import running, say, table
+from goldseed.cli.printing import Run, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows.exporting.writing import Exported
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def gateway(
+    run: Run,
     task: o.Task,
     listen: Annotated[str, Option(metavar="HOST:PORT", help="Where nginx listens.")] = "127.0.0.1:8700",
     address: Annotated[str | None, Option(metavar="URL", help="Where the solver goes, if elsewhere.")] = None,
@@ -28,27 +28,25 @@ def gateway(
     url: o.Url = None,
     out: o.Out = o.OUT,
     work: o.Work = None,
-    json: o.Json = False,
 ) -> None:
     """Write the nginx configuration of a solver's way into CVAT or Label Studio, and put it in access.md.
 
     Example: `seed gateway --task qa-T04`
     """
-    with running(json) as run:
-        from goldseed.workflows import read_roster, write_gateway, write_team_gateways
+    from goldseed.workflows import read_roster, write_gateway, write_team_gateways
 
-        folders = o.folders(out, work).but(instance=instance)
-        if roster:
-            gateways = write_team_gateways(
-                task, read_roster(roster), folders, platform=platform, listen=listen, address=address,
-                options=o.placing(url),
-            )  # fmt: skip
-            run.show(gateways, lambda _: teams.print_gateways(gateways, folders))
-            return
-        written = write_gateway(
-            task, folders, platform=platform, listen=listen, address=address, options=o.placing(url)
-        )
-        run.show(written, _print_gateway)
+    folders = o.folders(out, work).but(instance=instance)
+    if roster:
+        gateways = write_team_gateways(
+            task, read_roster(roster), folders, platform=platform, listen=listen, address=address,
+            options=o.placing(url),
+        )  # fmt: skip
+        run.show(gateways, lambda _: teams.print_gateways(gateways, folders))
+        return
+    written = write_gateway(
+        task, folders, platform=platform, listen=listen, address=address, options=o.placing(url)
+    )
+    run.show(written, _print_gateway)
 
 
 def _print_gateway(written: Gateway) -> None:
@@ -63,6 +61,7 @@ def _print_gateway(written: Gateway) -> None:
 
 
 def export(
+    run: Run,
     to: Annotated[Literal["harbor", "osworld-science"], Option(help="The harness.")],
     task: o.Tasks = None,
     all: o.All = False,
@@ -75,32 +74,27 @@ def export(
     force: o.Force = False,
     url: o.Url = None,
     out: o.Out = o.OUT,
-    json: o.Json = False,
 ) -> None:
     """Write tasks in a harness's own format, with what stages and grades them there.
 
     Example: `seed export --to harbor --task img-T03`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        def job(name: str) -> Exported:
-            return workflows.export(
-                name, to, o.folders(out), into=into, platform=platform, seed=seed, image=image,
-                solver_image=solver_image, unproven=unproven, force=force, options=o.placing(url),
-                progress=run.progress,
-            )  # fmt: skip
+    def job(name: str) -> Exported:
+        return workflows.export(
+            name, to, o.folders(out), into=into, platform=platform, seed=seed, image=image,
+            solver_image=solver_image, unproven=unproven, force=force, options=o.placing(url),
+            progress=run.progress,
+        )  # fmt: skip
 
-        names = o.chosen(task, all, lambda: every_task(platform))
-        exported = run.each(names, job, _print_exported, as_list=all or len(names) > 1)
-        if exported and not json:
-            say(f"The export holds answer keys: keep it from solvers. Run once: {exported[-1].setup}")
+    names = o.chosen(task, all, lambda: every_task(platform))
+    exported = run.each(names, job, _print_exported, as_list=all or len(names) > 1)
+    if exported and not run.as_json:
+        say(f"The export holds answer keys: keep it from solvers. Run once: {exported[-1].setup}")
 
 
 def _print_exported(exported: Exported) -> None:
     say(f"{exported.task}: {exported.path}")
     for demand in exported.not_enforced:
         say(f"  Not enforced: {demand}")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"gateway": gateway, "export": export}

@@ -11,7 +11,6 @@ from typer import Option
 if TYPE_CHECKING:
     from goldseed.workflows import Folders, Options
 
-Json = Annotated[bool, Option("--json", help="Print one JSON document on stdout.")]
 Task = Annotated[str, Option("--task", "-t", help="A task's id, such as qa-T04, or your own task's name.")]
 Tasks = Annotated[list[str] | None, Option("--task", "-t", help="A task's id or name. May be repeated.")]
 All = Annotated[bool, Option("--all", help="Every task that the command applies to.")]

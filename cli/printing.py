@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 def _plain(text: str) -> str:
     """Text with no control characters, which a label or a server's reply could use on the terminal."""
-    return "".join(one if one.isprintable() or one in "\n\t" else ascii(one)[1:-1] for one in text)
+    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
 
 
 def say(text: str = "") -> None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import entry_points
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from goldseed.cli import options as o
 from goldseed.cli import teams
 from goldseed.cli.exercises import every_task
-from goldseed.cli.printing import named, running, say, table
+from goldseed.cli.printing import Run, named, say, table
 
 if TYPE_CHECKING:
     from goldseed.workflows.pushing import Pushed
@@ -30,14 +31,15 @@ PUSHES = {
 """For each platform, what its command does and a task for the example."""
 
 
-def _push_commands() -> dict[str, Callable[..., None]]:
+def push_commands() -> list[Callable[..., None]]:
     names = sorted(entry_points(group="goldseed.platforms").names)  # not `gold.extensions`, which loads numpy
     added = {name: (f"Push a task to {name}.", "NAME") for name in names}
-    return {name: _push_command(name, *PUSHES.get(name) or added[name]) for name in PUSHES | added}
+    return [_push_command(name, *PUSHES.get(name) or added[name]) for name in PUSHES | added]
 
 
 def _push_command(platform: str, summary: str, example: str) -> Callable[..., None]:
     def command(
+        run: Run,
         task: o.Tasks = None,
         all: o.All = False,
         state: Annotated[Literal["start", "solved"], Option(help="Which state to push.")] = "start",
@@ -52,36 +54,29 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
         roster: teams.Roster = None,
         out: o.Out = o.OUT,
         work: o.Work = None,
-        json: o.Json = False,
     ) -> None:
-        with running(json) as run:
-            from goldseed.workflows import push, push_team, read_roster
+        from goldseed.workflows import push, push_team, read_roster
 
-            def job(name: str) -> Pushed:
-                return push(
-                    name, platform, o.folders(out, work, instance), state=state, reset=reset,
-                    dry_run=dry_run, unproven=unproven, seed=seed, options=o.placing(url, share, root),
-                    progress=run.progress,
-                )  # fmt: skip
+        names = o.chosen(task, all, lambda: every_task(platform), work)
+        folders = o.folders(out, work, instance)
+        choices: dict[str, Any] = {
+            "state": state, "reset": reset, "dry_run": dry_run, "unproven": unproven, "seed": seed,
+            "options": o.placing(url, share, root), "progress": run.progress,
+        }  # fmt: skip
+        nothing = dict.fromkeys(("url", "login", "instruction", "work", "archive"))
+        failed: dict[str, object] = {"pushed": False, "changes": 0, **nothing}
+        if roster is None:
+            job = partial(push, platform=platform, folders=folders, **choices)
+            run.each(names, job, _print_pushed, as_list=all or len(names) > 1, failed=failed)
+            return
+        outcomes = push_team(teams.only_task(task, all), platform, read_roster(roster), folders, **choices)
+        pushed = run.report(outcomes, _print_headline, as_list=True, failed=failed)
+        if pushed and not (dry_run or run.as_json):
+            teams.print_handouts(pushed[0].task, folders)
+            if "//127.0.0.1:" in (pushed[0].url or ""):
+                say("Those addresses work only on this machine. For others, see `seed gateway --help`.")
 
-            names = o.chosen(task, all, lambda: every_task(platform), work)
-            nothing = dict.fromkeys(("url", "login", "instruction", "work", "archive"))
-            failed: dict[str, object] = {"pushed": False, "changes": 0, **nothing}
-            if roster is None:
-                run.each(names, job, _print_pushed, as_list=all or len(names) > 1, failed=failed)
-                return
-            folders = o.folders(out, work, instance)
-            outcomes = push_team(
-                teams.only_task(task, all), platform, read_roster(roster), folders, state=state, reset=reset,
-                dry_run=dry_run, unproven=unproven, seed=seed, options=o.placing(url, share, root),
-                progress=run.progress,
-            )  # fmt: skip
-            pushed = run.report(outcomes, _print_headline, as_list=True, failed=failed)
-            if pushed and not (dry_run or json):
-                teams.print_handouts(pushed[0].task, folders)
-                if "//127.0.0.1:" in (pushed[0].url or ""):
-                    say("Those addresses work only on this machine. For others, see `seed gateway --help`.")
-
+    command.__name__ = platform
     command.__doc__ = f"{summary}\n\nExample: `seed {platform} --task {example}`"
     return command
 
@@ -107,15 +102,14 @@ def _print_pushed(result: Pushed) -> None:
         say(f"  {note}")
 
 
-def status(out: o.Out = o.OUT, json: o.Json = False) -> None:
+def status(run: Run, out: o.Out = o.OUT) -> None:
     """Show what is seeded where, and whether somebody has worked on it.
 
     Example: `seed status`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        run.show(workflows.status(o.folders(out)), _print_status)
+    run.show(workflows.status(o.folders(out)), _print_status)
 
 
 def _print_status(pushes: list[PushStatus]) -> None:
@@ -129,6 +123,7 @@ def _print_status(pushes: list[PushStatus]) -> None:
 
 
 def clean(
+    run: Run,
     task: o.Tasks = None,
     all: o.All = False,
     platform: o.Platform = None,
@@ -137,48 +132,37 @@ def clean(
     roster: teams.Roster = None,
     out: o.Out = o.OUT,
     work: o.Work = None,
-    json: o.Json = False,
 ) -> None:
     """Remove what a push made. Gold, keys, captures and a copy of the solver's work stay.
 
     Example: `seed clean --task qa-T04`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        def job(name: str) -> Cleaned:
-            own = attempts[name]
-            return workflows.clean(
-                name.partition("@")[0], own, platform=platform, options=o.placing(url), progress=run.progress
-            )
+    def job(name: str) -> Cleaned:
+        own = attempts[name]
+        return workflows.clean(
+            name.partition("@")[0], own, platform=platform, options=o.placing(url), progress=run.progress
+        )
 
-        pushed = o.attempts(task, all, o.folders(out, work, instance), platform)
-        if roster:
-            team = teams.instances(roster, o.folders(out, work, instance))
-            pushed = [(teams.only_task(task, all), own) for own in team]
-        attempts = {own.attempt(name): own for name, own in pushed}
-        run.each(list(attempts), job, _print_cleaned, as_list=all or bool(roster) or len(attempts) > 1)
+    pushed = o.attempts(task, all, o.folders(out, work, instance), platform)
+    if roster:
+        team = teams.instances(roster, o.folders(out, work, instance))
+        pushed = [(teams.only_task(task, all), own) for own in team]
+    attempts = {own.attempt(name): own for name, own in pushed}
+    run.each(list(attempts), job, _print_cleaned, as_list=all or bool(roster) or len(attempts) > 1)
 
 
 def _print_cleaned(cleaned: Cleaned) -> None:
     say(f"{named(cleaned)} on {cleaned.platform}: {cleaned.removed:,} things removed.")
 
 
-def stop(json: o.Json = False) -> None:
+def stop(run: Run) -> None:
     """Stop the local servers that goldseed started. Their data stays.
 
     Example: `seed stop`
     """
-    with running(json) as run:
-        from goldseed.seeders.local import stop_all
+    from goldseed.seeders.local import stop_all
 
-        stopped = stop_all()
-        run.show(
-            {"stopped": stopped}, lambda _: say(f"Stopped: {', '.join(stopped) or 'nothing was running'}.")
-        )
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    **_push_commands(),
-    **{command.__name__: command for command in (status, clean, stop)},
-}
+    stopped = stop_all()
+    run.show({"stopped": stopped}, lambda _: say(f"Stopped: {', '.join(stopped) or 'nothing was running'}."))

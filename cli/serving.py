@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Annotated
 
 from typer import Option
 
 from goldseed.cli import options as o
 from goldseed.cli import teams
-from goldseed.cli.printing import running, say
+from goldseed.cli.printing import Run, say
 
 
-def open_task(
+def open_(
+    run: Run,
     task: o.Task,
     program: Annotated[
         str | None, Option(metavar="PATH", help="The browser or desktop application, if it is not on PATH.")
@@ -21,48 +21,46 @@ def open_task(
     url: o.Url = None,
     instance: o.Instance = "",
     out: o.Out = o.OUT,
-    json: o.Json = False,
 ) -> None:
     """Open a pushed task as its solver, with the instruction beside it. It ends when you close the window.
 
     Example: `seed open --task img-T13`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        opened = workflows.open_task(
-            task, o.folders(out, instance=instance), platform=platform, program=program,
-            options=o.placing(url), progress=run.progress,
-        )  # fmt: skip
-        which = f"--task {opened.task}" + (f" --instance {instance}" if instance else "")
-        run.show(opened, lambda _: say(f"To score the work: seed grade {which}"))
+    opened = workflows.open_task(
+        task, o.folders(out, instance=instance), platform=platform, program=program,
+        options=o.placing(url), progress=run.progress,
+    )  # fmt: skip
+    which = f"--task {opened.task}" + (f" --instance {instance}" if instance else "")
+    run.show(opened, lambda _: say(f"To score the work: seed grade {which}"))
 
 
 def serve(
+    run: Run,
     task: o.Task,
     url: o.Url = None,
     instance: o.Instance = "",
     roster: teams.Roster = None,
     out: o.Out = o.OUT,
-    json: o.Json = False,
 ) -> None:
     """Start a pushed task's local Label Studio, ML backend or MinIO again. They run until `seed stop`.
 
     Example: `seed serve --task qa-T07`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        folders, services = o.folders(out, instance=instance), {}
-        for own in teams.instances(roster, folders) if roster else [folders]:
-            started = workflows.serve(task, own, options=o.placing(url), progress=run.progress)
-            for name, address in started.items():
-                services[f"{name} of {own.instance}" if roster else name] = address
-        lines = [f"{name}: {address}" for name, address in services.items()]
-        run.show({"task": task, "services": services}, lambda _: say("\n".join(lines) or "Nothing to serve."))
+    folders, services = o.folders(out, instance=instance), {}
+    for own in teams.instances(roster, folders) if roster else [folders]:
+        started = workflows.serve(task, own, options=o.placing(url), progress=run.progress)
+        for name, address in started.items():
+            services[f"{name} of {own.instance}" if roster else name] = address
+    lines = [f"{name}: {address}" for name, address in services.items()]
+    run.show({"task": task, "services": services}, lambda _: say("\n".join(lines) or "Nothing to serve."))
 
 
 def act(
+    run: Run,
     task: o.Task,
     watch: Annotated[bool, Option("--watch", help="Wait for the solver to get that far.")] = False,
     deadline: Annotated[int, Option(min=0, metavar="SECONDS", help="How long --watch waits.")] = 3600,
@@ -70,20 +68,15 @@ def act(
     url: o.Url = None,
     instance: o.Instance = "",
     out: o.Out = o.OUT,
-    json: o.Json = False,
 ) -> None:
     """Play the other accounts in mid-task: accept invitations, or annotate what the solver has synced.
 
     Example: `seed act --task qa-T14 --watch`
     """
-    with running(json) as run:
-        from goldseed import workflows
+    from goldseed import workflows
 
-        done = workflows.act(
-            task, o.folders(out, instance=instance), platform=platform, options=o.placing(url),
-            watch=deadline if watch else None, progress=run.progress,
-        )  # fmt: skip
-        run.show({"task": task, "done": done}, lambda _: say("\n".join(done) or "Nothing to do."))
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"open": open_task, "serve": serve, "act": act}
+    done = workflows.act(
+        task, o.folders(out, instance=instance), platform=platform, options=o.placing(url),
+        watch=deadline if watch else None, progress=run.progress,
+    )  # fmt: skip
+    run.show({"task": task, "done": done}, lambda _: say("\n".join(done) or "Nothing to do."))
