@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
+from goldseed.gold.formats.core.rasters import encoded
 from goldseed.gold.geometry import Bounds, Floats, Geometry
 from goldseed.gold.labels import Label
 from goldseed.gold.shapes import AREAS, SPANS, Shape, Shapes, ShapeType
@@ -150,13 +150,12 @@ class Painter:
     ) -> Figure:
         height, width = picture.shape[:2]
         view = _View(corner, downsample, width, height)
-        jpeg = io.BytesIO()
-        Image.fromarray(picture).save(jpeg, "JPEG", quality=self.quality, optimize=True)
-        drawn = "".join(one for layer, shapes in layers.items() for one in self._drawn(layer, shapes, view))
+        jpeg = encoded(picture, "JPEG", quality=self.quality, optimize=True)
+        drawn = "".join(tag for layer, shapes in layers.items() for tag in self._drawn(layer, shapes, view))
         svg = (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
             f'aria-label="{as_text(caption)}"><image width="{width}" height="{height}" '
-            f'href="{data_uri(jpeg.getvalue(), "image/jpeg")}"/><g stroke-linejoin="round" '
+            f'href="{data_uri(jpeg, "image/jpeg")}"/><g stroke-linejoin="round" '
             f'fill-rule="evenodd" style="filter: drop-shadow(0 0 1px #000)">{drawn}</g></svg>'
         )
         return Figure(caption, width, height, svg)

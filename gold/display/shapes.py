@@ -100,8 +100,8 @@ def show(gold: Gold, images: Mapping[str, Path] = {}, *, window: Bounds | None =
     """
     from goldseed.gold.images import open_image
 
-    sheets = sorted(gold.sheets(), key=lambda sheet: not sheet[1])
-    pictured = [sheet for sheet in sheets if sheet[0].media not in ("text", "audio")][:most]
+    pairs = sorted(gold.sheets(), key=lambda pair: not pair[1])
+    pictured = [(item, shapes) for item, shapes in pairs if item.media not in ("text", "audio")][:most]
     painter, side = Painter(scheme(gold.labels, gold.all_shapes()), _PENS, QUALITY), side_for(len(pictured))
 
     def figure(item: Item, shapes: Shapes) -> Figure:
@@ -112,10 +112,10 @@ def show(gold: Gold, images: Mapping[str, Path] = {}, *, window: Bounds | None =
         caption = f"{item.name}: {tags}" if tags else item.name
         return painter.close_up(caption, pixels, layers, window or (0, 0, pixels.width, pixels.height), side)
 
-    worded = [_row(item, shapes) for item, shapes in sheets if item.media in ("text", "audio")][:most]
-    rest = len(sheets) - len(pictured) - len(worded)
+    worded = [_row(item, shapes) for item, shapes in pairs if item.media in ("text", "audio")][:most]
+    rest = len(pairs) - len(pictured) - len(worded)
     return joined(
-        gallery(figure(*sheet) for sheet in pictured),
+        gallery(figure(item, shapes) for item, shapes in pictured),
         table(("Item", "Labels"), worded) if worded else "",
         tag("p", f"and {rest:,} more items") if rest else "",
         legend(painter.labels, gold.all_shapes()),

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import io
-import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
@@ -12,10 +10,12 @@ import numpy as np
 from PIL import Image
 
 from goldseed.gold import formats, masks
+from goldseed.gold.formats.core.folders import zipped
+from goldseed.gold.formats.core.rasters import encoded
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.settings.cvat import Export
-from goldseed.gold.shapes import AREAS, Shapes, ShapeType
+from goldseed.gold.shapes import AREAS, ShapeType
 from goldseed.gold.state import Project
 
 Members = Iterator[tuple[str, bytes]]
@@ -36,11 +36,7 @@ _IMAGE_FOLDERS = {
 def exported(project: Project, export: Export) -> bytes:
     """An export of a pulled project. Its images, if it has any, are blank ones of the right size."""
     subsets = _subsets(project, export)
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in (*_annotations(project, subsets, export), *_images(subsets, export)):
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return stream.getvalue()
+    return zipped([*_annotations(project, subsets, export), *_images(subsets, export)])
 
 
 def _subsets(project: Project, export: Export) -> dict[str, Gold]:
@@ -59,7 +55,7 @@ def _annotations(project: Project, subsets: Mapping[str, Gold], export: Export) 
     names = "".join(f"{label.name}\n" for label in project.labels).encode()
     if export.format in _SINGLE_FILES:
         member, format = _SINGLE_FILES[export.format]
-        whole = Gold.of((sheet for gold in subsets.values() for sheet in gold.sheets()), project.labels)
+        whole = Gold.of((pair for gold in subsets.values() for pair in gold.sheets()), project.labels)
         yield member, formats.dumps(whole, format)
         if format == "mot":
             yield "gt/labels.txt", names
@@ -96,14 +92,10 @@ def _class_masks(subset: str, gold: Gold) -> Members:
     yield f"ImageSets/Segmentation/{subset}.txt", "".join(f"{item.stem}\n" for item in gold.items).encode()
     for item, shapes in gold.sheets():
         if areas := shapes.where(lambda shape: shape.type in AREAS and shape.label):
-            yield f"SegmentationClass/{item.stem}.png", _encoded(_painted(item, areas, colors), ".png")
-
-
-def _painted(item: Item, shapes: Shapes, colors: Mapping[str, tuple[int, int, int]]) -> Image.Image:
-    pixels = np.zeros((item.height, item.width, 3), np.uint8)
-    for shape in shapes:
-        pixels[masks.rasterise(shape.geometry, 0, 0, item.width, item.height)] = colors[shape.label]
-    return Image.fromarray(pixels)
+            pixels = np.zeros((item.height, item.width, 3), np.uint8)
+            for shape in areas:
+                pixels[masks.rasterise(shape.geometry, 0, 0, item.width, item.height)] = colors[shape.label]
+            yield f"SegmentationClass/{item.stem}.png", encoded(pixels, compress_level=1)
 
 
 def _images(subsets: Mapping[str, Gold], export: Export) -> Members:
@@ -115,10 +107,5 @@ def _images(subsets: Mapping[str, Gold], export: Export) -> Members:
 
 @functools.lru_cache(maxsize=8)
 def _blank(width: int, height: int, ending: str) -> bytes:
-    return _encoded(Image.new("RGB", (width, height), "grey"), ending)
-
-
-def _encoded(image: Image.Image, ending: str) -> bytes:
-    stream = io.BytesIO()
-    image.save(stream, Image.registered_extensions().get(ending.lower(), "PNG"), compress_level=1)
-    return stream.getvalue()
+    format = Image.registered_extensions().get(ending.lower(), "PNG")
+    return encoded(np.full((height, width, 3), 128, np.uint8), format, compress_level=1)

@@ -67,7 +67,7 @@ class _Extra(msgspec.Struct, omit_defaults=True):
     proposed_by: str = ""
 
 
-class _Mark(_Extra, omit_defaults=True):
+class _Unplaced(_Extra, omit_defaults=True):
     label: str = ""
     name: str = ""
     locked: bool = False
@@ -92,7 +92,7 @@ class _GoldFeature(msgspec.Struct):
 class _GoldFile(msgspec.Struct):
     goldseed: _Header
     features: list[_GoldFeature] = []
-    marks: list[_Mark] = []
+    marks: list[_Unplaced] = []
 
 
 def _read(document: Document, collector: ShapeCollector) -> None:
@@ -108,30 +108,30 @@ def _read(document: Document, collector: ShapeCollector) -> None:
     collector.author = file.goldseed.author
     collector.labels += (label.but(color=hex_color(label.color)) for label in file.goldseed.labels)
     collector.start(file.goldseed.item)
-    rows: list[tuple[int, _GoldFeature | _Mark]] = list(enumerate(file.features))
-    for index, mark in enumerate(file.marks):
-        rows.insert(len(rows) if mark.position is None else mark.position, (index, mark))
+    rows: list[tuple[int, _GoldFeature | _Unplaced]] = list(enumerate(file.features))
+    for index, entry in enumerate(file.marks):
+        rows.insert(len(rows) if entry.position is None else entry.position, (index, entry))
     for index, row in rows:
-        if isinstance(row, _Mark):
+        if isinstance(row, _Unplaced):
             collector.place = f"marks[{index}]"
-            _read_mark(row, collector)
+            _read_unplaced(row, collector)
         else:
             collector.place = f"features[{index}]"
             _read_feature(row, collector)
 
 
-def _read_mark(mark: _Mark, collector: ShapeCollector) -> None:
-    fields = msgspec.structs.asdict(mark)
+def _read_unplaced(entry: _Unplaced, collector: ShapeCollector) -> None:
+    fields = msgspec.structs.asdict(entry)
     del fields["span"], fields["position"]
-    if mark.type in SPANS and mark.span:
-        check_run(mark.span)
-        collector.add(Shape.span(start=mark.span[0], end=mark.span[1], **fields))
-    elif mark.type in (ShapeType.TAG, ShapeType.SKELETON):
+    if entry.type in SPANS and entry.span:
+        check_run(entry.span)
+        collector.add(Shape.span(start=entry.span[0], end=entry.span[1], **fields))
+    elif entry.type in (ShapeType.TAG, ShapeType.SKELETON):
         collector.add(
-            Shape(geometry=shapely.Point() if mark.type is ShapeType.TAG else shapely.MultiPoint(), **fields)
+            Shape(geometry=shapely.Point() if entry.type is ShapeType.TAG else shapely.MultiPoint(), **fields)
         )
     else:
-        raise ValueError(f"this {mark.type} has no place")
+        raise ValueError(f"this {entry.type} has no place")
 
 
 def _read_feature(feature: _GoldFeature, collector: ShapeCollector) -> None:
@@ -176,10 +176,10 @@ def _read_skeleton(run: Run, label: str, fields: dict[str, Any], collector: Shap
 def _write(gold: Gold, notes: Notes) -> bytes:
     ((item, shapes),) = gold.sheets()
     classes = features.classifications(gold.labels, shapes)
-    placed, marks = [], []
+    placed, unplaced = [], []
     for index, shape in enumerate(shapes):
         if shape.type in SPANS or shape.geometry.is_empty:
-            marks.append((index, shape))
+            unplaced.append((index, shape))
         else:
             extra = _Extra(**_fields(shape, _Extra))
             if features.UUID.fullmatch(shape.id):
@@ -188,8 +188,8 @@ def _write(gold: Gold, notes: Notes) -> bytes:
     members = [b'"goldseed":' + to_json(_Header(VERSION, item, gold.author, gold.labels))]
     if placed or item.media not in ("text", "audio"):
         members = [b'"type":"FeatureCollection"', *members, b'"features":' + features.line_by_line(placed)]
-    rows = [_mark(shape, index if placed else None, item, notes) for index, shape in marks]
-    if marks:
+    rows = [_unplaced(shape, index if placed else None, item, notes) for index, shape in unplaced]
+    if unplaced:
         members.append(b'"marks":' + features.line_by_line(filter(None, rows)))
     return b"{%s}\n" % b",\n".join(members)
 
@@ -198,12 +198,12 @@ def _fields(shape: Shape, kind: type[_Extra]) -> dict[str, Any]:
     return {name: getattr(shape, name) for name in kind.__struct_fields__ if name in Shape.__struct_fields__}
 
 
-def _mark(shape: Shape, position: int | None, item: Item, notes: Notes) -> bytes | None:
+def _unplaced(shape: Shape, position: int | None, item: Item, notes: Notes) -> bytes | None:
     if shape.type not in (*SPANS, ShapeType.TAG, ShapeType.SKELETON):
         notes.add("empty shapes are left out", item.name)
         return None
     span = tuple(shape.points[:, 0].tolist()) if shape.type in SPANS else None
-    return to_json(_Mark(**_fields(shape, _Mark), span=span, position=position))
+    return to_json(_Unplaced(**_fields(shape, _Unplaced), span=span, position=position))
 
 
 FORMAT = Format(

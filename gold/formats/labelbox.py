@@ -90,7 +90,6 @@ class _Submission(msgspec.Struct):
 
 
 class _RowInProject(msgspec.Struct):
-    name: str = ""
     labels: list[_Submission] = []
     project_details: dict[str, Any] | None = None
 
@@ -118,7 +117,7 @@ def _recognises(document: Document) -> bool:
 
 
 def _read(document: Document, collector: ShapeCollector) -> None:
-    lines = document.json(list[_Line]) if document.opening == b"[" else [document.json(_Line)]
+    lines = document.records(_Line)
     if not any(line.projects for line in lines):
         raise InputError("it is a Labelbox export with no project's labels", "Export from the project.")
     chosen = annotators.choose([list(_finished(line)) for line in lines], collector.options.annotator)

@@ -14,15 +14,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from goldseed.gold import geometry as geo
 from goldseed.gold.formats.core import limits, runs
-from goldseed.gold.formats.core.collector import Run, ShapeCollector, check_run
+from goldseed.gold.formats.core.collector import ShapeCollector, check_run
 from goldseed.gold.formats.core.documents import Document
 from goldseed.gold.formats.core.fitting import Capabilities, rings_of, shape_place
 from goldseed.gold.formats.core.folders import photo_size
 from goldseed.gold.formats.core.format import Format
 from goldseed.gold.formats.core.notes import Notes
-from goldseed.gold.formats.core.rectangles import upright
+from goldseed.gold.formats.core.rasters import encoded
 from goldseed.gold.formats.core.text import plain_values, posix, to_json
 from goldseed.gold.geometry import Floats
 from goldseed.gold.items import Gold, Item
@@ -91,7 +90,7 @@ def _read_shape(shape: _LabelmeShape, collector: ShapeCollector) -> None:
         case "rectangle", 2:
             collector.box((run[0], run[1], run[2], run[3]), label, **fields)
         case "rectangle" | "oriented_rectangle" | "rotation", 4:
-            _read_corners(run, label, fields, collector)
+            collector.box_or_corners(run, label, 1e-3, **fields)
         case "circle", 2:
             (x, y), radius = shape.points[0], math.dist(*shape.points)
             collector.ellipse((x - radius, y - radius, x + radius, y + radius), label, **fields)
@@ -104,18 +103,6 @@ def _read_shape(shape: _LabelmeShape, collector: ShapeCollector) -> None:
             collector.mask(runs.from_pixels(_pixels(shape.mask), int(run[0]), int(run[1])), label, **fields)
         case kind, count:
             collector.note(f"shapes of the type {kind!r} with {count} points were left out")
-
-
-def _read_corners(run: Run, label: str, fields: dict[str, Any], collector: ShapeCollector) -> None:
-    check_run(run)
-    corners = np.reshape(run, (4, 2))
-    angle = math.degrees(math.atan2(run[3] - run[1], run[2] - run[0])) % 360
-    straight = geo.turn(corners, -angle, corners.mean(axis=0))
-    x0, y0, x1, y1 = straight[[0, 2]].ravel().tolist()
-    if not upright(run) and np.allclose(straight[[1, 3]], [[x1, y0], [x0, y1]], rtol=0, atol=1e-3):
-        collector.box((x0, y0, x1, y1), label, angle, **fields)
-    else:
-        collector.box_or_outline(run, label, **fields)
 
 
 def _pixels(png: str) -> np.typing.NDArray[np.bool_]:
@@ -168,17 +155,10 @@ def _row(shape: Shape, xy: Floats, losses: list[str]) -> dict[str, Any]:
         case ShapeType.MASK:
             pixels, left, top = runs.pixels(shape.geometry)
             last = [left + pixels.shape[1] - 1.0, top + pixels.shape[0] - 1.0]
-            kind, points, mask = "mask", [[float(left), float(top)], last], _png(pixels)
+            kind, points = "mask", [[float(left), float(top)], last]
+            mask = base64.b64encode(encoded(pixels.astype(np.uint8))).decode()
     row = {"label": shape.label, "points": points, "group_id": shape.group, "description": shape.name}
     return row | {"shape_type": kind, "flags": flags, "mask": mask}
-
-
-def _png(pixels: np.typing.NDArray[np.bool_]) -> str:
-    from PIL import Image
-
-    stream = io.BytesIO()
-    Image.fromarray(pixels.astype(np.uint8)).save(stream, "PNG")
-    return base64.b64encode(stream.getvalue()).decode()
 
 
 FORMAT = Format(

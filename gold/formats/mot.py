@@ -101,11 +101,8 @@ def _table(document: Document, collector: ShapeCollector) -> list[tuple[str, lis
 
 def _item(document: Document, collector: ShapeCollector, last_frame: int) -> Item:
     found = document.neighbour([r"seqinfo\.ini"], 1)
-    facts = (
-        dict(re.findall(r"^(\w+)[ \t]*=[ \t]*([^\r\n]*)", found.text.replace("\r", "\n"), re.MULTILINE))
-        if found
-        else {}
-    )
+    text = found.text.replace("\r", "\n") if found else ""
+    facts = dict(re.findall(r"^(\w+)[ \t]*=[ \t]*(.*)", text, re.MULTILINE))
     width, height, length = (
         whole(facts.get(key) or "0", key) for key in ("imWidth", "imHeight", "seqLength")
     )
@@ -149,16 +146,10 @@ def _text(item: Item, shapes: Shapes, classes: list[str]) -> bytes:
 def _row(shape: Shape, id: int, label: int) -> str:
     x0, y0, x1, y1 = shape.bounds
     confidence = int(not shape.attributes.get(IGNORED)) if shape.score is None else shape.score
-    visibility = shape.attributes.get(VISIBILITY, 1)
+    given = shape.attributes.get(VISIBILITY, 1)
+    visibility = 1 if isinstance(given, str | bool) else given
     place = markup.decimals([x0, y0, x1 - x0, y1 - y0], 6)
-    cells = [
-        tracks.frame_of(shape) + 1,
-        id,
-        *place,
-        confidence,
-        label,
-        1 if isinstance(visibility, str | bool) else visibility,
-    ]
+    cells = [tracks.frame_of(shape) + 1, id, *place, confidence, label, visibility]
     return ",".join(map(str, cells)) + "\n"
 
 

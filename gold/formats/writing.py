@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import io
 import os
-import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import atomic_folder, inside, write_atomic, write_together
 from goldseed.gold.formats.core.fitting import check_writable, fit
+from goldseed.gold.formats.core.folders import zipped
 from goldseed.gold.formats.core.format import Format, stems
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.registry import format_named
@@ -47,7 +46,7 @@ def write(
     path, target, notes = Path(path), format_named(format), Notes()
     fitted = _fitted(gold, target, notes)
     if path.suffix.lower() == ".zip":
-        files = {path: _zip(_files(fitted, target, notes))}
+        files = {path: zipped(_files(fitted, target, notes).items())}
     elif _needs_folder(fitted, target, path):
         files = {path / name: content for name, content in _files(fitted, target, notes).items()}
     else:
@@ -105,12 +104,3 @@ def _write_folder(path: Path, files: dict[str, bytes]) -> None:
     else:
         with atomic_folder(path, replace=False) as partial:
             _write_folder(partial, files)
-
-
-def _zip(files: dict[str, bytes]) -> bytes:
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in files.items():
-            # A bare ZipInfo has a fixed date, so the same gold gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return stream.getvalue()

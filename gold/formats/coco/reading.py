@@ -56,7 +56,7 @@ def read(document: Document, collector: ShapeCollector) -> None:
 
 
 def _results(document: Document, collector: ShapeCollector) -> CocoFile:
-    results = document.json(list[CocoResult]) if document.opening == b"[" else [document.json(CocoResult)]
+    results = document.records(CocoResult)
     index = index_for(results, document, collector)
     return CocoFile(index.images, index.categories, list(results))
 

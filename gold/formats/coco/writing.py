@@ -26,14 +26,10 @@ def _write(gold: Gold, notes: Notes) -> bytes:
     images, annotations = [], list[bytes]()
     for image_id, (item, shapes) in enumerate(gold.sheets(), 1):
         images.append({"id": image_id, "file_name": item.name, "width": item.width, "height": item.height})
-        for index, (shape, xy, area) in enumerate(
-            zip(shapes, rings_of(shapes), shapes.areas.tolist(), strict=True)
-        ):
-            if (
-                shape.type is ShapeType.MASK
-                and item.width
-                and runs.overhangs(shape.geometry, item.width, item.height)
-            ):
+        measured = zip(shapes, rings_of(shapes), shapes.areas.tolist(), strict=True)
+        for index, (shape, xy, area) in enumerate(measured):
+            is_mask = shape.type is ShapeType.MASK
+            if is_mask and item.width and runs.overhangs(shape.geometry, item.width, item.height):
                 notes.add("masks are cut at the image's edge", shape_place(item, index))
             row = {"id": len(annotations) + 1, "image_id": image_id, "category_id": ids[shape.label]}
             annotations.append(to_json(row | _annotation(shape, xy, area, item, labels[shape.label])))

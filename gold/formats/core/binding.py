@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from posixpath import basename, dirname
 from urllib.parse import unquote
 
 from goldseed.gold.errors import InputError, truncated_list
@@ -34,7 +34,7 @@ def _split_kind(path: str, *, in_file_name: bool = False) -> str:
 
 
 def _without_upload_prefix(name: str) -> str:
-    file = _file_name(name)
+    file = basename(name)
     prefix = _UPLOAD_PREFIX.match(file)
     return name.removesuffix(file) + unquote(file[prefix.end() :]) if prefix else name
 
@@ -44,17 +44,13 @@ def _loose(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold().replace(" ", "_")
 
 
-def _file_name(name: str) -> str:
-    return posixpath.basename(name)
-
-
 def _folder(name: str) -> str:
-    return posixpath.basename(posixpath.dirname(name))
+    return basename(dirname(name))
 
 
 def _stem(name: str) -> str:
     """The file name without its ending. `slide.1` has none, and must not pass for `slide.2`."""
-    file = _file_name(name)
+    file = basename(name)
     return Item(file).stem if _ENDING.search(file) else file
 
 
@@ -81,9 +77,9 @@ class Catalogue:
     def _indexes(self) -> list[dict[str, list[Item]]]:
         keys = (
             str,
-            _file_name,
+            basename,
             _stem,
-            lambda name: _loose(_file_name(name)),
+            lambda name: _loose(basename(name)),
             lambda name: _loose(_stem(name)),
             lambda name: _loose(_stem(_without_upload_prefix(name))),
         )
@@ -109,7 +105,7 @@ class Catalogue:
 
     def _namesakes(self, name: str) -> list[Item] | None:
         names, files, stems, loose_files, loose_stems, uploads = self._indexes
-        file, stem = _file_name(name), _stem(name)
+        file, stem = basename(name), _stem(name)
         return (
             names.get(name)
             or files.get(file)

@@ -114,6 +114,11 @@ class Document:
         """The content as a msgspec type, once `keys` has vetted it. Numbers may be in quotes."""
         return msgspec.json.decode(self.data, type=kind, strict=False)
 
+    def records(self, kind: type[T]) -> list[T]:
+        """The members of a JSON list, or else the one object that the file holds."""
+        is_list = self.opening == b"["
+        return self.json(list[kind]) if is_list else [self.json(kind)]  # type: ignore[valid-type]
+
     def another(self, data: bytes, name: str, folder: Folder | None = None) -> Document:
         """A file that this one depends on."""
         return Document(data, name, folder or self.folder, self._context)

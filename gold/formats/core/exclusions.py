@@ -38,8 +38,5 @@ def without(shape: Shape, holes: geo.Geometries) -> Shape | None:
     rest = geo.areal(shape.geometry.difference(shapely.union_all(holes)))
     if rest.is_empty:
         return None
-    return (
-        shape.but(type=ShapeType.POLYGON, geometry=rest, angle=0.0)
-        if rest.area < shape.geometry.area
-        else shape
-    )
+    is_cut = rest.area < shape.geometry.area
+    return shape.but(type=ShapeType.POLYGON, geometry=rest, angle=0.0) if is_cut else shape

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
@@ -15,7 +15,7 @@ from goldseed.gold import tracks
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.items import Gold, Item
-from goldseed.gold.labels import Joint, Label, is_ignored
+from goldseed.gold.labels import Attribute, Joint, Label, is_ignored
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType
 
 _FIELDS = {
@@ -179,11 +179,8 @@ def _stand_in(shape: Shape, capabilities: Capabilities) -> Shape | None:
         return shape.but(type=ShapeType.MASK, angle=0.0)
     if shape.type in AREAS and ShapeType.BOX in capabilities.types:
         return shape.but(type=ShapeType.BOX, geometry=geo.box(shape.geometry.bounds), angle=0.0)
-    if (
-        shape.type is ShapeType.SKELETON
-        and ShapeType.POINT in capabilities.types
-        and not shape.geometry.is_empty
-    ):
+    has_joints = shape.type is ShapeType.SKELETON and not shape.geometry.is_empty
+    if has_joints and ShapeType.POINT in capabilities.types:
         return shape.but(type=ShapeType.POINT, keypoints=())
     return None
 
@@ -198,6 +195,19 @@ def _split(shape: Shape, losses: list[str]) -> list[Shape]:
         for n, part in enumerate(others, 2)
     ]
     return [shape.but(geometry=first), *rest]
+
+
+def with_attributes(label: Label, attributes: Iterable[Attribute]) -> Label:
+    """The label, with those of some attributes that it does not declare."""
+    known = {attribute.name for attribute in label.attributes}
+    new = (attribute for attribute in attributes if attribute.name not in known)
+    return label.but(attributes=(*label.attributes, *new))
+
+
+def attributes_of(shape: Shape) -> Iterator[Attribute]:
+    """What a label must declare to hold a shape's attributes. Along a track, their values may change."""
+    for name, value in shape.attributes.items():
+        yield Attribute.like(name, value).but(mutable=shape.track is not None)
 
 
 def with_joints(label: Label, shape: Shape) -> Label:

@@ -202,3 +202,12 @@ def gunzipped(data: bytes) -> bytes:
         limits.check(size, allowance, "bytes unpacked from an archive of this size")
         stream.seek(0)
         return stream.read()
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in files:
+            # A bare ZipInfo has a fixed date, so the same files give the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()

@@ -40,6 +40,15 @@ def png_pixels(content: bytes, mode: str = "") -> tuple[NDArray[Any], str]:
         raise ValueError(f"its image cannot be read ({error})") from error
 
 
+def encoded(pixels: NDArray[Any], format: str = "PNG", **options: Any) -> bytes:
+    """The content of an image file. The format and the options are Pillow's."""
+    from PIL import Image
+
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, format, **options)
+    return stream.getvalue()
+
+
 def count_stretches(raster: Raster) -> int:
     """How many unbroken stretches of one number, other than 0, lie along the rows."""
     starts = (raster[:, 1:] != raster[:, :-1]) & (raster[:, 1:] != 0)

@@ -9,6 +9,7 @@ import shapely
 
 from goldseed.gold import masks
 from goldseed.gold.formats.core import limits
+from goldseed.gold.formats.core.rasters import count_stretches
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.masks import Ints
 
@@ -43,8 +44,7 @@ def from_stretches(starts: Ints, stops: Ints, width: int) -> Geometry:
 
 
 def from_pixels(mask: masks.Mask, left: int, top: int) -> Geometry:
-    stretches = np.count_nonzero(mask[:, 1:] > mask[:, :-1]) + np.count_nonzero(mask[:, :1])
-    limits.check(int(stretches), limits.MASK_STRETCHES, "stretches of pixels in a mask")
+    limits.check(count_stretches(mask.view(np.uint8)), limits.MASK_STRETCHES, "stretches of pixels in a mask")
     return masks.trace(mask, left, top)
 
 

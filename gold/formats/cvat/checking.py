@@ -65,11 +65,8 @@ def _problems(project: Project, state: State) -> Iterator[tuple[str, str]]:
 
 
 def _label_problems(label: Label) -> Iterator[tuple[str, str]]:
-    for name in (
-        label.name,
-        *(member.name for member in label.attributes),
-        *(member.name for member in label.joints),
-    ):
+    names = [attribute.name for attribute in label.attributes] + [joint.name for joint in label.joints]
+    for name in (label.name, *names):
         if len(name) > _LONGEST_NAME or name != name.strip():
             mend = f"Use at most {_LONGEST_NAME} characters, with no space at either end."
             yield f"CVAT cannot keep the name {name!r}", mend
@@ -153,9 +150,7 @@ def _shape_problem(shape: Shape, label: Label, item: Item, seen: bool) -> str:
         return "is empty or lies outside the image"
     if item.media == "video" and not 0 <= (shape.frame or 0) < item.frames:
         return f"is on frame {shape.frame} of {item.frames}"
-    if shape.keypoints and (
-        strays := {joint.name for joint in shape.keypoints} - {j.name for j in label.joints}
-    ):
+    if strays := {joint.name for joint in shape.keypoints} - {joint.name for joint in label.joints}:
         return f"has the joints {truncated_list(sorted(strays))}, which its label lacks"
     for attribute in label.attributes:
         value = shape.attributes.get(attribute.name)

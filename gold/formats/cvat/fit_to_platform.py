@@ -6,20 +6,19 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
-from typing import Literal
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, truncated_list, warn
+from goldseed.gold.formats.core.fitting import attributes_of, with_attributes
 from goldseed.gold.formats.cvat.annotations import frame_count, to_wire
 from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.items import Item
-from goldseed.gold.labels import PALETTE, Attribute, Joint, Label, scheme
+from goldseed.gold.labels import PALETTE, Joint, Label, scheme
 from goldseed.gold.settings.cvat import CvatProject, Job, Task
-from goldseed.gold.shapes import Shape, Shapes, ShapeType, Value
+from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 
 _LINK = re.compile(r"""(?:(?<=\]\()|(?<=src=")|(?<=\]: ))[^()"\s]+""")
-_INPUT_TYPES: dict[type, Literal["checkbox", "number"]] = {bool: "checkbox", int: "number", float: "number"}
 
 
 def block_of(project: Project) -> CvatProject:
@@ -100,26 +99,16 @@ def _labels(project: Project, shapes: list[Shape], start: Project | None) -> tup
         labels.setdefault("", Label("", PALETTE[-1]))
     for name, label in labels.items():
         if name in earlier:
-            labels[name] = _extended(label, earlier[name].attributes, earlier[name].joints)
+            label = label.but(joints=label.joints or earlier[name].joints)
+            labels[name] = with_attributes(label, earlier[name].attributes)
     for shape in shapes:
         label = labels[shape.label]
         if shape.keypoints and not label.joints:
-            label = _extended(label, (), _template(shape))
+            label = label.but(joints=_template(shape))
         if shape.attributes and shape.label not in earlier:
-            found = (_attribute(name, value, shape) for name, value in shape.attributes.items())
-            label = _extended(label, found, ())
+            label = with_attributes(label, attributes_of(shape))
         labels[shape.label] = label
     return tuple(labels.values())
-
-
-def _extended(label: Label, attributes: Iterable[Attribute], joints: tuple[Joint, ...]) -> Label:
-    known = {attribute.name for attribute in label.attributes}
-    more = tuple(attribute for attribute in attributes if attribute.name not in known)
-    return label.but(attributes=label.attributes + more, joints=label.joints or joints)
-
-
-def _attribute(name: str, value: Value, shape: Shape) -> Attribute:
-    return Attribute(name, _INPUT_TYPES.get(type(value), "text"), mutable=shape.track is not None)
 
 
 def _template(skeleton: Shape) -> tuple[Joint, ...]:

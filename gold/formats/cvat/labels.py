@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -99,11 +99,6 @@ def label_from_wire(wire: Json) -> Label:
     name = "" if wire["name"] == UNLABELLED else wire["name"]
     label = Label(name, wire.get("color", ""), _TYPES.get(wire.get("type", "")), attributes=attributes)
     return _with_template(label, wire) if wire.get("sublabels") else label
-
-
-def named(labels: Iterable[Label]) -> tuple[Label, ...]:
-    """Without the stand-in for no label."""
-    return tuple(label for label in labels if label.name)
 
 
 def _svg(label: Label) -> Iterator[str]:

@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, job_frames
-from goldseed.gold.formats.cvat.labels import named
 from goldseed.gold.items import Item
 from goldseed.gold.settings.cvat import SHARE, Task
 from goldseed.gold.shapes import Shapes
@@ -40,7 +39,7 @@ def assembled(project: Project, contents: Iterable[TaskContent]) -> Project:
         items |= {item.name: item for item in own}
         annotations += [Annotation(name, found) for name, found in shapes.items() if found]
     return project.but(
-        labels=named(project.labels),
+        labels=tuple(label for label in project.labels if label.name),
         items=tuple(items.values()),
         annotations=tuple(annotations),
         cvat=block_of(project).but(tasks=tuple(tasks)),

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import get_args, get_type_hints
 
-from goldseed.gold.formats.core.fitting import with_joints
+from goldseed.gold.formats.core.fitting import attributes_of, with_attributes, with_joints
 from goldseed.gold.formats.core.markup import Element, leaf
 from goldseed.gold.formats.core.text import hex_color
 from goldseed.gold.formats.cvat.labels import Json, label_from_wire, label_to_wire
 from goldseed.gold.labels import Attribute, Label, scheme
-from goldseed.gold.shapes import Shape, ShapeType, Value
+from goldseed.gold.shapes import Shape, ShapeType
 
 _INPUT_TYPES = get_args(get_type_hints(Attribute)["type"])
 
@@ -55,16 +55,10 @@ def declared_labels(labels: Iterable[Label], shapes: Iterable[Shape]) -> list[La
 
 
 def _admitting(label: Label, shape: Shape) -> Label:
-    known = {attribute.name for attribute in label.attributes}
-    new = (_inferred(name, value, shape) for name, value in shape.attributes.items() if name not in known)
-    label = label.but(attributes=(*label.attributes, *new))
+    label = with_attributes(label, attributes_of(shape))
     if shape.type is ShapeType.SKELETON:
         return with_joints(label, shape).but(type=shape.type)
     return label if label.type is shape.type else label.but(type=None)
-
-
-def _inferred(name: str, value: Value, shape: Shape) -> Attribute:
-    return Attribute.like(name, value).but(mutable=shape.track is not None)
 
 
 def write_labels(labels: Iterable[Label]) -> str:

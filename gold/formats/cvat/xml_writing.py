@@ -42,12 +42,8 @@ def _subject(document: Document) -> str:
 
 
 def _document(gold: Gold, size: int, mode: str, extra: str, body: list[str]) -> bytes:
-    task = (
-        leaf("size", size)
-        + leaf("mode", mode)
-        + leaf("start_frame", 0)
-        + leaf("stop_frame", max(size - 1, 0))
-    )
+    facts = {"size": size, "mode": mode, "start_frame": 0, "stop_frame": max(size - 1, 0)}
+    task = "".join(leaf(*fact) for fact in facts.items())
     labels = write_labels(declared_labels(gold.labels, gold.all_shapes()))
     head = (
         '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n  <version>1.1</version>\n'

@@ -15,7 +15,7 @@ from goldseed.gold.formats.core.fitting import Capabilities, shape_place, unsize
 from goldseed.gold.formats.core.format import Format, stems
 from goldseed.gold.formats.core.notes import Notes
 from goldseed.gold.formats.core.placeholders import UNLABELLED
-from goldseed.gold.formats.core.rasters import Raster, pieces
+from goldseed.gold.formats.core.rasters import Raster, encoded, pieces
 from goldseed.gold.formats.label_images.reading import read, recognises
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import class_names
@@ -71,12 +71,8 @@ def _any_in_pieces(shapes: Shapes) -> bool:
 
 
 def _png(raster: Raster) -> bytes:
-    from PIL import Image
-
     limits.check(int(raster.max()), 2**16 - 1, "objects in a PNG; a TIFF holds more")
-    stream = io.BytesIO()
-    Image.fromarray(raster).save(stream, "PNG")
-    return stream.getvalue()
+    return encoded(raster)
 
 
 def _tiff(raster: Raster) -> bytes:

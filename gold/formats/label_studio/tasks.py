@@ -36,7 +36,6 @@ _NAME = "item"
 
 class _Annotation(msgspec.Struct):
     result: list[Any] | None = None
-    id: str | int | None = None
     completed_by: Any = None
     model_version: Any = None
     was_cancelled: bool | None = None
@@ -63,7 +62,7 @@ def _recognises(document: Document) -> bool:
 def _read(document: Document, collector: ShapeCollector) -> None:
     if "annotation_id" in document.keys:
         raise InputError("it is Label Studio's JSON-MIN, which drops too much", "Export the project as JSON.")
-    tasks = document.json(list[_Task]) if document.opening == b"[" else [document.json(_Task)]
+    tasks = document.records(_Task)
     chosen = annotators.choose(_finished(tasks, collector), collector.options.annotator)
     keeps_all = collector.options.annotator == ALL or not any(chosen)
     collector.omits_unfinished = not keeps_all
@@ -149,11 +148,8 @@ def _file_name(address: str) -> str:
     url = urlsplit(address)
     if local := parse_qs(url.query).get("d"):
         return posix(local[0])
-    return posix(
-        posixpath.basename(_UPLOADED.sub("", unquote(url.path)))
-        if "upload/" in url.path
-        else unquote(url.path)
-    )
+    path = unquote(url.path)
+    return posix(posixpath.basename(_UPLOADED.sub("", path)) if "upload/" in url.path else path)
 
 
 def _sized(item: Item, annotations: list[_Annotation]) -> Item:

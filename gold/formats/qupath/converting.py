@@ -187,16 +187,10 @@ def _tma(data: ImageData, shapes: Shapes) -> TmaGrid | None:
     if data.grid is None:
         return None
     missing = {member.id for member in data.objects if member.missing}
-    cores = {
-        member.id: Core(
-            member.name,
-            member.bounds,
-            member.id in missing,
-            str(member.attributes.get(CASE_KEY, "")),
-            member.id,
-        )
-        for member in shapes
-    }
+    cores = {}
+    for shape in shapes:
+        case = str(shape.attributes.get(CASE_KEY, ""))
+        cores[shape.id] = Core(shape.name, shape.bounds, shape.id in missing, case, shape.id)
     return TmaGrid(
         data.grid.columns, data.grid.rows, tuple(cores[id] for id in data.grid.cores if id in cores)
     )

@@ -76,14 +76,11 @@ def _recognises(document: Document) -> bool:
 
 
 def _features(document: Document) -> list[_QuPathFeature]:
-    listed = document.opening == b"["
     if "features" in document.keys:
-        collections = document.json(list[_Collection]) if listed else [document.json(_Collection)]
-        return [feature for collection in collections for feature in collection.features]
+        return [feature for collection in document.records(_Collection) for feature in collection.features]
     if "geometry" in document.keys:
-        return document.json(list[_QuPathFeature]) if listed else [document.json(_QuPathFeature)]
-    bare = document.json(list[FeatureGeometry]) if listed else [document.json(FeatureGeometry)]
-    return [_QuPathFeature(geometry) for geometry in bare]
+        return document.records(_QuPathFeature)
+    return [_QuPathFeature(geometry) for geometry in document.records(FeatureGeometry)]
 
 
 def _flattened(listed: list[_QuPathFeature]) -> Iterator[_QuPathFeature]:

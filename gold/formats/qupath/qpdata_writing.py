@@ -148,11 +148,8 @@ def _stain_faults(stains: Stains, image_type: str) -> Iterator[tuple[str, str]]:
     vectors = np.array([stain.vector for stain in stains.stains])
     if not image_type.startswith("BRIGHTFIELD"):
         yield f"an image of type {image_type} has stains", "Give it a brightfield type, or no stains."
-    if (
-        len(vectors) not in (2, 3)
-        or not np.isfinite(vectors).all()
-        or np.linalg.matrix_rank(vectors) < len(vectors)
-    ):
+    usable = len(vectors) in (2, 3) and np.isfinite(vectors).all()
+    if not usable or np.linalg.matrix_rank(vectors) < len(vectors):
         yield f"the stains {stains.name!r} cannot be told apart", "Give two or three different vectors."
     if not all(0 < level < math.inf for level in stains.background):
         yield f"the background is {stains.background}", "Give three values above 0."
