@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import cast
 
 from goldseed.gold import extensions
-from goldseed.gold.platforms import platform_named
+from goldseed.gold.platforms import PLATFORMS, platform_named
 from goldseed.seeders.base import Access, ExportNeeds, Health, Mark, Seeder, Target
 from goldseed.seeders.gateway import Rule
 
 __all__ = ["Access", "ExportNeeds", "Health", "Mark", "Rule", "Seeder", "Target", "seeder_for"]
 
-_SEEDERS = {
-    "qupath": "qupath:QuPathSeeder",
-    "asap": "desktop:AsapSeeder",
-    "imagescope": "desktop:ImageScopeSeeder",
-    "labelme": "desktop:LabelmeSeeder",
-    "files": "desktop:FilesSeeder",
-    "cvat": "cvat:CvatSeeder",
-    "label-studio": "label_studio:LabelStudioSeeder",
-    "labelbox": "labelbox:LabelboxSeeder",
-}
-"""The built-in seeders. Other packages list theirs as entry points, which is the only difference."""
-
 
 def seeder_for(platform: str) -> type[Seeder]:
-    if platform_named(platform).name in _SEEDERS:
-        seeder = resolve_name(f"{__name__}.{_SEEDERS[platform]}")
+    """The seeder whose `platform` has that name: a built-in one, or else another package's entry point."""
+    known = platform_named(platform)
+    if platform in PLATFORMS:
+        # Applications that keep an annotation file for each image share a package.
+        package = import_module(f"{__name__}.{'desktop' if known.format else platform.replace('-', '_')}")
+        exported = (getattr(package, name) for name in package.__all__)
+        seeder = next(kind for kind in exported if getattr(kind, "platform", None) is known)
     else:
         seeder = extensions.load("platforms", platform, type)
     if not issubclass(seeder, Seeder):

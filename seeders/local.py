@@ -68,20 +68,20 @@ class LocalServer(ABC):
         self.home = (home or homes() / self.name).absolute()
         self.progress = progress
 
-    @abstractmethod
-    def prepare(self) -> None:
+    def prepare(self) -> None:  # noqa: B027
         """Install the program and lay out the home folder, as far as that is still to do."""
 
     @abstractmethod
     def command(self, port: int) -> list[str]:
         """What to run, in the home folder, to listen on that port of the loopback."""
 
-    @abstractmethod
     def variables(self) -> dict[str, str]:
         """The program's environment, besides the few variables that every program needs."""
+        return {}
 
     def running(self) -> Server | None:
-        return _alive(self.home)
+        server = self.last()
+        return server if server and server.process() else None
 
     def last(self) -> Server | None:
         """The record of its last start, whether or not it still runs."""
@@ -104,7 +104,7 @@ class LocalServer(ABC):
 
     def _start(self, port: int | None) -> Server:
         self.prepare()
-        last = _recorded(self.home)
+        last = self.last()
         port = _free_port(port if port is not None else last.port if last else self.usual_port)
         log = self.home / "server.log"
         process = programs.spawn(
@@ -116,25 +116,18 @@ class LocalServer(ABC):
 
     def _await(self, server: Server) -> None:
         """Wait until that very process listens: whatever else answers on the port is not sent a login."""
-        deadline = time.monotonic() + START_SECONDS
+        deadline, log = time.monotonic() + START_SECONDS, self.home / "server.log"
         while (process := server.process()) and not (ports := _ports(process)):
             if time.monotonic() > deadline:
                 programs.end(process)
-                raise programs.failure(
-                    f"{self.title} did not start in {START_SECONDS} s", self.home / "server.log"
-                )
+                raise programs.failure(f"{self.title} did not start in {START_SECONDS} s", log)
             self.progress(f"Starting {self.title}", 0, 0)
             time.sleep(0.25)
         if process is None:
-            raise programs.failure(f"{self.title} stopped while it was starting", self.home / "server.log")
+            raise programs.failure(f"{self.title} stopped while it was starting", log)
         if server.port not in ports:
             programs.end(process)
             raise UnreachableError(f"another program took port {server.port}", "Run the command again.")
-
-
-def running() -> list[Server]:
-    """The user's local servers that are up. Asking installs and starts nothing."""
-    return [server for home in sorted(homes().glob("*/")) if (server := _alive(home))]
 
 
 def stop_all() -> list[str]:
@@ -150,11 +143,6 @@ def homes() -> Path:
 def _recorded(home: Path) -> Server | None:
     path = home / "server.json"
     return store.load(path, "server", Server) if path.exists() else None
-
-
-def _alive(home: Path) -> Server | None:
-    server = _recorded(home)
-    return server if server and server.process() else None
 
 
 def _stop(home: Path) -> Server | None:

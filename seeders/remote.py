@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 from goldseed.gold.environment import setting
 from goldseed.gold.errors import InputError
+from goldseed.gold.shapes import Shape
+from goldseed.gold.state import Project
 
 Json: TypeAlias = dict[str, Any]
 
@@ -30,3 +32,8 @@ def page_on(server: str | None, address: str) -> str | None:
     if server and f"{address}/".lower().startswith(f"{server}/".lower()):
         return address[len(server) :]
     return None
+
+
+def all_shapes(project: Project) -> list[Shape]:
+    """Those of every author's annotations, and of the predictions."""
+    return [shape for work in (*project.annotations, *project.predictions) for shape in work.shapes]

@@ -81,15 +81,8 @@ def _shape_differences(
 
 
 def _flags(shapes: Shapes) -> list[str]:
-    return sorted(
-        repr(
-            (
-                shape.type,
-                shape.occluded,
-                shape.outside,
-                shape.group,
-                [joint.visibility for joint in shape.keypoints],
-            )
-        )
-        for shape in shapes
-    )
+    flags = []
+    for shape in shapes:
+        joints = [joint.visibility for joint in shape.keypoints]
+        flags.append(repr((shape.type, shape.occluded, shape.outside, shape.group, joints)))
+    return sorted(flags)

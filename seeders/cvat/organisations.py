@@ -14,11 +14,10 @@ from goldseed.seeders.cvat.session import CvatClient
 
 def read_organisation(people: CvatAccounts, found: Json) -> Organisation:
     """Those who have yet to accept their invitation are not members."""
-    memberships = people.admin.every("memberships", org=found["slug"])
-    active = [
-        membership for membership in memberships if membership["is_active"] and membership["role"] != "owner"
-    ]
-    members = {people.name(membership["user"]): membership["role"] for membership in active}
+    members = {}
+    for membership in people.admin.every("memberships", org=found["slug"]):
+        if membership["is_active"] and membership["role"] != "owner":
+            members[people.name(membership["user"])] = membership["role"]
     return Organisation(found["slug"], found["name"], people.name(found["owner"]), members)
 
 
@@ -29,10 +28,8 @@ def write_organisation(people: CvatAccounts, author: CvatClient, wanted: Organis
             problem = f"somebody else has the organisation {wanted.slug}, which this task needs"
             raise InputError(problem, "Rename that one, or use another server.", path=author.url)
         author.post("organizations", {"slug": wanted.slug, "name": wanted.name})
-    present = {
-        people.name(membership["user"]): membership
-        for membership in people.admin.every("memberships", org=wanted.slug)
-    }
+    memberships = people.admin.every("memberships", org=wanted.slug)
+    present = {people.name(membership["user"]): membership for membership in memberships}
     inside = author.within(wanted.slug)
     for name, role in wanted.members.items():
         if name not in present:

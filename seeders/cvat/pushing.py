@@ -42,9 +42,8 @@ class Pusher:
     def project(self, before: Project | None, after: Project) -> None:
         found = self._placed(before, after)
         before = before or Project(after.name, after.labels)
-        self.author, self.manager = (
-            session.within(after.organisation) for session in (self.author, self.manager)
-        )
+        self.author = self.author.within(after.organisation)
+        self.manager = self.manager.within(after.organisation)
         old, new = block_of(before), block_of(after)
         if before.labels != after.labels:
             write_labels(self.manager, found["id"], self._scheme(found), before.labels, after.labels)
@@ -66,15 +65,12 @@ class Pusher:
         """The project on the server, created or moved as need be."""
         if before is None:
             fields = {"name": after.name, "labels": [label_to_wire(label) for label in after.labels]}
-            return dict(
-                self.author.within(after.organisation).post("projects", fields | self.people.project_fields())
-            )
+            fields |= self.people.project_fields()
+            return dict(self.author.within(after.organisation).post("projects", fields))
         found = next(project for project in self.people.owned("projects") if project["name"] == before.name)
         if before.organisation == after.organisation:
             return found
-        homes = {
-            organisation["slug"]: organisation["id"] for organisation in self.people.owned("organizations")
-        }
+        homes = {home["slug"]: home["id"] for home in self.people.owned("organizations")}
         move = {"organization_id": homes.get(after.organisation)}
         return dict(self.manager.within(before.organisation).patch(f"projects/{found['id']}", move))
 

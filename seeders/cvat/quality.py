@@ -24,14 +24,11 @@ _REQUIRED = {"iou": "iou_threshold", "metric": "metric", "threshold": "required_
 
 
 def _for_boxes(settings: Json) -> Json | None:
-    bases = (
-        requirement
-        for requirement in settings["requirements"]
-        if requirement.get("parent_requirement") is None
-    )
-    return next(
-        (requirement for requirement in bases if requirement.get("annotation_type") == "rectangle"), None
-    )
+    for requirement in settings["requirements"]:
+        is_base = requirement.get("parent_requirement") is None
+        if is_base and requirement.get("annotation_type") == "rectangle":
+            return dict(requirement)
+    return None
 
 
 def quality_in_force(found: Sequence[Json], task: int) -> Quality | None:
@@ -71,13 +68,10 @@ def read_reports(admin: CvatClient, task: int) -> tuple[Report, ...]:
 
 
 def _accuracy(summary: Json) -> float | None:
-    scores = (summary.get("requirements") or {}).get("items", ())
-    accuracies = (
-        requirement["score"]
-        for requirement in scores
-        if requirement["metric"] == "accuracy" and requirement["score"] is not None
-    )
-    accuracy: float | None = summary.get("accuracy", next(accuracies, None))
+    requirements = (summary.get("requirements") or {}).get("items", ())
+    scores = [entry["score"] for entry in requirements if entry["metric"] == "accuracy"]
+    first = next((score for score in scores if score is not None), None)
+    accuracy: float | None = summary.get("accuracy", first)
     return accuracy
 
 

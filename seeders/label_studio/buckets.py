@@ -124,9 +124,8 @@ class Buckets:
     def make(self, buckets: Sequence[Bucket]) -> None:
         """Make and fill the buckets, and the solver's account. Call `remove` first."""
         with self._explained():
-            if taken := [
-                bucket.name for bucket in buckets if self._s3.bucket_exists(bucket_name=bucket.name)
-            ]:
+            names = [bucket.name for bucket in buckets]
+            if taken := [name for name in names if self._s3.bucket_exists(bucket_name=name)]:
                 problem = f"the MinIO at {self.url} has {truncated_list(taken)}, which this task did not make"
                 raise GoldseedError(problem, "Use another MinIO, or unset AWS_ENDPOINT_URL for a local one.")
             access, secret = solvers_keys(self._target.task)

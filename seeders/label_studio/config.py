@@ -9,11 +9,13 @@ from typing import TypeAlias
 from lxml import etree
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats.core.fitting import with_attributes
 from goldseed.gold.formats.label_studio.annotation import attribute_control, control_name
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.settings.label_studio import ACCEPT, REASON, REJECT, VERDICT, LabelStudioProject
-from goldseed.gold.shapes import Shape, ShapeType
+from goldseed.gold.shapes import ShapeType
 from goldseed.gold.state import Project
+from goldseed.seeders.remote import all_shapes
 
 Element: TypeAlias = etree._Element
 
@@ -61,7 +63,7 @@ def config_of(project: Project) -> str:
 
 def _view(project: Project, settings: LabelStudioProject) -> Element:
     target, labels = project.items[0].media if project.items else "image", labels_of(project)
-    seen = {shape.type for shape in _shapes(project)} | {label.type for label in labels if label.type}
+    seen = {shape.type for shape in all_shapes(project)} | {label.type for label in labels if label.type}
     types = [type for type in _CONTROLS if type in (seen or _USUAL_TYPES[target])]
     controls = _captioned({type: _control(type, labels, target, settings) for type in types})
     tag, options = _OBJECTS[target]
@@ -120,26 +122,13 @@ def _review_panel(reasons: Iterable[str], target: str) -> Element:
     return panel
 
 
-def _shapes(project: Project) -> Iterator[Shape]:
-    return (
-        shape for annotation in (*project.annotations, *project.predictions) for shape in annotation.shapes
-    )
-
-
 def labels_of(project: Project) -> tuple[Label, ...]:
     """The project's labels, each with any attributes that its shapes have and that it does not declare."""
     found: dict[str, dict[str, Attribute]] = {}
-    for shape in _shapes(project):
+    for shape in all_shapes(project):
         used = found.setdefault(shape.label, {})
         used |= {name: Attribute.like(name, value) for name, value in shape.attributes.items()}
-    labels = []
-    for label in project.labels:
-        declared = {attribute.name for attribute in label.attributes}
-        others = [
-            attribute for attribute in found.get(label.name, {}).values() if attribute.name not in declared
-        ]
-        labels.append(label.but(attributes=(*label.attributes, *others)))
-    return tuple(labels)
+    return tuple(with_attributes(label, found.get(label.name, {}).values()) for label in project.labels)
 
 
 def _control(type: ShapeType, labels: Iterable[Label], target: str, settings: LabelStudioProject) -> Element:
@@ -157,13 +146,11 @@ def _control(type: ShapeType, labels: Iterable[Label], target: str, settings: La
 
 def _attribute_panels(labels: tuple[Label, ...], target: str) -> Iterator[Element]:
     """For each attribute, a heading and a control that appear while a region that has it is selected."""
-    for name in dict.fromkeys(attribute.name for label in labels for attribute in label.attributes):
-        uses = {
-            label.name: attribute
-            for label in labels
-            for attribute in label.attributes
-            if attribute.name == name
-        }
+    by_name: dict[str, dict[str, Attribute]] = {}
+    for label in labels:
+        for attribute in label.attributes:
+            by_name.setdefault(attribute.name, {})[label.name] = attribute
+    for name, uses in by_name.items():
         panel = etree.Element("View", visibleWhen="region-selected")
         if len(uses) < len(labels) and not any("," in label for label in uses):
             panel.set("whenLabelValue", ",".join(uses))
@@ -178,11 +165,8 @@ def _attribute_control(uses: list[Attribute], target: str) -> Element:
     if uses[0].type == "number":
         return etree.Element("Number", common)
     control = etree.Element("Choices", common, choice="single-radio")
-    values = (
-        ("true", "false")
-        if uses[0].type == "checkbox"
-        else (v for attribute in uses for v in attribute.values)
-    )
+    options = [value for attribute in uses for value in attribute.values]
+    values = ["true", "false"] if uses[0].type == "checkbox" else options
     control.extend([_entry("Choice", value) for value in dict.fromkeys(values)])
     return control
 

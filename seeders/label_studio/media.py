@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 from urllib.parse import unquote
 
-from PIL import Image
-
 from goldseed.gold.errors import InputError
 from goldseed.gold.files import inside, read_bytes
+from goldseed.gold.formats.core.rasters import encoded
 from goldseed.gold.images import PHOTO_ENDINGS, open_image
 from goldseed.gold.items import Item
 
@@ -50,9 +48,8 @@ def file_of(item: Item, public: Path) -> File:
     stem = safe_stem(item.stem)
     if item.media == "audio" or _shown_as_it_is(path):
         return stem + path.suffix.lower(), read_bytes(path)
-    image, png = open_image(path), io.BytesIO()
-    Image.fromarray(image.region(0, 0, image.width, image.height)).save(png, "PNG", compress_level=3)
-    return f"{stem}.png", png.getvalue()
+    image = open_image(path)
+    return f"{stem}.png", encoded(image.region(0, 0, image.width, image.height), compress_level=3)
 
 
 def _shown_as_it_is(path: Path) -> bool:
@@ -64,9 +61,8 @@ def batches(files: Iterable[File]) -> Iterator[list[File]]:
     """Few and small enough for one request each."""
     batch: list[File] = []
     for file in files:
-        if len(batch) == BATCH_FILES or (
-            batch and sum(len(data) for _, data in (*batch, file)) > BATCH_BYTES
-        ):
+        size = sum(len(data) for _, data in (*batch, file))
+        if len(batch) == BATCH_FILES or (batch and size > BATCH_BYTES):
             yield batch
             batch = []
         batch.append(file)

@@ -62,9 +62,6 @@ class LabelStudioSeeder(Seeder):
         """The address of the user's own server, if one is set."""
         return accounts.server_address(self.target.options.url, "LABEL_STUDIO_URL")
 
-    def _local(self) -> LocalLabelStudio:
-        return homes.server_of(self.target)
-
     def shared(self, start: State, solved: Callable[[], State]) -> str:
         needs = [services_of(project) for project in start.projects]
         if any(needed.buckets or needed.model for needed in needs):
@@ -72,7 +69,7 @@ class LabelStudioSeeder(Seeder):
         return ""
 
     def asleep(self) -> bool:
-        return self._own_url() is None and self._local().running() is None
+        return self._own_url() is None and homes.server_of(self.target).running() is None
 
     @classmethod
     def derived_secrets(cls) -> dict[str, str]:
@@ -118,7 +115,7 @@ class LabelStudioSeeder(Seeder):
     def address(self) -> str | None:
         if url := self._own_url():
             return url
-        last = self._local().last()
+        last = homes.server_of(self.target).last()
         return last.url if last else None
 
     def storage_address(self) -> str | None:
@@ -129,7 +126,7 @@ class LabelStudioSeeder(Seeder):
 
     def connect(self) -> str:
         url = self._own_url()
-        self._server = None if url else self._local()
+        self._server = None if url else homes.server_of(self.target)
         self._use(enter_local(self._server) if self._server else enter_own(url or ""))
         return self._admin.http.url
 

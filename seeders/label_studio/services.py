@@ -37,14 +37,8 @@ class LocalBackend(local.LocalServer):
     def answers(self, task: str) -> Path:
         return self.home / backend.ANSWERS / f"{accounts.keeper_of(task)}.json"
 
-    def prepare(self) -> None:
-        """It needs no installing."""
-
     def command(self, port: int) -> list[str]:
         return [sys.executable, "-I", backend.__file__, str(port)]
-
-    def variables(self) -> dict[str, str]:
-        return {}
 
 
 def services_of(project: Project) -> Services:

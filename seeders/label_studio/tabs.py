@@ -32,11 +32,8 @@ _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
 
 
 def save(session: LabelStudioClient, project: int, tab: Tab) -> None:
-    hidden = [
-        f"tasks:{column}"
-        for column in _columns(session, project)
-        if tab.columns and column not in tab.columns
-    ]
+    offered = _columns(session, project)
+    hidden = [f"tasks:{column}" for column in offered if tab.columns and column not in tab.columns]
     data = {
         "title": tab.title,
         "filters": _filters(tab),
@@ -82,18 +79,14 @@ def pulled(
 
 def _tab(view: Json, columns: list[str]) -> Tab:
     filters, hidden = view.get("filters") or {}, (view.get("hiddenColumns") or {}).get("explore") or ()
+    conditions = []
+    for entry in filters.get("items") or ():
+        if entry.get("value") not in (None, ""):  # else it is not filled in yet
+            column = entry["filter"].removeprefix("filter:tasks:")
+            conditions.append(Filter(column, entry["operator"], entry["value"], entry["type"]))
     return Tab(
         str(view.get("title", "")),
-        tuple(
-            Filter(
-                condition["filter"].removeprefix("filter:tasks:"),
-                condition["operator"],
-                condition["value"],
-                condition["type"],
-            )
-            for condition in filters.get("items") or ()
-            if condition.get("value") not in (None, "")  # not filled in yet
-        ),
+        tuple(conditions),
         filters.get("conjunction") or "and",
         tuple(str(column).replace("tasks:", "") for column in view.get("ordering") or ()),
         tuple(column for column in columns if f"tasks:{column}" not in hidden),

@@ -6,7 +6,7 @@ from goldseed.gold.labels import PALETTE, Attribute, Label
 from goldseed.gold.settings.labelbox import Ontology, Question, Tool
 from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.state import Project
-from goldseed.seeders.remote import Json
+from goldseed.seeders.remote import Json, all_shapes
 
 KINDS = {ShapeType.BOX: "rectangle", ShapeType.POLYGON: "polygon", ShapeType.POINT: "point"}
 NOTHING = Question("empty image", "checklist", ("nothing to mark",))
@@ -36,9 +36,7 @@ def derived(project: Project) -> Ontology:
     uses = [
         (label, type) for label in project.labels for type in KINDS if label.type not in KINDS.keys() - {type}
     ]
-    given = (
-        shape for annotation in (*project.annotations, *project.predictions) for shape in annotation.shapes
-    )
+    given = all_shapes(project)
     uses += [(labels.get(shape.label) or Label(shape.label), drawn_as(shape)) for shape in given]
     named = {tool_name(label, type): (label, type) for label, type in uses}
     tools = (

@@ -26,19 +26,14 @@ def catalog_of(state: State) -> LabelboxCatalog:
 
 def settings_of(project: Project) -> LabelboxProject:
     """A review queue's own settings hold only what the solver has decided."""
-    if project.labelbox and not project.review_reasons:
+    if project.labelbox and (project.labelbox.ontology or not project.review_reasons):
         return project.labelbox
-    labelled = tuple(
-        sorted({annotation.item for annotation in project.annotations if annotation.author != SOLVER})
+    given = tuple(work for work in project.annotations if work.author != SOLVER)
+    return (project.labelbox or LabelboxProject()).but(
+        ontology=ontologies.derived(project.but(annotations=given)),
+        batches=(Batch("all", tuple(item.name for item in project.items)),),
+        in_review=tuple(sorted({work.item for work in given})),
     )
-    batch = Batch("all", tuple(item.name for item in project.items))
-    given = project.but(
-        annotations=tuple(annotation for annotation in project.annotations if annotation.author != SOLVER)
-    )
-    decided = project.labelbox or LabelboxProject()
-    if decided.ontology:  # it was pulled
-        return decided
-    return decided.but(ontology=ontologies.derived(given), batches=(batch,), in_review=labelled)
 
 
 def identity(dataset: Dataset, public: Path) -> str:
@@ -65,11 +60,9 @@ def keys_of(rows: Iterable[Json]) -> dict[str, str]:
 
 def drafted(start: State, state: State, public: Path) -> Iterator[tuple[str, str]]:
     """The names and texts of files that show what a push of `state` would send."""
-    rows = [
-        row
-        for dataset in catalog_of(start).datasets
-        for row in rows_of(dataset, identity(dataset, public), public)
-    ]
+    rows = []
+    for dataset in catalog_of(start).datasets:
+        rows += rows_of(dataset, identity(dataset, public), public)
     yield "rows.ndjson", wire.ndjson(rows)
     for number, project in enumerate(state.projects, 1):
         ending = f"-{number}" if number > 1 else ""
@@ -83,13 +76,10 @@ def drafted(start: State, state: State, public: Path) -> Iterator[tuple[str, str
 def rehearsed(project: Project) -> Project:
     """The project after its ontology and shapes have been through Labelbox's JSON."""
 
-    def sent(annotation: Annotation) -> Annotation:
-        lines = json.loads(
-            json.dumps(wire.lines_of([annotation], project.labels, {annotation.item: annotation.item}))
-        )
-        return Annotation(
-            annotation.item, wire.shapes_of(lines, project.labels), annotation.author, annotation.edited_by
-        )
+    def sent(work: Annotation) -> Annotation:
+        text = json.dumps(wire.lines_of([work], project.labels, {work.item: work.item}))
+        shapes = wire.shapes_of(json.loads(text), project.labels)
+        return Annotation(work.item, shapes, work.author, work.edited_by)
 
     settings = settings_of(project)
     ontology = settings.ontology

@@ -117,12 +117,8 @@ class ProjectReader:
 
         items, issues = {row.id: row.item for row in self.rows}, dict[str, tuple[str, ...]]()
         for issue in sorted(self._project.get_issues(status=IssueStatus.OPEN), key=lambda issue: issue.id):
-            if (
-                issue.data_row_id in items
-                and issue.created_by
-                and self._name(issue.created_by.email) == SOLVER
-            ):
-                item = items[issue.data_row_id]
+            item = items.get(issue.data_row_id)
+            if item and issue.created_by and self._name(issue.created_by.email) == SOLVER:
                 issues[item] = (*issues.get(item, ()), issue.content)
         return issues
 

@@ -44,10 +44,8 @@ def upload_dataset(admin: LabelboxClient, dataset: Dataset, public: Path) -> dic
 
 
 def _lacking(admin: LabelboxClient, keys: Iterable[str]) -> set[str]:
-    return {
-        failure["global_key"]
-        for failure in admin.client.get_data_row_ids_for_global_keys(list(keys))["errors"]
-    }
+    failures = admin.client.get_data_row_ids_for_global_keys(list(keys))["errors"]
+    return {failure["global_key"] for failure in failures}
 
 
 def create_project(maker: LabelboxClient, name: str, description: str, consensus: bool) -> Any:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ from goldseed.seeders.remote import page_on
 from goldseed.seeders.trial import run_trial
 
 _BILLING = "Labelbox bills each row every month, and each row that is labelled. `seed clean` keeps the rows."
+_BY_AGE = attrgetter("created_at", "uid")
 
 
 class LabelboxSeeder(Seeder):
@@ -105,11 +107,8 @@ class LabelboxSeeder(Seeder):
         )
 
     def _marks(self) -> list[Any]:
-        return [
-            dataset
-            for dataset in pushing.datasets_named(self.admin, self._tag)
-            if Mark.parse(dataset.description or "")
-        ]
+        namesakes = pushing.datasets_named(self.admin, self._tag)
+        return [dataset for dataset in namesakes if Mark.parse(dataset.description or "")]
 
     @translated()
     def mark(self) -> Mark | None:
@@ -120,12 +119,11 @@ class LabelboxSeeder(Seeder):
         self.admin.client.create_dataset(name=self._tag, description=str(mark), iam_integration=None)
 
     def _made_by_solver(self, things: Iterable[Any]) -> list[Any]:
-        made = (
-            thing
-            for thing in things
-            if (maker := thing.created_by()) and maker.email.lower() == self._members.solver_email
-        )
-        return sorted(made, key=lambda thing: (thing.created_at, thing.uid))
+        def is_solvers(thing: Any) -> bool:
+            maker = thing.created_by()
+            return bool(maker) and maker.email.lower() == self._members.solver_email
+
+        return sorted(filter(is_solvers, things), key=_BY_AGE)
 
     def _awaited(self, start: State, things: Iterable[Any]) -> list[Any]:
         """One member may solve many tasks, so of what they made only that with this task's names counts."""
@@ -134,28 +132,18 @@ class LabelboxSeeder(Seeder):
 
     def _located(self, start: State) -> list[tuple[Any, Project]]:
         """The task's projects, each with the one that it was pushed as, even if it was renamed since."""
-        every = sorted(
-            self.admin.client.get_projects(), key=lambda project: (project.created_at, project.uid)
-        )
-        pushed, known = (
-            [project for project in every if self._tag in (project.description or "")],
-            iter(start.projects),
-        )
-        return [
-            *((project, next(known, Project(project.name))) for project in pushed),
-            *(
-                (project, Project(project.name.strip(), owner=SOLVER))
-                for project in self._awaited(start, every)
-            ),
-        ]
+        every, known = sorted(self.admin.client.get_projects(), key=_BY_AGE), iter(start.projects)
+        pushed = [project for project in every if self._tag in (project.description or "")]
+        located = [(project, next(known, Project(project.name))) for project in pushed]
+        for project in self._awaited(start, every):
+            located.append((project, Project(project.name.strip(), owner=SOLVER)))
+        return located
 
     def _solvers_ontologies(self, start: State) -> list[Any]:
-        found = (
-            ontology
-            for name in catalog_of(start).awaited
-            for ontology in self.admin.client.get_ontologies(name)
-        )
-        return self._awaited(start, {ontology.uid: ontology for ontology in found}.values())
+        found = {}
+        for name in catalog_of(start).awaited:
+            found |= {ontology.uid: ontology for ontology in self.admin.client.get_ontologies(name)}
+        return self._awaited(start, found.values())
 
     @translated()
     def remove(self) -> int:
@@ -166,26 +154,22 @@ class LabelboxSeeder(Seeder):
             mark.delete()
         theirs = self._solvers_ontologies(start)
         misnamed = self._made_by_solver(project for ontology in theirs for project in ontology.projects())
-        projects = {
-            project.uid: project for project in (*(found for found, _ in self._located(start)), *misnamed)
-        }
+        located = [found for found, _ in self._located(start)]
+        projects = {project.uid: project for project in (*located, *misnamed)}
         for project in projects.values():
             project.delete()
-        ontologies = [
-            *theirs,
-            *(ontology for ontology in client.get_ontologies(self._tag) if ontology.name.endswith(self._tag)),
-        ]
+        tagged = client.get_ontologies(self._tag)
+        ontologies = theirs + [ontology for ontology in tagged if ontology.name.endswith(self._tag)]
         for ontology in ontologies:
             client.delete_unused_ontology(ontology.uid)
         return len(projects) + len(ontologies)
 
     def _upload(self, start: State) -> dict[str, str]:
         self.target.progress("Uploading images", 0, 0)
-        uploaded = (
-            pushing.upload_dataset(self.admin, dataset, self.target.public)
-            for dataset in catalog_of(start).datasets
-        )
-        return {item: key for keys in uploaded for item, key in keys.items()}
+        keys = {}
+        for dataset in catalog_of(start).datasets:
+            keys |= pushing.upload_dataset(self.admin, dataset, self.target.public)
+        return keys
 
     @translated()
     def push(self, state: State) -> None:
@@ -297,11 +281,8 @@ class LabelboxSeeder(Seeder):
             notes.append(
                 "Labelled rows wait in the review step. Edit the label there, save it, and approve it."
             )
-        return Access(
-            next(iter(pages.values()), f"{app_url()}/projects"),
-            self._members.solver_email,
-            notes=tuple(notes),
-        )
+        first = next(iter(pages.values()), f"{app_url()}/projects")
+        return Access(first, self._members.solver_email, notes=tuple(notes))
 
     @classmethod
     def draft(cls, start: State, solved: Callable[[], State], public: Path, folder: Path) -> list[str]:
@@ -317,8 +298,5 @@ class LabelboxSeeder(Seeder):
 
 
 def _without_labelers(project: Project) -> Project:
-    return project.but(
-        annotations=tuple(
-            annotation for annotation in project.annotations if annotation.author in ("", SOLVER)
-        )
-    )
+    kept = (work for work in project.annotations if work.author in ("", SOLVER))
+    return project.but(annotations=tuple(kept))

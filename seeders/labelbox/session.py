@@ -104,13 +104,8 @@ class LabelboxClient:
             if len(members) == size:
                 return id
         problem = f"{self.organisation.name} has no user group whose members number exactly {size}"
-        raise GoldseedError(
-            problem,
-            (
-                "Make one in the workspace's settings. "
-                "Groups take only project-based members, and may need a paid plan."
-            ),
-        )
+        limits = "Groups take only project-based members, and may need a paid plan."
+        raise GoldseedError(problem, f"Make one in the workspace's settings. {limits}")
 
 
 def _send_with_retry(send: Callable[..., Any], request: Any, **options: Any) -> Any:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, warn
+from goldseed.gold.formats.core.text import spelled
 from goldseed.gold.labels import Attribute, Label
 from goldseed.gold.shapes import AREAS, Shape, Shapes, ShapeType, Value, stable_id
 from goldseed.gold.state import Annotation
@@ -50,7 +51,7 @@ def _bodies(shape: Shape, scheme: dict[str, Label]) -> Iterator[Json]:
 
 
 def _answer(attribute: Attribute, value: Value) -> Json:
-    text = str(value).lower() if isinstance(value, bool) else str(value)
+    text = spelled(value)
     typed = ontologies.question_for(attribute).type == "text"
     return {"name": attribute.name, "answer": text if typed else {"name": text}}
 

@@ -46,7 +46,7 @@ def starts(server):
 
 
 def test_asking_starts_and_writes_nothing(cache):
-    assert local.running() == local.stop_all() == []
+    assert local.stop_all() == []
     assert LocalLabelStudio().running() is None
     assert not cache.exists()
 
@@ -54,7 +54,7 @@ def test_asking_starts_and_writes_nothing(cache):
 def test_commands_at_the_same_time_share_one_server():
     with ThreadPoolExecutor(3) as pool:
         servers = set(pool.map(lambda _: Files().ensure(), range(3)))
-    assert local.running() == list(servers)
+    assert [Files().running()] == list(servers)
     assert starts(servers.pop()) == 1
 
 
@@ -62,7 +62,7 @@ def test_a_stopped_server_starts_again_on_its_port_and_data():
     first = Files().ensure()
     assert local.stop_all() == ["files"]
     assert first.process() is None
-    assert local.running() == local.stop_all() == []
+    assert local.stop_all() == []
     second = Files().ensure()
     assert (second.port, starts(second)) == (first.port, 2)
 
@@ -78,7 +78,7 @@ def test_a_pid_that_now_belongs_to_another_process_is_left_alone():
     Files().stop()
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as other:
         store.save(Files().home / "server.json", "server", server.but(pid=other.pid, born=server.born - 5))
-        assert local.running() == local.stop_all() == []
+        assert local.stop_all() == []
         assert other.poll() is None
         other.communicate(b"\n")
 
@@ -101,7 +101,7 @@ def test_a_server_that_never_listens_is_given_up_and_ended(monkeypatch):
     monkeypatch.setattr(local, "START_SECONDS", 0.1)
     with pytest.raises(UnreachableError, match="did not start"):
         Files().ensure()
-    assert local.running() == []
+    assert local.stop_all() == []
 
 
 def test_a_server_that_ignores_the_request_to_stop_is_killed(monkeypatch):

@@ -63,7 +63,7 @@ def test_each_attempt_has_a_server_of_its_own(no_server_named, task, tmp_path, m
     clean(task, folders)
     assert len(list(local.homes().iterdir())) == len(local.stop_all()) == 1
     assert [standing.condition for standing in status(folders)] == ["server stopped"]
-    assert local.running() == []
+    assert local.stop_all() == []
 
     moved = (tmp_path / "here").rename(tmp_path / "there")
     ann = ann.but(tasks=moved / "tasks", out=moved / "out")
