@@ -96,7 +96,7 @@ def prove(
     out: o.Out = o.OUT,
     work: o.Work = None,
 ) -> None:
-    """Prove that a task can be solved, that slips and lazy tricks lose marks, and that nothing leaks.
+    """Prove that a task can be solved, that slips and lazy tricks lose credit, and that nothing leaks.
 
     Example: `seed prove --task qa-T04 --live`
     """

@@ -78,17 +78,18 @@ def grade_many(
     if csv:
         require_replaceable(csv, force=force)
     grades = []
-    for done, one in enumerate(attempts):
+    for done, attempt in enumerate(attempts):
         if attempts[1:]:
             progress("Grading", done, len(attempts))
         try:
             outcome: Graded | Failed = grade(
-                one.task or _whose(one.capture or Path()).task, one.folders, platform=one.platform,
-                capture=one.capture, access_log=access_log, options=options, progress=progress,
+                attempt.task or _whose(attempt.capture or Path()).task, attempt.folders,
+                platform=attempt.platform, capture=attempt.capture, access_log=access_log, options=options,
+                progress=progress,
             )  # fmt: skip
         except GoldseedError as error:
-            outcome = Failed(one.task, error)
-        grades.append(_as_grade(one, outcome))
+            outcome = Failed(attempt.task, error)
+        grades.append(_as_grade(attempt, outcome))
         yield outcome
     if csv:
         write_csv(grades, csv, force=force)
@@ -114,7 +115,8 @@ def saved_attempts(
             attempts[path.absolute()] = _attempt(path, folders, ids[0] if len(ids) == 1 else "", platform)
             continue
         found = {file.absolute(): _attempt(file, folders) for file in files_under(path) if _is_capture(file)}
-        if not (wanted := {file: one for file, one in found.items() if not ids or one.task in ids}):
+        wanted = {file: attempt for file, attempt in found.items() if not ids or attempt.task in ids}
+        if not wanted:
             mend = "`seed grade` saves them in out/TASK/private/captures."
             raise InputError(f"it holds no capture of {' or '.join(ids) or 'any task'}", mend, path=path)
         attempts |= wanted
@@ -144,7 +146,7 @@ def _attempt(capture: Path, folders: Folders, task: str = "", platform: str | No
     except InputError:  # a backup or, as grading it will say, no capture at all
         return Attempt(task, folders, platform, capture)
     beside = [own.but(out=out) for out in capture.absolute().parents[3:4]]
-    there = next((one for one in (*beside, own) if Build.find(whose.task, one)), folders)
+    there = next((place for place in (*beside, own) if Build.find(whose.task, place)), folders)
     return Attempt(task or whose.task, there, platform or whose.platform, capture)
 
 

@@ -51,16 +51,13 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         result = self.agreement
-        rows = (
-            (
-                name,
-                *row.counts,
-                *("–" if one is None else f"{one:.3f}" for one in (row.dice, row.point_f1, row.kappa)),
-            )
-            for name, row in result.classes.items()
-        )
+        rows = []
+        for name, row in result.classes.items():
+            scores = row.dice, row.point_f1, row.kappa
+            rows.append((name, *row.counts, *("–" if score is None else f"{score:.3f}" for score in scores)))
         keys = (display.swatch(pen.color, f"{name}\u2003") for name, pen in _pens(result).items())
-        figures = (_figure(result, one, self.images) for one in _open_first(result)[:_IN_A_NOTEBOOK])
+        shown = _open_first(result)[:_IN_A_NOTEBOOK]
+        figures = (_figure(result, finding, self.images) for finding in shown)
         return display.joined(
             display.table(("Class", *result.curators, "Dice", "Point F1", "Kappa"), rows),
             display.tag(
@@ -193,7 +190,7 @@ def _aligned(golds: list[Gold]) -> list[Gold]:
         return golds
     known = {item.stem: item for gold in reversed(golds) for item in gold.items}
     renamed = ([(known[item.stem], shapes) for item, shapes in gold.sheets()] for gold in golds)
-    return [Gold.of(sheets, gold.labels, gold.author) for sheets, gold in zip(renamed, golds, strict=True)]
+    return [Gold.of(pairs, gold.labels, gold.author) for pairs, gold in zip(renamed, golds, strict=True)]
 
 
 def _check_coverage(golds: Mapping[str, Gold]) -> None:
@@ -239,7 +236,7 @@ def _figure(result: Agreement, finding: MarkedObject, images: Mapping[str, Image
     """Each curator's version of an object, if it has a place in the image."""
     if finding.bounds is None:
         return None
-    versions = {name: one for name, one in zip(result.curators, finding.versions, strict=True) if one}
+    versions = {name: shape for name, shape in zip(result.curators, finding.versions, strict=True) if shape}
     said = ", ".join(f"{name} has {shape.label or 'no class'}" for name, shape in versions.items())
     image = images.get(finding.item)
     return Painter(result.consensus.labels, _pens(result), display.QUALITY).close_up(

@@ -30,10 +30,8 @@ def built_html(built: Built) -> Html:
     public, key_path = Path(built.public), Path(built.private, "key.json")
     if not built.public or not key_path.exists():
         return tag("p", f"{built.task} is not built.")
-    key, (heading, _, instruction) = (
-        Key.load(key_path),
-        (public / INSTRUCTION).read_text("utf-8").partition("\n"),
-    )
+    key = Key.load(key_path)
+    heading, _, instruction = (public / INSTRUCTION).read_text("utf-8").partition("\n")
     given = key.start.projects[0].as_gold() if key.start.projects else Gold()
     paths = {item.name: public / item.path for item in given.items if item.path}
     counts = Counter(flaw.type for flaw in key.flaws)
@@ -63,17 +61,14 @@ def _flaws(key: Key, given: Gold, paths: dict[str, Path]) -> Iterator[Figure]:
 
 @notebook.html.register(Proof)
 def proof_html(proof: Proof) -> Html:
-    rows = (
-        (judged("✓" if one.ok else "✗", one.ok), one.name, one.expected, one.outcome, meter(one.score))
-        for one in proof.trials
-    )
-    faults = (tag("li", f"{one.name}: {reason}") for one in proof.trials for reason in one.reasons)
+    rows, faults = [], list[Html]()
+    for trial in proof.trials:
+        sign = judged("✓" if trial.ok else "✗", trial.ok)
+        rows.append((sign, trial.name, trial.expected, trial.outcome, meter(trial.score)))
+        faults += [tag("li", f"{trial.name}: {reason}") for reason in trial.reasons]
+    verdict = judged("proven" if proof.ok else "not proven", proof.ok)
     return joined(
-        tag(
-            "p",
-            f"{proof.task} on {proof.platform}: ",
-            judged("proven" if proof.ok else "not proven", proof.ok),
-        ),
+        tag("p", f"{proof.task} on {proof.platform}: ", verdict),
         table(("", "Trial", "Expected", "Outcome", "Score"), rows),
         tag("ul", *faults) if not proof.ok else "",
     )

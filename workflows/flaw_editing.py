@@ -137,7 +137,7 @@ class FlawEditor:
     def judge(self, item: str, shape: Shape) -> Judgement:
         """What flaw a drawn shape would be, if it stood in place of the shape on its object."""
         builder, planter = self._work.builder, self._work.planter
-        site = planter.sites[next(name for name, own in self._curators_name.items() if own == item)]
+        site = planter.sites[self._solvers_name[item]]
         gold = builder.source.gold.with_role("class").but(items=(site.item,))
         try:
             with collect_warnings():
@@ -145,21 +145,16 @@ class FlawEditor:
                 names = {label.name for label in builder.labels}
                 drawn = fitted_work(work, gold, names, builder.platform, shape.geometry.wkb_hex)
         except InputError:
-            return Judgement(
-                None, "it needs one of the task's labels, the same type of shape, and a place in the image"
-            )
+            needs = "one of the task's labels, the same type of shape, and a place in the image"
+            return Judgement(None, f"it needs {needs}")
         drawn = planter.traced(drawn, "curator", 0.98)
         diagnosis = Diagnosis(site, drawn[site.item.name], with_missed=False)
         flaw = next(iter(diagnosis.flaws.values()), None)
         if flaw is None:
             best = best_agreements(drawn[site.item.name], site.gold, planter.marks.criterion).max()
-            if best <= planter.marks.flawed:
-                return Judgement(
-                    None, "it cannot be judged: it is too small, or lies where the gold is silent"
-                )
-            return Judgement(
-                None, f"too near the gold: IoU {best:.2f}, a flaw needs {planter.marks.flawed:g} or less"
-            )
+            if best > (most := planter.marks.flawed):
+                return Judgement(None, f"too near the gold: IoU {best:.2f}, a flaw needs {most:g} or less")
+            return Judgement(None, "it cannot be judged: it is too small, or lies where the gold is silent")
         if flaw.type not in self._work.rules.names:
             return Judgement(None, f"{builder.kind} has no use for a {flaw.type} shape")
         if not planter.is_open(flaw):
@@ -171,7 +166,7 @@ class FlawEditor:
         flaw, reason = self.judge(item, shape)
         if flaw is None:
             raise InputError(f"this is no valid flaw: {reason}")
-        flaw = flaw.but(item=next(name for name, own in self._curators_name.items() if own == item))
+        flaw = flaw.but(item=self._solvers_name[item])
         choices = self._given.choices
         for other in self._work.planter.in_the_way(flaw):
             choices = choices.without(flaw.item, other.host)
@@ -201,6 +196,7 @@ class FlawEditor:
         source = self._solvers_source(self._context)
         pairs = zip(source.gold.items, self._source.gold.items, strict=True)
         self._curators_name = {solvers.name: curators.name for solvers, curators in pairs}
+        self._solvers_name = {curators: solvers for solvers, curators in self._curators_name.items()}
         with collect_warnings() as self.warnings:
             work = FlawedWork(
                 ExerciseBuilder(self._spec.kind, source, self._context, self._spec.settings, self._given)

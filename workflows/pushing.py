@@ -96,8 +96,10 @@ def _require_apart(place: Deployment, built: Build) -> None:
 
 
 def _size(state: State) -> int:
-    things = (1 + len(one.items) + sum(map(len, one.current().values())) for one in state.projects)
-    return max(1, sum(things) + len(state.organisations))
+    things = len(state.organisations)
+    for project in state.projects:
+        things += 1 + len(project.items) + sum(map(len, project.current().values()))
+    return max(1, things)
 
 
 class _Push:

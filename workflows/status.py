@@ -43,7 +43,7 @@ def pushed_tasks(folders: Folders, platform: str | None = None) -> list[tuple[st
 
 def status(folders: Folders = Folders()) -> list[PushStatus]:
     """Every push that has a receipt, and whether somebody has worked on it. No server is started."""
-    return [_standing(one, own) for task, own in pushed_tasks(folders) for one in receipts(task, own)]
+    return [_standing(receipt, own) for task, own in pushed_tasks(folders) for receipt in receipts(task, own)]
 
 
 def _standing(receipt: Receipt, folders: Folders) -> PushStatus:

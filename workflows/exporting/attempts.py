@@ -22,7 +22,7 @@ from goldseed.gold.environment import setting
 from goldseed.gold.errors import CannotGradeError, GoldseedError, UnreachableError, warn
 from goldseed.gold.shapes import Record
 from goldseed.gold.traffic import Period
-from goldseed.seeders import accounts, local
+from goldseed.seeders import local
 from goldseed.seeders.base import Access, Mark, Seeder
 from goldseed.seeders.retrying import retried
 from goldseed.workflows.deployment import Capture
@@ -63,9 +63,6 @@ class _Gateway(local.LocalServer):
         self._configure(port)
         return config.command(self.home)
 
-    def variables(self) -> dict[str, str]:
-        return {}
-
 
 class _Relay(local.LocalServer):
     """Carries a port of the container's loopback to the same port of the machine around it.
@@ -88,15 +85,12 @@ class _Relay(local.LocalServer):
         listen = f"TCP-LISTEN:{port},bind={local.LOOPBACK},fork,reuseaddr"
         return ["socat", listen, f"TCP:{self._outer_host}:{port}"]
 
-    def variables(self) -> dict[str, str]:
-        return {}
-
 
 class Slot:
     """A place for one attempt at a time, such as one virtual machine."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.home = name, accounts.cache_folder().absolute() / "servers" / f"attempt-{name}"
+        self.name, self.home = name, local.homes().absolute() / f"attempt-{name}"
         self._record = self.home / "attempt.json"
 
     def begin(self, bundle: ExportBundle, work: Path, host: str) -> None:
@@ -167,11 +161,8 @@ class Slot:
     def capture(self, bundle: ExportBundle, ended: datetime | None = None) -> Capture:
         """Close the gateway and pull the work. An attempt that began after `ended` is somebody else's."""
         begun, manifest = self._begun(), bundle.manifest
-        if (
-            begun is None
-            or ExportBundle(Path(begun.kit)).manifest != manifest
-            or (ended and begun.time > ended)
-        ):
+        too_late = begun and ended and begun.time > ended
+        if begun is None or too_late or ExportBundle(Path(begun.kit)).manifest != manifest:
             raise CannotGradeError(f"this attempt at {manifest.task} no longer stands", "Run the task again.")
         _Gateway(self.home).stop()
         with self._turn():
@@ -181,9 +172,8 @@ class Slot:
                 raise CannotGradeError(f"another push of {manifest.task} has replaced this attempt", mend)
             if manifest.attended:
                 retried(seeder.act)  # what the solver did last may not have been answered yet
-            state = retried(lambda: seeder.pull(bundle.start)).but(
-                period=Period(begun.time, datetime.now(UTC))
-            )
+            state = retried(lambda: seeder.pull(bundle.start))
+        state = state.but(period=Period(begun.time, datetime.now(UTC)))
         if seeder.platform.gated:
             state = state.but(traffic=read_log(self.home / config.LOG, begun.name, Period()))
         return Capture(manifest.task, manifest.platform, manifest.start, state, caveats=manifest.caveats)

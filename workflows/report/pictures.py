@@ -101,10 +101,8 @@ class ReportPictures:
     def _layers(self, item: str, frame: int | None, misses: list[Miss]) -> dict[str, Shapes]:
         gold, work = (_on_frame(side.get(item, NO_SHAPES), frame) for side in (self.gold, self.work))
         drawn, pieces = ([miss for miss in misses if miss.shaded == shaded] for shaded in (False, True))
-        right, wrong = (
-            Shapes(shape for miss in drawn for shape in miss.right),
-            Shapes(shape for miss in drawn for shape in miss.yours),
-        )
+        right = Shapes(shape for miss in drawn for shape in miss.right)
+        wrong = Shapes(shape for miss in drawn for shape in miss.yours)
         return {
             "gold": _without(gold, right),
             "yours": _without(work, wrong),

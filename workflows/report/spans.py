@@ -23,17 +23,17 @@ _LANES = {"gold": (36, 100), "right": (36, 100), "yours": (140, 204), "wrong": (
 def marked_text(item: Item, right: Shapes, yours: Shapes) -> Html:
     """An item's text, with the gold's spans in <mark> and the solver's in <u>."""
     text = str(item.data.get("text", ""))
-    marks = {
+    ranges = {
         name: [_ends(shape, text) for shape in side if shape.type in SPANS]
         for name, side in (("mark", right), ("u", yours))
     }
-    cuts = {end for spans in marks.values() for span in spans for end in span}
+    cuts = {end for spans in ranges.values() for span in spans for end in span}
     first = max(min(cuts, default=0) - _CONTEXT, 0)
     last = min(max(cuts) + _CONTEXT if cuts else _MOST_CHARACTERS, len(text))
     pieces = []
     for start, stop in pairwise(sorted({first, *cuts, last})):
         piece = joined(text[start:stop])
-        for name, spans in marks.items():
+        for name, spans in ranges.items():
             piece = tag(name, piece) if any(a <= start and stop <= b for a, b in spans) else piece
         pieces.append(piece)
     return joined("…" * (first > 0), *pieces, "…" * (last < len(text)))
