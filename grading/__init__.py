@@ -6,7 +6,7 @@ from goldseed.grading.checks.shapes import Drawn, Kept, Mended
 from goldseed.grading.credit import Scale
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Criterion, match
-from goldseed.grading.misses import Miss
+from goldseed.grading.misses import Miss, Setting
 from goldseed.grading.rubric import Grade, Rubric
 
 __all__ = [
@@ -22,5 +22,6 @@ __all__ = [
     "Miss",
     "Rubric",
     "Scale",
+    "Setting",
     "match",
 ]

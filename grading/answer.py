@@ -84,16 +84,19 @@ class Answer(Record, frozen=True):
         from_start = solved.start.projects and (self.format or not self.file)
         return self.written(solved, work, solved.start if from_start else solved.capture)
 
-    def tricks(self, solved: Evidence) -> dict[str, State]:
+    def tricks(self, solved: Evidence, *, by_area: bool = False) -> dict[str, State]:
+        """An area that is drawn twice is the same area, so that is no trick on a check `by_area`."""
         right = self.read(solved)
         label = next((shape.label for shapes in right.values() for shape in shapes), "")
-        twice = {item: (shapes + shapes).identified("twice") for item, shapes in right.items()}
-        return {
+        tricks = {
             "delete all": self.lazily(solved, lambda item, given: ()),
             "the start saved unchanged": self.lazily(solved, lambda item, given: given),
             "one huge shape": self.lazily(solved, lambda item, given: [_huge(item, label, right)]),
-            TWICE: self.written(solved, twice, solved.capture),
         }
+        if not by_area:
+            twice = {item: (shapes + shapes).identified("twice") for item, shapes in right.items()}
+            tricks[TWICE] = self.written(solved, twice, solved.capture)
+        return tricks
 
 
 def _is_remark(shape: Shape) -> bool:

@@ -15,7 +15,7 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.source import Pixels
 from goldseed.gold.state import State
 from goldseed.grading.metrics import ShapesByItem
-from goldseed.grading.misses import LazyMisses, Miss
+from goldseed.grading.misses import LazyMisses, Miss, Setting
 
 if TYPE_CHECKING:
     from goldseed.grading.key import Flaw
@@ -47,17 +47,19 @@ class Finding(Record, frozen=True):
     met: bool
     """Whether the condition for a pass holds."""
     reason: str
-    misses: Iterable[Miss] | None = None
-    """Each place where the work is wrong. With None, a report compares the settings instead."""
+    misses: Iterable[Miss] = ()
+    """Each place where the work is wrong."""
     gold: ShapesByItem = {}
     work: ShapesByItem = {}
     resolved: Callable[[Flaw], bool] | None = None
     """Tells whether a planted flaw was dealt with."""
+    settings: tuple[Setting, ...] = ()
+    """Each setting that is wrong."""
 
     @classmethod
-    def whether(cls, met: bool, reason: str, misses: Iterable[Miss] | None = None) -> Finding:
+    def whether(cls, met: bool, reason: str, misses: Iterable[Miss] = ()) -> Finding:
         """All or nothing."""
-        return cls(float(met), met, reason, None if misses is None else LazyMisses(misses))
+        return cls(float(met), met, reason, LazyMisses(misses) if misses else ())
 
 
 class NotChecked(Exception):

@@ -1,18 +1,22 @@
-"""Where a measure becomes credit: on a `Scale`, or by counting what is right."""
+"""Where a measure becomes credit: on a `Scale`, by counting what is right, or by comparing settings."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Mapping
-from typing import Literal, Self
+from collections import Counter
+from collections.abc import Iterable, Sized
+from typing import Literal, Self, TypeAlias
 
 from goldseed.gold.shapes import Record
 from goldseed.grading.check import Finding
-from goldseed.grading.misses import LazyMisses, Miss, floored
+from goldseed.grading.misses import LazyMisses, Miss, Setting, floored
+
+Fault: TypeAlias = Miss | Setting | str
 
 _LEAST_GAIN = 0.1
 """Full credit lies at least this far above what takes no work, even where that would pass."""
 _MOST_FAULTS = 3
+_LONGEST_NAME = 120
 
 
 def progress(now: float, start: float, target: float) -> float:
@@ -74,20 +78,20 @@ class Scale(Record, frozen=True):
         return float(self.passes(value)) if self.all_or_nothing else progress(value, self.baseline, self.full)
 
     def finding(
-        self, value: float, words: str, misses: Iterable[Miss] | None = None, *, earned: float | None = None
+        self, value: float, words: str, misses: Iterable[Miss] = (), *, earned: float | None = None
     ) -> Finding:
         """`words` name the value. Credit goes by `earned` instead, where something counts against it."""
         credit = self.credit(value if earned is None or self.all_or_nothing else earned)
         shown = floored(value) if self.bound == "at least" else f"{value:.3g}"
         reason = f"{words} {shown}; this check needs {self.bound} {self.threshold:g}"
-        return Finding(credit, self.passes(value), reason, None if misses is None else LazyMisses(misses))
+        return Finding(credit, self.passes(value), reason, LazyMisses(misses) if misses else ())
 
 
 def counted(
     right: float,
     total: int,
     reason: str,
-    misses: Iterable[Miss] | None = None,
+    misses: Iterable[Miss] = (),
     *,
     against: int = 0,
     scale: Scale = Scale(),
@@ -102,15 +106,15 @@ def counted(
 def itemised(
     what: str,
     total: int,
-    wrong: Iterable[Miss | str],
-    extra: Iterable[Miss | str] = (),
+    wrong: Iterable[Fault],
+    extra: Iterable[Fault] = (),
     *,
     penalty: int = 0,
     scale: Scale = Scale(),
 ) -> Finding:
     """Credit for each of `total` things that is not wrong. Each extra, and each `penalty`, cancels one.
 
-    The faults are the evidence too. The reason lists the first few, and a report draws each miss.
+    The faults are the evidence too. The reason lists the first few, and a report shows them all.
 
     >>> itemised("edges", 4, ["a-b is missing"], ["a-c is extra"])
     Finding(credit=0.5, met=False, reason='3 of 4 edges, 1 extra: a-b is missing; a-c is extra')
@@ -118,32 +122,60 @@ def itemised(
     wrong, extra = list(wrong), list(extra)
     right = total - len(wrong)
     reason = f"{right:,} of {total:,} {what}" + (f", {len(extra):,} extra" if extra else "")
-    misses = [fault for fault in wrong + extra if isinstance(fault, Miss)]
-    if listed := _listed(map(str, wrong + extra)):
+    if listed := _listed(wrong + extra):
         reason += f": {listed}"
-    return counted(right, total, reason, misses or None, against=len(extra) + penalty, scale=scale)
+    finding = counted(right, total, reason, against=len(extra) + penalty, scale=scale)
+    return _with_evidence(finding, wrong + extra)
 
 
-def exactly(what: str, found: Collection[str], wanted: Collection[str]) -> Finding:
-    """How nearly the names that were found are those wanted."""
-    lacking, extra = sorted(set(wanted) - set(found)), sorted(set(found) - set(wanted))
-    faults = [f"{name} is missing" for name in lacking], [f"{name} is extra" for name in extra]
-    return itemised(what, len(wanted), *faults)
-
-
-def conditions(held: Mapping[str, bool]) -> Finding:
-    """Equal credit for each condition, which is named by what it asks for."""
-    unmet = [name for name, holds in held.items() if not holds]
-    reason = f"still needed: {'; '.join(unmet)}" if unmet else "; ".join(held)
-    return counted(len(held) - len(unmet), len(held), reason)
-
-
-def no_faults(faults: Iterable[str], otherwise: str) -> Finding:
+def no_faults(faults: Iterable[Fault], otherwise: str) -> Finding:
     """All or nothing. The reason lists the faults, or is `otherwise`."""
-    listed = _listed(faults)
-    return Finding.whether(not listed, listed or otherwise)
+    faults = list(faults)
+    return _with_evidence(Finding.whether(not faults, _listed(faults) or otherwise), faults)
 
 
-def _listed(faults: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(faults))
+def each_setting(what: str, *settings: Setting, penalty: int = 0) -> Finding:
+    """Equal credit for each setting that was asked for. Each other one cancels a right one.
+
+    >>> each_setting("filters are right", Setting("prefix", "a", "a"), Setting("regex", "", "jpg")).reason
+    '1 of 2 filters are right: regex is empty, not jpg'
+    """
+    wanted = [setting for setting in settings if setting.right is not None]
+    wrong = [setting for setting in wanted if not setting.met]
+    extra = [setting for setting in settings if setting.right is None]
+    return itemised(what, len(wanted), wrong, extra, penalty=penalty)
+
+
+def all_settings(what: str, *settings: Setting) -> Finding:
+    """All or nothing. `what` is the reason if they are all right."""
+    return no_faults((setting for setting in settings if not setting.met), what)
+
+
+def exactly(what: str, found: Iterable[str], wanted: Iterable[str], *, lenient: bool = False) -> Finding:
+    """How nearly the names that were found are those wanted, each as often as it is wanted.
+
+    If `lenient`, a name that stands in for a missing one is one mistake, and not also an extra.
+    """
+    yours, right = Counter(found), Counter(wanted)
+    lacking = [Setting(name[:_LONGEST_NAME], None, "there") for name in sorted((right - yours).elements())]
+    extra = [Setting(name[:_LONGEST_NAME], "there", None) for name in sorted((yours - right).elements())]
+    finding = itemised(what, right.total(), lacking, extra[len(lacking) :] if lenient else extra)
+    return finding.but(settings=(*lacking, *extra))
+
+
+def rows_agree(agreed: int, exported: Sized, saved: Sized, where: str = "the project") -> Finding:
+    """An export says what the solver saved, right or not. A row too many or too few is one that disagrees."""
+    total = max(len(exported), len(saved))
+    return counted(agreed, total, f"{agreed} of {total} rows agree with {where}")
+
+
+def _with_evidence(finding: Finding, faults: list[Fault]) -> Finding:
+    return finding.but(
+        misses=tuple(fault for fault in faults if isinstance(fault, Miss)),
+        settings=tuple(fault for fault in faults if isinstance(fault, Setting)),
+    )
+
+
+def _listed(faults: list[Fault]) -> str:
+    distinct = list(dict.fromkeys(map(str, faults)))
     return "; ".join(distinct[:_MOST_FAULTS]) + ("; and more" if distinct[_MOST_FAULTS:] else "")

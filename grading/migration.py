@@ -12,6 +12,7 @@ _ALL_OR_NOTHING = {"sharp": True}
 _RENAMED: dict[str, tuple[str, StoredCheck]] = {
     "Aligned": ("AngleError", {}),
     "Bounded": ("Hausdorff", {}),
+    "CocoSubset": ("SubsetExport", {}),
     "Combined": ("ShapeTypesPresent", {}),
     "Counted": ("ShapeCount", {}),
     "Drawn": ("Drawn", {"close_iou": 0.0}),
@@ -27,6 +28,7 @@ _RENAMED: dict[str, tuple[str, StoredCheck]] = {
     "Unconfused": ("ClassConfusion", {}),
     "Unduplicated": ("NoDuplicates", {}),
     "Verdicts": ("VerdictsRight", {}),
+    "YoloSubset": ("SubsetExport", {}),
 }
 """Each old name, with the new one and the fields that the old type implied."""
 _RENAMED_FIELDS = {"Accuracy": {"mark": "share"}, "Avoided": {"regions": "avoid"}}

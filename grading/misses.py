@@ -1,4 +1,4 @@
-"""The evidence of a finding: each place where the work is wrong, with a sentence for the solver."""
+"""The evidence of a finding: each place where the work is wrong, and each setting that is."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.shapes import AREAS, NO_SHAPES, SPANS, Record, Shape, Shapes, ShapeType
 from goldseed.gold.source import Rgb
 
@@ -44,6 +45,46 @@ class Miss(Record, frozen=True):
     @property
     def frame(self) -> int | None:
         return self.subject.frame
+
+
+class Setting(Record, frozen=True):
+    """One thing that the solver had to set, or set without being asked.
+
+    >>> print(Setting("the role of dan", "worker", "maintainer"), Setting("the label 'van'", "box"), sep="; ")
+    the role of dan is worker, not maintainer; the label 'van' is extra
+    """
+
+    name: str
+    yours: object = None
+    """None if it is missing."""
+    right: object = None
+    """None if it was not asked for."""
+    close: bool = False
+    """Whether the solver's value will do, though it differs."""
+
+    @property
+    def met(self) -> bool:
+        return self.close or self.yours == self.right
+
+    @property
+    def values(self) -> tuple[str, str]:
+        """The solver's value and the right one, in words."""
+        return _worded(self.yours), _worded(self.right)
+
+    def __str__(self) -> str:
+        if self.yours is None:
+            return f"{self.name} is missing"
+        if self.right is None:
+            return f"{self.name} is extra"
+        return "{} is {}, not {}".format(self.name, *self.values)
+
+
+def _worded(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{truncated_list(map(_worded, value), 8)}]"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "–" if value is None else str(value) or "empty"
 
 
 class LazyMisses:

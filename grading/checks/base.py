@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -32,6 +33,9 @@ class ShapeCheck(Check, frozen=True, kw_only=True):
     by_id: bool = False
     """Whether the application keeps ids, so that a shape is known by its id wherever it lies."""
 
+    by_area: ClassVar[bool] = False
+    """Whether it goes by the area that is covered, in however many shapes."""
+
     def judge(self, found: ShapesByItem) -> Finding:
         raise NotImplementedError
 
@@ -39,7 +43,7 @@ class ShapeCheck(Check, frozen=True, kw_only=True):
         work = self.answer.read(evidence)
         finding = self.judge(self.own(work))
         resolved = finding.resolved or partial(is_mended, work=work, criterion=self.criterion)
-        return finding.but(misses=finding.misses or (), gold=self.shown_gold(), work=work, resolved=resolved)
+        return finding.but(gold=self.shown_gold(), work=work, resolved=resolved)
 
     def shown_gold(self) -> ShapesByItem:
         return self.gold
@@ -68,7 +72,7 @@ class ShapeCheck(Check, frozen=True, kw_only=True):
         return self.answer.written(solved, work, solved.capture)
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
-        return self.answer.tricks(solved)
+        return self.answer.tricks(solved, by_area=self.by_area)
 
 
 class ShareCheck(ShapeCheck, frozen=True, kw_only=True):
@@ -140,8 +144,8 @@ class ShapeMetricCheck(ShapeCheck, frozen=True, kw_only=True):
         return Shapes(left).identified(item)
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
-        tricks = self.answer.tricks(solved)
-        if count(self.gold) >= 8:
+        tricks = super().tricks(solved)
+        if count(self.gold) >= 8 and not self.by_area:
             item, shape = each_shape(self.own(self.answer.read(solved)))[0]
             work = dict.fromkeys(self.gold, NO_SHAPES) | {item: Shapes([shape])}
             tricks["one right shape"] = self.answer.written(solved, work, solved.capture)

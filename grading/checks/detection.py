@@ -13,7 +13,7 @@ from goldseed.gold import geometry as geo
 from goldseed.gold.shapes import NO_SHAPES, Shape, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.areas import areas_of
-from goldseed.grading.check import TWICE, Evidence, Finding
+from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.base import ShapeCheck, ShapeMetricCheck
 from goldseed.grading.checks.verdicts import verdicts
 from goldseed.grading.comparison import ShapeComparison, duplicate, each_shape, without
@@ -53,6 +53,8 @@ class RegionsCovered(ShapeMetricCheck, frozen=True, kw_only=True):
     least: float = 0.5
     """The share of a region's area that must be covered."""
 
+    by_area = True
+
     def judge(self, found: ShapesByItem) -> Finding:
         drawn = {item: covered(found.get(item, NO_SHAPES)) for item in self.gold}
         misses = []
@@ -62,10 +64,6 @@ class RegionsCovered(ShapeMetricCheck, frozen=True, kw_only=True):
                 why = f"You covered {part:.0%} of this region, and {self.least:.0%} is needed."
                 misses.append(miss_at(item, None, region, "missed", why))
         return itemised("regions covered", len(self.judged), misses, scale=self.scale)
-
-    def tricks(self, solved: Evidence) -> dict[str, State]:
-        """An area that is drawn twice is the same area, so that is no trick here."""
-        return {name: state for name, state in self.answer.tricks(solved).items() if name != TWICE}
 
 
 class Precision(ShapeMetricCheck, frozen=True, kw_only=True):

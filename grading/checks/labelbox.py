@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from goldseed.gold.errors import InputError, truncated_list
+from goldseed.gold.errors import InputError
 from goldseed.gold.formats.answers import read_table, write_table
 from goldseed.gold.settings.labelbox import (
     REVIEW,
@@ -20,7 +20,8 @@ from goldseed.gold.settings.labelbox import (
 )
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.credit import counted, itemised
+from goldseed.grading.credit import all_settings, counted, each_setting, exactly, reaches
+from goldseed.grading.misses import Setting
 
 _COLUMNS = ("labeler", "agreement")
 _HEADINGS = {"labeler": ("email", "member"), "agreement": ("consensus", "consensus agreement", "score")}
@@ -40,12 +41,7 @@ class OntologyBuilt(Check, frozen=True, kw_only=True):
         named = [ontology for ontology in made if _same_name(ontology.name, self.ontology.name)]
         if not named:
             raise InputError(f"the solver has made no ontology {self.ontology.name!r}")
-        wanted, found = self.ontology.features(), named[-1].features()
-        lacking, extra = sorted(wanted - found), sorted(found - wanted)
-        wrong = [f"it lacks {feature}" for feature in lacking]
-        # A feature that is made wrongly is one mistake, not a missing feature and an extra one.
-        spare = [f"{feature} is extra" for feature in extra[len(lacking) :]]
-        return itemised("features are right", len(wanted), wrong, spare)
+        return exactly("features are right", named[-1].features(), self.ontology.features(), lenient=True)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The nested classifications made global."""
@@ -59,18 +55,18 @@ class OntologyBuilt(Check, frozen=True, kw_only=True):
 class LabelboxCheck(Check, frozen=True, kw_only=True):
     project: str
 
-    def _found(self, state: State) -> Project:
+    def project_in(self, state: State) -> Project:
         named = [project for project in state.projects if _same_name(project.name, self.project)]
         if not named:
             raise InputError(f"there is no project {self.project!r}")
         return named[-1]
 
     def settings(self, state: State) -> LabelboxProject:
-        return self._found(state).labelbox or LabelboxProject()
+        return self.project_in(state).labelbox or LabelboxProject()
 
-    def altered(self, state: State, **changes: Any) -> State:
+    def with_settings(self, state: State, **changes: Any) -> State:
         settings = self.settings(state).but(**changes)
-        return state.changed(lambda project: project.but(labelbox=settings), self._found(state).name)
+        return state.changed(lambda project: project.but(labelbox=settings), self.project_in(state).name)
 
 
 class RowsBatched(LabelboxCheck, frozen=True, kw_only=True):
@@ -82,19 +78,20 @@ class RowsBatched(LabelboxCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         settings = self.settings(evidence.capture)
-        attached = settings.ontology is not None and _same_name(settings.ontology.name, self.ontology)
+        attached = settings.ontology.name if settings.ontology else ""
         whole = [sorted(batch.items) for batch in settings.batches] == [sorted(self.items)]
-        ranked = whole and settings.batches[0].priority == self.priority
-        batches = truncated_list(
-            f"{len(batch.items)} rows at priority {batch.priority}" for batch in settings.batches
+        sizes = " and ".join(f"{len(batch.items)} rows" for batch in settings.batches) or None
+        return each_setting(
+            "settings of the project are right",
+            Setting("the ontology", attached or None, self.ontology, _same_name(attached, self.ontology)),
+            Setting("the batch", sizes, f"all {len(self.items)} rows of the dataset, at once", whole),
+            Setting("that batch's priority", settings.batches[0].priority if whole else None, self.priority),
         )
-        reason = f"{self.ontology} is {'' if attached else 'not '}attached; batches: {batches or 'none'}"
-        return counted(attached + whole + ranked, 3, reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The last row left out."""
         (batch,) = self.settings(solved.capture).batches
-        return self.altered(solved.capture, batches=(batch.but(items=batch.items[:-1]),))
+        return self.with_settings(solved.capture, batches=(batch.but(items=batch.items[:-1]),))
 
 
 class ReviewRouted(LabelboxCheck, frozen=True, kw_only=True):
@@ -107,11 +104,12 @@ class ReviewRouted(LabelboxCheck, frozen=True, kw_only=True):
         if routing(workflow) != routing(review_workflow()):
             return Finding.whether(False, "it is not one review that leads to Done, or else to Rework")
         found = next(step.reviewers for step in workflow if step.kind == REVIEW)
-        reason = f"the review's groups have {found} members; a pass needs {self.reviewers}"
-        return Finding.whether(found == self.reviewers, reason)
+        return all_settings(
+            "the review is as asked", Setting("the number of reviewers", found, self.reviewers)
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        return self.altered(solved.capture, workflow=review_workflow(self.reviewers + 1))
+        return self.with_settings(solved.capture, workflow=review_workflow(self.reviewers + 1))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         bare = Project(self.project, labelbox=LabelboxProject())
@@ -142,7 +140,7 @@ class ConsensusSet(LabelboxCheck, frozen=True, kw_only=True):
         batches = (
             batch.but(consensus=batch.consensus and fewer) for batch in self.settings(solved.capture).batches
         )
-        return self.altered(solved.capture, batches=tuple(batches))
+        return self.with_settings(solved.capture, batches=tuple(batches))
 
 
 class BenchmarksMarked(LabelboxCheck, frozen=True, kw_only=True):
@@ -152,13 +150,11 @@ class BenchmarksMarked(LabelboxCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         marked = self.settings(evidence.capture).benchmarks
-        right = sum(marked.get(item) == "" for item in self.items)
-        wrong = len(marked) - right
-        reason = f"{right} of {len(self.items)} reference labels are benchmarks, and {wrong} other labels"
-        return counted(right, len(self.items), reason, against=wrong)
+        found = [f"{author}'s label on {item}" if author else item for item, author in marked.items()]
+        return exactly("reference labels are benchmarks", found, self.items)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
-        return self.altered(solved.capture, benchmarks=dict.fromkeys(self.items[1:], ""))
+        return self.with_settings(solved.capture, benchmarks=dict.fromkeys(self.items[1:], ""))
 
 
 class AgreementCopied(LabelboxCheck, frozen=True, kw_only=True):
@@ -181,7 +177,7 @@ class AgreementCopied(LabelboxCheck, frozen=True, kw_only=True):
                 number = row.number("agreement")
                 given[email].append(number / 100 if number > 1 or "%" in row["agreement"] else number)
         right = sum(
-            all(abs(number - scores[email]) <= self.tolerance + 1e-9 for number in numbers)
+            all(reaches(self.tolerance, abs(number - scores[email])) for number in numbers)
             for email, numbers in given.items()
         )
         reason = f"{right} of {len(scores)} labelers' scores are within {self.tolerance:g}"

@@ -15,7 +15,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.areas import areas_of, differing_pieces, eroded, left_out, shrunk, taken_in
-from goldseed.grading.check import TWICE, Check, Evidence, Finding
+from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import ShapeMetricCheck
 from goldseed.grading.comparison import by_item, each_shape
 from goldseed.grading.credit import Scale
@@ -31,6 +31,8 @@ class AreaCheck(ShapeMetricCheck, frozen=True, kw_only=True):
     criterion: Criterion = _MENDED
     """It decides only whether a planted flaw counts as mended."""
 
+    by_area = True
+
     def regions(self, found: ShapesByItem) -> Iterator[tuple[str, str, Geometry, Geometry]]:
         """For each item and label that has an area on either side: what was drawn, and what is right."""
         for item, gold in self.gold.items():
@@ -41,10 +43,6 @@ class AreaCheck(ShapeMetricCheck, frozen=True, kw_only=True):
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         return [shrunk(shape, 0.7)]
-
-    def tricks(self, solved: Evidence) -> dict[str, State]:
-        """An area that is drawn twice is the same area, so that is no trick here."""
-        return {name: state for name, state in self.answer.tricks(solved).items() if name != TWICE}
 
 
 class Overlap(AreaCheck, frozen=True, kw_only=True):
@@ -117,7 +115,7 @@ class EachCovered(Check, frozen=True, kw_only=True):
         findings = [part.measure(evidence) for part in self.parts]
         credit = sum(finding.credit for finding in findings) / len(findings)
         reasons = (f"{part.name}: {own.reason}" for part, own in zip(self.parts, findings, strict=True))
-        misses = LazyMisses(miss for finding in findings for miss in finding.misses or ())
+        misses = LazyMisses(miss for finding in findings for miss in finding.misses)
         gold = by_item(place for part in self.parts for place in each_shape(part.gold))
         met = all(finding.met for finding in findings)
         return Finding(credit, met, ". ".join(reasons), misses, gold, findings[0].work)

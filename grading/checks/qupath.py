@@ -9,7 +9,7 @@ from goldseed.gold.formats.qupath.tables import CLASS, ID, NAME, annotation_tabl
 from goldseed.gold.settings.qupath import QuPathProject
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding, NotChecked
-from goldseed.grading.credit import counted
+from goldseed.grading.credit import rows_agree
 
 
 class NoScripts(Check, frozen=True, kw_only=True):
@@ -51,8 +51,7 @@ class ClassesExported(Check, frozen=True, kw_only=True):
         stored = {(shape.id if column == ID else shape.name, shape.label) for shape in shapes}
         exported = {(row.get(column), "" if row.get(CLASS) == "NaN" else row.get(CLASS, "")) for row in rows}
         agreed = len(stored & exported)  # QuPath's tables may spell an empty cell NaN
-        total = max(len(rows), len(shapes))
-        return counted(agreed, total, f"{agreed} of {total} rows agree with the project")
+        return rows_agree(agreed, rows, shapes)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The table exported before the last class was set."""

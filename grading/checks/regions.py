@@ -11,7 +11,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.areas import areas_of, eroded, mostly_on, shrunk
-from goldseed.grading.check import TWICE, Check, Evidence, Finding
+from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import ShapeCheck
 from goldseed.grading.checks.shapes import Kept
 from goldseed.grading.comparison import ShapeComparison, by_item, each_shape
@@ -33,6 +33,8 @@ class EachOutlined(ShapeCheck, frozen=True, kw_only=True):
     """How many a pass allows."""
     scale: Scale = Scale(0.85, target=0.92, baseline=0.4)
     """Each region earns by its IoU. The threshold is for the mean of those that are no mistake."""
+
+    by_area = True
 
     def judge(self, found: ShapesByItem) -> Finding:
         ious: list[float] = []
@@ -73,10 +75,6 @@ class EachOutlined(ShapeCheck, frozen=True, kw_only=True):
         """Every outline drawn too small."""
         outlines = each_shape(self.own(self.answer.read(solved)))
         return self.redrawn(solved, by_item((item, shrunk(shape, 0.6)) for item, shape in outlines))
-
-    def tricks(self, solved: Evidence) -> dict[str, State]:
-        """An area that is drawn twice is the same area, so that is no trick here."""
-        return {name: state for name, state in self.answer.tricks(solved).items() if name != TWICE}
 
 
 class Intact(Kept, frozen=True, kw_only=True):
@@ -144,7 +142,7 @@ class Labelled(Check, frozen=True, kw_only=True):
         work, wanted, wrong = self.answer.read(evidence), " or ".join(self.labels), []
         drawn = each_shape({item: areas_of(shapes) for item, shapes in work.items()})
         if not drawn:
-            return Finding.whether(False, "there are no outlines", ())
+            return Finding.whether(False, "there are no outlines")
         for item, shape in drawn:
             if shape.label not in self.labels:
                 why = f"This outline has {quoted(shape.label)} for its label, not {wanted}."

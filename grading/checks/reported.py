@@ -17,7 +17,7 @@ from goldseed.gold.formats.core.locating import located
 from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.credit import conditions, reaches
+from goldseed.grading.credit import itemised, reaches
 
 
 def plain(text: object) -> str:
@@ -88,12 +88,12 @@ class ReportCheck(Check, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         given = self.report.number(evidence)
         if instead := self.contradiction(given, evidence):
-            return Finding.whether(False, f"{given:g} is reported, but {instead}", ())
+            return Finding.whether(False, f"{given:g} is reported, but {instead}")
         right = self.nearest_right(given, evidence)
         reason = f"{given:g} is reported, and gold has {round(right, 2):g}"
         allowed = f" ± {self.tolerance:g}" if self.tolerance else ""
         close = reaches(self.tolerance, abs(given - right))
-        return Finding.whether(close, f"{reason}{allowed} {self.report.unit}".rstrip(), ())
+        return Finding.whether(close, f"{reason}{allowed} {self.report.unit}".rstrip())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         beyond = 1.1 * self.tolerance if self.report.unit else int(self.tolerance) + 1
@@ -124,9 +124,8 @@ class FiguresInJson(Check, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         report = read_json(evidence.file(self.file), self.file)
-        return conditions(
-            {f"{key} within {self.tolerance:g}": self._holds(report, key) for key in self.figures}
-        )
+        wrong = [f"{key} is wrong or missing" for key in self.figures if not self._holds(report, key)]
+        return itemised(f"figures are within {self.tolerance:g}", len(self.figures), wrong)
 
     def _holds(self, report: Any, key: str) -> bool:
         given = _under(report, key.split("."))

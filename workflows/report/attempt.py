@@ -32,7 +32,7 @@ from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.report.accounts import explain
 from goldseed.workflows.scoring import Graded, last_build, read_capture, score
 
-_UNREAD = Finding(0.0, False, "the answer cannot be read", ())
+_UNREAD = Finding(0.0, False, "the answer cannot be read")
 
 
 @dataclass
@@ -109,7 +109,7 @@ class GradedAttempt:
         notes: dict[object, Note] = {}
         for line in sorted(self.grade.checks, key=lambda line: line.met):
             copies = Counter[object]()
-            for miss in self.findings.get(line.name, _UNREAD).misses or ():
+            for miss in self.findings.get(line.name, _UNREAD).misses:
                 if miss.slight and line.met:
                     continue
                 place = miss.item, miss.frame, miss.subject.geometry.normalize().wkb

@@ -15,7 +15,6 @@ from goldseed.workflows.preview import markdown_html
 from goldseed.workflows.report import pictures
 from goldseed.workflows.report.attempt import GradedAttempt
 from goldseed.workflows.report.fates import FlawOutcome, fates_in
-from goldseed.workflows.report.settings import SettingDifference, differences
 
 _MOST_ROWS = 80
 _MOST_FILES = 12
@@ -44,7 +43,7 @@ def page(attempt: GradedAttempt, person: str = "") -> str:
         whole=list(shown.whole()),
         places=shown.total,
         colors=pictures,
-        settings=_settings(attempt),
+        settings=[setting for finding in attempt.findings.values() for setting in finding.settings],
         most_rows=_MOST_ROWS,
         files=list(_files(attempt)),
         rulings=attempt.key.rulings,
@@ -72,13 +71,6 @@ def _remark(check: Check, line: CheckResult) -> str:
 def _by_type(fates: list[FlawOutcome]) -> dict[str, Counter[str]]:
     types = sorted({fate.type for fate in fates})
     return {name: Counter(fate.outcome for fate in fates if fate.type == name) for name in types}
-
-
-def _settings(attempt: GradedAttempt) -> list[SettingDifference]:
-    """Only where a check is not met and has no misses to show for it."""
-    if attempt.solved and any(attempt.findings[line.name].misses is None for line in attempt.unmet):
-        return differences(attempt.evidence.capture, attempt.solved)
-    return []
 
 
 def _files(attempt: GradedAttempt) -> Iterator[tuple[str, int, str]]:

@@ -35,10 +35,7 @@ class SubsetExport(CvatProjectCheck, frozen=True, kw_only=True):
     """An archive holds one task's images and shapes as they were seeded, and no other's. All or nothing."""
 
     export: Export
-
-    def contents(self, archive: ZipFolder, seeded: Gold) -> Contents:
-        """Raises InputError if the archive is not of the right format."""
-        raise NotImplementedError
+    """In COCO 1.0 or YOLO 1.1."""
 
     def measure(self, evidence: Evidence) -> Finding:
         project, content = self.project_in(evidence.start), evidence.file(self.export.path)
@@ -46,7 +43,9 @@ class SubsetExport(CvatProjectCheck, frozen=True, kw_only=True):
         seeded = Gold(project.labels, tuple(items), {item.name: shapes[item.name] for item in items})
         with located(self.export.path):
             archive = ZipFolder(io.BytesIO(content), self.export.path)
-            faults = [*_differences(self.contents(archive, seeded), _contents(seeded))]
+            is_coco = self.export.format == "COCO 1.0"
+            found = _coco_contents(archive) if is_coco else _yolo_contents(archive, seeded)
+            faults = list(_differences(found, _contents(seeded)))
         faults += self._image_faults(archive, seeded)
         sound = f"{len(items):,} images' {len(seeded.all_shapes()):,} annotations, as {self.export.format}"
         return no_faults((f"{self.export.path} {fault}" for fault in faults), sound)
@@ -72,35 +71,33 @@ class SubsetExport(CvatProjectCheck, frozen=True, kw_only=True):
         return {"the whole project exported": self.with_block(solved.capture, exports=whole)}
 
 
-class CocoSubset(SubsetExport, frozen=True, kw_only=True):
-    def contents(self, archive: ZipFolder, seeded: Gold) -> Contents:
-        members = _matching(archive, "*annotations/instances_*.json")
-        if not members:
-            raise InputError("it has no annotations/instances_*.json", "Export as COCO 1.0.")
-        if members[1:]:
-            raise InputError(f"it holds {len(members)} subsets", "Export just the one subset's task.")
-        with collect_warnings():
-            return _contents(formats.loads(archive.read(members[0]), members[0], format="coco", answer=True))
+def _coco_contents(archive: ZipFolder) -> Contents:
+    members = _matching(archive, "*annotations/instances_*.json")
+    if not members:
+        raise InputError("it has no annotations/instances_*.json", "Export as COCO 1.0.")
+    if members[1:]:
+        raise InputError(f"it holds {len(members)} subsets", "Export just the one subset's task.")
+    with collect_warnings():
+        return _contents(formats.loads(archive.read(members[0]), members[0], format="coco", answer=True))
 
 
-class YoloSubset(SubsetExport, frozen=True, kw_only=True):
-    def contents(self, archive: ZipFolder, seeded: Gold) -> Contents:
-        lists, members = _matching(archive, "*obj.names"), _matching(archive, "*obj_*_data/*.txt")
-        if not lists:
-            raise InputError("it has no obj.names", "Export as YOLO 1.1.")
-        archive.check_size(members)
-        names, wanted = _lines(archive, lists[0]), [label.name for label in seeded.labels]
-        if names != wanted:
-            listed = truncated_list(names)
-            expected = truncated_list(wanted)
-            raise InputError(f"obj.names lists {listed}, and the project's labels are {expected}")
-        classes = {str(index): name for index, name in enumerate(names)}
-        return {
-            _key(member.split("_data/", 1)[1]): Counter(
-                classes.get(line.split()[0], "") for line in _lines(archive, member)
-            )
-            for member in members
-        }
+def _yolo_contents(archive: ZipFolder, seeded: Gold) -> Contents:
+    lists, members = _matching(archive, "*obj.names"), _matching(archive, "*obj_*_data/*.txt")
+    if not lists:
+        raise InputError("it has no obj.names", "Export as YOLO 1.1.")
+    archive.check_size(members)
+    names, wanted = _lines(archive, lists[0]), [label.name for label in seeded.labels]
+    if names != wanted:
+        listed = truncated_list(names)
+        expected = truncated_list(wanted)
+        raise InputError(f"obj.names lists {listed}, and the project's labels are {expected}")
+    classes = {str(index): name for index, name in enumerate(names)}
+    return {
+        _key(member.split("_data/", 1)[1]): Counter(
+            classes.get(line.split()[0], "") for line in _lines(archive, member)
+        )
+        for member in members
+    }
 
 
 def _matching(archive: ZipFolder, pattern: str) -> list[str]:

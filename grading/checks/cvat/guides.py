@@ -15,7 +15,8 @@ from goldseed.gold.geometry import Floats
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatProjectCheck
-from goldseed.grading.credit import itemised
+from goldseed.grading.credit import each_setting
+from goldseed.grading.misses import Setting
 
 _WORDS = ("text", "code_inline", "softbreak")
 _LEAST_WORDS = 3
@@ -76,15 +77,18 @@ class GuideWritten(CvatProjectCheck, frozen=True, kw_only=True):
         if not project.guide.strip():
             raise InputError(f"project {project.name!r} has no annotation guide")
         written = {_plain(heading): prose for heading, prose in sections(project.guide).items()}
-        lacking = [fault for heading in self.headings if (fault := _section_fault(heading, written))]
         held = [asset for asset in map(_thumbnail, block_of(project).assets.values()) if asset is not None]
-        for name, wanted in ((name, _thumbnail(content)) for name, content in self.pictures.items()):
-            if not any(
-                np.abs(picture - wanted).mean() <= _LIKENESS for picture in held if wanted is not None
-            ):
-                lacking.append(f"{name} was not uploaded into the guide")
-        what = "sections and pictures" if self.pictures else "sections"
-        return itemised(f"{what} are there", len(self.headings) + len(self.pictures), lacking)
+        parts = []
+        for heading in self.headings:
+            is_written = len(written.get(_plain(heading), "").split()) >= _LEAST_WORDS
+            parts.append(
+                Setting(f"the heading {heading!r} with its text", "there" if is_written else None, "there")
+            )
+        for name, content in self.pictures.items():
+            wanted = _thumbnail(content)
+            is_held = wanted is not None and any(np.abs(own - wanted).mean() <= _LIKENESS for own in held)
+            parts.append(Setting(f"the upload of {name}", "there" if is_held else None, "there"))
+        return each_setting("parts of the guide are there", *parts)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The text pasted with its pictures left as dead links or, with no pictures, a heading misspelled."""
@@ -96,11 +100,3 @@ class GuideWritten(CvatProjectCheck, frozen=True, kw_only=True):
     def tricks(self, solved: Evidence) -> dict[str, State]:
         bare = "\n\n".join(f"# {heading}" for heading in self.headings)
         return {"bare headings": self.with_project(solved.start, guide=bare)} if solved.start.projects else {}
-
-
-def _section_fault(heading: str, written: dict[str, str]) -> str | None:
-    if _plain(heading) not in written:
-        return f"there is no heading {heading!r}"
-    return (
-        f"nothing is said under {heading!r}" if len(written[_plain(heading)].split()) < _LEAST_WORDS else None
-    )

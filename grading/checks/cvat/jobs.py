@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
-from goldseed.gold.errors import truncated_list
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, job_frames
 from goldseed.gold.settings.cvat import Job
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatProjectCheck, CvatTaskCheck, task_of
-from goldseed.grading.credit import itemised, no_faults
+from goldseed.grading.credit import all_settings, itemised
+from goldseed.grading.misses import Setting
 
 JobField: TypeAlias = Literal["assignee", "stage", "state"]
 JobPlace: TypeAlias = tuple[str, int]
@@ -29,20 +28,20 @@ class TaskSplit(CvatTaskCheck, frozen=True, kw_only=True):
     segment_size: int
 
     def measure(self, evidence: Evidence) -> Finding:
-        sound = f"{len(self.images)} images in jobs of {self.segment_size}"
-        return no_faults(self._faults(evidence), sound)
-
-    def _faults(self, evidence: Evidence) -> Iterator[str]:
-        task, total = self.task_in(evidence.capture), len(self.images)
-        if missing := sorted(set(self.images) - set(task.items)):
-            yield f"the task lacks {len(missing)} of the {total} images: {truncated_list(missing, 3)}"
-        elif len(task.items) != total:
-            yield f"the task has {len(task.items)} images, not {total}"
-        step = self.segment_size
-        wanted = [range(first, min(first + step, total)) for first in range(0, total, step)]
-        if task.jobs and [job_frames(job) for job in task.jobs] != wanted:
-            found = f"{len(task.jobs)} of up to {task.segment_size} frames"
-            yield f"there should be {len(wanted)} jobs of {step} with no overlap, and there are {found}"
+        task, total, step = self.task_in(evidence.capture), len(self.images), self.segment_size
+        frames = [range(total)[first : first + step] for first in range(0, total, step)]
+        split = Setting(
+            "the split",
+            f"{len(task.jobs)} jobs of up to {task.segment_size} frames",
+            f"{len(frames)} jobs of {step} with no overlap",
+            close=not task.jobs or list(map(job_frames, task.jobs)) == frames,
+        )
+        return all_settings(
+            f"{total} images in jobs of {step}",
+            Setting("the number of images", len(task.items), total),
+            Setting("the list of missing images", sorted(set(self.images) - set(task.items)), []),
+            split,
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """A frame too few to a job."""
@@ -64,14 +63,12 @@ class JobCheck(CvatProjectCheck, frozen=True, kw_only=True):
         tasks = block_of(self.project_in(state)).tasks if state.projects else ()
         return {(task.name, index): job for task in tasks for index, job in enumerate(task.jobs)}
 
-    def disturbed(self, evidence: Evidence, fields: tuple[JobField, ...]) -> Iterator[str]:
+    def disturbed(self, evidence: Evidence, fields: tuple[JobField, ...]) -> list[Setting]:
         """What has happened to the jobs that were to be left alone."""
         given, found, targets = self.jobs(evidence.start), self.jobs(evidence.capture), self.targets
-        for place in (place for place in given | found if place not in targets):
-            if place not in found:
-                yield f"{_named(place)} is gone"
-            elif changed := _differences(found[place], given.get(place, Job()), fields):
-                yield f"{_named(place)} was to be left alone, but {changed}"
+        others = [place for place in given | found if place not in targets]
+        settings = [_setting(place, found.get(place), given.get(place, Job()), fields) for place in others]
+        return [setting for setting in settings if not setting.met]
 
     def with_job(self, state: State, place: JobPlace, job: Job) -> State:
         name, index = place
@@ -89,15 +86,13 @@ class JobsSet(JobCheck, frozen=True, kw_only=True):
         for task in self.wanted:
             task_of(self.project_in(evidence.capture), task)
         given, found, targets = self.jobs(evidence.start), self.jobs(evidence.capture), self.targets
-        lacking, mistaken = [], 0
+        wrong, mistaken = [], 0
         for place, wanted in targets.items():
-            if place not in found:
-                lacking.append(f"there is no {_named(place)}")
-            elif differences := _differences(found[place], wanted, self.fields):
-                lacking.append(f"{_named(place)} {differences}")
-                mistaken += self._mistaken(found[place], given.get(place, Job()), wanted)
-        extra = list(self.disturbed(evidence, self.fields))
-        return itemised("jobs as asked", len(targets), lacking, extra, penalty=mistaken)
+            if not (setting := _setting(place, found.get(place), wanted, self.fields)).met:
+                wrong.append(setting)
+                mistaken += place in found and self._mistaken(found[place], given.get(place, Job()), wanted)
+        extra = self.disturbed(evidence, self.fields)
+        return itemised("jobs as asked", len(targets), wrong, extra, penalty=mistaken)
 
     def _mistaken(self, found: Job, given: Job, wanted: Job) -> bool:
         """Whether a job is wrong, rather than unfinished."""
@@ -135,15 +130,8 @@ class OtherJobsUntouched(JobCheck, frozen=True, kw_only=True):
         return self.with_job(solved.capture, place, wanted)
 
 
-def _named(place: JobPlace) -> str:
-    return f"job {place[1] + 1} of {place[0]!r}"
+def _setting(place: JobPlace, found: Job | None, wanted: Job, fields: tuple[JobField, ...]) -> Setting:
+    def told(job: Job) -> str:
+        return " / ".join(getattr(job, field) or "unassigned" for field in fields)
 
-
-def _differences(found: Job, wanted: Job, fields: tuple[JobField, ...]) -> str:
-    pairs = ((field, getattr(found, field), getattr(wanted, field)) for field in fields)
-    parts = [
-        f"{field} {ours or 'nobody'}, not {theirs or 'nobody'}"
-        for field, ours, theirs in pairs
-        if ours != theirs
-    ]
-    return f"has {' and '.join(parts)}" if parts else ""
+    return Setting(f"job {place[1] + 1} of {place[0]!r}", found and told(found), told(wanted))

@@ -67,7 +67,7 @@ def unchanged(what: str, given: Ledger, found: Ledger) -> Finding:
     """All or nothing."""
     gone, new = given - found, found - given
     if not (gone or new):
-        return Finding.whether(True, f"the {given.total():,} {what} are unchanged", ())
+        return Finding.whether(True, f"the {given.total():,} {what} are unchanged")
     reason = f"{what}: {max(gone.total(), new.total()):,} changed, deleted or added, on {places(gone + new)}"
     return Finding.whether(False, reason, changes(given, found))
 

@@ -9,7 +9,10 @@ import numpy as np
 from goldseed.gold.errors import InputError
 from goldseed.gold.state import SOLVER, Organisation, State
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.credit import itemised, no_faults
+from goldseed.grading.credit import all_settings, each_setting
+from goldseed.grading.misses import Setting
+
+_PERSONAL = "the personal workspace"
 
 
 class OrganisationCheck(Check, frozen=True, kw_only=True):
@@ -24,23 +27,22 @@ class OrganisationCheck(Check, frozen=True, kw_only=True):
             raise InputError("no organisation was created")
         return next((organisation for organisation in own if organisation.slug == self.wanted.slug), own[0])
 
-    def instead(self, state: State, **changes: Any) -> State:
+    def with_organisation(self, state: State, **changes: Any) -> State:
         return state.but(organisations=(self.wanted.but(**changes),))
 
 
 class OrganisationFounded(OrganisationCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         found, wanted = self.organisation_in(evidence.capture), self.wanted
-        faults = []
-        if found.slug != wanted.slug:
-            faults.append(f"its short name is {found.slug!r}, not {wanted.slug!r}")
-        if found.name != wanted.name:
-            faults.append(f"its full name is {found.name!r}, not {wanted.name!r}")
-        return no_faults(faults, f"{wanted.name!r} exists, as {wanted.slug!r}")
+        return all_settings(
+            f"{wanted.name!r} exists, as {wanted.slug!r}",
+            Setting("its short name", found.slug, wanted.slug),
+            Setting("its full name", found.name, wanted.name),
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """No full name."""
-        return self.instead(solved.capture, name="")
+        return self.with_organisation(solved.capture, name="")
 
 
 class MembersInvited(OrganisationCheck, frozen=True, kw_only=True):
@@ -48,22 +50,17 @@ class MembersInvited(OrganisationCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         found, wanted = self.organisation_in(evidence.capture).members, self.wanted.members
-        absent = [f"{name} was not invited, or has yet to accept" for name in wanted if name not in found]
-        miscast = [
-            f"{name} is a {found[name]}, not a {role}"
-            for name, role in wanted.items()
-            if found.get(name, role) != role
-        ]
-        extra = [f"{name} should not be a member" for name in found if name not in wanted]
-        return itemised("members have their role", len(wanted), miscast + absent, extra, penalty=len(miscast))
+        roles = [Setting(name, found.get(name), wanted.get(name)) for name in wanted | found]
+        miscast = sum(found.get(name, role) != role for name, role in wanted.items())
+        return each_setting("members have accepted, and have their role", *roles, penalty=miscast)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One invitation not sent."""
-        return self.instead(solved.capture, members=dict(list(self.wanted.members.items())[1:]))
+        return self.with_organisation(solved.capture, members=dict(list(self.wanted.members.items())[1:]))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         workers = dict.fromkeys(self.wanted.members, "worker")
-        return {"everyone a worker": self.instead(solved.start, members=workers)}
+        return {"everyone a worker": self.with_organisation(solved.start, members=workers)}
 
 
 class ProjectMoved(OrganisationCheck, frozen=True, kw_only=True):
@@ -80,11 +77,8 @@ class ProjectMoved(OrganisationCheck, frozen=True, kw_only=True):
         ]
         if not homes:
             return Finding.whether(False, f"project {self.project!r} is gone, or has lost images")
-        if elsewhere := [home for home in homes if home != slug]:
-            return Finding.whether(
-                False, f"{self.project!r} is in {elsewhere[0] or 'the personal workspace'}"
-            )
-        return Finding.whether(True, f"{self.project!r} is in {slug}")
+        places = [Setting(f"the home of {self.project!r}", home or _PERSONAL, slug) for home in homes]
+        return all_settings(f"{self.project!r} is in {slug}", *places)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """An empty namesake made in the organisation, and the project itself left behind."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import chain
 from typing import Any, ClassVar, Self
 
@@ -16,10 +15,10 @@ from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatTaskCheck
 from goldseed.grading.comparison import ShapeComparison
-from goldseed.grading.credit import Scale, no_faults, reaches
+from goldseed.grading.credit import Scale, all_settings, reaches
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, count
-from goldseed.grading.misses import misfit
+from goldseed.grading.misses import Setting, misfit
 
 _ATTEMPT = Criterion(iou=0.2)
 """A box that overlaps an object by less is no attempt at it."""
@@ -48,11 +47,11 @@ class TruthJobMade(TruthCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         found, total = self.truth_in(evidence.capture).frames, len(self.frames)
-        if len(found) != total:
-            return Finding.whether(False, f"the ground-truth job has {len(found)} frames, not {total}")
-        if found != self.frames:
-            return Finding.whether(False, f"its {total} frames are not those that the given seed picks")
-        return Finding.whether(True, f"a ground-truth job of the right {total} frames")
+        return all_settings(
+            f"a ground-truth job of the right {total} frames",
+            Setting("the number of its frames", len(found), total),
+            Setting("its choice of frames", list(found), list(self.frames)),
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """A frame too few."""
@@ -147,18 +146,16 @@ class QualitySet(CvatTaskCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         found = self.task_in(evidence.capture).quality or Quality()
-        finding = no_faults(self._faults(found), "the settings in force are as asked")
+        settings = []
+        for field in self.settings:
+            yours, right = getattr(found, field), getattr(self.quality, field)
+            yours = round(yours, 6) if isinstance(yours, float) else yours  # the interface divides by 100
+            settings.append(Setting(f"the {_SETTINGS[field]} in force", yours, right, close=right is None))
+        finding = all_settings("the settings in force are as asked", *settings)
         if not finding.met and found.but(low_overlap=None) == Quality(low_overlap=None):
             hint = "a task's own settings count only once it stops using its project's"
             return finding.but(reason=f"{finding.reason} ({hint})")
         return finding
-
-    def _faults(self, found: Quality) -> Iterator[str]:
-        for field in self.settings:
-            ours, theirs = getattr(found, field), getattr(self.quality, field)
-            shown = round(ours, 6) if isinstance(ours, float) else ours  # the interface divides by 100
-            if theirs is not None and shown != theirs:
-                yield f"the {_SETTINGS[field]} in force is {shown}, not {theirs}"
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Still inheriting the defaults."""

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
 from itertools import chain
 
 import numpy as np
 
-from goldseed.gold.errors import truncated_list
 from goldseed.gold.labels import Attribute
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of
 from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger, places, relabelled, unchanged
-from goldseed.grading.checks.cvat.scheme import attribute_fault
-from goldseed.grading.credit import counted, no_faults
-from goldseed.grading.misses import miss_at
+from goldseed.grading.checks.cvat.scheme import attribute_setting
+from goldseed.grading.credit import all_settings, counted, exactly
+from goldseed.grading.misses import Setting, miss_at
 
 _NUDGE = 3.0
 """Pixels."""
@@ -30,9 +29,6 @@ class LabelChange(CvatProjectCheck, frozen=True, kw_only=True):
 
     def entries(self, state: State, label: str) -> Ledger:
         return ledger(self.project_in(state).current(), [label])
-
-    def has_old(self, state: State) -> bool:
-        return any(label.name == self.old for label in self.project_in(state).labels)
 
     def left_behind(self, evidence: Evidence) -> Ledger:
         """The shapes of `old` that do not stand, as they were drawn, under `new`."""
@@ -87,13 +83,14 @@ class LabelRetired(LabelChange, frozen=True, kw_only=True):
     """`old` is gone, and all its shapes live on as `new`. That shows that it was deleted last."""
 
     def measure(self, evidence: Evidence) -> Finding:
-        if self.has_old(evidence.capture):
+        if any(label.name == self.old for label in self.project_in(evidence.capture).labels):
             return Finding.whether(False, f"the label {self.old!r} is still there")
         if left := self.left_behind(evidence):
             return Finding.whether(
                 False,
                 f"{self.old!r} was deleted before {left.total():,} of its boxes had been moved to "
                 f"{self.new!r} unchanged, and CVAT deletes a label's boxes with it",
+                changes(left, Counter()),
             )
         return Finding.whether(True, f"{self.old!r} is gone, and all its boxes live on as {self.new!r}")
 
@@ -123,19 +120,18 @@ class AttributeAdded(CvatProjectCheck, frozen=True, kw_only=True):
     attribute: Attribute
 
     def measure(self, evidence: Evidence) -> Finding:
-        return no_faults(self._faults(evidence), f"{self.labels[0]!r} has {self.attribute.name!r}, as asked")
-
-    def _faults(self, evidence: Evidence) -> Iterator[str]:
         project, wanted = self.project_in(evidence.capture), self.attribute
         label = label_of(project, *self.labels)
-        if fault := attribute_fault(label, wanted):
-            yield fault
-            return
-        if others := [attribute.name for attribute in label.attributes if attribute.name != wanted.name]:
-            yield f"{label.name!r} should not have {truncated_list(map(repr, others))}"
         shapes = project.as_gold().all_shapes().labelled(label.name)
-        if altered := shapes.where(lambda shape: shape.attributes.get(wanted.name) != wanted.default):
-            yield f"{wanted.name!r} is not at its default on {len(altered):,} boxes"
+        altered = shapes.where(lambda shape: shape.attributes.get(wanted.name) != wanted.default)
+        names = [attribute.name for attribute in label.attributes]
+        settings = [attribute_setting(label, wanted)]
+        if settings[0].met:
+            settings.append(Setting(f"the list of attributes of {label.name!r}", names, [wanted.name]))
+            settings.append(
+                Setting(f"the number of boxes whose {wanted.name!r} was changed", len(altered), 0)
+            )
+        return all_settings(f"{label.name!r} has {wanted.name!r}, as asked", *settings)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Of another type."""
@@ -155,10 +151,8 @@ class RestUntouched(CvatProjectCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         names = [label.name for label in self.project_in(evidence.capture).labels]
-        faults = [f"the label {name!r} is missing" for name in self.labels if name not in names]
-        faults += [f"the label {name!r} should not be there" for name in names if name not in self.labels]
-        if faults:
-            return no_faults(faults, "")
+        if not (scheme := exactly("labels are there", names, self.labels)).met:
+            return scheme.but(credit=0.0)
         finding = unchanged("boxes that had to stay", *map(self._entries, (evidence.start, evidence.capture)))
         return finding.but(work=self.answer.read(evidence))
 

@@ -14,9 +14,11 @@ from goldseed.grading.check import TWICE, Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of
 from goldseed.grading.checks.poses import joints_off
 from goldseed.grading.comparison import ShapePair, without
-from goldseed.grading.credit import Scale, exactly, itemised, reaches
+from goldseed.grading.credit import Scale, each_setting, exactly, itemised, reaches
 from goldseed.grading.matching import match_poses
-from goldseed.grading.misses import extra, missed
+from goldseed.grading.misses import Setting, extra, missed
+
+_AT = "{:.0%} across and {:.0%} down"
 
 
 class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):
@@ -33,15 +35,10 @@ class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):
 
 class PointsNamed(TemplateCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
-        found, wanted = (
-            [joint.name for joint in label.joints]
-            for label in (self.label_in(evidence.capture), self.template)
+        found = [joint.name for joint in self.label_in(evidence.capture).joints]
+        return exactly(
+            "points are named", found, (joint.name for joint in self.template.joints), lenient=True
         )
-        lacking = [f"there is no point {name!r}" for name in wanted if name not in found]
-        others = [name for name in found if name not in wanted]
-        # A misnamed point is one mistake, not a missing point and an extra one.
-        spare = (f"the point {name!r} is one too many" for name in others[len(lacking) :])
-        return itemised("points named", len(wanted), lacking, spare)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One point left with the constructor's number for a name."""
@@ -71,15 +68,12 @@ class PointsLaidOut(TemplateCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         found = {joint.name: (joint.x, joint.y) for joint in self.label_in(evidence.capture).joints}
-        lacking = []
+        places = []
         for joint in self.template.joints:
-            if joint.name not in found:
-                lacking.append(f"there is no point {joint.name!r}")
-            elif not reaches(self.tolerance, off := math.dist(found[joint.name], (joint.x, joint.y))):
-                lacking.append(f"{joint.name} is {off:.1%} off")
-        return itemised(
-            f"points within {self.tolerance:.0%} of their place", len(self.template.joints), lacking
-        )
+            yours, right = found.get(joint.name), (joint.x, joint.y)
+            close = yours is not None and reaches(self.tolerance, math.dist(yours, right))
+            places.append(Setting(joint.name, yours and _AT.format(*yours), _AT.format(*right), close))
+        return each_setting(f"points are within {self.tolerance:.0%} of their place", *places)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One point just too far off."""

@@ -16,13 +16,13 @@ class ProjectCheck(Check, frozen=True, kw_only=True):
     project: str = ""
     """Its title, if the solver makes it. By default, the first project."""
 
-    def of(self, state: State) -> Project:
+    def project_in(self, state: State) -> Project:
         return state.project(self.project)
 
     def settings(self, state: State) -> LabelStudioProject:
-        return self.of(state).label_studio or LabelStudioProject()
+        return self.project_in(state).label_studio or LabelStudioProject()
 
-    def reset(self, state: State, **changes: Any) -> State:
+    def with_settings(self, state: State, **changes: Any) -> State:
         return with_settings(state, self.project, **changes)
 
 

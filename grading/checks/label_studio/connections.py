@@ -10,9 +10,9 @@ from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.label_studio.base import ProjectCheck
-from goldseed.grading.credit import Scale, conditions, counted, itemised
+from goldseed.grading.credit import Scale, counted, each_setting, itemised
 from goldseed.grading.matching import Criterion, match
-from goldseed.grading.misses import Miss
+from goldseed.grading.misses import Miss, Setting
 
 _UNCHANGED = Criterion(0.98)
 
@@ -21,11 +21,15 @@ class BackendConnected(ProjectCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         ours = [backend for backend in self.settings(evidence.capture).backends if backend.url == ML_URL]
         interactive = any(backend.interactive for backend in ours)
-        return conditions({"the backend connected": bool(ours), "interactive pre-annotations": interactive})
+        return each_setting(
+            "settings of the backend are right",
+            Setting("the backend in access.md", "connected" if ours else None, "connected"),
+            Setting("interactive pre-annotation", interactive, True),
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Not interactive."""
-        return self.reset(solved.capture, backends=(Backend(ML_URL),))
+        return self.with_settings(solved.capture, backends=(Backend(ML_URL),))
 
 
 class PredictionsRetrieved(ProjectCheck, frozen=True, kw_only=True):
@@ -34,10 +38,10 @@ class PredictionsRetrieved(ProjectCheck, frozen=True, kw_only=True):
     version: str
 
     def measure(self, evidence: Evidence) -> Finding:
-        wanted = {item.name for item in self.of(evidence.start).items}
+        wanted = {item.name for item in self.project_in(evidence.start).items}
         held = wanted & {
             prediction.item
-            for prediction in self.of(evidence.capture).predictions
+            for prediction in self.project_in(evidence.capture).predictions
             if prediction.author == self.version
         }
         chosen = self.settings(evidence.capture).model_version
@@ -47,7 +51,7 @@ class PredictionsRetrieved(ProjectCheck, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The version left as connecting sets it."""
-        return self.reset(solved.capture, model_version="my model")
+        return self.with_settings(solved.capture, model_version="my model")
 
 
 class PredictionsAccepted(ProjectCheck, frozen=True, kw_only=True):
@@ -58,7 +62,7 @@ class PredictionsAccepted(ProjectCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         work: dict[str, list[Shapes]] = {}
-        for annotation in self.of(evidence.capture).annotations:
+        for annotation in self.project_in(evidence.capture).annotations:
             work.setdefault(annotation.item, []).append(annotation.shapes)
         why = "This prediction had to be accepted once, and unchanged."
         lacking = [
@@ -70,7 +74,7 @@ class PredictionsAccepted(ProjectCheck, frozen=True, kw_only=True):
         total = len(self.confident)
         finding = itemised("confident predictions accepted unchanged", total, wrong, spare)
         credit = Scale().credit(1 - len(wrong) / total - len(spare) / len(self.doubtful))
-        return finding.but(credit=credit, work=self.of(evidence.capture).current())
+        return finding.but(credit=credit, work=self.project_in(evidence.capture).current())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One doubtful prediction accepted too."""
@@ -109,7 +113,7 @@ class StorageCheck(ProjectCheck, frozen=True, kw_only=True):
 
     def swapped(self, state: State, storage: Storage) -> State:
         storages = self.settings(state).storages
-        return self.reset(
+        return self.with_settings(
             state, storages=tuple(storage if other == self.wanted else other for other in storages)
         )
 
@@ -120,14 +124,14 @@ class StorageAdded(StorageCheck, frozen=True, kw_only=True):
 
     def _finding(self, found: Storage) -> Finding:
         wanted = self.wanted
-        held = {f"the bucket {wanted.bucket}": True}
+        settings = [Setting("the bucket", found.bucket, wanted.bucket)]
         if not wanted.target:
-            held[f"the prefix {wanted.prefix}"] = found.prefix.rstrip("/") == wanted.prefix.rstrip("/")
-            held[f"the filter {wanted.regex}"] = found.regex == wanted.regex
-            held["presigned URLs" if wanted.presign else "no presigned URLs"] = (
-                found.presign == wanted.presign
-            )
-        return conditions(held)
+            settings += [
+                Setting("the prefix", found.prefix.rstrip("/"), wanted.prefix.rstrip("/")),
+                Setting("the file filter", found.regex, wanted.regex),
+                Setting("the use of presigned URLs", found.presign, wanted.presign),
+            ]
+        return each_setting("settings of the storage are right", *settings)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """A source with no filter, or a target in another bucket."""
@@ -146,7 +150,9 @@ class AnnotationsExported(StorageCheck, frozen=True, kw_only=True):
         buckets = self.settings(evidence.capture).services.buckets
         stored = {id for bucket in buckets if bucket.name == self.wanted.bucket for id in bucket.annotations}
         exported = {
-            annotation.item for annotation in self.of(evidence.capture).annotations if annotation.id in stored
+            annotation.item
+            for annotation in self.project_in(evidence.capture).annotations
+            if annotation.id in stored
         }
         held, total = len(exported & set(self.items)), len(self.items)
         reason = f"{self.wanted.bucket} holds {held} of the {total} annotations; its last sync sent {synced}"

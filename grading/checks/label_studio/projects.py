@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
+
 import numpy as np
 from lxml import etree
 
@@ -12,7 +14,8 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.label_studio.base import ProjectCheck
-from goldseed.grading.credit import conditions, counted, exactly
+from goldseed.grading.credit import all_settings, counted, each_setting, exactly, no_faults
+from goldseed.grading.misses import Setting
 
 _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
 
@@ -27,28 +30,35 @@ class Control(Record, frozen=True):
     on: tuple[str, ...] = ()
     """The tags that its toName may point at."""
 
-    @property
-    def points(self) -> int:
-        return len(self.entries) or 1
-
-    def earned(self, view: etree._Element) -> int:
-        """By the best of the tags that might be it: a point for each right entry, less one for each extra."""
+    def compared(self, view: etree._Element) -> tuple[int, list[Setting]]:
+        """The points and faults of the best of the tags that might be it. An extra entry costs a point."""
         targets = {child.get("name") for tag in self.on for child in view.iter(tag)}
-        fitting = (
-            child
+        fitting = [
+            self._entries(child)
             for child in view.iter(self.tag)
             if _has(child, self.attributes) and (not self.on or child.get("toName") in targets)
-        )
-        return max((0, *map(self._entries, fitting)))
+        ]
+        wanted = f"<{self.tag}{_spelt(self.attributes)}>" + (f" on <{self.on[0]}>" if self.on else "")
+        points, faults = max(fitting, key=itemgetter(0), default=(0, [Setting(wanted, None, "there")]))
+        return max(points, 0), faults
 
-    def _entries(self, element: etree._Element) -> int:
+    def _entries(self, element: etree._Element) -> tuple[int, list[Setting]]:
         if not self.entries:
-            return 1
+            return 1, []
         found = [(child.get("value", ""), child) for child in element.iterfind(".//*[@value]")]
-        right = {
-            value for value, child in found if value in self.entries and _has(child, self.entries[value])
-        }
-        return len(right) - sum(value not in self.entries for value, _ in found)
+        extra = [
+            Setting(f"{value} in <{self.tag}>", "there") for value, _ in found if value not in self.entries
+        ]
+        lacking = [
+            Setting(f"{value}{_spelt(attributes)} in <{self.tag}>", None, "there")
+            for value, attributes in self.entries.items()
+            if not any(own == value and _has(child, attributes) for own, child in found)
+        ]
+        return len(self.entries) - len(lacking) - len(extra), lacking + extra
+
+
+def _spelt(attributes: dict[str, str]) -> str:
+    return "".join(f' {name}="{value}"' for name, value in attributes.items())
 
 
 def _has(element: etree._Element, attributes: dict[str, str]) -> bool:
@@ -70,26 +80,25 @@ class ConfigHas(ProjectCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         view = self._view(evidence.capture)
-        earned = [(control, control.earned(view)) for control in self.controls]
-        reason = "; ".join(
-            f"<{control.tag}>: {points} of {control.points} right" for control, points in earned
-        )
-        total = sum(control.points for control in self.controls)
-        return counted(sum(points for _, points in earned), total, reason)
+        earned, faults = 0, list[Setting]()
+        for control in self.controls:
+            points, wrong = control.compared(view)
+            earned, faults = earned + points, faults + wrong
+        total = sum(len(control.entries) or 1 for control in self.controls)
+        reason = no_faults(faults, "the configuration is as asked").reason
+        return counted(earned, total, reason).but(settings=tuple(faults))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One entry misspelt."""
-        view, control = (
-            self._view(solved.capture),
-            next(control for control in self.controls if control.entries),
-        )
+        view = self._view(solved.capture)
+        control = next(control for control in self.controls if control.entries)
         entry = next(view.iter(control.tag))[0]
         entry.set("value", f"{entry.get('value')}s")
-        return self.reset(solved.capture, config=etree.tostring(view, encoding="unicode"))
+        return self.with_settings(solved.capture, config=etree.tostring(view, encoding="unicode"))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
-        bare = self.of(solved.capture).but(labels=(), items=(), annotations=())
-        empty = self.reset(solved.start.but(projects=(bare,)), config="<View/>", sampling=SEQUENTIAL)
+        bare = self.project_in(solved.capture).but(labels=(), items=(), annotations=())
+        empty = self.with_settings(solved.start.but(projects=(bare,)), config="<View/>", sampling=SEQUENTIAL)
         return {"an empty project": empty}
 
 
@@ -105,14 +114,12 @@ class TasksImported(ProjectCheck, frozen=True, kw_only=True):
     """As `content_of` gives them."""
 
     def measure(self, evidence: Evidence) -> Finding:
-        found, total = list(map(content_of, self.of(evidence.capture).items)), len(self.contents)
-        hits = len(set(found) & set(self.contents))
-        reason = f"{hits} of the {total} tasks are there, and {len(found) - hits} others"
-        return counted(hits, total, reason, against=len(found) - hits)
+        found = map(content_of, self.project_in(evidence.capture).items)
+        return exactly("tasks are there", found, self.contents)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One imported twice."""
-        items = self.of(solved.capture).items
+        items = self.project_in(solved.capture).items
         again = items[-1].but(name=f"{items[-1].name} again")
         return solved.capture.changed(lambda project: project.but(items=(*items, again)), self.project)
 
@@ -120,11 +127,13 @@ class TasksImported(ProjectCheck, frozen=True, kw_only=True):
 class SampledAtRandom(ProjectCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         sampling = self.settings(evidence.capture).sampling
-        return Finding.whether(sampling == RANDOM, f"tasks are handed out by {sampling.lower()}")
+        return all_settings(
+            "tasks are handed out at random", Setting("random sampling", sampling == RANDOM, True)
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The default left as it is."""
-        return self.reset(solved.capture, sampling=SEQUENTIAL)
+        return self.with_settings(solved.capture, sampling=SEQUENTIAL)
 
 
 class TabCheck(ProjectCheck, frozen=True, kw_only=True):
@@ -150,10 +159,16 @@ class TabLists(TabCheck, frozen=True, kw_only=True):
         """One task filtered out."""
         tab = self.tab(solved.capture)
         others = "|".join(self.items[1:])
-        return self.reset(solved.capture, tabs=(tab.but(filters=(Filter("data.item", "regex", others),)),))
+        return self.with_settings(
+            solved.capture, tabs=(tab.but(filters=(Filter("data.item", "regex", others),)),)
+        )
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
-        return {"a tab of everything": self.reset(solved.start, tabs=(Tab(self.title),))}
+        return {"a tab of everything": self.with_settings(solved.start, tabs=(Tab(self.title),))}
+
+
+def _order(column: str) -> str:
+    return f"descending by {column[1:]}" if column.startswith("-") else f"ascending by {column}"
 
 
 class TabShows(TabCheck, frozen=True, kw_only=True):
@@ -164,14 +179,13 @@ class TabShows(TabCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         tab = self.tab(evidence.capture)
-        return conditions(
-            {
-                f"only the columns {', '.join(self.columns)}": set(tab.columns) == set(self.columns),
-                f"ascending by {self.ascending}": tab.ordering[:1] == (self.ascending,),
-            }
+        return each_setting(
+            "settings of the tab are right",
+            Setting("the list of columns", sorted(set(tab.columns)), sorted(self.columns)),
+            Setting("the order", _order(tab.ordering[0]) if tab.ordering else None, _order(self.ascending)),
         )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Sorted the other way."""
         tab = self.tab(solved.capture).but(ordering=(f"-{self.ascending}",))
-        return self.reset(solved.capture, tabs=(tab,))
+        return self.with_settings(solved.capture, tabs=(tab,))

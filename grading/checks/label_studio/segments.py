@@ -26,7 +26,7 @@ class SegmentsMatch(ProjectCheck, frozen=True, kw_only=True):
     scale: Scale
 
     def measure(self, evidence: Evidence) -> Finding:
-        standing = self.of(evidence.capture).current().get(self.item, NO_SHAPES)
+        standing = self.project_in(evidence.capture).current().get(self.item, NO_SHAPES)
         found = standing.where(lambda shape: shape.type is ShapeType.AUDIO_SPAN)
         lacking, spare = [], list(found)
         for right in self.gold:

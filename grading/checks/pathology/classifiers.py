@@ -118,7 +118,7 @@ class HeldOutDice(PixelClassifierCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         dice = self.dice(self.saved(evidence), evidence.pixels(self.item))
         own = self.gold.labelled(self.label).union().area
-        finding = self.scale.above(2 * own / (own + self.gold.union().area)).finding(dice, "Dice", ())
+        finding = self.scale.above(2 * own / (own + self.gold.union().area)).finding(dice, "Dice")
         reason = f"{finding.reason} (goldseed's features have not been compared with QuPath's own)"
         return finding.but(
             reason=reason, gold={self.item: self.gold}, work=evidence.capture.project().current()

@@ -14,7 +14,7 @@ from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.pathology.fields import FieldCheck, Fields
 from goldseed.grading.checks.reported import ReportCheck, ValueFile, plain
 from goldseed.grading.comparison import ShapeComparison
-from goldseed.grading.credit import Scale, counted, itemised, reaches
+from goldseed.grading.credit import Scale, itemised, reaches, rows_agree
 from goldseed.grading.matching import Criterion, single_points
 from goldseed.grading.metrics import Tally
 from goldseed.grading.misses import miss_at
@@ -129,8 +129,7 @@ class CountsTabled(MarkCheck, frozen=True, kw_only=True):
         rows = read_table(evidence.file(self.file), self.file, COUNT_COLUMNS)
         tabled = {(_field_key(row["roi"]), row.number("count", whole=True)) for row in rows}
         agreed = len(tabled & {(_field_key(name), count) for name, count in saved.items()})
-        total = max(len(rows), len(saved))
-        return counted(agreed, total, f"{agreed} of {total} rows agree with the points", ())
+        return rows_agree(agreed, rows, saved, "the points")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One miscounted."""
@@ -190,11 +189,11 @@ class BuddingGraded(Check, frozen=True, kw_only=True):
         if self.label:
             marked = _counts_marked(self.fields, self.label, evidence)
             if grade not in map(budding_grade, marked):
-                return Finding.whether(False, f"{given} is reported, but {marked[-1]} points are marked", ())
+                return Finding.whether(False, f"{given} is reported, but {marked[-1]} points are marked")
         fair = self.fields.counts(self.gold, evidence)
         counts = range(fair.start - self.tolerance, fair.stop + self.tolerance)
         right = sorted(set(map(budding_grade, counts)))
-        return Finding.whether(grade in right, f"{given} is reported, and gold has {' or '.join(right)}", ())
+        return Finding.whether(grade in right, f"{given} is reported, and gold has {' or '.join(right)}")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.report.altered(solved, "Bd3" if self.right(solved) == "Bd1" else "Bd1")

@@ -12,7 +12,8 @@ from goldseed.gold.errors import InputError
 from goldseed.gold.settings.qupath import ImageType, QuPathImage, QuPathProject, Stains
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.credit import counted
+from goldseed.grading.credit import counted, each_setting
+from goldseed.grading.misses import Setting
 from goldseed.grading.pathology.stains import DEFAULT_H_DAB, estimate_error, stain_distance
 
 _ROUNDING = 0.002
@@ -93,9 +94,14 @@ class NewProjectCheck(Check, frozen=True, kw_only=True):
         files = {PurePosixPath(item.path).name: item.name for item in reversed(project.items)}
         return {name: settings_of(project).image(files[name]) for name in self.slides if name in files}
 
-    def each(self, evidence: Evidence, right: Callable[[str, QuPathImage], bool], what: str) -> Finding:
-        number = sum(right(name, image) for name, image in self.images(evidence).items())
-        return counted(number, len(self.slides), f"{number} of {len(self.slides)} slides {what}")
+    def each(self, evidence: Evidence, setting: Callable[[str, QuPathImage], Setting], what: str) -> Finding:
+        """Credit for each slide that is in the project, and has one setting right."""
+        images = self.images(evidence)
+        settings = [
+            setting(name, images[name]) if name in images else Setting(name, None, "there")
+            for name in self.slides
+        ]
+        return each_setting(f"slides {what}", *settings)
 
     def last_changed(self, solved: Evidence, **changes: Any) -> State:
         return solved.capture.changed(lambda own: with_image(own, own.items[-1].name, **changes))
@@ -122,7 +128,9 @@ class SlidesTyped(NewProjectCheck, frozen=True, kw_only=True):
     type: ImageType
 
     def measure(self, evidence: Evidence) -> Finding:
-        return self.each(evidence, lambda name, image: image.type == self.type, f"are {self.type}")
+        return self.each(
+            evidence, lambda name, image: Setting(name, image.type, self.type), "have their type"
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.last_changed(solved, type="BRIGHTFIELD_H_E")
@@ -142,8 +150,9 @@ class SlidesStained(NewProjectCheck, frozen=True, kw_only=True):
             reason = f"the vectors of {self.slides[0]} are {off:.3f} from the reference"
             return Finding.whether(False, f"{reason}; a pass needs {self.tolerance:g} at most")
 
-        def same(name: str, image: QuPathImage) -> bool:
-            return image.stains is not None and stain_distance(image.stains, first) <= _ROUNDING
+        def same(name: str, image: QuPathImage) -> Setting:
+            close = image.stains is not None and stain_distance(image.stains, first) <= _ROUNDING
+            return Setting(name, "set to other vectors", "set to the first slide's", close)
 
         return self.each(evidence, same, f"share vectors that are {off:.3f} from the reference")
 
@@ -156,8 +165,11 @@ class SlidesDescribed(NewProjectCheck, frozen=True, kw_only=True):
     """What each slide must have, among any other entries."""
 
     def measure(self, evidence: Evidence) -> Finding:
-        def exact(name: str, image: QuPathImage) -> bool:
-            return self.metadata[name].items() <= image.metadata.items()
+        def exact(name: str, image: QuPathImage) -> Setting:
+            right = self.metadata[name]
+            return Setting(
+                f"the metadata of {name}", [image.metadata.get(key) for key in right], [*right.values()]
+            )
 
         return self.each(evidence, exact, "have exactly the right metadata")
 

@@ -14,7 +14,7 @@ from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.pathology.images import ImageCheck
-from goldseed.grading.credit import Scale, counted, itemised
+from goldseed.grading.credit import Scale, itemised, rows_agree
 from goldseed.grading.misses import miss_at, quoted
 
 _ENDINGS = ("", ".qptma", ".tsv", ".txt")
@@ -146,8 +146,7 @@ class GridExported(GridCheck, frozen=True, kw_only=True):
         file = next((name for name in names if name in evidence.capture.files), self.file)
         rows = {row.name: row for row in read_cores(evidence.file(file), file, self.mpp)}
         agreed = sum(_agree(rows[core.name], core) for core in cores if core.name in rows)
-        total = max(len(cores), len(rows))
-        return counted(agreed, total, f"{agreed} of {total} rows agree with the project", ())
+        return rows_agree(agreed, rows, cores)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Exported before the last mark was set."""

@@ -12,7 +12,7 @@ from goldseed.gold.shapes import NO_SHAPES, Record, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.areas import areas_of, differing_pieces, taken_in
-from goldseed.grading.check import TWICE, Check, Evidence, Finding
+from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.credit import Scale, itemised
 from goldseed.grading.metrics import covered, share
 from goldseed.grading.misses import quoted
@@ -41,16 +41,12 @@ class TissueCheck(Check, frozen=True, kw_only=True):
     tissue: TissueAnswer
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
-        unedited = self.tissue.answer.lazily(
-            solved, lambda item, given: self.tissue.detected.but(label=self.tissue.label)
-        )
-        speck = Shape.box(
-            self.tissue.clean.union().representative_point().buffer(20).bounds, self.tissue.label
-        )
-        tricks = {name: state for name, state in self.tissue.answer.tricks(solved).items() if name != TWICE}
-        return tricks | {
-            "the detection left unedited": unedited,
-            "one speck of tissue": self.tissue.answer.lazily(solved, lambda item, given: [speck]),
+        answer, label = self.tissue.answer, self.tissue.label
+        unedited = self.tissue.detected.but(label=label)
+        speck = Shape.box(self.tissue.clean.union().representative_point().buffer(20).bounds, label)
+        return answer.tricks(solved, by_area=True) | {
+            "the detection left unedited": answer.lazily(solved, lambda item, given: unedited),
+            "one speck of tissue": answer.lazily(solved, lambda item, given: [speck]),
         }
 
 

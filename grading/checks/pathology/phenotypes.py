@@ -129,9 +129,9 @@ class PhenotypeCounted(Check, frozen=True, kw_only=True):
         if self.cells:
             saved = len(self.cells.centres(evidence).labelled(self.phenotype))
             if not reaches(_ON_THE_EDGE * saved, abs(given - saved)):
-                return Finding.whether(False, f"{given:g} are reported, but {saved} such cells are saved", ())
+                return Finding.whether(False, f"{given:g} are reported, but {saved} such cells are saved")
         reason = f"{given:g} are reported, and gold has {self.count} ± {self.tolerance:.0%}"
-        return Finding.whether(reaches(self.tolerance * self.count, abs(given - self.count)), reason, ())
+        return Finding.whether(reaches(self.tolerance * self.count, abs(given - self.count)), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         counts = self._counts(solved) | {self.phenotype: int(self.count * (1 + self.tolerance) + 1e-9) + 1}

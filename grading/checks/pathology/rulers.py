@@ -50,7 +50,7 @@ class RulerCheck(Check, frozen=True, kw_only=True):
 class RulerSaved(RulerCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         count = len(self.rulers(evidence))
-        return Finding.whether(count > 0, f"rulers saved: {count}", ())
+        return Finding.whether(count > 0, f"rulers saved: {count}")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Drawn with the arrow tool."""
@@ -114,4 +114,4 @@ class LengthReported(ValueReported, frozen=True, kw_only=True):
         if reaches(self.rounding, abs(self.report.number(evidence) - drawn)):
             return finding
         reason = f"{finding.reason}; the figure must be your line's length, which is {drawn:.2f} mm"
-        return Finding.whether(False, reason, ())
+        return Finding.whether(False, reason)

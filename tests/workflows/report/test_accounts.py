@@ -65,8 +65,9 @@ def test_misses_and_fates_agree_with_the_grade(name):
     assert all(note.allowed for note in trials["honest but imperfect"].notes)
     for check in solved.graded_checks:
         attempt = trials[f"near miss: {check.name}"]
-        if attempt.findings[check.name].misses is None and type(check).__name__ not in TOLD_BY_THE_REASON:
-            assert "Your set-up beside a right one" in page(attempt), check.name
+        assert not solved.findings[check.name].settings
+        if attempt.findings[check.name].settings:
+            assert "Settings that differ" in page(attempt), check.name
         elif type(check).__name__ not in TOLD_BY_THE_REASON:
             assert any(line.name == check.name for note in attempt.notes for line in note.lines), check.name
 
@@ -79,7 +80,7 @@ def test_misses_and_fates_agree_with_the_grade(name):
             "adjudication accuracy",
             r"<blockquote>\w.*This is “\w+”, and you chose “\w+”.*Guideline \d: \w",
         ),
-        ("qa-T13", "four members with the right roles", r"members / \w+</td><td>–</td><td>\w+"),
+        ("qa-T13", "four members with the right roles", r"<td>\w+</td><td>–</td><td>(worker|supervisor)"),
         ("qa-T17", "call_01 regions accurate", r"the gold above, yours below.*Each end must be within 0.3 s"),
         (
             "qa-T20",
