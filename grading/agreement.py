@@ -89,26 +89,26 @@ def agreement(golds: Mapping[str, Gold], tolerance: Tolerance = Tolerance()) -> 
     declared = [label for gold in every for label in gold.labels]
     field_names = {label.name for label in declared if is_field(label)}
     exclusive = {label.name for label in declared if label.exclusive}
-    marks = [gold.mapped(lambda shapes: shapes.where(lambda s: s.label not in field_names)) for gold in every]
+    drawn = [gold.mapped(lambda shapes: shapes.where(lambda s: s.label not in field_names)) for gold in every]
     fields = [gold.mapped(lambda shapes: shapes.labelled(*field_names)) for gold in every]
-    findings, sheets, ids = [], [], set()
+    objects, consensus, ids = [], [], set()
     for name in sorted(items):
         found = regions_joined(
-            list(marked_objects(name, marks, tolerance)), items[name], exclusive, tolerance
+            list(marked_objects(name, drawn, tolerance)), items[name], exclusive, tolerance
         )
         placed = list(marked_objects(name, fields, tolerance))
-        shapes = [shape for finding in found for shape in _agreed(finding)]
-        sheets.append((items[name], shapes + [shape for field in placed for shape in _distinct(field)]))
-        ids |= {id for finding in found + placed for id in finding.ids}
-        findings += found
-    used = {shape.label for gold in marks for shape in gold.all_shapes()}
+        shapes = [shape for marked in found for shape in _agreed(marked)]
+        consensus.append((items[name], shapes + [shape for field in placed for shape in _distinct(field)]))
+        ids |= {id for marked in found + placed for id in marked.ids}
+        objects += found
+    used = {shape.label for gold in drawn for shape in gold.all_shapes()}
     return Agreement(
         curators=tuple(golds),
-        classes={name: _class_agreement(name, every, findings, tolerance) for name in sorted(used)},
-        kappa=_mean(kappa(ratings) for ratings in _ratings(findings, len(every))),
-        objects=len(findings),
-        disagreements=tuple(finding for finding in findings if finding.difference),
-        consensus=Gold.of(sheets, scheme(declared), f"consensus of {', '.join(golds)}"),
+        classes={name: _class_agreement(name, every, objects, tolerance) for name in sorted(used)},
+        kappa=_mean(kappa(ratings) for ratings in _ratings(objects, len(every))),
+        objects=len(objects),
+        disagreements=tuple(marked for marked in objects if marked.difference),
+        consensus=Gold.of(consensus, scheme(declared), f"consensus of {', '.join(golds)}"),
         ids=frozenset(ids),
     )
 
@@ -118,20 +118,20 @@ def _mean(figures: Iterable[float | None]) -> float | None:
     return fmean(defined) if defined else None
 
 
-def _ratings(findings: list[MarkedObject], curators: int) -> Iterator[list[tuple[str, str]]]:
+def _ratings(objects: list[MarkedObject], curators: int) -> Iterator[list[tuple[str, str]]]:
     """For each pair of curators, the classes that they gave to the objects that both marked."""
     for i, j in combinations(range(curators), 2):
-        pairs = ((finding.versions[i], finding.versions[j]) for finding in findings)
+        pairs = ((marked.versions[i], marked.versions[j]) for marked in objects)
         yield [(first.label, second.label) for first, second in pairs if first and second]
 
 
 def _class_agreement(
-    name: str, golds: list[Gold], findings: list[MarkedObject], tolerance: Tolerance
+    name: str, golds: list[Gold], objects: list[MarkedObject], tolerance: Tolerance
 ) -> ClassAgreement:
     golds = [gold.mapped(lambda shapes: shapes.labelled(name)) for gold in golds]
     regions = [{item: covered(shapes) for item, shapes in gold.shapes.items()} for gold in golds]
     points = [gold.mapped(lambda some: some.where(lambda s: s.type is ShapeType.POINT)) for gold in golds]
-    against_rest = ([(a == name, b == name) for a, b in pair] for pair in _ratings(findings, len(golds)))
+    against_rest = ([(a == name, b == name) for a, b in pair] for pair in _ratings(objects, len(golds)))
     return ClassAgreement(
         counts=tuple(len(gold.all_shapes()) for gold in golds),
         dice=_mean(_dice(*pair) for pair in combinations(regions, 2)),
@@ -151,11 +151,11 @@ def _point_f1(first: Gold, second: Gold, radius: float) -> float | None:
     return outcome.f1 if outcome.hits + outcome.extra + outcome.missed else None
 
 
-def _agreed(finding: MarkedObject) -> Shapes:
-    if finding.verdict is None:
+def _agreed(marked: MarkedObject) -> Shapes:
+    if marked.verdict is None:
         return NO_SHAPES
-    doubt = {} if finding.decided else {DISPUTED: str(finding.difference)}
-    shapes = finding.shapes_of(finding.versions.index(finding.verdict))
+    doubt = {} if marked.decided else {DISPUTED: str(marked.difference)}
+    shapes = marked.shapes_of(marked.versions.index(marked.verdict))
     return Shapes(shape.but(attributes=shape.attributes | doubt) for shape in shapes)
 
 

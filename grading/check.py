@@ -74,7 +74,7 @@ class Check(Record, frozen=True, kw_only=True, tag_field="check", tag=True):
     required: bool = True
     """Whether a pass needs it."""
     guard: bool = False
-    """The start already satisfies a guard, so it earns only in step with the parts that take work."""
+    """The start already satisfies a guard, so it earns only in proportion to the parts that take work."""
     gate: bool = False
     """A gate that is not met makes the score 0."""
     within: str | tuple[str, ...] = ""

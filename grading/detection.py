@@ -98,6 +98,6 @@ def _along(area: Geometry) -> Floats:
     samples = []
     for ring in map(shapely.get_coordinates, shapely.get_rings(shapely.get_parts(area))):
         run = np.r_[0, np.cumsum(np.hypot(*np.diff(ring, axis=0).T))]
-        marks = np.arange(0, run[-1], step)
-        samples.append(np.c_[np.interp(marks, run, ring[:, 0]), np.interp(marks, run, ring[:, 1])])
+        steps = np.arange(0, run[-1], step)
+        samples.append(np.c_[np.interp(steps, run, ring[:, 0]), np.interp(steps, run, ring[:, 1])])
     return np.vstack(samples)

@@ -42,7 +42,7 @@ class Key:
     rubric: Rubric
     flaws: tuple[Flaw, ...] = ()
     rulings: tuple[str, ...] = ()
-    """How the task differs from its first design."""
+    """Where the task works around a feature that the application lacks, or has grading rules of its own."""
     revision: int | None = None
     """The task's revision in its lock. None if it is not locked."""
 

@@ -91,10 +91,10 @@ def marked_objects(item: str, golds: list[Gold], tolerance: Tolerance) -> Iterat
         known += (extent for index, extent in enumerate(extents) if index not in partners)
     seen: Counter[str] = Counter()
     for versions in groups:
-        # The id comes from the marks themselves, so it holds in whatever order the curators are named.
-        marks = "/".join(sorted(shape.label + shape.geometry.wkb_hex for shape in versions if shape))
-        seen[marks] += 1
-        yield _finding(item, stable_id("consensus", marks, seen[marks]), tuple(versions), tolerance)
+        # The id comes from the shapes themselves, so it holds in whatever order the curators are named.
+        content = "/".join(sorted(shape.label + shape.geometry.wkb_hex for shape in versions if shape))
+        seen[content] += 1
+        yield _compared(item, stable_id("consensus", content, seen[content]), tuple(versions), tolerance)
 
 
 def _partners(shapes: Shapes, known: Shapes, radius: float) -> dict[int, int]:
@@ -124,7 +124,7 @@ def _likeness(first: Shape, second: Shape, radius: float) -> float:
     return float(iou(*outlines))
 
 
-def _finding(item: str, id: str, versions: tuple[Shape | None, ...], tolerance: Tolerance) -> MarkedObject:
+def _compared(item: str, id: str, versions: tuple[Shape | None, ...], tolerance: Tolerance) -> MarkedObject:
     support, likeness = [1] * len(versions), [0.0] * len(versions)
     differences: list[Difference] = []
     for (i, first), (j, second) in combinations(enumerate(versions), 2):
@@ -154,34 +154,34 @@ def _difference(first: Shape | None, second: Shape | None, same_outline: bool) -
 
 
 def regions_joined(
-    findings: list[MarkedObject], item: Item, exclusive: Collection[str], tolerance: Tolerance
+    objects: list[MarkedObject], item: Item, exclusive: Collection[str], tolerance: Tolerance
 ) -> list[MarkedObject]:
-    """The findings, where those that divide one place in different ways have become one."""
+    """The objects, where those that divide one place in different ways have become one."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    first, second = _sharing_a_place(findings, exclusive)
-    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(findings),) * 2)
+    first, second = _sharing_a_place(objects, exclusive)
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(objects),) * 2)
     groups: dict[int, list[MarkedObject]] = {}
-    for group, finding in zip(connected_components(links, directed=False)[1], findings, strict=True):
-        groups.setdefault(group, []).append(finding)
+    for group, marked in zip(connected_components(links, directed=False)[1], objects, strict=True):
+        groups.setdefault(group, []).append(marked)
     return [
         _joined(parts, item, exclusive, tolerance) if len(parts) > 1 else parts[0]
         for parts in groups.values()
     ]
 
 
-def _sharing_a_place(findings: list[MarkedObject], exclusive: Collection[str]) -> tuple[Indices, Indices]:
-    """Pairs of findings, one of them disputed, where two curators' outlines of one class overlap."""
+def _sharing_a_place(objects: list[MarkedObject], exclusive: Collection[str]) -> tuple[Indices, Indices]:
+    """Pairs of objects, one of them disputed, where two curators' outlines of one class overlap."""
     rows = [
         (index, curator, shape)
-        for index, finding in enumerate(findings)
-        for curator, shape in enumerate(finding.versions)
+        for index, marked in enumerate(objects)
+        for curator, shape in enumerate(marked.versions)
         if shape and shape.type in (AREAS if shape.label in exclusive else _FREEHAND)
     ]
     owners, curators = np.array([row[:2] for row in rows], np.intp).reshape(-1, 2).T
     shapes = Shapes(row[2] for row in rows)
-    disputed = np.flatnonzero([findings[owner].difference is not None for owner in owners])
+    disputed = np.flatnonzero([objects[owner].difference is not None for owner in owners])
     i, j = shapely.STRtree(shapes.geometry).query(shapes.geometry[disputed])
     i = disputed[i]
     rivals = (owners[i] != owners[j]) & (curators[i] != curators[j]) & (shapes.labels[i] == shapes.labels[j])
@@ -208,4 +208,4 @@ def _joined(
     largest = max(filter(None, versions), key=lambda shape: shape.geometry.area)
     if largest.label in exclusive or (item.media == "slide" and largest.geometry.area >= LEAST_REGION):
         versions = [shape and shape.but(attributes=shape.attributes | {_PARTS: 1}) for shape in versions]
-    return replace(_finding(item.name, parts[0].id, tuple(versions), tolerance), parts=tuple(parts))
+    return replace(_compared(item.name, parts[0].id, tuple(versions), tolerance), parts=tuple(parts))

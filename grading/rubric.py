@@ -82,7 +82,7 @@ class Rubric:
             if finding := findings.get(check.name):
                 credit, reason = credits[check.name], finding.reason
                 if credit < finding.credit:
-                    reason += f" (its credit is in step with {_depends_on(check)})"
+                    reason += f" (its credit is in proportion to {_depends_on(check)})"
                 lines.append(CheckResult(check.name, self.weight(check), credit, finding.met, reason))
             elif check.name in faults:
                 lines.append(CheckResult(check.name, self.weight(check), None, False, faults[check.name]))

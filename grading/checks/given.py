@@ -84,8 +84,8 @@ class CandidateCheck(ShapeCheck, frozen=True, kw_only=True):
 class Confirmation(CandidateCheck, frozen=True, kw_only=True):
     """Precision or recall of the candidates that were confirmed.
 
-    Confirming all has perfect recall, and confirming one may have perfect precision. So each earns in
-    step with the other: precision by the share that was confirmed, recall by precision above chance.
+    Confirming all has perfect recall, and confirming one may have perfect precision. So each scales
+    the other: precision earns by the share that was confirmed, recall by precision above chance.
     """
 
     by: Literal["precision", "recall"]

@@ -19,6 +19,8 @@ from goldseed.grading.detection import angle_error, contour_distance
 from goldseed.grading.metrics import ShapesByItem
 from goldseed.grading.misses import Miss, misfit, miss_at, quoted, wrong_value
 
+_NOTHING_DRAWN = "none of the objects that it measures is drawn"
+
 
 class PairMetric(ShapeMetricCheck, frozen=True, kw_only=True):
     """The mean of a value over the pairs or, with `each`, the worst. A subclass gives the value."""
@@ -41,7 +43,7 @@ class PairMetric(ShapeMetricCheck, frozen=True, kw_only=True):
         rated = [(self.value(pair), pair) for pair in self.judged_pairs(self.compare(found))]
         rated.sort(key=lambda entry: entry[0], reverse=not rising)
         if not rated:
-            return Finding.whether(False, "no shape matches an object")
+            return Finding.whether(False, _NOTHING_DRAWN)
         overall = rated[0][0] if self.each else float(np.mean([value for value, _ in rated]))
         misses = (self.miss(pair, value) for value, pair in rated if not self.scale.passes(value))
         return self.scale.finding(overall, f"{'worst' if self.each else 'mean'} {self.metric}", misses)
@@ -124,7 +126,7 @@ class UniqueIds(ShapeMetricCheck, frozen=True, kw_only=True):
                 why = f"Another shape also has the {self.attribute} {quoted(id)}."
                 wrong.append(miss_at(item, yours, None, "shared id", why))
         if not pairs:
-            return Finding.whether(False, "no shape matches an object")
+            return Finding.whether(False, _NOTHING_DRAWN)
         return itemised("have their own id", len(pairs), wrong, scale=self.scale)
 
     def slip(self, shape: Shape) -> Iterable[Shape]:

@@ -37,7 +37,7 @@ def test_a_check_that_is_met_says_why_its_credit_was_held_back():
     checks = Given(0.5, name="field", weight=1), Given(name="count", weight=1, within="field")
     field, count = Rubric(*checks).grade(Evidence(State(), State(), None)).checks
     assert (field.reason, count.credit) == ("", 0.5)
-    assert "in step with 'field'" in count.reason
+    assert "in proportion to 'field'" in count.reason
 
 
 def test_a_fail_scores_less_than_one():

@@ -62,9 +62,9 @@ def _remark(check: Check, line: CheckResult) -> str:
     if line.credit == 1 or not line.weight:
         return ""
     if check.guard:
-        return "The start satisfies this already, so it earns only in step with the rest of the work."
+        return "The start satisfies this already, so it earns only in proportion to the rest of the work."
     if check.rests_on:
-        return f"It earns in step with “{'” and “'.join(check.rests_on)}”."
+        return f"It earns in proportion to “{'” and “'.join(check.rests_on)}”."
     return "Enough for a pass, but not for all the credit."
 
 

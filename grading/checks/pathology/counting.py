@@ -21,7 +21,7 @@ from goldseed.grading.misses import miss_at
 from goldseed.grading.pathology.measures import budding_grade, count_in, lie_in, points_of
 
 
-def _marks(fields: Fields, label: str, evidence: Evidence) -> Shapes:
+def _points(fields: Fields, label: str, evidence: Evidence) -> Shapes:
     found = fields.all_drawn(evidence).labelled(label)
     return single_points(found.where(lambda shape: shape.type is ShapeType.POINT))
 
@@ -31,8 +31,8 @@ class MarkCheck(FieldCheck, frozen=True, kw_only=True):
 
     label: str
 
-    def marks(self, evidence: Evidence) -> Shapes:
-        return _marks(self.fields, self.label, evidence)
+    def points(self, evidence: Evidence) -> Shapes:
+        return _points(self.fields, self.label, evidence)
 
 
 class MarksFound(MarkCheck, frozen=True, kw_only=True):
@@ -49,7 +49,7 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
             return points.take(lie_in(points_of(points), region))
 
         criterion = Criterion(radius=self.radius, labels=False)
-        comparison = ShapeComparison({item: self.marks(evidence)}, {item: gold}, criterion)
+        comparison = ShapeComparison({item: self.points(evidence)}, {item: gold}, criterion)
         wanted, lacking = inside(gold), len(inside(comparison.missed[item]))
         tally = Tally(len(wanted) - lacking, len(inside(comparison.extra[item])), lacking)
         words = f"{tally.hits} of {len(wanted)} marked, {tally.extra} extra: F1"
@@ -59,9 +59,9 @@ class MarksFound(MarkCheck, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One more overlooked than a pass allows."""
-        marks, f1 = self.marks(solved), self.scale.threshold
-        kept = int(np.ceil(len(marks) * f1 / (2 - f1) - 1e-9)) - 1
-        return self.fields.redrawn(solved, self.label, marks.take(rng.permutation(len(marks))[:kept]))
+        points, f1 = self.points(solved), self.scale.threshold
+        kept = int(np.ceil(len(points) * f1 / (2 - f1) - 1e-9)) - 1
+        return self.fields.redrawn(solved, self.label, points.take(rng.permutation(len(points))[:kept]))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         if not (given := self.fields.given):
@@ -97,9 +97,9 @@ class MarksCounted(MarkCheck, frozen=True, kw_only=True):
         return max(self.tolerance * right, self.slips)
 
     def measure(self, evidence: Evidence) -> Finding:
-        fields, marks, wrong = self.fields.drawn(evidence), points_of(self.marks(evidence)), []
+        fields, points, wrong = self.fields.drawn(evidence), points_of(self.points(evidence)), []
         for field in fields:
-            yours, right = count_in(marks, field.geometry), count_in(points_of(self.gold), field.geometry)
+            yours, right = count_in(points, field.geometry), count_in(points_of(self.gold), field.geometry)
             if not reaches(self._allowed(right), abs(yours - right)):
                 why = f"You marked {yours} in this field, and the gold has {right}."
                 wrong.append(miss_at(self.fields.item, field, None, "wrong count", why))
@@ -107,12 +107,14 @@ class MarksCounted(MarkCheck, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Too few in the fullest field."""
-        marks = self.marks(solved)
+        points = self.points(solved)
         there = max(
-            (lie_in(points_of(marks), field.geometry) for field in self.fields.drawn(solved)), key=sum
+            (lie_in(points_of(points), field.geometry) for field in self.fields.drawn(solved)), key=sum
         )
         dropped = np.flatnonzero(there)[: int(self._allowed(there.sum()) + 1e-9) + 1]
-        return self.fields.redrawn(solved, self.label, marks.take(np.delete(np.arange(len(marks)), dropped)))
+        return self.fields.redrawn(
+            solved, self.label, points.take(np.delete(np.arange(len(points)), dropped))
+        )
 
 
 COUNT_COLUMNS = ("roi", "count")
@@ -125,7 +127,7 @@ class CountsTabled(MarkCheck, frozen=True, kw_only=True):
     guard: bool = True
 
     def measure(self, evidence: Evidence) -> Finding:
-        saved = counts_by_field(self.marks(evidence), self.fields.drawn(evidence))
+        saved = counts_by_field(self.points(evidence), self.fields.drawn(evidence))
         rows = read_table(evidence.file(self.file), self.file, COUNT_COLUMNS)
         tabled = {(_field_key(row["roi"]), row.number("count", whole=True)) for row in rows}
         agreed = len(tabled & {(_field_key(name), count) for name, count in saved.items()})
@@ -133,7 +135,7 @@ class CountsTabled(MarkCheck, frozen=True, kw_only=True):
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One miscounted."""
-        (name, count), *rest = counts_by_field(self.marks(solved), self.fields.drawn(solved)).items()
+        (name, count), *rest = counts_by_field(self.points(solved), self.fields.drawn(solved)).items()
         return solved.capture.with_files({self.file: write_table(COUNT_COLUMNS, [(name, count + 1), *rest])})
 
 
@@ -144,8 +146,8 @@ def _field_key(name: str) -> str:
 
 def _counts_marked(fields: Fields, label: str, evidence: Evidence) -> range:
     """Each count that the solver's own points bear out. Those outside the fields may be counted or not."""
-    marks = _marks(fields, label, evidence)
-    return range(fields.counts(marks, evidence).start, len(marks) + 1)
+    points = _points(fields, label, evidence)
+    return range(fields.counts(points, evidence).start, len(points) + 1)
 
 
 class CountReported(ReportCheck, frozen=True, kw_only=True):

@@ -75,7 +75,7 @@ class TissueOutlined(TissueCheck, frozen=True, kw_only=True):
 
 
 class ArtifactRemoved(TissueCheck, frozen=True, kw_only=True):
-    """Less than `limit` of the artifact is outlined. It earns in step with the clean tissue that is kept."""
+    """Less than `limit` of the artifact is outlined. It earns in proportion to the clean tissue kept."""
 
     artifact: Shapes
     limit: float
