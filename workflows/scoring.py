@@ -38,7 +38,7 @@ _FIRST_RELEASE_ID = 24
 class Graded(Grade, frozen=True, omit_defaults=False):
     task: str
     adapted: tuple[str, ...] = ()
-    """How the task differs from its first design."""
+    """The task's workarounds and its own grading rules."""
     capture: str | None = None
     revision: int | None = None
     """The task's revision in its lock. Compare only grades of one revision."""

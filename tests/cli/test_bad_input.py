@@ -33,6 +33,7 @@ def refused(seed, line, pattern, status=2):
         (f"{NEW} lost.xml", r"lost\.xml"),
         (f"{NEW} cut.xml", r"cut\.xml, line \d+"),
         (f"{NEW} far.xml", r"far\.xml, shape 1 \(cell\): .* outside field 0\.jpg, which is 640 by 480"),
+        (f"{NEW} other.json", r"none of the given images \(field 0\.jpg.*has shapes for renamed\.jpg"),
         (f"{NEW} data/gold --label sell=cell", "unknown label 'sell'. Choose from: cell, debris"),
         (f"{NEW} data/gold --guide lost.md", r"lost\.md"),
         (f"{NEW} data/gold --kind mend", "Choose from: draw, fix"),
@@ -53,6 +54,8 @@ def test_mistakes_on_the_command_line(seed, mine, line, pattern):
     far = Gold.of([(Item("field 0.jpg"), [Shape.box((900, 10, 990, 90), "cell")])])
     Path("far.xml").write_bytes(whole := formats.dumps(far, "asap"))
     Path("cut.xml").write_bytes(whole[:300])
+    other = Gold.of([(Item("renamed.jpg", 640, 480), [Shape.box((10, 10, 90, 90), "cell")])])
+    formats.write(other, "other.json", "coco")
     refused(seed, line, pattern)
 
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import shapely
 
 from goldseed.gold import tracks
-from goldseed.gold.errors import InputError
+from goldseed.gold.errors import InputError, truncated_list
 from goldseed.gold.formats.core.binding import Catalogue, bound, split_of
 from goldseed.gold.formats.core.collector import ShapeCollector
 from goldseed.gold.formats.core.folders import Folder
@@ -49,6 +49,7 @@ class GoldAssembly:
         self._labels: list[Label] = []
         self._authors: list[str] = []
         self._unfinished: list[str] = []
+        self._not_given: list[str] = []
         self._omits_unfinished = False
         self._planes: Counter[Plane] = Counter()
 
@@ -75,6 +76,7 @@ class GoldAssembly:
                 self.notes.remark("images that have no shapes and were not given are left out", name)
             elif self.options.skip_missing:
                 self.notes.remark("the shapes of images that were not given are left out", name)
+                self._not_given.append(name)
             else:
                 raise self.catalogue.missing(name)
 
@@ -91,11 +93,18 @@ class GoldAssembly:
         # The export of one job says nothing of the frames after it.
         return list(tracks.ended(shapes, declared.frames)) if 0 < declared.frames < real.frames else shapes
 
+    def _for_other_images(self) -> InputError:
+        given = truncated_list((item.name for item in self.catalogue.items), 3)
+        problem = f"it mentions none of the given images ({given})"
+        if self._not_given:
+            problem += f", and has shapes for {truncated_list(self._not_given, 3)}"
+        return InputError(problem, "Give the images that it was drawn on, under those names.")
+
     def gold(self) -> Gold:
         self._check_planes()
         entries = _merged(_told_apart(self._entries))
         if self.options.skip_missing and self.catalogue.items and not entries:
-            raise InputError("it speaks of none of the images", "Give the images that it was drawn on.")
+            raise self._for_other_images()
         for entry in entries:
             if doubt := _misplaced(entry.item, entry.shapes):
                 self.notes.remark(doubt, entry.item.name)
