@@ -26,8 +26,9 @@ def table(header, rows):
 def catalogue():
     yield "# Tasks"
     yield (
-        "The 60 built-in tasks. `seed show TASK` prints one's instruction, its rubric and how it was "
-        "[adapted](glossary.md). One that lists the gold it needs also runs on "
+        "Choose one of the 60 built-in tasks. `seed show TASK` prints its instruction, its rubric, and how "
+        "it is adapted: the features that it works around, and its own grading rules. "
+        "A task that lists the gold it needs also runs on "
         "[your own images](your-own-tasks.md), with `seed new --like`. The four scores are its "
         "[baselines](scoring.md#baselines)."
     )
