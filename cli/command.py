@@ -5,9 +5,12 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, get_type_hints
+from pathlib import Path
+from types import NoneType
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from typer import Option
+from typer.models import OptionInfo
 
 from goldseed.cli.printing import running
 
@@ -58,6 +61,18 @@ def as_command(body: Callable[..., None]) -> Callable[..., None]:
     hints = get_type_hints(body, localns={"ReadOptions": object}, include_extras=True)
     parameters = [own[name].replace(annotation=hints[name]) for name in own if name not in ("run", "reading")]
     parameters += [_JSON, *_READING_OPTIONS] if "reading" in own else [_JSON]
+    for parameter in parameters:
+        kind, declared = get_args(parameter.annotation)
+        if isinstance(declared, OptionInfo) and declared.metavar is None:
+            declared.metavar = _placeholder(kind)
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     vars(command)["__signature__"] = inspect.Signature(parameters)
     return command
+
+
+def _placeholder(kind: Any) -> str:
+    """What the help shows for an option's value, where typer would show its Python type."""
+    inner = [part for part in get_args(kind) if part is not NoneType]
+    if get_origin(kind) is Literal:
+        return "|".join(inner)
+    return _placeholder(inner[0]) if inner else {bool: "", str: "TEXT", Path: "PATH"}.get(kind, "NUMBER")

@@ -63,7 +63,7 @@ def _print_description(task: Description) -> None:
     table((), ((score, solver) for solver, score in task.baselines.as_text().items()), "  ")
     sections = {
         "Gold that it needs, on other images": task.needs,
-        "Adapted: how it differs from its first design": task.rulings,
+        "Adapted: its workarounds and its own grading rules": task.rulings,
         "Demands on the environment, not checked": task.demands,
     }
     for heading, lines in sections.items():

@@ -20,7 +20,7 @@ _STATUS = {"pass": 0, "fail": 1, "error": 3}
 
 def grade(
     run: Run,
-    more: Annotated[list[Path] | None, Argument(metavar="[CAPTURE]...", help="As for --from.")] = None,
+    more: Annotated[list[Path] | None, Argument(metavar="CAPTURE", help="As for --from.")] = None,
     task: o.Tasks = None,
     all: o.All = False,
     captures: Annotated[

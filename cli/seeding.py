@@ -72,6 +72,8 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
         outcomes = push_team(teams.only_task(task, all), platform, read_roster(roster), folders, **choices)
         pushed = run.report(outcomes, _print_headline, as_list=True, failed=failed)
         if pushed and not (dry_run or run.as_json):
+            if pushed[0].archive:
+                say("\n".join(pushed[0].notes))
             teams.print_handouts(pushed[0].task, folders)
             if "//127.0.0.1:" in (pushed[0].url or ""):
                 say("Those addresses work only on this machine. For others, see `seed gateway --help`.")
@@ -82,11 +84,13 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
 
 
 def _print_headline(result: Pushed) -> None:
+    from goldseed.gold.platforms import platform_named
+
     if result.pushed:
         details = ", ".join([f"{result.changes:,} changes", *result.caveats])
-        say(f"Seeded {named(result)} into {result.platform} ({details}).")
+        say(f"Seeded {named(result)} into {platform_named(result.platform).title} ({details}).")
     elif result.work:
-        say(f"{named(result)}: nothing was pushed.")
+        say(f"Wrote {named(result)} as a project backup.")
     else:
         say(f"{named(result)}: a dry run. A push would make up to {result.changes:,} changes.")
 

@@ -140,7 +140,7 @@ class LabelboxSeeder(Seeder):
         return located
 
     def _solvers_ontologies(self, start: State) -> list[Any]:
-        found = {}
+        found: dict[str, Any] = {}
         for name in catalog_of(start).awaited:
             found |= {ontology.uid: ontology for ontology in self.admin.client.get_ontologies(name)}
         return self._awaited(start, found.values())
@@ -166,7 +166,7 @@ class LabelboxSeeder(Seeder):
 
     def _upload(self, start: State) -> dict[str, str]:
         self.target.progress("Uploading images", 0, 0)
-        keys = {}
+        keys: dict[str, str] = {}
         for dataset in catalog_of(start).datasets:
             keys |= pushing.upload_dataset(self.admin, dataset, self.target.public)
         return keys
