@@ -3,8 +3,6 @@
 import inspect
 from collections import Counter
 from pathlib import Path
-from types import NoneType
-from typing import Literal, get_args, get_origin
 
 import typer
 
@@ -87,7 +85,7 @@ def option_row(option):
     if option.param_type_name == "argument":
         usage = option.metavar or option.name.upper() + "..." * (option.nargs == -1)
     else:
-        value = "" if option.is_flag else option.metavar or placeholder(option.type_descriptor.annotation)
+        value = "" if option.is_flag else option.metavar
         usage = f"{', '.join([*option.opts, *option.secondary_opts])} {value}".strip()
     meaning = option.help or ""
     if option.required:
@@ -95,13 +93,6 @@ def option_row(option):
     elif option.default:
         meaning += f" Default: `{option.default}`."
     return f"`{usage}`", meaning
-
-
-def placeholder(kind):
-    inner = [one for one in get_args(kind) if one is not NoneType]
-    if get_origin(kind) is Literal:
-        return "|".join(inner)
-    return placeholder(inner[0]) if inner else {str: "TEXT", Path: "PATH"}.get(kind, "NUMBER")
 
 
 def pages():

@@ -38,17 +38,25 @@ class Solver:
             yield self.drawn(truth, rng) if looks_off or looks_mislabelled else shape
         yield from (shape for shape in spare if rng.random() > self.care)
 
+    def triaged(self, given, objects, rng):
+        """The candidates that seem to it to lie on an object. It draws nothing."""
+        for shape in given:
+            best = max((iou(shape, truth) for truth in objects), default=0)
+            if best + rng.normal(0, 0.08) >= self.eye:
+                yield shape
+
     def drawn(self, truth, rng):
         left, top, right, bottom = truth.bounds
         return truth.shifted(*rng.normal(0, self.hand, 2) * (right - left, bottom - top))
 
-    def attempt(self, task, truth, folders, unproven=False):
+    def attempt(self, task, truth, folders, unproven=False, triage=False):
         """Push a task of the platform `files` under this solver's name, do it, and grade it."""
         folders = folders.but(instance=self.name)
         work = Path(workflows.push(task, "files", folders, reset=True, unproven=unproven).work)
         rng = np.random.default_rng(zlib.crc32(f"{self.name} {task}".encode()))
+        work_on = self.triaged if triage else self.corrected
         for item, objects in truth.with_role("class").sheets():
             given = gold.read(work / "input" / f"{item.stem}.geojson").all_shapes()
-            done = gold.Gold.of([(item, self.corrected(given, objects, rng))])
+            done = gold.Gold.of([(item, work_on(given, objects, rng))])
             gold.write(done, work / "output" / f"{item.stem}.geojson", "geojson")
         return workflows.grade(task, folders)

@@ -21,7 +21,7 @@ from goldseed.workflows.proving import Proof
 _MOST_ITEMS = 2
 _MOST_FLAWS = 8
 _CLOSE_UP = 200
-_PENS = {"right": Pen("#35e05c"), "planted": Pen("#ff3b30", dash="7 4")}
+_PENS = {"right": Pen("#35e05c"), "wrong": Pen("#ff3b30", dash="7 4")}
 
 
 @notebook.html.register(Built)
@@ -37,7 +37,7 @@ def built_html(built: Built) -> Html:
     counts = Counter(flaw.type for flaw in key.flaws)
     types = ", ".join(f"{count} {name}" for name, count in counts.items())
     flaws = tag(
-        "p", tag("b", f"{len(key.flaws)} planted flaws: "), types,
+        "p", tag("b", f"{len(key.flaws)} flaws: "), types,
         ".\u2003", *(swatch(pen.color, f"{name}\u2003") for name, pen in _PENS.items()),
     )  # fmt: skip
     return joined(
@@ -55,7 +55,7 @@ def _flaws(key: Key, given: Gold, paths: dict[str, Path]) -> Iterator[Figure]:
     firsts = {flaw.type: flaw for flaw in reversed(key.flaws) if flaw.item in stills}
     for name, flaw in sorted(firsts.items())[:_MOST_FLAWS]:
         if bounds := (flaw.right + flaw.wrong).bounds:
-            pixels, layers = open_image(paths[flaw.item]), {"right": flaw.right, "planted": flaw.wrong}
+            pixels, layers = open_image(paths[flaw.item]), {"right": flaw.right, "wrong": flaw.wrong}
             yield painter.close_up(name, pixels, layers, window_round(bounds, 90, pixels), _CLOSE_UP)
 
 

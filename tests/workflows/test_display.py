@@ -64,6 +64,6 @@ def test_gold_a_build_and_a_proof(tmp_path):
     workflows.new_task("mine", [images], truth, folders, kind="fix", platform="files")
     assert [len(one) for one in paths(workflows.curate("mine", folders))] == [9, 9]
     built = workflows.build("mine", folders)
-    assert f"{built.flaws} planted flaws" in shown(built).text_content() and len(paths(built)) > 2
+    assert f"{built.flaws} flaws" in shown(built).text_content() and len(paths(built)) > 2
     proof = workflows.prove("mine", folders, audit=False)
     assert shown(proof).xpath("//td[2]/text()") == [trial.name for trial in proof.trials]

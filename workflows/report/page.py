@@ -59,12 +59,8 @@ def _remark(check: Check, line: CheckResult) -> str:
         return "This makes the score 0."
     if not line.met:
         return "" if check.required else "A pass does not need this."
-    if line.credit == 1 or not line.weight:
-        return ""
-    if check.guard:
-        return "The start satisfies this already, so it earns only in proportion to the rest of the work."
-    if check.rests_on:
-        return f"It earns in proportion to “{'” and “'.join(check.rests_on)}”."
+    if line.credit == 1 or not line.weight or check.guard or check.rests_on:
+        return ""  # the reason itself says where a credit is in proportion to other work
     return "Enough for a pass, but not for all the credit."
 
 
