@@ -129,6 +129,9 @@ class Buckets:
                 problem = f"the MinIO at {self.url} has {truncated_list(taken)}, which this task did not make"
                 raise GoldseedError(problem, "Use another MinIO, or unset AWS_ENDPOINT_URL for a local one.")
             access, secret = solvers_keys(self._target.task)
+            # A MinIO that has just started forgets a policy that is added before it has loaded its
+            # accounts. It answers this request only once it has.
+            self._admin.user_list()
             self._admin.policy_add(policy_name=self._account, policy=_policy(buckets))
             self._admin.user_add(access_key=access, secret_key=secret)
             self._admin.policy_set(policy_name=self._account, user=access)

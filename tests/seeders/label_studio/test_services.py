@@ -1,11 +1,20 @@
 """The ML backend, and the settings that say where the services are. No Label Studio is needed."""
 
+from unittest.mock import Mock
+
 import httpx
 import pytest
 
 from goldseed.gold.errors import InputError, UnreachableError
 from goldseed.gold.items import Item
-from goldseed.gold.settings.label_studio import ML_URL, S3_URL, Contribution, LabelStudioProject, Services
+from goldseed.gold.settings.label_studio import (
+    ML_URL,
+    S3_URL,
+    Bucket,
+    Contribution,
+    LabelStudioProject,
+    Services,
+)
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import Project, State
 from goldseed.seeders.base import Target
@@ -56,3 +65,37 @@ def test_the_users_minio_needs_keys(target, monkeypatch):
     monkeypatch.delenv("AWS_ACCESS_KEY_ID", raising=False)
     with pytest.raises(InputError, match="no keys"):
         Buckets(target)
+
+
+class StartingMinio:
+    """MinIO's admin API, just after its start. Loading the accounts drops the policies added so far.
+
+    The loading ends at the worst moment, unless a list of users has waited for it.
+    """
+
+    def __init__(self):
+        self.loaded, self.policies, self.granted = False, set(), {}
+
+    def user_list(self):
+        if not self.loaded:
+            self.loaded, self.policies = True, set()
+
+    def policy_add(self, policy_name, policy):
+        self.policies.add(policy_name)
+
+    def user_add(self, access_key, secret_key):
+        self.user_list()
+
+    def policy_set(self, policy_name, user):
+        self.granted[user] = policy_name in self.policies
+
+
+def test_a_minio_that_is_still_starting_keeps_the_solvers_policy(target, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://minio.invalid")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "admin")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "secret")
+    admin, storage = StartingMinio(), Mock(bucket_exists=Mock(return_value=False))
+    monkeypatch.setattr("minio.MinioAdmin", Mock(return_value=admin))
+    monkeypatch.setattr("minio.Minio", Mock(return_value=storage))
+    Buckets(target).make([Bucket("labels", writable=True)])
+    assert admin.granted == {"solver-test": True}
