@@ -244,6 +244,11 @@ class Seeder(ABC):
         """Start any services that the solver is to connect to. Returns where each listens, by its name."""
         return {}
 
+    @classmethod
+    def needs_act(cls, start: State) -> bool:
+        """Whether the solver has to wait for the simulated people, and so cannot finish without `act`."""
+        return False
+
     def act(self) -> list[str]:
         """Play the simulated people while the solver works. Say what was done."""
         return []

@@ -137,7 +137,16 @@ class _Push:
         if changes or not laid:
             self.work.seal(self.laid, access, mark if self.seeder.in_work_folder else None)
         self.place.record(self.built.manifest.start, self.caveats, anew=bool(changes))
-        return self._result(True, changes, access)
+        pushed = self._result(True, changes, access)
+        if not self.solution and self.seeder.needs_act(self.built.start):
+            return pushed.but(notes=(*pushed.notes, self._how_to_act()))
+        return pushed
+
+    def _how_to_act(self) -> str:
+        """For whoever pushes. It is not in access.md, since a solver cannot run the command."""
+        instance = f" --instance {self.place.instance}" if self.place.instance else ""
+        command = f"seed act --task {self.place.task}{instance} --watch"
+        return f"The solver will wait for simulated annotators. Run `{command}` to play them."
 
     def _can_lay_alone(self) -> bool:
         """Whether a lost solver's folder can be made again with no push: it holds only public files."""

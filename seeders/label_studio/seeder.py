@@ -37,7 +37,9 @@ _SEATS = "Each task takes two seats, and each simulated person one."
 _WORKING_ON_OTHERS_ANNOTATIONS = (
     "Open a task by clicking its row. Label All Tasks passes over those that are annotated already.",
     "Only Submit and Update save your work. Update is greyed out until you change something.",
-    "To draw on top of another shape, hold Ctrl (Cmd on a Mac). A plain click selects that shape.",
+)
+_DRAWING_ON_TOP = (
+    "To draw on top of another shape, hold Ctrl (Cmd on a Mac). A plain click selects that shape."
 )
 
 
@@ -83,7 +85,7 @@ class LabelStudioSeeder(Seeder):
         return ExportNeeds(
             programs=(LocalLabelStudio.name, LocalMinio.name) if minio else (LocalLabelStudio.name,),
             conda=minio,
-            attended=minio or any(needed.model or needed.annotations for needed in services),
+            attended=minio or cls.needs_act(start) or any(needed.model for needed in services),
         )
 
     @classmethod
@@ -232,6 +234,10 @@ class LabelStudioSeeder(Seeder):
                     projects.annotate_owed(self._admin, self._people, id, project)
                 syncs[storage]()
 
+    @classmethod
+    def needs_act(cls, start: State) -> bool:
+        return any(services_of(project).annotations for project in start.projects)
+
     def act(self) -> list[str]:
         return [
             line
@@ -295,8 +301,11 @@ class LabelStudioSeeder(Seeder):
         notes = tuple(f"Project {name}: {page}" for name, page in pages.items())
         self._services.start(start)  # they may have stopped since the push, and may come back on other ports
         notes += tuple(self._services.notes(start))
-        if any(project.annotations for project in start.projects):
+        annotated = [project for project in start.projects if project.annotations]
+        if annotated:
             notes += _WORKING_ON_OTHERS_ANNOTATIONS
+        if any(item.media == "image" for project in annotated for item in project.items):
+            notes += (_DRAWING_ON_TOP,)
         first = next(iter(pages.values()), f"{url}/projects")
         return Access(first, self._people.email(SOLVER), self._people.password(SOLVER), notes)
 

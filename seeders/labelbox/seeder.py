@@ -103,7 +103,7 @@ class LabelboxSeeder(Seeder):
         addresses = ("LABELBOX_ENDPOINT", "LABELBOX_REST_ENDPOINT", "LABELBOX_APP_URL")
         return ExportNeeds(
             (KEY, SANDBOX, SOLVER_VARIABLE, *addresses, *keys),
-            attended=any(settings_of(project).owed for project in start.projects),
+            attended=cls.needs_act(start),
         )
 
     def _marks(self) -> list[Any]:
@@ -226,6 +226,10 @@ class LabelboxSeeder(Seeder):
     def _await_scores(self, found: Any, labelers: int) -> None:
         reader = self._reader(found)
         until("score the labelers", lambda: sum(map(bool, reader.agreement().values())) >= labelers)
+
+    @classmethod
+    def needs_act(cls, start: State) -> bool:
+        return any(settings_of(project).owed for project in start.projects)
 
     @translated()
     def act(self) -> list[str]:

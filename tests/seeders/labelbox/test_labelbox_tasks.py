@@ -69,7 +69,7 @@ def test_t05(folders, labelbox):
 def test_t11(folders, labelbox, monkeypatch):
     monkeypatch.setattr(session, "DEADLINE", 20)
     space = labelbox.workspace
-    workflows.push("qa-T11", "labelbox", folders)
+    assert "`seed act --task qa-T11 --watch`" in workflows.push("qa-T11", "labelbox", folders).notes[-1]
     assert (workflows.act("qa-T11", folders), credits("qa-T11", folders)) == ([], [0, 0, 0])
 
     (project,) = space.every("project")
