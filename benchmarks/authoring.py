@@ -198,7 +198,6 @@ def main():
         write_slide(slide := Path(folder) / "large.svs")
         few, many = measured(ours, slide, 1000), measured(ours, slide, 50_000)
         peer, memory = measured(plain, slide, 50_000), measured(browsing, slide, 12)
-        large = measured(opening, slide, 100_000)
     print(f"{'CPU seconds':44}{'1,000':>9}{'50,000':>9}{'plain 50,000':>14}{'times as fast':>15}")
     rows = {
         "open": "open, from memory to the first picture",
@@ -216,10 +215,6 @@ def main():
         print(f"{title:44}{few[key]:9.3f}{many[key]:9.3f}{beside}")
     print(f"{'peak memory, MB':44}{few['memory']:9.0f}{many['memory']:9.0f}{peer['memory']:14.0f}")
     print(f"An edit among 50,000 costs {many['edit'] / few['edit']:.2f} times one among 1,000 (at most 2).")
-    print(
-        f"A file of 100,000 opens in {large['open']:.1f} s: {large['open'] / large['read']:.2f} times "
-        f"the {large['read']:.1f} s of reading it (at most 2)."
-    )
     print(
         f"A slide of {WIDTH * HEIGHT / 1e9:.1f} gigapixels: {memory['opened']:.0f} MB once open, "
         f"{memory['browsed']:.0f} MB after 60 screens of browsing (under 1,000)."

@@ -94,6 +94,14 @@ def medians(measure: Callable[..., dict[str, float]], small: object, large: obje
     return [{unit: median(run[unit] for run in runs[size::2]) for unit in runs[0]} for size in (0, 1)]
 
 
+def reading_costs(format: str, sizes: tuple[int, int], folder: Path) -> list[dict[str, float]]:
+    def written(count: int, name: str) -> Path:
+        return formats.write(Gold.of([(Item("slide.svs"), sheets(count)[0])]), folder / name, format)[0]
+
+    written(4, "warm.txt")
+    return medians(reading, *(written(size, f"{size}.txt") for size in sizes))
+
+
 def print_growth(name: str, sizes: tuple[int, int], small: dict[str, float], large: dict[str, float]) -> None:
     allowed = sizes[1] * math.log(sizes[1]) / (sizes[0] * math.log(sizes[0]))
     steps = (f"{small[u]:.2f} to {large[u]:.2f} {u} ({large[u] / small[u]:.1f} times)" for u in ("s", "MB"))
@@ -112,12 +120,9 @@ def main() -> None:
     )
     print(f"From {sizes[0]:,} to {sizes[1]:,} shapes:")
     print_growth("grading", sizes, small, large)
-    golds = [Gold.of([(Item("slide.svs"), sheets(size)[0])]) for size in sizes]
     with tempfile.TemporaryDirectory() as folder:
         for format in ("geojson", "coco", "asap"):
-            formats.write(Gold.of([(Item("slide.svs"), sheets(4)[0])]), Path(folder, "warm.txt"), format)
-            paths = (formats.write(gold, Path(folder, f"{n}.txt"), format)[0] for n, gold in enumerate(golds))
-            print_growth(f"reading {format}", sizes, *medians(reading, *paths))
+            print_growth(f"reading {format}", sizes, *reading_costs(format, sizes, Path(folder)))
 
 
 if __name__ == "__main__":
