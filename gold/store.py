@@ -21,6 +21,7 @@ VERSIONS = {
     "state": 1,
     "baselines": 1,
     "capture": 1,
+    "kept": 1,
     "key": 2,
     "manifest": 1,
     "receipt": 1,
@@ -46,7 +47,8 @@ class _Envelope(msgspec.Struct):
 
 def _to_plain(value: object) -> object:
     if isinstance(value, Shapes):
-        outlines = shapely.to_wkb(value.geometry, hex=True, byte_order=1)
+        # Python converts to and from hex several times as fast as GEOS does.
+        outlines = (wkb.hex().upper() for wkb in shapely.to_wkb(value.geometry, byte_order=1))
         return [shape.but(geometry=outline) for shape, outline in zip(value, outlines, strict=True)]
     if hasattr(value, "tolist"):  # numpy's numbers
         return value.tolist()
@@ -58,8 +60,8 @@ def _from_plain(kind: type, value: Any) -> object:
         raise NotImplementedError(kind)
     rows = msgspec.convert(value, list[dict[str, Any]])
     try:
-        outlines = shapely.from_wkb(as_array(row.get("geometry") for row in rows))
-    except shapely.errors.GEOSException as error:
+        outlines = shapely.from_wkb(as_array(bytes.fromhex(row.get("geometry", "")) for row in rows))
+    except (shapely.errors.GEOSException, ValueError) as error:
         raise ValueError(f"bad geometry: {error}") from error
     for row, outline in zip(rows, outlines, strict=True):
         row["geometry"] = outline

@@ -20,6 +20,7 @@ from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.workflows.batch import Failed, Shard, run_jobs, share_of
+from goldseed.workflows.garbage import collected_rarely
 
 Locking: TypeAlias = Literal["check", "update"] | None
 
@@ -39,6 +40,7 @@ class Built(Record, frozen=True, omit_defaults=False):
         return notebook.html(self)
 
 
+@collected_rarely()
 def build(
     name: str,
     folders: Folders = Folders(),

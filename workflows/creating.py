@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from goldseed.fixtures import catalogue, material, sampling, swapped
-from goldseed.fixtures.contexts import context_for
+from goldseed.fixtures.contexts import context_for, default_seed
 from goldseed.fixtures.flaws.diagnosis import MANY_GAPS
 from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.given import read_work
@@ -28,10 +28,11 @@ from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
 from goldseed.gold.items import Gold
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Record
-from goldseed.gold.source import Source
+from goldseed.gold.source import Progress, Source, silent
 from goldseed.workflows.downloading import local_file
 from goldseed.workflows.error_profiles import profile_against, with_ids_of
 from goldseed.workflows.gaps import likely_gaps, write_gaps
+from goldseed.workflows.garbage import collected_rarely
 from goldseed.workflows.hidden_gold import Unlabelled, to_mix_in, warn_if_told_apart
 
 _PREDICTIONS = "predictions"
@@ -55,6 +56,7 @@ class Created(Record, frozen=True, omit_defaults=False):
     """How many further images, which have no gold, are mixed in."""
 
 
+@collected_rarely()
 def new_task(
     name: str,
     images: Sequence[Path],
@@ -78,6 +80,7 @@ def new_task(
     sample: int | None = None,
     incomplete: bool | None = None,
     unlabelled: Unlabelled | None = None,
+    progress: Progress = silent,
 ) -> Created:
     """Write `tasks/NAME/`: a task of one kind on one platform, or one that is `like` a built-in task.
 
@@ -139,11 +142,12 @@ def new_task(
 
     task = task_of(name, spec, folder)
     task.require_needs(drawn, file.name)
-    context = context_for(task, platform or None)
+    context = context_for(task, platform or None, default_seed(task))
     spec = spec.but(salt=context.keyed_on(drawn).gold_digest)
     source = dataclasses.replace(material.source_of(opened, drawn, task.needs, shape), documents=documents)
     source = for_solver(source, context.platform, measured=bool(like))
     source = with_ungraded(source, {name: opened[name] for name in spec.ungraded}, context.platform)
+    context = dataclasses.replace(context, folders=folders, progress=progress)
     exercise = task_of(name, spec, folder, given).recipe(source, context)
     counts = len(drawn.items), len(drawn.all_shapes()), len(exercise.flaws)
     if given.real and flaws is None and 10 * len(exercise.flaws) < len(drawn.all_shapes()):

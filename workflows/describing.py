@@ -59,7 +59,7 @@ def describe(
     task = find_task(name, folders.tasks, platform)
     context = building.context_as_built(task, folders, platform)
     sketched = replace(task, source=task.sketch) if task.sketch and task.built_in else task
-    exercise = sketched.compose(context)[1]
+    exercise = sketched.compose(context, folders, progress)[1]
     rubric = building.key_of(task, exercise).rubric
     parts = []
     for check in rubric.checks:

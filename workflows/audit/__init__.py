@@ -30,7 +30,7 @@ from goldseed.workflows.audit.tells import Tell, tells
 from goldseed.workflows.audit.variants import Plantings, Variant
 from goldseed.workflows.audit.visible_data import SolverVisibleData
 
-__all__ = ["AuditResult", "Plantings", "Variant", "audit", "audit_pushed"]
+__all__ = ["AuditResult", "Plantings", "Variant", "audit", "audit_leaks", "audit_pushed"]
 
 _NOTHING = "pass with nothing found"
 
@@ -45,6 +45,12 @@ class AuditResult(Record, frozen=True):
 
 def audit(plantings: Plantings, folders: Folders) -> Iterator[AuditResult]:
     """Audit a composed task, with its public files if it has been built."""
+    yield from audit_leaks(plantings, folders)
+    yield from map(_told, tells(plantings.pool()))
+
+
+def audit_leaks(plantings: Plantings, folders: Folders) -> Iterator[AuditResult]:
+    """The part of the audit that reads the public files and the environment."""
     variant = plantings.actual
     reach = SolverVisibleData.of(variant.exercise).with_folder(folders.public(plantings.task.id))
     leaks = _leaks(reach, variant, {})
@@ -52,7 +58,6 @@ def audit(plantings: Plantings, folders: Folders) -> Iterator[AuditResult]:
     if not secrets.is_long(variant.context.seed) and (other := plantings.with_long_seed()):
         leaks["seed"] += secrets.seed(SolverVisibleData.of(other.exercise), other.context.seed)
     yield from (AuditResult(f"leak: {subject}", _NOTHING, tuple(found)) for subject, found in leaks.items())
-    yield from map(_told, tells(plantings.pool()))
 
 
 def audit_pushed(variant: Variant, pulled: State, folders: Folders) -> AuditResult:

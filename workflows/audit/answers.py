@@ -108,17 +108,17 @@ def _words(text: str) -> str:
 
 def _flaws_named(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     """The planted types of flaw in metadata, unless the curator's own material has the word."""
-    if not (types := {flaw.type for flaw in variant.exercise.flaws}):
+    if not (planted := {flaw.type for flaw in variant.exercise.flaws}):
         return
     own = (part for _, part in parts(variant.source.gold) if isinstance(part, str))
-    types -= _mentioned(types, " ".join([variant.context.task, *variant.source.documents, *own]))
+    types = planted - _mentioned(planted, " ".join([variant.context.task, *variant.source.documents, *own]))
     for place, texts in reach.texts.items():
         if _is_metadata(place) and (found := _mentioned(types, " ".join(texts))):
             yield f"{named(place)} names the flaw {min(found)}"
-    for place in dict.fromkeys(
-        place for flaw in variant.exercise.flaws for place in reach.saying(flaw.place)
-    ):
-        yield f"{named(place)} says where flaws are"
+    for place, texts in reach.texts.items():
+        naming = "\n".join(text for text in texts if any(name in text for name in planted))
+        if naming and any(flaw.place in naming for flaw in variant.exercise.flaws):
+            yield f"{named(place)} says where flaws are"
 
 
 def _is_metadata(place: Place) -> bool:

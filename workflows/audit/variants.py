@@ -27,6 +27,7 @@ _MOST_PLANTINGS = 400
 _MOST_GENERATED_SHAPES, _MOST_OWN_SHAPES = 15_000, 5_000
 """Of gold, over all plantings. Planting in a curator's images is slower, since it reads their pixels."""
 _SAMPLE_ITEMS, _SAMPLE_SHAPES = 24, 500
+_MANY_ITEMS, _MANY_SHAPES = 200, 2000
 
 
 class Suspect(NamedTuple):
@@ -74,6 +75,11 @@ class Variant:
     @cached_property
     def size(self) -> int:
         return sum(map(len, self.source.gold.shapes.values()))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether grading it is so slow that a proof leaves all but its main trials to a sample."""
+        return len(self.source.gold.items) > _MANY_ITEMS or self.size > _MANY_SHAPES
 
 
 class Plantings:

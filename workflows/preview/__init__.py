@@ -14,6 +14,7 @@ from goldseed.gold.display.figures import data_uri
 from goldseed.gold.files import write_atomic
 from goldseed.gold.source import Progress, silent
 from goldseed.workflows.describing import baselines_for
+from goldseed.workflows.garbage import collected_rarely
 from goldseed.workflows.preview.views import Views
 
 __all__ = ["markdown_html", "preview"]
@@ -21,6 +22,7 @@ __all__ = ["markdown_html", "preview"]
 _MOST_CHARACTERS = 6000
 
 
+@collected_rarely()
 def preview(
     name: str, folders: Folders = Folders(), *, seed: int | None = None, progress: Progress = silent
 ) -> Path:
@@ -30,8 +32,8 @@ def preview(
     task = find_task(name, folders.tasks)
     context = context_as_built(task, folders, seed=seed)
     progress(f"Drawing {task.id}", 0, 0)
-    source, exercise = task.compose(context)
-    documents = {place: one() if callable(one) else one for place, one in exercise.documents.items()}
+    source, exercise = task.compose(context, folders, progress)
+    documents = exercise.rendered_documents()
     template = jinja2.Template(files(__name__).joinpath("page.html").read_text("utf-8"), autoescape=True)
     page = template.render(
         task=task,

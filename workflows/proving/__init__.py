@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from goldseed.fixtures import baselines
+from goldseed.fixtures import baselines, cache_keys
 from goldseed.fixtures.build import context_as_built
 from goldseed.fixtures.folders import Folders
+from goldseed.fixtures.kept import Kept
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Context, Task
 from goldseed.gold import store
@@ -19,7 +20,7 @@ from goldseed.workflows.garbage import collected_rarely
 from goldseed.workflows.proving.blind import blind_trials
 from goldseed.workflows.proving.colour import colour_trials
 from goldseed.workflows.proving.ladder import ladder_trials
-from goldseed.workflows.proving.offline import OfflineRun
+from goldseed.workflows.proving.offline import MAIN_TRIALS, OfflineRun
 from goldseed.workflows.proving.results import Proof, Trial, baselines_of, failing_trial, solved_trial
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade, last_placement
@@ -55,9 +56,19 @@ def prove(
     return proof.but(ok=proof.ok and all(trial.ok for trial in more), trials=proof.trials + more)
 
 
+@collected_rarely()
 def prove_offline(task: Task, context: Context, folders: Folders, progress: Progress = silent) -> Proof:
-    """The proof that a build of exactly this context must pass before it is pushed or exported."""
-    return _offline(task, context, folders, progress, audit=True)[1]
+    """The proof that a build of exactly this context must pass before it is pushed or exported.
+
+    After `prove`, only the search for leaks is run again, since there are public files by now.
+    """
+    earlier = _kept_proof(task, context, folders).read(Proof)
+    if earlier is None:
+        return _offline(task, context, folders, progress, audit=True)[1]
+    searched = leaks.audit_leaks(_plantings(task, context, folders, progress), folders)
+    anew = {result.name: _audit_trial(result) for result in searched}
+    trials = tuple(anew.get(trial.name, trial) for trial in earlier.trials)
+    return earlier.but(ok=all(trial.ok for trial in trials), trials=trials)
 
 
 @collected_rarely()
@@ -65,43 +76,59 @@ def measure_baselines(
     task: Task, context: Context, folders: Folders, progress: Progress = silent
 ) -> baselines.Baselines:
     """Only the trials that baselines come from. They are kept, as those of a whole proof are."""
-    sample = leaks.Plantings(task, leaks.Variant(context, *task.compose(context)), progress)
-    run = OfflineRun(task, context, sample.first)
-    trials = list(run.trials())
+    plantings = _plantings(task, context, folders, progress)
+    sample = OfflineRun(task, context, plantings.first)
+    trials = list(sample.main_trials())
     if trials[0].ok:
-        trials += _skill_trials(run, sample, progress, blind=True)
+        trials += _skill_trials(sample, plantings, progress, blind=True)
     baselines.keep(measured := baselines_of(trials), task, context, folders)
     return measured
+
+
+def _plantings(task: Task, context: Context, folders: Folders, progress: Progress) -> leaks.Plantings:
+    progress(f"Composing {task.id}", 0, 0)
+    return leaks.Plantings(task, leaks.Variant(context, *task.compose(context, folders, progress)), progress)
+
+
+def _kept_proof(task: Task, context: Context, folders: Folders) -> Kept:
+    return Kept(folders, task.id, "proof", cache_keys.proof_stamp(task, context))
 
 
 @collected_rarely()
 def _offline(
     task: Task, context: Context, folders: Folders, progress: Progress, *, audit: bool
 ) -> tuple[leaks.Variant, Proof]:
-    progress(f"Proving {task.id}", 0, 0)
-    run = OfflineRun(task, context)
-    plantings = leaks.Plantings(task, run.variant, progress)
-    trials = list(run.trials())
+    plantings = _plantings(task, context, folders, progress)
+    whole = OfflineRun(task, context, plantings.actual)
+    sample = whole if plantings.first is plantings.actual else OfflineRun(task, context, plantings.first)
+    trials: list[Trial] = []
+    progress(f"Proving {task.id}", 0, MAIN_TRIALS)
+    for trial in whole.main_trials():
+        trials.append(trial)
+        progress(f"Proving {task.id}", len(trials), MAIN_TRIALS)
     solved, start = trials[:2]
+    if solved.ok:
+        progress(f"Trying tricks on {task.id}", 0, 0)
+        trials += (sample if plantings.actual.is_large else whole).variations()
     if audit:
         trials += map(_audit_trial, leaks.audit(plantings, folders))
     if solved.ok:
-        trials += _skill_trials(run, plantings, progress, blind=audit)
+        trials += _skill_trials(sample, plantings, progress, blind=audit)
     ok = all(trial.ok for trial in trials)
     proof = Proof(
         task.id, context.platform.name, ok, solved.score, start.score, tuple(trials), baselines_of(trials)
     )
+    if audit and not task.built_in:
+        _kept_proof(task, context, folders).write(proof)
     if audit:
         baselines.keep(proof.baselines, task, context, folders)
-    return run.variant, proof
+    return whole.variant, proof
 
 
 def _skill_trials(
     run: OfflineRun, plantings: leaks.Plantings, progress: Progress, *, blind: bool
 ) -> Iterator[Trial]:
     task = plantings.task
-    if plantings.first is not run.variant:
-        run = OfflineRun(task, plantings.first.context, plantings.first)
     yield from ladder_trials(run, progress)
     if blind and task.skill != "set-up":
         yield from blind_trials(run, plantings, progress)

@@ -27,6 +27,7 @@ from goldseed.workflows.proving.results import (
 )
 
 LAZY_CEILING = 0.25
+MAIN_TRIALS = 5
 
 
 class OfflineRun:
@@ -87,9 +88,18 @@ class OfflineRun:
 
     def trials(self) -> Iterator[Trial]:
         """The trials of the grader itself: right work, a slip for each check, and the checks' lazy tricks."""
+        yield from self.main_trials()
+        yield from self.variations()
+
+    @cached_property
+    def _best(self) -> Grade:
+        return self.grade(self._right)
+
+    def main_trials(self) -> Iterator[Trial]:
+        """The solution, the start, both as they are read back, and a careful solver's work."""
         exercise = self.exercise
-        untouched, best = self._pulled(exercise.start), self.grade(self._right)
-        yield (solved := solved_trial("solved", best))
+        untouched = self._pulled(exercise.start)
+        yield (solved := solved_trial("solved", self._best))
         yield failing_trial("start", self.grade(untouched), 0)
         yield self._read_back("start", exercise.start)
         yield self._read_back("solved", exercise.solved)
@@ -103,9 +113,13 @@ class OfflineRun:
         )
         result = self.grade(self.capture(honest))
         yield careful_trial(CAREFUL, result)
-        evidence = self._evidence(exercise.solved.with_files(self._right.files))
-        yield from self._near_misses(evidence, {line.name for line in best.checks})
-        yield from self._tricks(evidence)
+
+    def variations(self) -> Iterator[Trial]:
+        """The checks' own near misses and lazy tricks. There are none of a solution that fails."""
+        if solved_trial("solved", self._best).ok:
+            evidence = self._evidence(self.exercise.solved.with_files(self._right.files))
+            yield from self._near_misses(evidence, {line.name for line in self._best.checks})
+            yield from self._tricks(evidence)
 
     def _read_back(self, name: str, state: State) -> Trial:
         """A push compares what it reads back with what it wrote, so a proof does too."""
