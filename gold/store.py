@@ -20,8 +20,8 @@ T = TypeVar("T")
 VERSIONS = {
     "state": 1,
     "baselines": 1,
+    "cache": 1,
     "capture": 1,
-    "kept": 1,
     "key": 2,
     "manifest": 1,
     "receipt": 1,

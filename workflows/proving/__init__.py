@@ -7,8 +7,8 @@ from pathlib import Path
 
 from goldseed.fixtures import baselines, cache_keys
 from goldseed.fixtures.build import context_as_built
+from goldseed.fixtures.cache import CacheEntry
 from goldseed.fixtures.folders import Folders
-from goldseed.fixtures.kept import Kept
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Context, Task
 from goldseed.gold import store
@@ -62,7 +62,7 @@ def prove_offline(task: Task, context: Context, folders: Folders, progress: Prog
 
     After `prove`, only the search for leaks is run again, since there are public files by now.
     """
-    earlier = _kept_proof(task, context, folders).read(Proof)
+    earlier = _cached_proof(task, context, folders).read(Proof)
     if earlier is None:
         return _offline(task, context, folders, progress, audit=True)[1]
     searched = leaks.audit_leaks(_plantings(task, context, folders, progress), folders)
@@ -90,8 +90,8 @@ def _plantings(task: Task, context: Context, folders: Folders, progress: Progres
     return leaks.Plantings(task, leaks.Variant(context, *task.compose(context, folders, progress)), progress)
 
 
-def _kept_proof(task: Task, context: Context, folders: Folders) -> Kept:
-    return Kept(folders, task.id, "proof", cache_keys.proof_stamp(task, context))
+def _cached_proof(task: Task, context: Context, folders: Folders) -> CacheEntry:
+    return CacheEntry(folders, task.id, "proof", cache_keys.proof_stamp(task, context))
 
 
 @collected_rarely()
@@ -119,7 +119,7 @@ def _offline(
         task.id, context.platform.name, ok, solved.score, start.score, tuple(trials), baselines_of(trials)
     )
     if audit and not task.built_in:
-        _kept_proof(task, context, folders).write(proof)
+        _cached_proof(task, context, folders).write(proof)
     if audit:
         baselines.keep(proof.baselines, task, context, folders)
     return whole.variant, proof
