@@ -122,7 +122,7 @@ def new(
         name, images, gold, kind=kind, platform=platform, like=like, guide=guide,
         labels=dict(map(_renaming, label or ())), cut_out=cut_out, shape=shape, mpp=mpp, reading=reading,
         juniors=junior or (), predictions=predictions, follow=follow, difficulty=difficulty, flaws=flaws,
-        sample=sample, incomplete=incomplete, unlabelled=unlabelled,
+        sample=sample, incomplete=incomplete, unlabelled=unlabelled, progress=run.progress,
     )  # fmt: skip
     run.show(created, _print_created)
 
