@@ -1,5 +1,1 @@
 """Synthetic telephone calls, whose gold is the timing that they were made to."""
-
-from goldseed.synth.audio.telephone import calls
-
-__all__ = ["calls"]

@@ -41,7 +41,8 @@ def speech(rng: np.random.Generator, voice: Voice, seconds: float) -> Floats:
         return np.asarray(np.interp(place, np.arange(count) + 0.5, values))
 
     pitch = voice.pitch * glide(rng.lognormal(0, 0.07, count) * np.linspace(1.1, 0.88, count))
-    formants = [glide(one) for one in voice.brightness * _VOWELS[rng.integers(len(_VOWELS), size=count)].T]
+    vowels = voice.brightness * _VOWELS[rng.integers(len(_VOWELS), size=count)]
+    formants = [glide(formant) for formant in vowels.T]
     phase, voiced = 2 * np.pi * np.cumsum(pitch) / RATE, np.zeros_like(time)
     for harmonic in range(1, int(RATE / 2 / pitch.max())):
         peaks = zip(formants, _BANDWIDTHS, _STRENGTHS, strict=True)

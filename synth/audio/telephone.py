@@ -47,8 +47,8 @@ def calls(rng: np.random.Generator, names: Sequence[str]) -> Source:
     """A WAV file of about 40 seconds for each name, with ten spans. The agent has the higher voice."""
     media = {name: Call(tuple(_turns(rng)), int(rng.integers(1 << 32))) for name in names}
     labels = [Label(name, type=ShapeType.AUDIO_SPAN) for name in (AGENT, CUSTOMER, HOLD_MUSIC)]
-    sheets = ((Item(name, media="audio"), call.turns) for name, call in media.items())
-    return Source(Gold.of(sheets, labels, "generated"), media)
+    spans = ((Item(name, media="audio"), call.turns) for name, call in media.items())
+    return Source(Gold.of(spans, labels, "generated"), media)
 
 
 def _turns(rng: np.random.Generator) -> Iterator[Shape]:

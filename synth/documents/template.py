@@ -23,8 +23,8 @@ def skeleton_template(label: Label) -> bytes:
     draw = ImageDraw.Draw(image)
     _grid(draw)
     places = {joint.name: (joint.x * _CANVAS, joint.y * _CANVAS) for joint in label.joints}
-    for one, other in label.edges:
-        draw.line([places[one], places[other]], INK, _EDGE)
+    for start, end in label.edges:
+        draw.line([places[start], places[end]], INK, _EDGE)
     for joint in label.joints:
         _joint(draw, joint)
     return png(image.reduce(_OVERSAMPLING))

@@ -52,39 +52,39 @@ def _shot(rng: np.random.Generator) -> Shot | None:
     camera = Camera(SIZE, (rng.uniform(-2, 2), 0, rng.uniform(3, 4)), rng.uniform(-3, 3), -2, 48)
     near, far = (shift(0.8, rng.uniform(*y), heading=-90) for y in _GANTRIES)
     gantries = (Thing(signs.gantry(_GANTRY_SPAN, _GANTRY_HEIGHT), pose) for pose in (near, far))
-    stage = SceneBuilder(camera, [*_landscape(rng), *gantries])
+    scene = SceneBuilder(camera, [*_landscape(rng), *gantries])
     places = [pose @ shift(y=y) for pose in (near, far) for y in about(0, 6.4)]
     for pose, index in zip(places, rng.permutation(len(signs.OVERHEAD)), strict=True):
         plate = Thing(signs.plate(signs.OVERHEAD[index], _GANTRY_HEIGHT), pose)
-        if not stage.admit(Subject(plate, SIGN.name, alone=True, occluded=False)):
+        if not scene.admit(Subject(plate, SIGN.name, alone=True, occluded=False)):
             return None
     for design, x in zip(signs.BILLBOARDS, rng.permutation([-28, 23]).tolist(), strict=True):
-        _erect(stage, design, BILLBOARD.name, (x, rng.uniform(85, 110), 7.5))
+        _erect(scene, design, BILLBOARD.name, (x, rng.uniform(85, 110), 7.5))
     wanted = [pixels for pixels, count in _ROADSIDE_SIGNS.items() for _ in range(count)]
-    if not all(_add_roadside_sign(rng, stage, pixels, SIGN.name) for pixels in wanted):
+    if not all(_add_roadside_sign(rng, scene, pixels, SIGN.name) for pixels in wanted):
         return None
-    _add_roadside_sign(rng, stage, _TOO_SMALL, IGNORE.name)
+    _add_roadside_sign(rng, scene, _TOO_SMALL, IGNORE.name)
     for thing in (*_vehicles(rng), *_woods(rng)):
-        stage.admit_scenery(thing)
-    return shoot(rng, stage, replace(sunshine(rng), visibility=700), 170, stage.shapes())
+        scene.admit_scenery(thing)
+    return shoot(rng, scene, replace(sunshine(rng), visibility=700), 170, scene.shapes())
 
 
-def _add_roadside_sign(rng: np.random.Generator, stage: SceneBuilder, pixels: Span, label: str) -> bool:
+def _add_roadside_sign(rng: np.random.Generator, scene: SceneBuilder, pixels: Span, label: str) -> bool:
     for _ in range(30):
         design, x = pick(rng, signs.ROADSIDE), rng.uniform(*pick(rng, (_MEDIAN, _VERGE, _VERGE)))
-        distance = stage.camera.focal_length * max(design.size) / rng.uniform(*pixels)
-        if _erect(stage, design, label, (x, distance, pick(rng, (2.8, 3.3, 3.8)))):
+        distance = scene.camera.focal_length * max(design.size) / rng.uniform(*pixels)
+        if _erect(scene, design, label, (x, distance, pick(rng, (2.8, 3.3, 3.8)))):
             return True
     return False
 
 
-def _erect(stage: SceneBuilder, design: Design, label: str, centre: tuple[float, float, float]) -> bool:
+def _erect(scene: SceneBuilder, design: Design, label: str, centre: tuple[float, float, float]) -> bool:
     """Put up a sign, if neither it nor its posts come in the way of another."""
     x, y, height = centre
     pose = shift(x, y, heading=-90)
     posts = Thing(signs.posts(design, height), pose)
     plate = Subject(Thing(signs.plate(design, height), pose), label, alone=True, occluded=False)
-    return stage.is_harmless(posts) and stage.admit(plate) and stage.admit_scenery(posts)
+    return scene.is_harmless(posts) and scene.admit(plate) and scene.admit_scenery(posts)
 
 
 @cache

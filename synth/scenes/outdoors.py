@@ -80,8 +80,8 @@ def drone_views(
     return traffic.source(rng, names, casts(rng, len(names), counts, most))
 
 
-def _far_traffic(rng: np.random.Generator, site: RoadSite, stage: SceneBuilder) -> None:
-    stage.smallest = 0
+def _far_traffic(rng: np.random.Generator, site: RoadSite, scene: SceneBuilder) -> None:
+    scene.smallest = 0
     for _ in range(5):
-        pose = shift(y=rng.uniform(65, 85)) @ site.spot(rng, "car", stage.camera, crowd=0)
-        stage.admit(replace(road_user(rng, "car", pose), label=IGNORE.name))
+        pose = shift(y=rng.uniform(65, 85)) @ site.spot(rng, "car", scene.camera, crowd=0)
+        scene.admit(replace(road_user(rng, "car", pose), label=IGNORE.name))

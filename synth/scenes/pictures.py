@@ -56,10 +56,10 @@ class Shot(NamedTuple):
 
 
 def shoot(
-    rng: np.random.Generator, stage: SceneBuilder, light: Light, reach: float, shapes: Sequence[Shape]
+    rng: np.random.Generator, scene: SceneBuilder, light: Light, reach: float, shapes: Sequence[Shape]
 ) -> Shot:
-    """What stands on a stage now. The shot keeps the things, and lets the stage's buffers go."""
-    return Shot(Scene(stage.camera, tuple(stage.things), light, reach, int(rng.integers(256))).render, shapes)
+    """What stands in a scene now. The shot keeps the things, and lets the scene's buffers go."""
+    return Shot(Scene(scene.camera, tuple(scene.things), light, reach, int(rng.integers(256))).render, shapes)
 
 
 def lookalike(name: str, type: ShapeType) -> Label:

@@ -53,25 +53,25 @@ def passers_by(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 
 def _passers_by(rng: np.random.Generator) -> Shot | None:
-    stage = _square(rng, height=rng.uniform(2, 2.8), pitch=7)
+    scene = _square(rng, height=rng.uniform(2, 2.8), pitch=7)
     for lane in divide((-0.4, 0.4), _PASSERS_BY, 0.1):
         y = rng.uniform(7, 11)
-        stage.put(_walker(rng, shift(y * rng.uniform(*lane), y), occluded=False))
-    people = list(stage.sightings)
-    if any(person.occluded or person.whole != stage.clipped(person.whole) for person in people):
+        scene.put(_walker(rng, shift(y * rng.uniform(*lane), y), occluded=False))
+    people = list(scene.sightings)
+    if any(person.occluded or person.whole != scene.clipped(person.whole) for person in people):
         return None
     hidden = rng.permutation(_PASSERS_BY) < pick(rng, (2, 3))
     for number in np.flatnonzero(hidden).tolist():
-        if not (screened := _screened(rng, stage, number)):
+        if not (screened := _screened(rng, scene, number)):
             return None
-        stage = screened
+        scene = screened
     for number in np.flatnonzero(~hidden).tolist():
         for _ in range(_DECOY_TRIES):
-            if stage.admit_scenery(_furniture_by(rng, people[number], rng.uniform(-0.2, 1.2))):
+            if scene.admit_scenery(_furniture_by(rng, people[number], rng.uniform(-0.2, 1.2))):
                 break
-    boxes = stage.shapes()[:_PASSERS_BY]
+    boxes = scene.shapes()[:_PASSERS_BY]
     shapes = [box.but(attributes={OCCLUDED.name: box.occluded}) for box in boxes]
-    return shoot(rng, stage, sunshine(rng), _REACH, shapes)
+    return shoot(rng, scene, sunshine(rng), _REACH, shapes)
 
 
 def _furniture_by(rng: np.random.Generator, person: Sighting, behind: float) -> Thing:
@@ -86,14 +86,14 @@ def _furniture_by(rng: np.random.Generator, person: Sighting, behind: float) -> 
     return Thing(mesh, shift(x * (y + behind) / y + aside, y + behind, heading=rng.uniform(-105, -75)))
 
 
-def _screened(rng: np.random.Generator, stage: SceneBuilder, number: int) -> SceneBuilder | None:
-    """The stage with furniture that plainly hides one person, yet hardly changes that person's box."""
-    before = stage.sightings[:_PASSERS_BY]
+def _screened(rng: np.random.Generator, scene: SceneBuilder, number: int) -> SceneBuilder | None:
+    """The scene with furniture that plainly hides one person, yet hardly changes that person's box."""
+    before = scene.sightings[:_PASSERS_BY]
     for _ in range(_SCREEN_TRIES):
         furniture = _furniture_by(rng, before[number], -rng.uniform(0.7, 1.3))
-        if not stage.has_room(furniture):
+        if not scene.has_room(furniture):
             continue
-        trial = stage.copy()
+        trial = scene.copy()
         trial.put(Subject(furniture, "furniture"))
         after = trial.sightings[:_PASSERS_BY]
         affected = [index for index, person in enumerate(after) if person is not before[index]]
@@ -118,7 +118,7 @@ def crowd(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 
 def _crowd(rng: np.random.Generator) -> Shot | None:
-    stage = _square(rng, height=rng.uniform(2.3, 2.7), pitch=10)
+    scene = _square(rng, height=rng.uniform(2.3, 2.7), pitch=10)
 
     def in_front() -> Subject:
         return _walker(rng, shift(rng.uniform(-2.1, 2.1), rng.uniform(6.2, 7.4)), occluded=False)
@@ -126,10 +126,10 @@ def _crowd(rng: np.random.Generator) -> Shot | None:
     def behind() -> Subject:
         return _walker(rng, shift(rng.uniform(-2.6, 2.6), rng.uniform(7.2, 10)), occluded=True)
 
-    if not all(stage.audition(propose) for propose in [in_front] * 4 + [behind] * (_CROWD - 4)):
+    if not all(scene.admit_any(propose) for propose in [in_front] * 4 + [behind] * (_CROWD - 4)):
         return None
-    shapes = [shape.but(group=number) for number, shape in enumerate(stage.shapes(), 1)]
-    return shoot(rng, stage, sunshine(rng), _REACH, shapes)
+    shapes = [shape.but(group=number) for number, shape in enumerate(scene.shapes(), 1)]
+    return shoot(rng, scene, sunshine(rng), _REACH, shapes)
 
 
 def _walker(rng: np.random.Generator, place: Floats, occluded: bool) -> Subject:

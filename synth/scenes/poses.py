@@ -109,21 +109,20 @@ def _shot(rng: np.random.Generator, size: Size, people: int) -> Shot:
     span = max(floor + 0.45, 2.8 * size[0] / size[1])
     distance, height = span / 2 / math.tan(math.radians(_FIELD_OF_VIEW / 2)), rng.uniform(1.4, 2.0)
     pitch = math.degrees(math.atan2(height - 1.1, distance))
-    stage = SceneBuilder(Camera(size, (0, -distance, height), 0, pitch, _FIELD_OF_VIEW), _room(rng))
+    scene = SceneBuilder(Camera(size, (0, -distance, height), 0, pitch, _FIELD_OF_VIEW), _room(rng))
     routine = rng.permutation(list(EXERCISES)).tolist()
     figures = []
     for number, place in enumerate(divide(about(0, floor), people)):
         x, y = sum(place) / 2 + rng.uniform(-0.1, 0.1), rng.uniform(0, 0.8)
         body = figure(pick(rng, _SPORTSWEAR), _varied(rng, EXERCISES[routine[number % len(routine)]]))
-        pose = shift(x, y, 0, -90 + pick(rng, (-1, 1)) * rng.uniform(12, 48), rng.uniform(0.93, 1.04))
+        pose = shift(x, y, 0, -90 + either_way(rng, 12, 48), rng.uniform(0.93, 1.04))
         if rng.random() < 0.5:
-            stage.things.append(
-                Thing(equipment.mat(), shift(x, y, heading=90), {"gear": pick(rng, _GEAR_COLOURS)})
-            )
-        stage.put(Subject(Thing(body.mesh, pose, complexion_and_clothes(rng)), PERSON.name))
+            gear = {"gear": pick(rng, _GEAR_COLOURS)}
+            scene.things.append(Thing(equipment.mat(), shift(x, y, heading=90), gear))
+        scene.put(Subject(Thing(body.mesh, pose, complexion_and_clothes(rng)), PERSON.name))
         figures.append(body)
-    shapes = [skeleton(stage, number, body) for number, body in enumerate(figures)]
-    return shoot(rng, stage, lamplight(rng), 2 * distance + _WALL_Y, shapes)
+    shapes = [skeleton(scene, number, body) for number, body in enumerate(figures)]
+    return shoot(rng, scene, lamplight(rng), 2 * distance + _WALL_Y, shapes)
 
 
 def figures(rng: np.random.Generator, names: Sequence[str]) -> Source:
@@ -145,19 +144,19 @@ def _portrait(rng: np.random.Generator) -> Shot | None:
     pose, colours = shift(heading=-90 + either_way(rng, 15, 65)), complexion_and_clothes(rng)
 
     def posed(nudge: Floats) -> SceneBuilder:
-        stage = empty.copy()
-        stage.put(Subject(Thing(body.mesh, nudge @ pose, colours), PERSON.name))
-        return stage
+        scene = empty.copy()
+        scene.put(Subject(Thing(body.mesh, nudge @ pose, colours), PERSON.name))
+        return scene
 
-    stage = posed(shift())
-    shape = skeleton(stage, 0, body)
-    whole = stage.sightings[0].whole
-    if len(_hidden(shape)) not in _HIDDEN_JOINTS or whole != stage.clipped(whole):
+    scene = posed(shift())
+    shape = skeleton(scene, 0, body)
+    whole = scene.sightings[0].whole
+    if len(_hidden(shape)) not in _HIDDEN_JOINTS or whole != scene.clipped(whole):
         return None
     if any(_hidden(skeleton(posed(nudge), 0, body)) != _hidden(shape) for nudge in _NUDGES):
         return None
-    area = int(np.count_nonzero(stage.sightings[0].mask))
-    return shoot(rng, stage, lamplight(rng), 12, [shape.but(attributes={"area": area})])
+    area = int(np.count_nonzero(scene.sightings[0].mask))
+    return shoot(rng, scene, lamplight(rng), 12, [shape.but(attributes={"area": area})])
 
 
 def _hidden(shape: Shape) -> set[str]:
@@ -186,12 +185,12 @@ def _varied(rng: np.random.Generator, pose: Pose) -> Pose:
     return Pose(right_arm, left_arm, pose.right_leg, pose.left_leg, pose.lean, -pose.tilt, -glance)
 
 
-def skeleton(stage: SceneBuilder, index: int, body: Person) -> Shape:
-    """The keypoints of a stage's subject number `index`, whose mesh is that of `body`."""
-    subject = stage.sightings[index].subject
-    places = stage.camera.project(apply(subject.thing.pose, body.keypoints())).tolist()
+def skeleton(scene: SceneBuilder, index: int, body: Person) -> Shape:
+    """The keypoints of a scene's subject number `index`, whose mesh is that of `body`."""
+    subject = scene.sightings[index].subject
+    places = scene.camera.project(apply(subject.thing.pose, body.keypoints())).tolist()
     keypoints = []
     for (name, landmark), (x, y, distance) in zip(LANDMARKS.items(), places, strict=True):
-        surface = stage.cover(x, y, index)
+        surface = scene.cover(x, y, index)
         keypoints.append(Keypoint(name, x, y, 2 if surface and distance - surface <= landmark.depth else 1))
     return Shape.skeleton(keypoints, subject.label)

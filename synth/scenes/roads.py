@@ -15,6 +15,7 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.scenes.cast import road_user
 from goldseed.synth.scenes.chance import either_way, persist, pick
+from goldseed.synth.scenes.engine.boxes import slices
 from goldseed.synth.scenes.engine.builder import SceneBuilder, Sighting, Subject, survey
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import daylight, sunshine
@@ -61,27 +62,27 @@ def edge_traffic(rng: np.random.Generator, names: Sequence[str]) -> Source:
 
 def _traffic(rng: np.random.Generator) -> Shot | None:
     street = Street.at_random(rng)
-    stage = SceneBuilder(street.camera(rng, SIZE, crowd=6), street.scenery, _SMALLEST)
+    scene = SceneBuilder(street.camera(rng, SIZE, crowd=6), street.scenery, _SMALLEST)
 
     def joins(label: str, cut: bool) -> bool:
-        return stage.audition(lambda: _plain(rng, label, street.spot(rng, label, stage.camera, 3), cut))
+        return scene.admit_any(lambda: _plain(rng, label, street.spot(rng, label, scene.camera, 3), cut))
 
     cut = pick(rng, (1, 1, 2))
     if not all(joins(CAR.name, number < cut) for number in range(_CARS_PER_PICTURE)):
         return None
     joins(pick(rng, ("bus", "truck")), cut=False)
-    _add_extras(rng, street, stage, ["person"] * 6)
-    return shoot(rng, stage, daylight(rng), street.reach, stage.shapes())
+    _add_extras(rng, street, scene, ["person"] * 6)
+    return shoot(rng, scene, daylight(rng), street.reach, scene.shapes())
 
 
 def _plain(rng: np.random.Generator, label: str, pose: Floats, cut: bool) -> Subject:
     return replace(road_user(rng, label, pose), attributes={}, cut=cut)
 
 
-def _add_extras(rng: np.random.Generator, street: Street, stage: SceneBuilder, labels: Sequence[str]) -> None:
+def _add_extras(rng: np.random.Generator, street: Street, scene: SceneBuilder, labels: Sequence[str]) -> None:
     """Road users that get no gold, where they have room and hide nothing that does."""
     for label in labels:
-        stage.admit_scenery(road_user(rng, label, street.spot(rng, label, stage.camera, 6)).thing)
+        scene.admit_scenery(road_user(rng, label, street.spot(rng, label, scene.camera, 6)).thing)
 
 
 def street_surfaces(rng: np.random.Generator, names: Sequence[str]) -> Source:
@@ -99,15 +100,15 @@ def _surfaces(rng: np.random.Generator) -> Shot | None:
     position = side * (street.kerb + beyond_kerb), rng.uniform(-3, 1), rng.uniform(2.6, 5)
     heading = side * (9 * beyond_kerb + rng.uniform(-28, 28))
     camera = Camera(SIZE, position, heading, rng.uniform(7, 20), 62)
-    stage = SceneBuilder(camera, [*street.scenery, *_repairs(rng, street)])
-    _add_extras(rng, street, stage, ["car"] * 4 + ["person"] * 3)
-    seen = survey(stage, ("road", "sidewalk"))
+    scene = SceneBuilder(camera, [*street.scenery, *_repairs(rng, street)])
+    _add_extras(rng, street, scene, ["car"] * 4 + ["person"] * 3)
+    seen = survey(scene, ("road", "sidewalk"))
     road, sidewalk = (_pixels_of(kind, seen) for kind in ("road", "sidewalk"))
     if min(road.mean(), sidewalk.mean()) < _LEAST_SURFACE:
         return None
     parts = zip(SURFACES, (road, sidewalk, ~(road | sidewalk)), strict=True)
     shapes = [Shape(ShapeType.MASK, masks.trace(mask), label.name) for label, mask in parts]
-    return shoot(rng, stage, sunshine(rng), street.reach, shapes)
+    return shoot(rng, scene, sunshine(rng), street.reach, shapes)
 
 
 def _repairs(rng: np.random.Generator, street: Street) -> Iterator[Thing]:
@@ -117,10 +118,8 @@ def _repairs(rng: np.random.Generator, street: Street) -> Iterator[Thing]:
     worn = dict.fromkeys(("asphalt", "paving"), "#" + between.astype(np.uint8).tobytes().hex())
     for side in (-1, 1):
         stretches = divide((rng.uniform(1, 5), 70), 10)[::2]
-        lane, footway = (
-            (side * 0.1, side * LANE),
-            (side * (street.kerb + 0.25), side * (street.kerb + PAVEMENT)),
-        )
+        lane = side * 0.1, side * LANE
+        footway = side * (street.kerb + 0.25), side * (street.kerb + PAVEMENT)
         asphalt = patches([(lane, y) for y in stretches], 0.005, ASPHALT)
         slabs = patches([(footway, y) for y in stretches], KERB + 0.005, PAVING)
         yield from (Thing(asphalt, colours=worn, kind="road"), Thing(slabs, colours=worn, kind="sidewalk"))
@@ -128,9 +127,8 @@ def _repairs(rng: np.random.Generator, street: Street) -> Iterator[Thing]:
 
 def _pixels_of(kind: str, sightings: Sequence[Sighting]) -> masks.Mask:
     mask = np.zeros(SIZE[::-1], bool)
-    for one in sightings:
-        left, top, right, bottom = one.window
-        mask[top:bottom, left:right] |= one.mask & (one.subject.label == kind)
+    for seen in sightings:
+        mask[slices(seen.window)] |= seen.mask & (seen.subject.label == kind)
     return mask
 
 
@@ -146,7 +144,7 @@ def _block(rng: np.random.Generator) -> Shot | None:
     street = Street(4, pick(rng, (42.0, 50.0, 58.0)), ())
     position = street.kerb + rng.uniform(15, 18), 50, rng.uniform(4, 5.5)
     camera = Camera(SIZE, position, 90 + either_way(rng, 4, 22), rng.uniform(-2, 1), 60)
-    stage = SceneBuilder(camera, _detached_buildings(rng, street), _SMALLEST)
+    scene = SceneBuilder(camera, _detached_buildings(rng, street), _SMALLEST)
 
     def driver() -> Subject:
         side = pick(rng, (-1, 1))
@@ -157,13 +155,13 @@ def _block(rng: np.random.Generator) -> Shot | None:
         pose = shift(street.kerb + rng.uniform(0.5, 4), rng.uniform(36, 64), KERB, rng.uniform(0, 360))
         return _plain(rng, PERSON.name, pose, cut=False)
 
-    if not all(stage.audition(propose) for propose in (driver, driver, walker, walker)):
+    if not all(scene.admit_any(propose) for propose in (driver, driver, walker, walker)):
         return None
-    outlines = [shape for one in survey(stage, (BUILDING.name,)) if (shape := _building(one))]
+    outlines = [shape for seen in survey(scene, (BUILDING.name,)) if (shape := _building(seen))]
     buildings = [shape.geometry for shape in outlines if shape.label == BUILDING.name]
     if not 2 <= len(buildings) <= 4 or not all(map(is_one_ring, buildings)):
         return None
-    return shoot(rng, stage, daylight(rng), 90, [*stage.shapes(), *outlines])
+    return shoot(rng, scene, daylight(rng), 90, [*scene.shapes(), *outlines])
 
 
 def _detached_buildings(rng: np.random.Generator, street: Street) -> Iterator[Thing]:
@@ -182,6 +180,5 @@ def _building(sighting: Sighting) -> Shape | None:
     if not (shape and parts):
         return None
     outline = parts[0] if len(parts) == 1 else shape.geometry
-    return Shape.polygon(
-        outline, BUILDING.name if outline.area >= _LEAST_BUILDING * np.prod(SIZE) else IGNORE.name
-    )
+    is_large = outline.area >= _LEAST_BUILDING * np.prod(SIZE)
+    return Shape.polygon(outline, BUILDING.name if is_large else IGNORE.name)

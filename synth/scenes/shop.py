@@ -87,16 +87,16 @@ def _packed_shot(rng: np.random.Generator) -> Shot:
     camera = _aimed(_PACKED_SIZE, 1.14 * _PACKED_WIDTH, height, either_way(rng, 12, 18), rng.uniform(6, 10))
     unit = goods.shelving(_PACKED_WIDTH + 0.04, _PACKED_SHELVES)
     colours = {"board": "#8d8f90", "rail": pick(rng, _RAIL_COLOURS)}
-    stage = SceneBuilder(camera, [_WALL, Thing(unit, _UNIT, colours)])
+    scene = SceneBuilder(camera, [_WALL, Thing(unit, _UNIT, colours)])
     for number in range(_PACKED_SHELVES):
         shelf = _UNIT @ shift(z=number * SHELF_PITCH)
         for subject in _packed_row(rng, shelf):
-            stage.put(subject)
+            scene.put(subject)
         for ticket in _tickets(rng, 6, shelf, _PACKED_WIDTH):
-            stage.put(Subject(ticket, PRICE_TAG.name))
-    boxes = ((one.shape(), one.hidden) for one in stage.sightings if one.hidden < 1 - _NOTICEABLE)
+            scene.put(Subject(ticket, PRICE_TAG.name))
+    boxes = ((seen.shape(), seen.hidden) for seen in scene.sightings if seen.hidden < 1 - _NOTICEABLE)
     shapes = [box.but(occluded=hidden >= PLAINLY_HIDDEN[0]) for box, hidden in boxes if box]
-    return shoot(rng, stage, lamplight(rng), 2 * (1 - camera.position[1]), shapes)
+    return shoot(rng, scene, lamplight(rng), 2 * (1 - camera.position[1]), shapes)
 
 
 def _packed_row(rng: np.random.Generator, shelf: Floats) -> Iterator[Subject]:
@@ -126,21 +126,21 @@ def _shot(rng: np.random.Generator, size: Size, products: int, tags: int) -> Sho
         "rail": pick(rng, _RAIL_COLOURS),
     }
     camera = _camera(rng, size, width, len(rows) * SHELF_PITCH)
-    stage = SceneBuilder(camera, [_WALL, Thing(goods.shelving(width, len(rows)), _UNIT, colours)])
+    scene = SceneBuilder(camera, [_WALL, Thing(goods.shelving(width, len(rows)), _UNIT, colours)])
     tickets: list[Thing] = []
     for number, (runs, count) in enumerate(zip(rows, tags_per_row, strict=True)):
         shelf = _UNIT @ shift(z=number * SHELF_PITCH)
         for subject in _lined_up(rng, runs, shelf, width - 0.04):
-            stage.put(subject)
+            scene.put(subject)
         tickets += _tickets(rng, count, shelf, width)
     # Neighbours graze each other's outlines, which nobody would call occlusion.
-    boxes = [(one.shape(), one.hidden >= PLAINLY_HIDDEN[0]) for one in stage.sightings]
+    boxes = [(seen.shape(), seen.hidden >= PLAINLY_HIDDEN[0]) for seen in scene.sightings]
     shapes = [box.but(occluded=hidden) for box, hidden in boxes if box]
     for ticket in tickets:
-        stage.put(Subject(ticket, PRICE_TAG.name))
+        scene.put(Subject(ticket, PRICE_TAG.name))
         outline = camera.project(apply(ticket.pose, _TAG_CORNERS))[:, :2]
         shapes.append(Shape.polygon(outline, PRICE_TAG.name))
-    return shoot(rng, stage, lamplight(rng), 2 * (1 - camera.position[1]), shapes)
+    return shoot(rng, scene, lamplight(rng), 2 * (1 - camera.position[1]), shapes)
 
 
 def _length(runs: Sequence[_Run]) -> float:
@@ -179,9 +179,8 @@ def _lined_up(
 def _tickets(rng: np.random.Generator, count: int, shelf: Floats, width: float) -> Iterator[Thing]:
     for place in divide(about(0, width), count, 1.2 * TAG_SIZE[0]) if count else ():
         pose = shelf @ shift(0.002, rng.uniform(*place), -goods.RAIL_HEIGHT / 2) @ turn("x", rng.normal(0, 2))
-        yield Thing(
-            goods.price_tag(pick(rng, _PRICES)), pose, {"paper": pick(rng, ("#fbfaf4", "#fbfaf4", "#ffe24a"))}
-        )
+        tag = goods.price_tag(pick(rng, _PRICES))
+        yield Thing(tag, pose, {"paper": pick(rng, ("#fbfaf4", "#fbfaf4", "#ffe24a"))})
 
 
 def _camera(rng: np.random.Generator, size: Size, width: float, height: float) -> Camera:

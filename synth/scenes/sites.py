@@ -155,9 +155,8 @@ class Street:
 
     def spot(self, rng: np.random.Generator, label: str, camera: Camera, crowd: int) -> Floats:
         side, nearest = pick(rng, (-1, 1)), camera.position[1] + 3 + 1.2 * camera.position[2]
-        y = nearest + rng.random() * min(15 + 1.6 * crowd, 45) * (
-            0.65 if label in ("person", "bicycle") else 1
-        )
+        nearer = 0.65 if label in ("person", "bicycle") else 1
+        y = nearest + rng.random() * min(15 + 1.6 * crowd, 45) * nearer
         if label == "person":
             return self._on_foot(rng, side, y)
         if label == "bicycle":
@@ -171,9 +170,8 @@ class Street:
     def _on_foot(self, rng: np.random.Generator, side: int, y: float) -> Floats:
         either_way = pick(rng, (0, 180)) + rng.uniform(-20, 20)
         if rng.random() < 0.2:
-            return shift(
-                rng.uniform(-1, 1) * (self.kerb - 0.5), self.crossing + rng.uniform(-2, 2), 0, either_way
-            )
+            x = rng.uniform(-1, 1) * (self.kerb - 0.5)
+            return shift(x, self.crossing + rng.uniform(-2, 2), 0, either_way)
         return shift(side * (self.kerb + rng.uniform(0.7, PAVEMENT - 0.6)), y, KERB, 90 + either_way)
 
 
@@ -259,11 +257,8 @@ class FromAbove:
     def camera(self, rng: np.random.Generator, size: Size, crowd: int) -> Camera:
         height, pitch = rng.uniform(21, 29) + 0.3 * crowd, rng.uniform(55, 85)
         if isinstance(self.below, Street):
-            x, y, heading = (
-                rng.uniform(-2, 2),
-                rng.uniform(20, 60),
-                pick(rng, (0, 180)) + rng.uniform(-40, 40),
-            )
+            x, y = rng.uniform(-2, 2), rng.uniform(20, 60)
+            heading = pick(rng, (0, 180)) + rng.uniform(-40, 40)
         else:
             x, y, heading = rng.uniform(-20, 20), rng.uniform(-20, 20), rng.uniform(0, 360)
         back_x, back_y = (shift(x, y, 0, heading) @ shift(y=-height / math.tan(math.radians(pitch))))[:2, 3]

@@ -83,11 +83,11 @@ def _shot(rng: np.random.Generator) -> Shot:
         scenery.append(body)
     for seat in _taken_seats(rng, _UPPER, camera):
         scenery.append(Thing(distant_sitter(), seat @ shift(z=_SEAT_HEIGHT), _supporter(rng, team)))
-    stage = SceneBuilder(camera, scenery)
+    scene = SceneBuilder(camera, scenery)
     for head in heads:
-        stage.put(Subject(head, HEAD.name))
-    boxes = [box for one in stage.sightings if (box := _judged(one))]
-    return shoot(rng, stage, sunshine(rng), 70, [*boxes, _upper_stand(camera)])
+        scene.put(Subject(head, HEAD.name))
+    boxes = [box for seen in scene.sightings if (box := _judged(seen))]
+    return shoot(rng, scene, sunshine(rng), 70, [*boxes, _upper_stand(camera)])
 
 
 def _taken_seats(rng: np.random.Generator, tier: Tier, camera: Camera) -> Iterator[Floats]:
@@ -107,9 +107,8 @@ def _supporter(rng: np.random.Generator, team: Sequence[str]) -> dict[str, str]:
 
 def _spectator(rng: np.random.Generator, seat: Floats, colours: dict[str, str]) -> tuple[Thing, Thing]:
     """A head and its body."""
-    legs, hips = (
-        (Limb(), _STANDING_HIPS) if rng.random() < _SHARE_STANDING else (_SEATED, _SEAT_HEIGHT + 0.08)
-    )
+    stands = rng.random() < _SHARE_STANDING
+    legs, hips = (Limb(), _STANDING_HIPS) if stands else (_SEATED, _SEAT_HEIGHT + 0.08)
     pose = Pose(*pick(rng, _ARMS), legs, legs, lean=6, glance=pick(rng, (-28, 0, 28)))
     place = seat @ shift(z=hips, scale=rng.uniform(0.88, 1.06))
     head, body = head_and_body(pick(rng, _OUTFITS), pose)
@@ -123,9 +122,8 @@ def _judged(sighting: Sighting) -> Shape | None:
     left, top, right, bottom = box.bounds
     in_frame = shapely.box(*sighting.window).area / shapely.box(*sighting.whole).area
     plain = sighting.hidden <= _MOST_HIDDEN and in_frame >= _LEAST_IN_FRAME
-    return Shape.box(
-        box.bounds, HEAD.name if plain and min(right - left, bottom - top) >= _SMALLEST else IGNORE.name
-    )
+    is_large = min(right - left, bottom - top) >= _SMALLEST
+    return Shape.box(box.bounds, HEAD.name if plain and is_large else IGNORE.name)
 
 
 def _upper_stand(camera: Camera) -> Shape:

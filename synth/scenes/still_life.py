@@ -63,14 +63,14 @@ def _shot(rng: np.random.Generator) -> Shot:
     thing = Thing(_model(pick(rng, _BOTTLES)), shift(x, y, heading=-90 + rng.uniform(-15, 15)))
     room = Thing(_kitchen(), shift(rng.uniform(-2, 2), heading=rng.uniform(-14, 14)))
     cloth = Thing(_tea_towel(), shift(x - side * rng.uniform(0.2, 0.9), y + 0.6, heading=rng.uniform(15, 75)))
-    stage = SceneBuilder(camera, [room, cloth])
-    outline = stage.put(Subject(thing, BOTTLE.name)).outline()
+    scene = SceneBuilder(camera, [room, cloth])
+    outline = scene.put(Subject(thing, BOTTLE.name)).outline()
     shadow = SceneBuilder(camera).put(Subject(_flattened(thing, light), SHADOW.name)).outline()
     shapes = (
         Shape.polygon(outline, BOTTLE.name),
         Shape.polygon(largest(shadow.difference(outline)), SHADOW.name),
     )
-    return shoot(rng, stage, light, 16, shapes)
+    return shoot(rng, scene, light, 16, shapes)
 
 
 def _flattened(thing: Thing, light: Light) -> Thing:
@@ -98,17 +98,14 @@ def _glass_and_label(design: Bottle, canvas: Canvas) -> None:
 def _model(design: Bottle) -> Mesh:
     heights, radii = zip(*design.profile, strict=True)
     levels, girth = np.linspace(0, heights[-1], 56), 2 * np.pi * max(radii)
-    skin = Material(
-        texture=Texture(partial(_glass_and_label, design), about(0, girth), (0, heights[-1]), 512), gloss=1
-    )
-    body = column(
-        np.column_stack([levels, PchipInterpolator(heights, radii)(levels)]).tolist(), skin, _FACETS
-    )
+    surface = Texture(partial(_glass_and_label, design), about(0, girth), (0, heights[-1]), 512)
+    skin = Material(texture=surface, gloss=1)
+    sections = np.column_stack([levels, PchipInterpolator(heights, radii)(levels)])
+    body = column(sections.tolist(), skin, _FACETS)
     rim = radii[-1] + 0.025
     cap = [(-_CAP_HEIGHT, rim), (0.01 - _CAP_HEIGHT, rim), (0.02, rim), (0.04, rim - 0.02), (0.04, 0.01)]
-    return Mesh.join(
-        [wrapped(body, skin, girth), column(cap, Material(design.trim, gloss=0.8), _FACETS).at(z=heights[-1])]
-    )
+    lid = column(cap, Material(design.trim, gloss=0.8), _FACETS).at(z=heights[-1])
+    return Mesh.join([wrapped(body, skin, girth), lid])
 
 
 @texture((0, 12), (0, 6), 1024)

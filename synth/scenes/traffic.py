@@ -16,7 +16,7 @@ from goldseed.gold.shapes import Shape, ShapeType
 from goldseed.gold.source import Source
 from goldseed.synth.dealing import ROAD_USERS, RequiredObject
 from goldseed.synth.scenes.cast import COLOUR, road_user
-from goldseed.synth.scenes.chance import pick
+from goldseed.synth.scenes.chance import either_way
 from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject, survey
 from goldseed.synth.scenes.engine.camera import Camera, Size
 from goldseed.synth.scenes.engine.light import daylight
@@ -87,8 +87,8 @@ class Traffic:
     def _surveyed(self) -> list[str]:
         return [kind for kind in self.scenery_kinds if kind in self.outlines]
 
-    def _scenery_shapes(self, stage: SceneBuilder) -> Iterator[Shape]:
-        for sighting in survey(stage, self._surveyed) if self._surveyed else ():
+    def _scenery_shapes(self, scene: SceneBuilder) -> Iterator[Shape]:
+        for sighting in survey(scene, self._surveyed) if self._surveyed else ():
             if shape := sighting.shape(outline=True):
                 plain = shape.geometry.area >= _LEAST_SCENERY * self.size[0] * self.size[1]
                 yield shape.but(label=shape.label if plain else IGNORE.name, occluded=False)
@@ -101,13 +101,13 @@ class Traffic:
         for number, cast in enumerate(casts):
             if number % _PICTURES_PER_SITE == 0:
                 site = self.new_site(rng)
-            site, stage = self._staged(rng, site, cast)
+            site, scene = self._filled(rng, site, cast)
             if self.background:
-                self.background(rng, site, stage)
-            shapes = [_flagged(shape) for shape in stage.shapes(self.outlines)]
-            yield shoot(rng, stage, daylight(rng), site.reach, [*shapes, *self._scenery_shapes(stage)])
+                self.background(rng, site, scene)
+            shapes = [_flagged(shape) for shape in scene.shapes(self.outlines)]
+            yield shoot(rng, scene, daylight(rng), site.reach, [*shapes, *self._scenery_shapes(scene)])
 
-    def _staged(
+    def _filled(
         self, rng: np.random.Generator, site: RoadSite, cast: Sequence[RequiredObject]
     ) -> tuple[RoadSite, SceneBuilder]:
         hardest_first = sorted(cast, key=lambda p: (not p.occluded, not p.alone, ROAD_USERS.index(p.label)))
@@ -115,16 +115,15 @@ class Traffic:
             if attempt % 3 == 2:
                 site = self.new_site(rng)
             crowd = len(cast) + attempt // 2  # each failure asks for a roomier view
-            stage = SceneBuilder(
-                site.camera(rng, self.size, crowd), site.scenery, self.smallest * max(self.size)
-            )
+            camera = site.camera(rng, self.size, crowd)
+            scene = SceneBuilder(camera, site.scenery, self.smallest * max(self.size))
             for part in hardest_first:
-                fuller = _with_part(rng, site, stage, part, crowd)
+                fuller = _with_part(rng, site, scene, part, crowd)
                 if fuller is None:
                     break
-                stage = fuller
+                scene = fuller
             else:
-                return site, stage
+                return site, scene
         raise InputError(
             f"found no way to show {len(cast)} objects plainly in one picture",
             "Ask for more pictures, or for fewer large or lone objects.",
@@ -132,19 +131,19 @@ class Traffic:
 
 
 def _with_part(
-    rng: np.random.Generator, site: RoadSite, stage: SceneBuilder, part: RequiredObject, crowd: int
+    rng: np.random.Generator, site: RoadSite, scene: SceneBuilder, part: RequiredObject, crowd: int
 ) -> SceneBuilder | None:
-    """The stage with one more object on it, or None if no place was found."""
+    """The scene with one more object in it, or None if no place was found."""
     for _ in range(_TRIES_PER_OBJECT):
-        subject = road_user(rng, part.label, site.spot(rng, part.label, stage.camera, crowd))
+        subject = road_user(rng, part.label, site.spot(rng, part.label, scene.camera, crowd))
         if part.alone:
             subject = replace(subject, alone=True, occluded=part.occluded)
-        trial = stage
+        trial = scene
         if part.occluded:
-            board = _board_before(rng, subject, stage.camera)
-            if not stage.could_frame(subject):  # which spares most copies
+            board = _board_before(rng, subject, scene.camera)
+            if not scene.could_frame(subject):  # which spares most copies
                 continue
-            trial = stage.copy()
+            trial = scene.copy()
             if not trial.admit_scenery(board):
                 continue
         if trial.admit(subject):
@@ -158,10 +157,9 @@ def _board_before(rng: np.random.Generator, subject: Subject, camera: Camera) ->
     width, height = _BOARDS[subject.label]
     radius = max(math.hypot(*corner) for corner in subject.thing.mesh.footprint)
     heading = math.degrees(math.atan2(camera.position[1] - y, camera.position[0] - x))
-    aside = pick(rng, (-1, 1)) * rng.uniform(0, 0.5) * width
-    return Thing(
-        hoarding(width, height), shift(x, y, z, heading) @ shift(radius + rng.uniform(0.3, 1), aside)
-    )
+    aside = either_way(rng, 0, 0.5) * width
+    pose = shift(x, y, z, heading) @ shift(radius + rng.uniform(0.3, 1), aside)
+    return Thing(hoarding(width, height), pose)
 
 
 def _flagged(shape: Shape) -> Shape:

@@ -108,9 +108,8 @@ class _Pedestrian:
     def at(self, frame: int, kerb: float) -> Subject:
         x, y = self.walk.place_at(frame)
         phase = self.first_step + frame * abs(self.walk.speed) / (STRIDE * self.stature)
-        body = figure(
-            self.outfit, walking(round(phase * _POSES_PER_STRIDE) % _POSES_PER_STRIDE / _POSES_PER_STRIDE)
-        )
+        moment = round(phase * _POSES_PER_STRIDE) % _POSES_PER_STRIDE
+        body = figure(self.outfit, walking(moment / _POSES_PER_STRIDE))
         step_up = KERB * min(max((abs(x) - kerb) / 0.4 + 1, 0), 1)
         pose = shift(x, y, step_up, 0 if self.walk.speed_at(frame) > 0 else 180, self.stature)
         return Subject(Thing(body.mesh, pose, self.colours), PERSON.name)
@@ -141,11 +140,11 @@ def crossing(
     light, film = replace(NOON, azimuth=rng.uniform(245, 295)), int(rng.integers(256))
     scenes, sightings = [], []
     for frame in range(frames):
-        stage = empty.copy()
+        scene = empty.copy()
         for person in people:
-            stage.put(person.at(frame, street.kerb))
-        scenes.append(Scene(camera, stage.things, light, street.reach, film))
-        sightings.append(list(_boxes(stage)))
+            scene.put(person.at(frame, street.kerb))
+        scenes.append(Scene(camera, scene.things, light, street.reach, film))
+        sightings.append(list(_boxes(scene)))
     tracks = [_track(str(n), boxes) for n, boxes in enumerate(zip(*sightings, strict=True), start=1)]
     item = Item(name, *size, media="video", frames=frames)
     gold = Gold.of([(item, [shape for track in tracks for shape in track])], [PERSON], AUTHOR)
@@ -162,7 +161,7 @@ def _check(frames: int, window: tuple[int, int], meetings: int, size: Size) -> N
             "Give one within the video.",
         )
     if not 1 <= meetings <= len(_TOPS):
-        raise InputError(f"cannot stage {meetings} meetings", f"Ask for 1 to {len(_TOPS)}.")
+        raise InputError(f"cannot show {meetings} meetings", f"Ask for 1 to {len(_TOPS)}.")
 
 
 def _waiting_traffic(rng: np.random.Generator) -> Iterator[Thing]:
@@ -197,9 +196,9 @@ def _dressed(rng: np.random.Generator, pairs: Sequence[_Pair]) -> Iterator[_Pede
             yield _Pedestrian(walk, OUTFITS[outfit], colours, stature, first_step)
 
 
-def _boxes(stage: SceneBuilder) -> Iterator[Shape | None]:
-    for seen in stage.sightings:
-        shape = Shape.box(stage.clipped(seen.whole), PERSON.name, occluded=seen.hidden >= PLAINLY_HIDDEN[0])
+def _boxes(scene: SceneBuilder) -> Iterator[Shape | None]:
+    for seen in scene.sightings:
+        shape = Shape.box(scene.clipped(seen.whole), PERSON.name, occluded=seen.hidden >= PLAINLY_HIDDEN[0])
         yield shape if seen.area else None
 
 

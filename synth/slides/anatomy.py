@@ -84,9 +84,8 @@ class Anatomy:
             later = [other for other in tree.query(outline) if other > index]
             self._paint(parts(outline), tissue, outlines[sorted(later)])
         if section.cut is not None:
-            self._paint(
-                parts(shapely.union_all(outlines).buffer(OVERHANG).difference(section.cut)), BARE_GLASS
-            )
+            outside = shapely.union_all(outlines).buffer(OVERHANG).difference(section.cut)
+            self._paint(parts(outside), BARE_GLASS)
 
     def _paint(self, outlines: Geometries, tissue: Tissue, covers: Iterable[Any] = ()) -> None:
         """Paint a tissue and all that it holds. Structures keep clear of the `covers` that will come."""
@@ -126,9 +125,8 @@ class Anatomy:
     def _row(self, outlines: Geometries, row: Row, tissue: int) -> Cells:
         points, along = _walk(self._rng, shapely.get_rings(shapely.orient_polygons(outlines)), row.spacing)
         depths = row.depth + row.stagger * self._rng.uniform(-1, 1, len(points))
-        cells = self._records(
-            row.cell, points + depths[:, None] * np.c_[-np.sin(along), np.cos(along)], tissue
-        )
+        inward = np.c_[-np.sin(along), np.cos(along)]
+        cells = self._records(row.cell, points + depths[:, None] * inward, tissue)
         cells["angle"] = along + row.upright * math.pi / 2 + self._rng.normal(0, 0.12, len(points))
         return cells
 

@@ -56,18 +56,17 @@ class Palette(NamedTuple):
     def of(cls, anatomy: Anatomy, stain: Stain) -> Palette:
         cells, tissues = anatomy.kinds, anatomy.tissues
         looks = list(dict.fromkeys([Chromatin(), *(cell.chromatin for cell in cells)]))
+        bodies = [_body(cell.body or _NO_BODY, stain) for cell in cells]
         return cls(
             np.array([_kind(cell, looks.index(cell.chromatin)) for cell in cells], _KIND),
             _packed([_nucleus(cell, stain) for cell in cells], (256,), stain),
-            _packed(
-                [_body(cell.body or _NO_BODY, stain) for cell in cells], (BORDERS, SHADES), stain
-            ).ravel(),
+            _packed(bodies, (BORDERS, SHADES), stain).ravel(),
             np.concatenate([textures.sprites(look) for look in looks]),
-            np.array([one.spacing for one in tissues], float),
-            np.array([one.ground.fibrous for one in tissues], bool),
-            _packed([_ground(one.ground, stain) for one in tissues], (LEVELS, GRAINS), stain).ravel(),
-            np.array([[one.cells.get(cell, 0) for cell in cells] for one in tissues], np.float32),
-            np.array([[one.infiltrate.get(cell, 0) for cell in cells] for one in tissues], np.float32),
+            np.array([tissue.spacing for tissue in tissues], float),
+            np.array([tissue.ground.fibrous for tissue in tissues], bool),
+            _packed([_ground(tissue.ground, stain) for tissue in tissues], (LEVELS, GRAINS), stain).ravel(),
+            np.array([[tissue.cells.get(cell, 0) for cell in cells] for tissue in tissues], np.float32),
+            np.array([[tissue.infiltrate.get(cell, 0) for cell in cells] for tissue in tissues], np.float32),
         )
 
     @property

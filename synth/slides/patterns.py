@@ -53,8 +53,8 @@ class Scattered:
         radii = least * (most / least) ** rng.random(count) ** 1.5
         shapes = ovals(centres, radii, self.stretch ** rng.random(count), rng.uniform(0, math.pi, count))
         shapes = wobbled(rng, shapes, 2 * (least + most), self.wobble)
-        one, other = shapely.STRtree(shapes).query(shapes, "intersects")
-        shapes = np.delete(shapes, one[one > other])
+        first, second = shapely.STRtree(shapes).query(shapes, "intersects")
+        shapes = np.delete(shapes, first[first > second])
         return _clear_of(shapes[shapely.contains(region, shapes)], taken)
 
 

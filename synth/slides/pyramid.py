@@ -60,8 +60,8 @@ def in_order(work: Callable[[_In], _Out], inputs: Iterable[_In], workers: int) -
     """Like `map` on several threads, never more than a few results ahead of the reader."""
     with _opencv_on_one_thread(), ThreadPoolExecutor(workers) as pool:
         ahead: deque[Future[_Out]] = deque()
-        for one in inputs:
-            ahead.append(pool.submit(work, one))
+        for argument in inputs:
+            ahead.append(pool.submit(work, argument))
             if len(ahead) > 4 * workers:
                 yield ahead.popleft().result()
         for future in ahead:

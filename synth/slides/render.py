@@ -47,7 +47,8 @@ class Renderer:
         self._grain, self._mottle = _tiled(0.3 / mpp), _tiled(0.7 / mpp, 2 / mpp)
         given = round(256 * cv2.getGaussianKernel(3, _SENSOR_BLUR + _LENS_BLUR / mpp)[0, 0])
         self._lens = np.uint8(given), np.uint8(256 - 2 * given)
-        self._populated = np.array([bool(one.cells or one.infiltrate) for one in self.anatomy.tissues])
+        populated = [bool(tissue.cells or tissue.infiltrate) for tissue in self.anatomy.tissues]
+        self._populated = np.array(populated)
         # An artefact needs the eight blocks about its own; this holds three rows of a biopsy's.
         self._recent = lru_cache(maxsize=96)(self._clean)
 
@@ -55,9 +56,8 @@ class Renderer:
         """One block of the full-resolution image."""
         block, border = self._window(column, row), math.ceil(artefacts.REACH / self._mpp)
         wide = block.grown(border)
-        present = [
-            one for one in self._section.artefacts if one.outline.intersects(shapely.box(*wide.bounds))
-        ]
+        square = shapely.box(*wide.bounds)
+        present = [artefact for artefact in self._section.artefacts if artefact.outline.intersects(square)]
         if not present:
             return self._recent(block) if self._section.artefacts else self._clean(block)
         around = [[self._recent(self._window(column + x, row + y)) for x in (-1, 0, 1)] for y in (-1, 0, 1)]
@@ -99,12 +99,10 @@ class Renderer:
         for top in range(0, height, BLOCK):
             for left in range(0, width, BLOCK):
                 window = GridWindow(2 * left, 2 * top, 2 * BLOCK, self._mpp * downsample / 2)
-                tissues = layout.tissue_map(
-                    self.anatomy.polygons, self.anatomy.polygons_near(window.bounds), window
-                )
-                halved = cv2.resize(
-                    colours.take(tissues, axis=0), (BLOCK, BLOCK), interpolation=cv2.INTER_AREA
-                )
+                near = self.anatomy.polygons_near(window.bounds)
+                tissues = layout.tissue_map(self.anatomy.polygons, near, window)
+                painted = colours.take(tissues, axis=0)
+                halved = cv2.resize(painted, (BLOCK, BLOCK), interpolation=cv2.INTER_AREA)
                 picture[top : top + BLOCK, left : left + BLOCK] = halved
         for artefact in self._section.artefacts:
             picture = artefact.applied(picture[:height, :width], 0, 0, self._mpp * downsample)
@@ -143,9 +141,8 @@ class Renderer:
         streaks = weaving.weave(window, nodes, angles, fibres, self._seed + 1)
         districts = layout.sampled(self._slow, block.coarser(32).grown(1), 30.0, self._seed + 3)
         districts = _trimmed(_enlarged(districts, 32 // _COARSE), (32 - _APRON) // _COARSE)
-        return _enlarged(
-            cv2.addWeighted(streaks, 0.8, districts, 0.7 * DEVIATION, 0.2 * MEAN, dtype=cv2.CV_8U), _COARSE
-        )
+        mixed = cv2.addWeighted(streaks, 0.8, districts, 0.7 * DEVIATION, 0.2 * MEAN, dtype=cv2.CV_8U)
+        return _enlarged(mixed, _COARSE)
 
     def _noise(self, tiles: list[Texture], window: GridWindow) -> Texture:
         first, second = (
@@ -160,7 +157,7 @@ class Renderer:
         """Every cell that may reach into a block."""
         window, populated = block.grown(self._margin), self._present(near, self._populated).tolist()
         tables = self._palette, self._packing, self._slow, self._seed
-        loose = joined([scattering.scatter(one, tissues, window, *tables) for one in populated])
+        loose = joined([scattering.scatter(tissue, tissues, window, *tables) for tissue in populated])
         loose["angle"] += angles[_indices(loose, nodes, 0.5)]
         lining = _within(self.anatomy.lining_in(window.bounds), window)
         lining = lining.compress(tissues[_indices(lining, window)] == lining["tissue"])
@@ -181,9 +178,8 @@ class Renderer:
         placed["tissue"] = tissues[_indices(placed, window)]
         radii = self._palette.kinds["length"]
         apart = np.hypot(cells["x"][:, None] - placed["x"], cells["y"][:, None] - placed["y"])
-        clear = (
-            apart > (radii[cells["kind"]] * cells["size"])[:, None] + radii[placed["kind"]] * placed["size"]
-        )
+        own, theirs = (radii[group["kind"]] * group["size"] for group in (cells, placed))
+        clear = apart > own[:, None] + theirs
         return joined([cells[clear.all(axis=1)], placed])
 
     def _through_lens(self, pixels: Picture) -> Picture:

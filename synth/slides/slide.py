@@ -40,7 +40,7 @@ _JPEG_BLOCK = 16
 """The side of the squares that JPEG compresses one by one."""
 
 
-def marks(points: Floats) -> list[Shape]:
+def dots(points: Floats) -> list[Shape]:
     """For gold: a shape at each of (n, 2) points."""
     return [Shape.point(x, y) for x, y in points.tolist()]
 
@@ -67,10 +67,10 @@ class SyntheticSlide(Pixels):
         downsamples: Sequence[int] = (1, 2, 4, 8, 16),
     ) -> None:
         """`downsamples` are those of the file's levels. The size is rounded up so that each divides it."""
-        if list(downsamples) != sorted({1, *downsamples}) or any(one.bit_count() != 1 for one in downsamples):
-            raise InputError(
-                f"cannot make levels {list(downsamples)}", "Give rising powers of 2, from 1.", path=name
-            )
+        rising = list(downsamples) == sorted({1, *downsamples})
+        if not rising or any(level.bit_count() != 1 for level in downsamples):
+            problem = f"cannot make levels {list(downsamples)}"
+            raise InputError(problem, "Give rising powers of 2, from 1.", path=name)
         if not 0.2 <= mpp <= 1:
             raise InputError(f"cannot render at {mpp} microns a pixel", "Choose from 0.2 to 1.", path=name)
         self._format = format_of(name, stain)
@@ -84,7 +84,7 @@ class SyntheticSlide(Pixels):
 
     def source(self, gold: GoldInMicrons) -> Source:
         """The slide with its gold."""
-        shapes = [self._in_pixels(one, label) for label, outlines in gold.items() for one in outlines]
+        shapes = [self._in_pixels(part, label) for label, parts in gold.items() for part in parts]
         return Source(Gold.of([(self.item, shapes)], gold, "goldseed"), {self.item.name: self})
 
     def nuclei(self, name: str, within: Geometry | None = None) -> Shape:
@@ -144,16 +144,14 @@ class SyntheticSlide(Pixels):
         for cells in in_order(lambda block: self._renderer.cells(*block), self.blocks(bounds), _cores()):
             x, y, kinds = cells["x"] / self.mpp, cells["y"] / self.mpp, cells["kind"]
             keep = wanted[kinds] & (x >= left) & (x < right) & (y >= top) & (y < bottom)
-            shapes += Shapes.from_arrays(
-                ShapeType.POINT, shapely.points(x[keep], y[keep]), labels[kinds[keep]]
-            )
+            points = shapely.points(x[keep], y[keep])
+            shapes += Shapes.from_arrays(ShapeType.POINT, points, labels[kinds[keep]])
         return Shapes(shapes)
 
     def blocks(self, bounds: Bounds | None = None) -> list[tuple[int, int]]:
         """The column and row of each block that may hold tissue, row by row; within `bounds`, if given."""
-        left, top, right, bottom = np.clip(
-            bounds or (0, 0, math.inf, math.inf), 0, (self.width, self.height) * 2
-        )
+        bounds = bounds or (0, 0, math.inf, math.inf)
+        left, top, right, bottom = np.clip(bounds, 0, (self.width, self.height) * 2)
         columns = np.arange(int(left // BLOCK), math.ceil(right / BLOCK))
         rows = np.arange(int(top // BLOCK), math.ceil(bottom / BLOCK))
         grid = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
@@ -198,8 +196,7 @@ class SyntheticSlide(Pixels):
     def _shown_block(self, column: int, row: int) -> Picture:
         return self.stain.shown(self._renderer.block(column, row))
 
-    def _in_pixels(self, one: Geometry | Shape, label: Label) -> Shape:
-        shape = one if isinstance(one, Shape) else Shape.polygon(one)
-        return shape.but(
-            geometry=shapely.transform(shape.geometry, lambda xy: xy / self.mpp), label=label.name
-        )
+    def _in_pixels(self, part: Geometry | Shape, label: Label) -> Shape:
+        shape = part if isinstance(part, Shape) else Shape.polygon(part)
+        scaled = shapely.transform(shape.geometry, lambda xy: xy / self.mpp)
+        return shape.but(geometry=scaled, label=label.name)

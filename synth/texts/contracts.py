@@ -29,11 +29,11 @@ def contract_passages(rng: np.random.Generator, count: int) -> Source:
     corpus = corpus_in("contracts", _Corpus)
     draw = partial(worded, rng, "{passage}", corpus.slots | {"passage": corpus.passages})
     seen: set[str] = set()
-    sheets = [_sheet(f"contract-{number:03}", unlike(seen, draw)) for number in range(1, count + 1)]
-    return Source(Gold.of(sheets, [Label(name, type=ShapeType.TEXT_SPAN) for name in ENTITIES]))
+    passages = [_passage(f"contract-{number:03}", unlike(seen, draw)) for number in range(1, count + 1)]
+    return Source(Gold.of(passages, [Label(name, type=ShapeType.TEXT_SPAN) for name in ENTITIES]))
 
 
-def _sheet(name: str, marked: str) -> tuple[Item, list[Shape]]:
+def _passage(name: str, marked: str) -> tuple[Item, list[Shape]]:
     starts = ((len(_plain(marked[: mark.start()])), mark[1], mark[2]) for mark in _SPAN.finditer(marked))
     spans = Shapes(Shape.span(ShapeType.TEXT_SPAN, at, at + len(words), label) for at, label, words in starts)
     spans = spans.identified(name)

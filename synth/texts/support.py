@@ -40,14 +40,14 @@ def support_messages(rng: np.random.Generator, *, plain: int, hard: int) -> Sour
     """
     corpus = corpus_in("support", _Corpus)
     drawn = _dealt(rng, corpus.plain, plain) + _dealt(rng, corpus.hard, hard)
-    sheets = []
+    tagged = []
     for number, index in enumerate(rng.permutation(len(drawn)), 1):
         case, pattern = drawn[index]
         text = worded(rng, f"{{greeting}} {pattern} {{ending}}", corpus.slots).strip()
-        sheets.append((Item(f"message-{number:02}", media="text", data={"text": text}), [_tag(case)]))
+        tagged.append((Item(f"message-{number:02}", media="text", data={"text": text}), [_tag(case)]))
     labels = [Label(case.intent, type=ShapeType.TAG) for case in corpus.plain]
     guidelines = (files(__package__) / "support_guidelines.md").read_bytes()
-    return Source(Gold.of(sheets, labels), documents={"guidelines.md": guidelines})
+    return Source(Gold.of(tagged, labels), documents={"guidelines.md": guidelines})
 
 
 def numbered_rules(guidelines: str) -> dict[int, str]:
@@ -72,6 +72,6 @@ def _dealt(rng: np.random.Generator, cases: Sequence[_Case], count: int) -> list
 
 
 def _tag(case: _Case) -> Shape:
-    return Shape.tag(
-        case.intent, attributes={MISTAKEN_FOR: case.mistaken_for, "rule": case.rule} if case.rule else {}
-    )
+    if not case.rule:
+        return Shape.tag(case.intent)
+    return Shape.tag(case.intent, attributes={MISTAKEN_FOR: case.mistaken_for, "rule": case.rule})

@@ -36,9 +36,9 @@ def _tagged(rng: np.random.Generator, noun: str, counts: Mapping[str, int]) -> S
     if strangers := [label for label in counts if label not in corpus.labels]:
         raise unknown(f"label for a {noun}", strangers[0], corpus.labels)
     seen: set[str] = set()
-    sheets, dealt = [], rng.permutation(np.repeat(list(counts), list(counts.values()))).tolist()
+    tagged, dealt = [], rng.permutation(np.repeat(list(counts), list(counts.values()))).tolist()
     for number, label in enumerate(dealt, 1):
         text = unlike(seen, partial(worded, rng, "{text}", corpus.slots | {"text": corpus.labels[label]}))
-        sheets.append((Item(f"{noun}-{number:03}", media="text", data={"text": text}), [Shape.tag(label)]))
+        tagged.append((Item(f"{noun}-{number:03}", media="text", data={"text": text}), [Shape.tag(label)]))
     labels = [Label(name, type=ShapeType.TAG) for name in counts]
-    return Source(Gold.of(sheets, labels), documents={"guidelines.md": corpus.guidelines.encode()})
+    return Source(Gold.of(tagged, labels), documents={"guidelines.md": corpus.guidelines.encode()})

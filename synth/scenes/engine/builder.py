@@ -1,4 +1,4 @@
-"""The stage: where things are set before a camera, and what it will see of each is measured.
+"""Sets things before a camera, and measures what it will see of each.
 
 Only depth is drawn here, at one sample a pixel, so gold costs a small part of what the picture does.
 """
@@ -160,7 +160,7 @@ class SceneBuilder:
         points = self._points(thing)
         return not self._hidden_by(self._try(Subject(thing, ""), points, extent(points))[1])
 
-    def audition(self, propose: Callable[[], Subject], tries: int = 80) -> bool:
+    def admit_any(self, propose: Callable[[], Subject], tries: int = 80) -> bool:
         """Admit the first of some proposed subjects that can be admitted, if any can."""
         return any(self.admit(propose()) for _ in range(tries))
 
@@ -177,7 +177,7 @@ class SceneBuilder:
 
     def shapes(self, outlines: Collection[str] = ()) -> list[Shape]:
         """The visible extent of every subject that shows: an outline for some labels, and else a box."""
-        shapes = (one.shape(outline=one.subject.label in outlines) for one in self.sightings)
+        shapes = (seen.shape(outline=seen.subject.label in outlines) for seen in self.sightings)
         return [shape for shape in shapes if shape]
 
     def _points(self, thing: Thing) -> Floats:
@@ -256,10 +256,10 @@ class SceneBuilder:
         self._stand(sighting.subject.thing)
 
 
-def survey(stage: SceneBuilder, kinds: Collection[str]) -> list[Sighting]:
-    """What shows of each piece of a stage's scenery that is of certain kinds."""
-    again = SceneBuilder(stage.camera, (thing for thing in stage.things if thing.kind not in kinds))
-    for thing in stage.things:
+def survey(scene: SceneBuilder, kinds: Collection[str]) -> list[Sighting]:
+    """What shows of each piece of a scene's scenery that is of certain kinds."""
+    again = SceneBuilder(scene.camera, (thing for thing in scene.things if thing.kind not in kinds))
+    for thing in scene.things:
         if thing.kind in kinds:
             again.put(Subject(thing, thing.kind))
     return again.sightings

@@ -97,19 +97,19 @@ def _atlas() -> Atlas:
 
 def _gather(things: Sequence[Thing]) -> Surfaces:
     """Everything in one set of arrays."""
-    texels, starts = _atlas().holding(
-        {m.texture for thing in things for m in thing.mesh.materials if m.texture}
-    )
-    places = {one: _place(one, start) for one, start in starts.items()}
+    textures = {material.texture for thing in things for material in thing.mesh.materials if material.texture}
+    texels, starts = _atlas().holding(textures)
+    places = {texture: _place(texture, start) for texture, start in starts.items()}
     materials: list[tuple[float, ...]] = []
     faces, finish, vertex_count = [], [], 0
     for thing in things:
         faces.append(thing.mesh.faces + vertex_count)
         finish.append(thing.mesh.finish + len(materials))
         vertex_count += len(thing.mesh.vertices)
-        for one in thing.mesh.materials:
-            place = places[one.texture] if one.texture else (0,) * 7
-            materials.append((*_linear(thing.colours.get(one.name, one.colour)), one.gloss, *place))
+        for material in thing.mesh.materials:
+            place = places[material.texture] if material.texture else (0,) * 7
+            colour = thing.colours.get(material.name, material.colour)
+            materials.append((*_linear(colour), material.gloss, *place))
     return Surfaces(
         np.concatenate([apply(thing.pose, thing.mesh.vertices) for thing in things]),
         np.concatenate([thing.mesh.normals @ thing.pose[:3, :3].T for thing in things]),
@@ -197,7 +197,6 @@ def _develop(picture: Field, film: int) -> Rgb:
     height, width = picture.shape[:2]
     grain = _grain((width, height))[film % 256 :][:height]
     exposure = np.clip(math.sqrt(_WELL_LIT / picture[::8, ::8].mean()), 1, _MOST_BRIGHTENING)
-    levels = cv2.addWeighted(
-        cv2.sqrt(picture, picture), _WHITE_LEVEL * exposure, grain, 1, 0, dtype=cv2.CV_8U
-    )
+    encoded = cv2.sqrt(picture, picture)
+    levels = cv2.addWeighted(encoded, _WHITE_LEVEL * exposure, grain, 1, 0, dtype=cv2.CV_8U)
     return np.asarray(cv2.GaussianBlur(cv2.LUT(levels, _TONE_CURVE), (3, 3), _LENS_BLUR))

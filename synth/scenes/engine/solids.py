@@ -49,15 +49,19 @@ def loft(rings: ArrayLike, material: Material, *, smooth: bool = True) -> Mesh:
     return Mesh.of(vertices, faces[:, ::-1] if inside_out else faces, material, smooth=smooth)
 
 
+def prism(profile: Sequence[Point], y: Span, material: Material) -> Mesh:
+    """A side view of (x, z) points, drawn out along y with sharp edges."""
+    return loft([[(x, end, z) for x, z in profile] for end in y], material, smooth=False)
+
+
 def column(sections: Sequence[Sequence[float]], material: Material, sides: int = 10) -> Mesh:
     """A solid about the z axis. A section is (z, radius), (z, x radius, y radius) or those and an x shift."""
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
     rings = []
     for z, *rest in sections:
         deep, wide, ahead = (*rest, 0.0)[:3] if len(rest) > 1 else (rest[0], rest[0], 0.0)
-        rings.append(
-            np.column_stack([ahead + deep * np.cos(angles), wide * np.sin(angles), np.full(sides, z)])
-        )
+        x, y = ahead + deep * np.cos(angles), wide * np.sin(angles)
+        rings.append(np.column_stack([x, y, np.full(sides, z)]))
     return loft(rings, material)
 
 

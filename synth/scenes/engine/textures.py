@@ -168,16 +168,16 @@ class Atlas:
     def holding(self, textures: Collection[Texture]) -> tuple[Texels, dict[Texture, int]]:
         """An array that holds some textures, and where each starts in it."""
         with self._lock:
-            room = {one: 2 * one.size[0] * one.size[1] for one in textures}
-            if self._used + sum(room[one] for one in textures if one not in self._starts) > self._capacity:
+            room = {texture: 2 * math.prod(texture.size) for texture in textures}
+            needed = sum(room[texture] for texture in room.keys() - self._starts)
+            if self._used + needed > self._capacity:
                 self._capacity = max(self._capacity, sum(room.values()))
                 self._renew()
-            for one in textures:
-                if one not in self._starts:
-                    texels = one.texels()
-                    self._texels[self._used : self._used + len(texels)] = texels
-                    self._starts[one], self._used = self._used, self._used + len(texels)
-            return self._texels, {one: self._starts[one] for one in textures}
+            for texture in room.keys() - self._starts:
+                texels = texture.texels()
+                self._texels[self._used : self._used + len(texels)] = texels
+                self._starts[texture], self._used = self._used, self._used + len(texels)
+            return self._texels, {texture: self._starts[texture] for texture in textures}
 
 
 def texture(u: Span, v: Span, detail: int = 128) -> Callable[[Callable[[Canvas], None]], Texture]:

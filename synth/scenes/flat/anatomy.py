@@ -78,9 +78,8 @@ def _shot(rng: np.random.Generator, level: float, posture: float) -> Shot:
     def in_this_patient(points: geo.Floats) -> geo.Floats:
         return geo.turn(ripple(rng, points, 95, 0.9) * scale + middle, angle, middle)
 
-    tissues = list(
-        zip(kinds, shapely.transform(shapely.segmentize(outlines, 3), in_this_patient), strict=True)
-    )
+    placed = shapely.transform(shapely.segmentize(outlines, 3), in_this_patient)
+    tissues = list(zip(kinds, placed, strict=True))
     labelled = {label.name for label in (ORGAN, *NEIGHBOURS)}
     shapes = [Shape.polygon(outline, kind) for kind, outline in tissues if kind in labelled]
     return painted(rng, SIZE, partial(_paint, tissues, angle), shapes)

@@ -71,9 +71,8 @@ def _fallen(rng: np.random.Generator) -> list[Leaf] | None:
     fallen: list[Leaf] = []
     for bearing in rng.uniform(0, 120) + np.array([0, 120, 240]):
         leaf = _leaf(rng, np.divide(SIZE, 2) + _REACH * towards(bearing) + rng.uniform(-40, 40, 2))
-        if not (
-            frame(SIZE, 25).contains(leaf.blade) and is_apart(leaf.blade, (one.blade for one in fallen), 30)
-        ):
+        others = [other.blade for other in fallen]
+        if not (frame(SIZE, 25).contains(leaf.blade) and is_apart(leaf.blade, others, 30)):
             return None
         fallen.append(leaf)
     return fallen
@@ -141,9 +140,8 @@ def _paint_boards(ground: Layer) -> None:
         board.light(0.07 * rings).mottle(3, 0.08, stretch=24).light(-0.3 * ramp(board.depth(), 5, 0))
     moss = ramp(ground.noise(210, octaves=5) + 0.3 * ground.noise(4), 0.35, 1.1)
     ground.fill("#5c7632", 0.9 * moss).light(0.2 * moss * ground.noise(3, octaves=2))
-    ground.flecks(
-        ground.scatter(260), ground.inks(("#3c2e1c", "#b09a58", "#8c5230"), 260), rng.integers(2, 7, 260)
-    )
+    litter, inks = ground.scatter(260), ground.inks(("#3c2e1c", "#b09a58", "#8c5230"), 260)
+    ground.flecks(litter, inks, rng.integers(2, 7, 260))
     starts = ground.scatter(40)
     needles = np.stack([starts, starts + rng.normal(0, 40, starts.shape)], axis=1)
     ground.strokes(needles, ground.inks(("#a8783a", "#5a3c20"), len(needles)), 2)

@@ -98,9 +98,8 @@ def _shot(rng: np.random.Generator) -> Shot:
 
 def _defect(outline: Geometry, name: str) -> Shape:
     window = masks.pixel_bounds(outline)
-    return Shape(
-        ShapeType.MASK, masks.trace(masks.rasterise(outline, *window), *window[:2]), DEFECT.name, name=name
-    )
+    pixels = masks.trace(masks.rasterise(outline, *window), *window[:2])
+    return Shape(ShapeType.MASK, pixels, DEFECT.name, name=name)
 
 
 def _part(rng: np.random.Generator) -> MetalPart:
@@ -118,12 +117,10 @@ def _part(rng: np.random.Generator) -> MetalPart:
 
     def scratch() -> Scratch | None:
         path = meander(rng, rng.uniform(0, SIZE), rng.uniform(0, 360), rng.uniform(170, 270), 7)
+        if not surface.contains(shapely.LineString(path)):
+            return None
         radii = np.interp(np.sin(np.linspace(0, np.pi, len(path))), (0, 1), _SCRATCH_RADII)
-        outline = (
-            claim(limb(np.column_stack([path, radii])))
-            if surface.contains(shapely.LineString(path))
-            else None
-        )
+        outline = claim(limb(np.column_stack([path, radii])))
         return Scratch(path, outline) if outline else None
 
     def patch(radius: float, roughness: float) -> Geometry:

@@ -45,8 +45,8 @@ def _shot(rng: np.random.Generator) -> Shot | None:
     for _ in range(_DEBRIS):
         _settle(rng, [blob(rng, (0, 0), rng.uniform(4, 11, 2), 0.4)], taken)
     debris = taken[len(outlines) :]
-    shapes = [Shape.polygon(one, CELL.name) for one in outlines]
-    shapes += [Shape.polygon(one, DEBRIS.name) for one in debris]
+    shapes = [Shape.polygon(outline, CELL.name) for outline in outlines]
+    shapes += [Shape.polygon(speck, DEBRIS.name) for speck in debris]
     return painted(rng, SIZE, partial(_paint, outlines, debris), shapes)
 
 
@@ -56,7 +56,7 @@ def _settle(rng: np.random.Generator, group: Sequence[Geometry], placed: list[Ge
     for x, y in rng.uniform(0, SIZE, (60, 2)).tolist():
         moved = shifted(hull, x, y)
         if frame(SIZE, 12).contains(moved) and is_apart(moved, placed, 14):
-            placed += (shifted(one, x, y) for one in group)
+            placed += (shifted(outline, x, y) for outline in group)
             return True
     return False
 
@@ -64,19 +64,16 @@ def _settle(rng: np.random.Generator, group: Sequence[Geometry], placed: list[Ge
 def _colony(rng: np.random.Generator, count: int) -> list[Geometry] | None:
     """Cells that press on each other, each kept to the ground that is nearest its own middle."""
     centres = _huddle(rng, count)
-    grounds = shapely.voronoi_polygons(
-        shapely.multipoints(centres), extend_to=frame((0, 0), -500), ordered=True
-    )
+    sites = shapely.multipoints(centres)
+    grounds = shapely.voronoi_polygons(sites, extend_to=frame((0, 0), -500), ordered=True)
     bodies = [blob(rng, centre, _RADIUS * rng.uniform((1, 0.75), (1.3, 1)), 0.16) for centre in centres]
     if count > 1:
-        bodies = [
-            body.intersection(ground) for body, ground in zip(bodies, shapely.get_parts(grounds), strict=True)
-        ]
+        bodies = list(shapely.intersection(bodies, shapely.get_parts(grounds)))
     rounded = shapely.segmentize([largest(eased(body, 9)) for body in bodies], 4)
     bent = shapely.transform(rounded, lambda points: ripple(rng, points, 90, 1.6))
     shared = [
-        sum(one.exterior.intersection(other.buffer(0.3)).length for other in bent if other is not one)
-        for one in bent
+        sum(cell.exterior.intersection(other.buffer(0.3)).length for other in bent if other is not cell)
+        for cell in bent
     ]
     return list(bent) if count == 1 or min(shared) > _RADIUS / 2 else None
 

@@ -39,9 +39,8 @@ def oval(centre: ArrayLike, radii: ArrayLike, angle: float = 0.0) -> Geometry:
 def curve(points: ArrayLike, steps: int = 8) -> Floats:
     """A smooth path through points, which may have any number of columns."""
     knots = np.asarray(points, dtype=float)
-    return np.asarray(
-        CubicSpline(range(len(knots)), knots)(np.linspace(0, len(knots) - 1, steps * len(knots)))
-    )
+    spline = CubicSpline(range(len(knots)), knots)
+    return np.asarray(spline(np.linspace(0, len(knots) - 1, steps * len(knots))))
 
 
 def loop(points: ArrayLike, steps: int = 8) -> Geometry:

@@ -65,16 +65,13 @@ def documents(rng: np.random.Generator, names: Sequence[str]) -> Source:
 def _shot(rng: np.random.Generator) -> Shot | None:
     angles = rng.permutation([rng.uniform(*SLANT), -rng.uniform(*SLANT), either_way(rng, *SLANT)])
     texts, rows = rng.permutation(len(_TEXTS)), divide((10, SIZE[1] - 10), _SLIPS)
-    slips = [
-        _slip(
-            rng, _TEXTS[text], (rng.uniform(330, 570), sum(row) / 2 + rng.uniform(-30, 30)), round(angle, 1)
-        )
-        for text, row, angle in zip(texts, rows, angles.tolist(), strict=False)
-    ]
+    slips = []
+    for text, row, angle in zip(texts, rows, angles.tolist(), strict=False):
+        centre = rng.uniform(330, 570), sum(row) / 2 + rng.uniform(-30, 30)
+        slips.append(_slip(rng, _TEXTS[text], centre, round(angle, 1)))
     prints = [shapely.union_all([shape.geometry for shape in slip.shapes]) for slip in slips]
-    covered = any(
-        prints[under].dwithin(slips[over].paper, 12) for under, over in combinations(range(_SLIPS), 2)
-    )
+    pairs = combinations(range(_SLIPS), 2)
+    covered = any(prints[under].dwithin(slips[over].paper, 12) for under, over in pairs)
     if covered or not frame(SIZE, 12).contains(prints).all():
         return None
     return painted(rng, SIZE, partial(_paint, slips), [shape for slip in slips for shape in slip.shapes])

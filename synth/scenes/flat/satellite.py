@@ -53,7 +53,8 @@ def lake(rng: np.random.Generator, names: Sequence[str]) -> Source:
 def _shot(rng: np.random.Generator) -> Shot:
     water = persist(lambda: _water(rng))
     shadows = [persist(lambda: _cloud_shadow(rng, water)) for _ in range(2)]
-    shapes = [Shape.polygon(water, WATER.name), *(Shape.polygon(one, CLOUD_SHADOW.name) for one in shadows)]
+    shapes = [Shape.polygon(water, WATER.name)]
+    shapes += [Shape.polygon(shadow, CLOUD_SHADOW.name) for shadow in shadows]
     return painted(rng, SIZE, partial(_paint, water, shadows), shapes)
 
 

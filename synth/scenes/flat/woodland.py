@@ -77,9 +77,8 @@ def camera_traps(rng: np.random.Generator, names: Sequence[str]) -> Source:
     are lookalikes.
     """
     events = (_EVENTS[number % len(_EVENTS)] for number in rng.permutation(len(names)))
-    return album(
-        names, SIZE, (persist(partial(_shot, rng, event)) for event in events), (ANIMAL, ROCK, STUMP)
-    )
+    shots = (persist(partial(_shot, rng, event)) for event in events)
+    return album(names, SIZE, shots, (ANIMAL, ROCK, STUMP))
 
 
 def _pixels_per_metre(row: _Rows) -> _Rows:
@@ -94,7 +93,7 @@ def _shot(rng: np.random.Generator, event: Event) -> Shot | None:
             return None
         animals.append(animal)
     props = _props(rng, [animal.outline.envelope for animal in animals])
-    shapes = [_animal_box(one, event.blurred and one is animals[0]) for one in animals]
+    shapes = [_animal_box(animal, event.blurred and animal is animals[0]) for animal in animals]
     shapes += [_box(prop.outline, prop.label) for prop in props]
     return painted(rng, SIZE, partial(_paint, event, animals, props), shapes)
 
@@ -125,7 +124,7 @@ def _props(rng: np.random.Generator, boxes: Sequence[Geometry]) -> list[Prop]:
     props: list[Prop] = []
     for label in (ROCK.name, STUMP.name, ROCK.name) * 4:
         prop = _prop(rng, label)
-        if len(props) < 3 and is_apart(prop.outline, [*boxes, *(one.outline for one in props)], 10):
+        if len(props) < 3 and is_apart(prop.outline, [*boxes, *(other.outline for other in props)], 10):
             props.append(prop)
     return props
 
@@ -133,9 +132,8 @@ def _props(rng: np.random.Generator, boxes: Sequence[Geometry]) -> list[Prop]:
 def _prop(rng: np.random.Generator, label: str) -> Prop:
     foot = rng.uniform((40, _TREE_LINE + 10), (SIZE[0] - 40, 550))
     corners = _PROP_OUTLINES[label] + rng.uniform(-0.025, 0.025, (len(_PROP_OUTLINES[label]), 2))
-    return Prop(
-        label, largest(ragged(rng, shapely.Polygon(foot + _pixels_per_metre(foot[1]) * corners), 22, 0.8))
-    )
+    outline = shapely.Polygon(foot + _pixels_per_metre(foot[1]) * corners)
+    return Prop(label, largest(ragged(rng, outline, 22, 0.8)))
 
 
 def _paint(event: Event, animals: Sequence[Animal], props: Sequence[Prop], view: Layer) -> None:
@@ -179,9 +177,9 @@ def _paint_tree(view: Layer, x: float, row: float) -> None:
     rng = view.rng
     radius = _pixels_per_metre(row) * rng.uniform(0.07, 0.2)
     roots, bole = (x, row, 1.5 * radius), (x, row - 2 * radius, 1.05 * radius)
-    stem = limb(
-        [roots, bole, (x + rng.normal(0, 8), row / 2, radius), (x + rng.normal(0, 20), -40, 0.85 * radius)]
-    )
+    middle = x + rng.normal(0, 8), row / 2, radius
+    top = x + rng.normal(0, 20), -40, 0.85 * radius
+    stem = limb([roots, bole, middle, top])
     trunk = view.within(stem.intersection(frame((SIZE[0], round(row + 0.3 * radius)))), soft=0.6)
     trunk.fill(pick(rng, ("#5c5040", "#6e6654", "#463c30"))).stain("#56643a", 40, 0.5)
     trunk.mottle(16, 0.16, stretch=0.2)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from goldseed.synth.scenes.engine.mesh import BACK, FRONT, Material, Mesh
-from goldseed.synth.scenes.engine.solids import block, column, loft, wrapped
+from goldseed.synth.scenes.engine.solids import block, column, prism, wrapped
 from goldseed.synth.scenes.engine.textures import Canvas, Span, Texture, Tint, about, divide, texture
 from goldseed.synth.scenes.models.surfaces import STEEL
 
@@ -95,7 +95,7 @@ def _boxed(brand: Brand, pack: Pack) -> Mesh:
     if pack.form == "carton":
         return body
     gable = [(-deep / 2, v[1]), (deep / 2, v[1]), (0, pack.height - 0.012)]
-    roof = loft([[(x, y, z) for x, z in gable] for y in across], card, smooth=False)
+    roof = prism(gable, across, card)
     return Mesh.join([body, roof, block(about(0, 0.004), across, (v[1], pack.height), Material(_PAPER))])
 
 
@@ -110,12 +110,8 @@ def _round(brand: Brand, pack: Pack) -> Mesh:
 
     label = wrapped(column([(z, radius + 0.001) for z in v], STEEL, 18), _label(paint, girth, v, 256), girth)
     if pack.form == "tin":
-        return Mesh.join(
-            [
-                label,
-                *(column([(z, radius + 0.002) for z in rim], STEEL, 18) for rim in ((0, v[0]), (v[1], top))),
-            ]
-        )
+        rims = [column([(z, radius + 0.002) for z in rim], STEEL, 18) for rim in ((0, v[0]), (v[1], top))]
+        return Mesh.join([label, *rims])
     neck = radius * (0.82 if pack.form == "jar" else 0.32)
     shoulder = v[1] + 0.3 * (top - v[1])
     outline = [

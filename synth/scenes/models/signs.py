@@ -14,14 +14,8 @@ from goldseed.synth.scenes.engine.solids import block, loft
 from goldseed.synth.scenes.engine.textures import Canvas, Point, Texture, about
 from goldseed.synth.scenes.models.surfaces import STEEL
 
-_RED, _BLUE, _GREEN, _YELLOW, _WHITE, _BLACK = (
-    "#c8202a",
-    "#1a52a8",
-    "#14683f",
-    "#f2c21a",
-    "#f2f2ee",
-    "#18181a",
-)
+_RED, _BLUE, _GREEN, _YELLOW = "#c8202a", "#1a52a8", "#14683f", "#f2c21a"
+_WHITE, _BLACK = "#f2f2ee", "#18181a"
 
 
 class Design(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from goldseed.gold.geometry import Floats
 from goldseed.synth.scenes.engine.mesh import BACK, FRONT, LEFT, RIGHT, Material, Mesh, unit
-from goldseed.synth.scenes.engine.solids import ball, block, column, hull, loft, rounded, tube
+from goldseed.synth.scenes.engine.solids import ball, block, column, hull, prism, rounded, tube
 from goldseed.synth.scenes.engine.textures import Canvas, Span, Texture, Tint, about, divide, texture
 from goldseed.synth.scenes.models.surfaces import CONCRETE, FOLIAGE, IRON, PLASTER, ROOFING, STEEL, TIMBER
 
@@ -72,9 +72,8 @@ def _facade_material(style: Style) -> Material:
 
 @cache
 def _shop_material(name: str) -> Material:
-    return Material(
-        texture=Texture(partial(_shopfront, name), (0, _SHOPFRONT), (0, SHOP_HEIGHT), 256), name="shop"
-    )
+    front = Texture(partial(_shopfront, name), (0, _SHOPFRONT), (0, SHOP_HEIGHT), 256)
+    return Material(texture=front, name="shop")
 
 
 @texture((0, 0.6), (0, 0.6), 16)
@@ -88,8 +87,7 @@ _TILES = replace(ROOFING, colour="#9a5a44", name="tiles")
 
 def _pitched_roof(x: Span, y: Span, eaves: float, rise: float) -> Mesh:
     gable = [(x[0], eaves), (x[1], eaves), (sum(x) / 2, eaves + rise)]
-    roof = loft([[(across, end, z) for across, z in gable] for end in y], _TILES, smooth=False)
-    return roof.decal(PLASTER, LEFT, RIGHT)
+    return prism(gable, y, _TILES).decal(PLASTER, LEFT, RIGHT)
 
 
 @cache
@@ -98,9 +96,7 @@ def _shop(name: str) -> Mesh:
     parts = [walls.decal(_shop_material(name), FRONT)]
     if name in _WITH_AWNINGS:
         slope = [(0, 2.8), (1.0, 2.45), (1.0, 2.3), (0, 2.7)]
-        parts.append(
-            loft([[(x, y, z) for x, z in slope] for y in (0.4, _SHOPFRONT - 0.4)], _AWNING, smooth=False)
-        )
+        parts.append(prism(slope, (0.4, _SHOPFRONT - 0.4), _AWNING))
     return Mesh.join(parts)
 
 
@@ -135,9 +131,8 @@ def building(style: Style, bays: int, storeys: int, shop: str) -> Mesh:
 def _leaves(rng: np.random.Generator, centre: Floats, radius: float, count: int) -> Mesh:
     """Loose sprays round a clump, lit as if they were part of it, which break up its outline."""
     outwards = unit(rng.normal(size=(count, 1, 3)))
-    corners = centre + radius * (
-        outwards * rng.uniform(0.88, 1.06, (count, 1, 1)) + rng.uniform(-0.2, 0.2, (count, 3, 3))
-    )
+    middles = outwards * rng.uniform(0.88, 1.06, (count, 1, 1))
+    corners = centre + radius * (middles + rng.uniform(-0.2, 0.2, (count, 3, 3)))
     faces = np.arange(3 * count).reshape(-1, 3)
     sprays = Mesh.of(corners.reshape(-1, 3), np.vstack([faces, faces[:, ::-1]]), FOLIAGE, smooth=True)
     return replace(sprays, normals=np.repeat(outwards[:, 0], 3, axis=0))
@@ -172,10 +167,8 @@ def litter_bin() -> Mesh:
 
 @cache
 def bench() -> Mesh:
-    seat, back = (
-        block((-0.2, 0.25), about(0, 1.7), (0.4, 0.46), TIMBER),
-        block((-0.26, -0.2), about(0, 1.7), (0.55, 0.88), TIMBER),
-    )
+    seat = block((-0.2, 0.25), about(0, 1.7), (0.4, 0.46), TIMBER)
+    back = block((-0.26, -0.2), about(0, 1.7), (0.55, 0.88), TIMBER)
     legs = [block((-0.28, 0.2), about(y, 0.06), (0, 0.4), IRON) for y in (-0.7, 0.7)]
     stays = [block((-0.3, -0.25), about(y, 0.06), (0.4, 0.85), IRON) for y in (-0.7, 0.7)]
     return Mesh.join([seat, back, *legs, *stays])

@@ -66,7 +66,7 @@ def glioblastoma(rng: np.random.Generator, name: str = "GBM_05.svs") -> Source:
     section.paint(_NEUROPIL, tissue)
     section.paint(_FIBROVASCULAR, *stroma)
     section.paint(_GLIOMA, mass)
-    section.paint(_PSEUDOPALISADE, *(roughened(rng, one.buffer(65), 120, 0.25) for one in dead))
+    section.paint(_PSEUDOPALISADE, *(roughened(rng, patch.buffer(65), 120, 0.25) for patch in dead))
     section.paint(tissues.NECROSIS, *dead)
     gold: GoldInMicrons = {TUMOR: [without(mass, dead)], STROMA: stroma, NECROSIS: dead, TISSUE: [tissue]}
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)

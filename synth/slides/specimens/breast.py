@@ -17,7 +17,7 @@ from goldseed.synth.slides.histology import Body, Cell, Chromatin, Ground, Row, 
 from goldseed.synth.slides.outlines import blob, roughened, spaced, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, TUMOR, GoldInMicrons, SyntheticSlide, marks
+from goldseed.synth.slides.slide import TISSUE, TUMOR, GoldInMicrons, SyntheticSlide, dots
 from goldseed.synth.slides.stains import Tone
 
 MITOSIS = Label("Mitosis", "#00b050")
@@ -71,9 +71,8 @@ def breast_mitoses(rng: np.random.Generator, name: str = "BRCA_112.svs") -> Sour
 
     centre = largest(mass.buffer(-_TEN_FIELDS)).exterior.interpolate(rng.random(), normalized=True)
     epithelium = nests.buffer(-12, quad_segs=1)
-    hot = spaced(
-        rng, epithelium.intersection(centre.buffer(0.9 * _TEN_FIELDS)), int(rng.integers(18, 56)), 70
-    )
+    hotspot = epithelium.intersection(centre.buffer(0.9 * _TEN_FIELDS))
+    hot = spaced(rng, hotspot, int(rng.integers(18, 56)), 70)
     mitoses = np.r_[hot, spaced(rng, epithelium.difference(centre.buffer(1.3 * _TEN_FIELDS)), 16, 720)]
     apoptoses = spaced(rng, epithelium, 170, 60, mitoses)
     phases = rng.choice(len(_PHASES), len(mitoses), p=(0.55, 0.3, 0.15))
@@ -82,8 +81,8 @@ def breast_mitoses(rng: np.random.Generator, name: str = "BRCA_112.svs") -> Sour
     section.place(cells.APOPTOSIS, apoptoses)
     gold: GoldInMicrons = {
         TUMOR: [mass],
-        MITOSIS: marks(mitoses),
-        APOPTOSIS: marks(apoptoses),
+        MITOSIS: dots(mitoses),
+        APOPTOSIS: dots(apoptoses),
         TISSUE: [tissue],
     }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
@@ -114,7 +113,12 @@ def breast_tils(rng: np.random.Generator, name: str = "BRCA_TIL_03.tif") -> Sour
     ]
     section.place(cells.LYMPHOCYTE, np.vstack([stromal, within, *elsewhere]))
     boxes = [Shape.box(field.bounds) for field in fields]
-    gold: GoldInMicrons = {ROI: boxes, TIL: marks(stromal), INTRATUMOURAL: marks(within), TISSUE: [tissue]}
+    gold: GoldInMicrons = {
+        ROI: boxes,
+        TIL: dots(stromal),
+        INTRATUMOURAL: dots(within),
+        TISSUE: [tissue],
+    }
     return SyntheticSlide(name, section).source(gold)
 
 

@@ -14,7 +14,7 @@ from goldseed.synth.slides.histology import Body, Cell, Ground, Row, Tissue
 from goldseed.synth.slides.outlines import band, blob, roughened, spaced, tongue, undulation, without
 from goldseed.synth.slides.patterns import Branching, Packed, Scattered
 from goldseed.synth.slides.section import Section
-from goldseed.synth.slides.slide import TISSUE, TUMOR, GoldInMicrons, SyntheticSlide, marks
+from goldseed.synth.slides.slide import TISSUE, TUMOR, GoldInMicrons, SyntheticSlide, dots
 from goldseed.synth.slides.stains import Tone
 
 INVASIVE = Label("tumor", "#c80000")
@@ -117,12 +117,10 @@ def _paint_wall(
 def _crypts(rng: np.random.Generator, x: Floats, surface: Floats) -> Geometry:
     """The lining: test tubes in a rack, open to the surface and joined along it."""
     mouths = np.arange(x[0] + 100, x[-1] - 100, _CRYPT_PITCH)
-    tubes = [
-        tongue(
-            (at, top), 35, (at + rng.normal(0, 5), top + _MUCOSA - rng.uniform(50, 95)), rng.uniform(32, 37)
-        )
-        for at, top in zip(mouths, np.interp(mouths, x, surface), strict=True)
-    ]
+    tubes = []
+    for at, top in zip(mouths, np.interp(mouths, x, surface), strict=True):
+        base = at + rng.normal(0, 5), top + _MUCOSA - rng.uniform(50, 95)
+        tubes.append(tongue((at, top), 35, base, rng.uniform(32, 37)))
     # The band reaches above the surface, where the cut takes away its other side.
     lining = shapely.union_all([band(x, surface - 70, surface + 32), *tubes])
     return roughened(rng, lining, 330, 0.12)
@@ -152,9 +150,8 @@ def tumour_buds(rng: np.random.Generator, name: str = "CRC_BUD_04.svs") -> Sourc
     deep = shapely.box(0, _SURFACE + 1_000, _WIDTH, _HEIGHT).intersection(tissue.buffer(-100))
     beyond = without(deep, [tumour.buffer(45)])
     front = beyond.intersection(tumour.buffer(230))
-    centre = shapely.Point(
-        spaced(rng, without(front, [tumour.buffer(180)]).intersection(deep.buffer(-300)), 1, 0)[0]
-    )
+    outer_front = without(front, [tumour.buffer(180)]).intersection(deep.buffer(-300))
+    centre = shapely.Point(spaced(rng, outer_front, 1, 0)[0])
     hot, cold = beyond.intersection(centre.buffer(330)), front.difference(centre.buffer(1_350))
 
     counts, apart = _BUDDING_GRADES[rng.integers(len(_BUDDING_GRADES))]
@@ -169,7 +166,12 @@ def tumour_buds(rng: np.random.Generator, name: str = "CRC_BUD_04.svs") -> Sourc
     section.paint(tissues.SPACE, *shapely.buffer(outlines, 1.8))  # the stroma shrinks away from them
     section.paint(_BUD, *outlines)
     section.place(_BUDDING, np.vstack(groups))
-    gold: GoldInMicrons = {TUMOR: [tumour], BUD: marks(buds), CLUSTER: marks(clusters), TISSUE: [tissue]}
+    gold: GoldInMicrons = {
+        TUMOR: [tumour],
+        BUD: dots(buds),
+        CLUSTER: dots(clusters),
+        TISSUE: [tissue],
+    }
     return SyntheticSlide(name, section, downsamples=(1, 4, 16)).source(gold)
 
 

@@ -114,7 +114,7 @@ def lung(rng: np.random.Generator, name: str = "LUNG_08.svs") -> Source:
     aggregates = [room.blob(radius, 1.6, 0.28, near=border) for radius in (400, 330, 280, 130, 110, 90)]
     islands = Branching(520, 0.66).drawn(rng, room.free)
     grown = islands.union(necrotic).buffer(25).buffer(-25)
-    cuffs = [roughened(rng, one.buffer(45), 220, 0.35) for one in aggregates]
+    cuffs = [roughened(rng, aggregate.buffer(45), 220, 0.35) for aggregate in aggregates]
     pieces = polygons_of(rounded(without(grown, [*others.values(), *cuffs]), 30).simplify(0.5))
     tumours = _without_slivers(pieces)
     stroma = rounded(without(mass, [*tumours, *cuffs, *others.values()]), 30)

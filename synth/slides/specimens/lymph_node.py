@@ -145,20 +145,17 @@ def _paint_node(rng: np.random.Generator, section: Section) -> tuple[Geometry, G
         blob(rng, point, rng.uniform(380, 620), 1.5, roughness=0.1)
         for point in rng.permutation(oval.exterior.coords)[:5]
     ]
-    fat = largest(
-        roughened(rng, shapely.union_all([oval.buffer(130), *lobules]).buffer(200).buffer(-200), 700, 0.15)
-    )
+    lobed = shapely.union_all([oval.buffer(130), *lobules]).buffer(200).buffer(-200)
+    fat = largest(roughened(rng, lobed, 700, 0.15))
     tissue = largest(fat.union(capsule.buffer(30)))
     node = largest(roughened(rng, capsule.buffer(-55), 300, 0.12))
-    medulla = blob(rng, middle + 0.25 * _RADIUS * to_hilum, 1500, 2.4, tilt, 0.3).intersection(
-        node.buffer(-80)
-    )
+    medulla = blob(rng, middle + 0.25 * _RADIUS * to_hilum, 1500, 2.4, tilt, 0.3)
 
     section.paint(tissues.FAT, tissue)
     section.paint(tissues.FIBROUS, capsule)
     section.paint(_SINUS, node)
     section.paint(_PARACORTEX, roughened(rng, node.buffer(-32), 260, 0.2))
-    section.paint(_MEDULLA, medulla)
+    section.paint(_MEDULLA, medulla.intersection(node.buffer(-80)))
     vessels = Room(rng, without(tissue.intersection(hilum), [capsule]), gap=25)
     section.paint(tissues.ARTERY, vessels.blob(115, roughness=0.06), vessels.blob(80, roughness=0.06))
     section.paint(tissues.VEIN, vessels.blob(130, 2.2), vessels.blob(70, 2))

@@ -73,24 +73,20 @@ def her2(rng: np.random.Generator, name: str = "HER2_01.svs", stain: Haematoxyli
     section = Section.blank(rng, 2_600, 2_200)
     tissue = blob(rng, (1_300, 1_100), rng.uniform(520, 680), rng.uniform(1.1, 1.7), roughness=0.16)
     body = Body((25, 22), Tone(markers=(0.05, 0, 0)), Tone(markers=(rng.uniform(0.9, 1.2), 0, 0)))
-    sheet = Tissue(
-        Ground(Tone(pink=0.2)), 14, {_RESTING.but(name="tumour cell", body=body, pleomorphism=0.9): 0.98}
-    )
+    cell = _RESTING.but(name="tumour cell", body=body, pleomorphism=0.9)
+    sheet = Tissue(Ground(Tone(pink=0.2)), 14, {cell: 0.98})
     nests = Packed(rng.uniform(150, 220), wall=(14, 50), rounding=0.14, wobble=0.45)
     section.paint(tissues.DESMOPLASIA.but(structures=[(nests, sheet)]), tissue)
     centre = largest(tissue.buffer(-150)).exterior.interpolate(rng.random(), normalized=True)
     region = Shape.box(centre.buffer(250).bounds)
-    return SyntheticSlide(name, section, stain, downsamples=(1, 4)).source(
-        {STAIN_REGION: [region], TISSUE: [tissue]}
-    )
+    slide = SyntheticSlide(name, section, stain, downsamples=(1, 4))
+    return slide.source({STAIN_REGION: [region], TISSUE: [tissue]})
 
 
 def _marked(label: Label, size: float, cd8: float = 0, pd_l1: float = 0, keratin: float = 0) -> Cell:
     """A cell of a phenotype, whose nucleus is `size` across. CD8 and PD-L1 are brightest at the membrane."""
-    inner, membrane = (
-        Tone(markers=(0.7 * cd8, 0.7 * pd_l1, keratin)),
-        Tone(markers=(cd8, pd_l1, 0.6 * keratin)),
-    )
+    inner = Tone(markers=(0.7 * cd8, 0.7 * pd_l1, keratin))
+    membrane = Tone(markers=(cd8, pd_l1, 0.6 * keratin))
     body = Body((size + 8, size + 7) if keratin else (size + 4.5, size + 4), inner, membrane)
     return Cell(label.name, (1.08 * size, 0.92 * size), Tone(chromatin=0.9), _EVEN, body, pleomorphism=0.45)
 

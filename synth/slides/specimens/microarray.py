@@ -51,15 +51,12 @@ def microarray(rng: np.random.Generator, name: str = "TMA_B2.svs") -> Source:
     grid = (np.mgrid[:_ROWS, :_COLUMNS].reshape(2, -1).T[:, ::-1] + 1.0) * _PITCH
     inner = shapely.box(1.5 * _PITCH, 1.5 * _PITCH, (_COLUMNS - 0.5) * _PITCH, (_ROWS - 0.5) * _PITCH)
     # They lie inside the array and not side by side, so that every row and column can still be made out.
-    odd = np.rint(spaced(rng, inner, _MISSING + _STRAYS, 1.6 * _PITCH) / _PITCH - 1).astype(int) @ (
-        1,
-        _COLUMNS,
-    )
+    places = spaced(rng, inner, _MISSING + _STRAYS, 1.6 * _PITCH)
+    odd = np.rint(places / _PITCH - 1).astype(int) @ (1, _COLUMNS)
     missing, strays = odd[:_MISSING], odd[_MISSING:]
     centres, heading = grid + rng.uniform(-22, 22, grid.shape), rng.uniform(0, math.tau, _STRAYS)
-    centres[strays] = (
-        grid[strays] + rng.uniform(330, 390, (_STRAYS, 1)) * np.c_[np.cos(heading), np.sin(heading)]
-    )
+    directions = np.c_[np.cos(heading), np.sin(heading)]
+    centres[strays] = grid[strays] + rng.uniform(330, 390, (_STRAYS, 1)) * directions
 
     present, pieces = np.delete(np.arange(len(grid)), missing), []
     for index in present:

@@ -118,10 +118,8 @@ def ovary(
     section.paint(_MEDULLA, medulla.intersection(tissue.buffer(-300)))
     section.paint(tissues.DESMOPLASIA, *(roughened(rng, region.buffer(45), 500, 0.4) for region in regions))
     section.paint(_CORPUS_ALBICANS, *(room.blob(radius, roughness=0.5) for radius in (260, 190)))
-    section.paint(
-        _CYST,
-        *(room.blob(radius, roughness=0.1, near=without(tissue, [medulla])) for radius in (170, 110, 70)),
-    )
+    cortex = without(tissue, [medulla])
+    section.paint(_CYST, *(room.blob(radius, roughness=0.1, near=cortex) for radius in (170, 110, 70)))
     section.paint(tissues.ARTERY, *(room.blob(rng.uniform(65, 110), 1.4, 0.08, medulla) for _ in range(5)))
     section.paint(tissues.VEIN, *(room.blob(rng.uniform(50, 100), 2.2, 0.25, medulla) for _ in range(4)))
     section.paint(_ENDOMETRIOSIS, *lookalikes)

@@ -185,9 +185,8 @@ def _patches(rng: np.random.Generator, axis: Geometry) -> list[Geometry]:
         centre = np.array(axis.interpolate((place + 0.5) / _PATCHES, normalized=True).coords[0])
         radius = rng.uniform(255, 280) if number in (2, 4) else rng.uniform(290, 330)
         slant = rng.choice([-1, 1]) * rng.uniform(0.4, 1.0)
-        patches.append(
-            room.fit(blob(rng, centre + rng.uniform(-1, 1, 2) * (60, 110), radius, 1.7, slant, 0.25))
-        )
+        centre += rng.uniform(-1, 1, 2) * (60, 110)
+        patches.append(room.fit(blob(rng, centre, radius, 1.7, slant, 0.25)))
     return patches
 
 

@@ -81,7 +81,6 @@ class _Skin:
     """A bowl-shaped excision. Its layers are painted about a tumour: first those below, then those above."""
 
     def __init__(self, rng: np.random.Generator, depth: float) -> None:
-
         self.section = Section.blank(rng, _WIDTH, _HEIGHT)
         aside = (_X - _WIDTH / 2) / 4_000
         self.granular = _SURFACE + aside**4 * (260 + 90 * undulation(rng, _X, 1_300))
@@ -102,9 +101,8 @@ class _Skin:
         self.section.paint(_GRANULOSUM, band(_X, self.granular, self._spinous))
         # In leaves, because fibres follow edges.
         for share in (0, 0.25, 0.5, 0.75):
-            self.section.paint(
-                _CORNEUM, band(_X, self._surface + share * (self.granular - self._surface), self.granular)
-            )
+            top = self._surface + share * (self.granular - self._surface)
+            self.section.paint(_CORNEUM, band(_X, top, self.granular))
 
     def _below(self, heights: Floats) -> Geometry:
         return band(_X, heights, np.full(len(_X), _HEIGHT))
@@ -122,9 +120,8 @@ def melanoma(rng: np.random.Generator, name: str = "MEL_21.svs") -> Source:
         root = middle + 0.7 * aside, _SURFACE + 400
         parts.append(roughened(rng, tongue(root, 380, tip, 24), 260, 0.14))
     tumour = largest(shapely.union_all(parts).intersection(skin.dermis))
-    skin.section.paint(
-        _HOST_RESPONSE, areal(roughened(rng, tumour.buffer(110), 500, 0.3).intersection(skin.dermis))
-    )
+    inflamed = roughened(rng, tumour.buffer(110), 500, 0.3)
+    skin.section.paint(_HOST_RESPONSE, areal(inflamed.intersection(skin.dermis)))
     skin.section.paint(_MELANOMA, tumour)
     skin.paint_epidermis()
     line = shapely.LineString(np.c_[_X, skin.granular]).simplify(0.5).intersection(skin.tissue)
@@ -152,15 +149,13 @@ def basal_cell(rng: np.random.Generator, name: str = "BCC_30.svs") -> Source:
     ]
     path = shapely.shortest_line(nests[0], margin)
     tip = path.interpolate(path.length - gap - 45)
-    nests[0] = largest(
-        nests[0].union(roughened(rng, tongue(path.coords[0], 130, tip.coords[0], 45), 300, 0.15))
-    )
+    spur = roughened(rng, tongue(path.coords[0], 130, tip.coords[0], 45), 300, 0.15)
+    nests[0] = largest(nests[0].union(spur))
 
     together = shapely.union_all(nests)
     skin.section.paint(tissues.DESMOPLASIA, areal(together.buffer(200).buffer(-90).intersection(skin.dermis)))
-    skin.section.paint(
-        tissues.MUCUS, roughened(rng, together.buffer(7), 300, 0.12)
-    )  # the clefts of retraction
+    retraction_clefts = roughened(rng, together.buffer(7), 300, 0.12)
+    skin.section.paint(tissues.MUCUS, retraction_clefts)
     skin.section.paint(_PALISADED, *nests)
     skin.paint_epidermis()
     skin.section.paint(_INK, roughened(rng, margin.buffer(24), 90, 0.25))

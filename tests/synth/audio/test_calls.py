@@ -2,8 +2,8 @@ import wave
 
 import numpy as np
 
-from goldseed.synth.audio import calls
 from goldseed.synth.audio.sounds import RATE
+from goldseed.synth.audio.telephone import calls
 
 
 def pitch(samples):

@@ -7,7 +7,9 @@ from PIL import Image
 
 from goldseed.gold.labels import Joint, Label
 from goldseed.gold.shapes import Shape, Shapes
-from goldseed.synth.documents import close_up, contact_sheet, overlaid, skeleton_template, to_pdf
+from goldseed.synth.documents.overlays import close_up, contact_sheet, overlaid
+from goldseed.synth.documents.pdf import to_pdf
+from goldseed.synth.documents.template import skeleton_template
 from goldseed.synth.scenes.pictures import Picture
 
 CAR = Label("car", "#ff0000")

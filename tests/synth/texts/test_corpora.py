@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from goldseed.gold.errors import InputError
-from goldseed.synth.texts import comments, contract_passages, reviews
+from goldseed.synth.texts.contracts import contract_passages
+from goldseed.synth.texts.tagged import comments, reviews
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from goldseed.gold.errors import InputError
-from goldseed.synth.texts import MISTAKEN_FOR, support_messages
+from goldseed.synth.texts.support import MISTAKEN_FOR, support_messages
 
 
 def messages(seed, plain=23, hard=17):

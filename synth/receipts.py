@@ -1,4 +1,4 @@
-"""Lays out and paints till receipts. Money is counted in cents."""
+"""Till receipts of imaginary shops, with a box and a transcription for each field. Money is in cents."""
 
 from __future__ import annotations
 
@@ -81,13 +81,11 @@ def _shot(rng: np.random.Generator, torn: bool) -> Shot:
     till = _Till.at_random(rng)
     rows = iter(range(till.top, SIZE[1], till.pitch))
     printed = [*_heading(rng, till, rows), *_bill(rng, till, rows, torn)]
-    shapes = [
-        Shape.box(
-            shapely.box(*line.bounds).buffer(_MARGIN).bounds, label, attributes={TRANSCRIPTION: line.words}
-        )
-        for line, label in printed
-        if label
-    ]
+    shapes = []
+    for line, label in printed:
+        if label:
+            bounds = shapely.box(*line.bounds).buffer(_MARGIN).bounds
+            shapes.append(Shape.box(bounds, label, attributes={TRANSCRIPTION: line.words}))
     return painted(rng, SIZE, partial(_paint, till, [line for line, _ in printed]), shapes)
 
 
