@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from statistics import fmean
 from typing import Literal, Self
 
 import numpy as np
 import shapely
 
+from goldseed.gold.errors import truncated_list
 from goldseed.gold.geometry import Geometry
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
@@ -130,14 +132,26 @@ class EachCovered(Check, frozen=True, kw_only=True):
 class Hausdorff(AreaCheck, frozen=True, kw_only=True):
     """The largest Hausdorff distance between the outlines, on any item."""
 
+    per_item: bool = False
+    """Whether credit is the share of the outlines that are close, among those that were drawn."""
+
     def judge(self, found: ShapesByItem) -> Finding:
-        worst, too_far = 0.0, []
+        distances, blank, too_far = list[float](), [], []
         for item, label, yours, right in self.regions(found):
-            distance = hausdorff(yours, right) if yours.area and right.area else math.inf
-            worst = max(worst, distance)
-            if not self.scale.passes(distance):
+            if yours.area:
+                distances.append(hausdorff(yours, right) if right.area else math.inf)
+            else:
+                blank.append(item)
+            if not yours.area or not self.scale.passes(distances[-1]):
                 too_far.append(differing_pieces(item, label, yours, right))
-        return self.scale.finding(worst, "Hausdorff distance in pixels", chain(*too_far))
+        finding = self.scale.finding(
+            max(distances, default=0), "Hausdorff distance in pixels", chain(*too_far)
+        )
+        if blank:
+            finding = finding.but(credit=0.0, met=False, reason=f"no outline on {truncated_list(blank)}")
+        if self.per_item and distances:
+            return finding.but(credit=fmean(map(self.scale.credit, distances)))
+        return finding
 
 
 class Avoided(AreaCheck, frozen=True, kw_only=True):
