@@ -10,6 +10,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from goldseed.fixtures.build import INSTRUCTION
 from goldseed.gold import store
 from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.files import explained, file_digest, files_under, inside, read_bytes, write_atomic
@@ -115,7 +116,16 @@ class WorkFolder:
         with explained(self.path, "write"):
             self._empty()
             shutil.copytree(public, self.path, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            self._make_output_folders()
             self._list()
+
+    def _make_output_folders(self) -> None:
+        """Make those in which the instruction has a file saved."""
+        instruction = self.path / INSTRUCTION
+        text = read_bytes(instruction).decode() if instruction.is_file() else ""
+        for folder in OUTPUT_FOLDERS:
+            if f"`{folder}/" in text:
+                (self.path / folder).mkdir(exist_ok=True)
 
     def _entries(self) -> list[Path]:
         """What a push replaces: everything but the folder's own hidden files."""

@@ -44,7 +44,6 @@ def test_a_task_graded_by_its_export_is_graded_from_it(seed, tmp_path):
 
     assert seed.json("grade --task img-T01", status=1)["score"] == 0
     assert seed.json("grade --task img-T01 --report r.html --from", download)["score"] == 1
-    (tmp_path / "out/img-T01/work/out").mkdir()
     shutil.copy(download, tmp_path / "out/img-T01/work/out/export.zip")
     assert seed.json("grade --task img-T01")["score"] == 1
     assert seed.json("grade --task img-T01 --from", pushed["archive"])["score"] == 1

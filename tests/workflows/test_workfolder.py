@@ -23,6 +23,16 @@ def outputs(work):
         return work.outputs(), " ".join(warnings)
 
 
+def test_the_folder_that_the_instruction_saves_into_is_there(tmp_path):
+    (tmp_path / "public").mkdir()
+    (tmp_path / "public/instruction.md").write_text("Save it as `out/export.zip`.")
+    work = WorkFolder(tmp_path / "work", "a-task")
+    work.lay(tmp_path / "public")
+    work.seal("start", Access())
+    assert [path.name for path in work.path.iterdir() if path.is_dir()] == ["out"]
+    assert work.touched() == []
+
+
 def test_only_plain_files_inside_the_folder_are_read(work, tmp_path):
     (tmp_path / "public/key").write_text("private")
     links = {
