@@ -31,12 +31,28 @@ FIRST_RELEASE = "b0a5e0b"
 TODAY = (sys.executable, "-m", "goldseed.cli")
 VOC = ROOT.parent / "shared/datasets/voc"
 LABELS = ("car", "truck", "bus", "person", "bicycle", "motorcycle")
+METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print("", usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(status)
+"""
+"""A process inherits its parent's peak memory, so each command gets a small parent."""
+NEW_TRIALS = """
+from time import process_time
+from goldseed.workflows import prove
+began = {}
+prove("task", progress=lambda step, done, total: began.setdefault(step, process_time()))
+print(process_time() - began["Grading worse work on task"])
+"""
+"""Times the rough, partial and blind work, which comes last in a proof. The first release had none."""
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
-    output: str
+    last_word: str
 
 
 class Figure(NamedTuple):
@@ -89,20 +105,16 @@ def write_material(folder, make, count):
     formats.write(Gold.of(drawn), folder / "gold.json", "coco")
 
 
-def run(seed, folder, *arguments):
+def run(program, folder, *arguments):
     """What one command costs. It must succeed."""
     folder.mkdir(exist_ok=True)
+    command = [sys.executable, "-S", "-c", METER, *program, *arguments]
     environment = os.environ | {"GOLDSEED_SEED": "the same seed on every run"}
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        process = subprocess.Popen([*seed, *arguments], cwd=folder, env=environment, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if process.returncode:
-            sys.exit(f"{process.args} failed:\n{out.read()}{err.read()}")
-        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        return Cost(usage.ru_utime + usage.ru_stime, megabytes, out.read())
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command[4:]} failed:\n{done.stdout}{done.stderr}")
+    output, seconds, peak = f"- {done.stdout}".rsplit(maxsplit=2)
+    return Cost(float(seconds), float(peak) / (1e6 if sys.platform == "darwin" else 1e3), output.split()[-1])
 
 
 def new(seed, folder, kind):
@@ -118,12 +130,17 @@ def four_commands(folder, options):
         for command in ("prove", "files", "preview"):
             seconds[command] = run(seed, folder / place, command, "--task", "task").seconds
         print(f"  {place}:", ", ".join(f"{name} {cost:.1f}" for name, cost in seconds.items()), flush=True)
-        return sum(seconds.values())
+        return seconds
 
     draw, fix = chain(TODAY, "draw", "draw"), chain(TODAY, "fix", "fix")
-    yield Figure("new, prove, push and preview, 500 images: fix / draw", fix, draw, at_most=2.5)
+    totals = sum(fix.values()), sum(draw.values())
+    yield Figure("new, prove, push and preview, 500 images: fix / draw", *totals, at_most=2.5)
     before = chain(options.release, "draw-before", "draw")
-    yield Figure("the same for draw, new trials included: today / release", draw, before, at_most=1)
+    draw["prove"] -= float(run(TODAY[:1], folder / "draw", "-c", NEW_TRIALS).last_word)
+    # The first release's push ran no trial at all.
+    draw["files"] = run(TODAY, folder / "draw", "files", "--task", "task", "--unproven", "--out", "b").seconds
+    totals = sum(draw.values()), sum(before.values())
+    yield Figure("the same for draw, less its new trials: today / release", *totals, at_most=1)
 
 
 def planting(folder, make, count, shapes, noun):
