@@ -59,6 +59,10 @@ def test_mistakes_on_the_command_line(seed, mine, line, pattern):
     refused(seed, line, pattern)
 
 
+def test_an_own_task_asked_for_in_another_folder(seed):
+    refused(seed, "grade --task mine", "there is no folder tasks.*where you ran `seed new`")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "pattern"),
     [
