@@ -87,7 +87,7 @@ def _print_headline(result: Pushed) -> None:
     from goldseed.gold.platforms import platform_named
 
     if result.pushed:
-        details = ", ".join([f"{result.changes:,} changes", *result.caveats])
+        details = ", ".join([f"{result.changes:,} change{'s' * (result.changes != 1)}", *result.caveats])
         say(f"Seeded {named(result)} into {platform_named(result.platform).title} ({details}).")
     elif result.work:
         say(f"Wrote {named(result)} as a project backup.")

@@ -18,6 +18,8 @@ from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, count, matchings
 from goldseed.grading.silence import Silence
 
+BEGUN_ONLY = " (its credit is for the pictures that you drew on)"
+
 
 class ShapeCheck(Check, frozen=True, kw_only=True):
     """Compares the solver's shapes with known ones. A subclass writes `judge`."""
@@ -104,8 +106,21 @@ class ShapeMetricCheck(ShapeCheck, frozen=True, kw_only=True):
     scale: Scale = Scale()
     among: dict[str, Shapes] | None = None
     """The part of the gold that is judged, if not all. Matching still goes by all of it."""
+    begun_only: bool = False
+    """Whether credit goes by the items that have a shape, since another check charges for the blank ones."""
 
     flaw_outcome = "mended"
+
+    def measure(self, evidence: Evidence) -> Finding:
+        finding = super().measure(evidence)
+        if not self.begun_only:
+            return finding
+        begun = {item: shapes for item, shapes in self.own(finding.work).items() if shapes}
+        gold = {item: self.gold[item] for item in begun}
+        if not count(gold) or len(gold) == len(self.gold):
+            return finding
+        credit = self.but(gold=gold).judge(begun).credit
+        return finding.but(credit=credit, reason=finding.reason + BEGUN_ONLY)
 
     @property
     def applies(self) -> bool:

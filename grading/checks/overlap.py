@@ -18,7 +18,7 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.areas import areas_of, differing_pieces, eroded, left_out, shrunk, taken_in
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.checks.base import ShapeMetricCheck
+from goldseed.grading.checks.base import BEGUN_ONLY, ShapeMetricCheck
 from goldseed.grading.comparison import by_item, each_shape
 from goldseed.grading.credit import Scale
 from goldseed.grading.detection import hausdorff
@@ -148,7 +148,8 @@ class Hausdorff(AreaCheck, frozen=True, kw_only=True):
             max(distances, default=0), "Hausdorff distance in pixels", chain(*too_far)
         )
         if blank:
-            finding = finding.but(credit=0.0, met=False, reason=f"no outline on {truncated_list(blank)}")
+            reason = f"no outline on {truncated_list(blank)}" + BEGUN_ONLY * self.per_item
+            finding = finding.but(credit=0.0, met=False, reason=reason)
         if self.per_item and distances:
             return finding.but(credit=fmean(map(self.scale.credit, distances)))
         return finding
