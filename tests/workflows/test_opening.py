@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from goldseed.workflows.opening import browser
+from goldseed.workflows.opening import browser, layout
 from goldseed.workflows.opening.instruction import instruction_page
 from tests.cli.conftest import mine, seed
 
@@ -46,6 +46,20 @@ def test_a_desktop_application_starts_on_its_files_without_our_secrets(seed, min
     assert "DISPLAY" in variables and "GOLDSEED_SECRET" not in variables
     assert [page.rpartition("/")[2] for page in shown] == ["instruction.html"]
     assert seed.json("asap --task mine")["changes"] == 0
+
+
+@pytest.mark.parametrize(
+    ("screen", "sizes", "beside"),
+    [
+        ((1366, 768), (341, 1025, 768), 1020),
+        ((1280, 720), (320, 960, 720), 960),
+        ((3840, 2160), (420, 1400, 1000), 1020),
+    ],
+)
+def test_both_windows_fit_on_the_screen(monkeypatch, screen, sizes, beside):
+    monkeypatch.setattr(layout, "_screen_size", lambda: screen)
+    fitted = layout.Layout.for_this_screen()
+    assert (fitted, fitted.beside_a_program) == (layout.Layout(*sizes), beside)
 
 
 def test_a_label_stays_text_in_the_instruction():

@@ -27,11 +27,8 @@ from goldseed.seeders.retrying import retried
 from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.opening import browser
 from goldseed.workflows.opening.instruction import instruction_page
+from goldseed.workflows.opening.layout import Layout
 from goldseed.workflows.serving import standing_push
-
-_PAGE_WIDTH, _APPLICATION_WIDTH, _HEIGHT = 420, 1400, 1000
-_BESIDE_A_PROGRAM = 1020
-"""Where the instruction's window begins if we cannot place the application's, which opens at the left."""
 
 
 class Opened(Record, frozen=True, omit_defaults=False):
@@ -64,13 +61,16 @@ def open_task(
     _require_screen()
     url = None if launch else _address(place)
     log = place.private / "open.log"
+    layout = Layout.for_this_screen()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         if launch:
             command = [path, *launch.arguments]
         else:
-            command = [path, *stack.enter_context(_logged_in(seeder, url or "", scratch / "profile", work))]
-        stack.enter_context(_instruction_shown(seeder, work, scratch, browser.find() if launch else path))
+            first_page = _logged_in(seeder, url or "", scratch / "profile", work, layout)
+            command = [path, *stack.enter_context(first_page)]
+        chrome = browser.find() if launch else path
+        stack.enter_context(_instruction_shown(seeder, work, scratch, chrome, layout))
         application = stack.enter_context(_running(command, seeder, work, log))
         progress(f"{place.task} is open in {seeder.platform.title}. Save, then close its window", 0, 0)
         if application.wait():
@@ -106,20 +106,24 @@ def _address(place: Deployment) -> str:
 
 
 @contextmanager
-def _logged_in(seeder: Seeder, url: str, profile: Path, work: Path) -> Iterator[list[str]]:
+def _logged_in(seeder: Seeder, url: str, profile: Path, work: Path, layout: Layout) -> Iterator[list[str]]:
     """The arguments that open a browser at `url`, as the solver."""
     cookies = retried(seeder.solver_cookies)
     if not cookies:
         warn(f"goldseed has no session for {seeder.platform.title}'s solver, so log in by hand")
     with explained(work, "write"):
         (work / "out").mkdir(exist_ok=True)  # where instructions have downloads saved
-    window = browser.window(profile, _PAGE_WIDTH, _APPLICATION_WIDTH, _HEIGHT, downloads=work / "out")
+    window = browser.window(
+        profile, layout.instruction, layout.application, layout.height, downloads=work / "out"
+    )
     with browser.first_page(url, cookies, profile) as arguments:
         yield [*window, *arguments]
 
 
 @contextmanager
-def _instruction_shown(seeder: Seeder, work: Path, scratch: Path, chrome: str | None) -> Iterator[None]:
+def _instruction_shown(
+    seeder: Seeder, work: Path, scratch: Path, chrome: str | None, layout: Layout
+) -> Iterator[None]:
     """In a narrow window or, with no Chrome, in the user's own browser."""
     texts = [read_bytes(work / name).decode(errors="replace") for name in (INSTRUCTION, "access.md")]
     page = scratch / "instruction.html"
@@ -128,8 +132,8 @@ def _instruction_shown(seeder: Seeder, work: Path, scratch: Path, chrome: str | 
         webbrowser.open(page.as_uri())
         yield
         return
-    left = _BESIDE_A_PROGRAM if seeder.in_work_folder else 0
-    window = browser.window(scratch / "reader", left, _PAGE_WIDTH, _HEIGHT, downloads=work)
+    left = layout.beside_a_program if seeder.in_work_folder else 0
+    window = browser.window(scratch / "reader", left, layout.instruction, layout.height, downloads=work)
     with _running([chrome, *window, f"--app={page.as_uri()}"], seeder, work, scratch / "reader.log"):
         yield
 

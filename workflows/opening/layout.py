@@ -1,0 +1,45 @@
+"""The sizes of the instruction's window and the application's, side by side on one screen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_LARGEST = (1820, 1000)
+"""The most that both windows take up together, in pixels."""
+_INSTRUCTION_WIDTH = 420
+_PROGRAM_WIDTH = 1020
+
+
+@dataclass(frozen=True)
+class Layout:
+    instruction: int
+    """The width of the instruction's window."""
+    application: int
+    """The width of the browser's."""
+    height: int
+
+    @classmethod
+    def for_this_screen(cls) -> Layout:
+        width, height = map(min, _screen_size(), _LARGEST)
+        instruction = min(_INSTRUCTION_WIDTH, width // 4)
+        return cls(instruction, width - instruction, height)
+
+    @property
+    def beside_a_program(self) -> int:
+        """Where the instruction begins beside a desktop application, which opens at the left by itself."""
+        return min(_PROGRAM_WIDTH, self.application)
+
+
+def _screen_size() -> tuple[int, int]:
+    """As Tk measures it. Some Pythons come without Tk; the screen is then taken to be large."""
+    try:
+        import tkinter
+    except ImportError:
+        return _LARGEST
+    try:
+        root = tkinter.Tk()
+    except tkinter.TclError:  # such as on Wayland with no X server
+        return _LARGEST
+    size = root.winfo_screenwidth(), root.winfo_screenheight()
+    root.destroy()
+    return size
