@@ -10,10 +10,11 @@ from pathlib import PurePosixPath
 from goldseed.gold import geometry as geo
 from goldseed.gold.errors import InputError, truncated_list, warn
 from goldseed.gold.formats.core.fitting import attributes_of, with_attributes
+from goldseed.gold.formats.core.placeholders import UNLABELLED_COLOR
 from goldseed.gold.formats.cvat.annotations import frame_count, to_wire
 from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.items import Item
-from goldseed.gold.labels import PALETTE, Joint, Label, scheme
+from goldseed.gold.labels import Joint, Label, scheme
 from goldseed.gold.settings.cvat import CvatProject, Job, Task
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.state import SOLVER, Annotation, Project, State
@@ -96,7 +97,7 @@ def _labels(project: Project, shapes: list[Shape], start: Project | None) -> tup
     labels = {label.name: label for label in scheme(project.labels, shapes)}
     earlier = {label.name: label for label in start.labels} if start else {}
     if "" in earlier or any(not shape.label for shape in shapes):
-        labels.setdefault("", Label("", PALETTE[-1]))
+        labels.setdefault("", Label("", UNLABELLED_COLOR))
     for name, label in labels.items():
         if name in earlier:
             label = label.but(joints=label.joints or earlier[name].joints)

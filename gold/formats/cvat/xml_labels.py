@@ -7,6 +7,7 @@ from typing import get_args, get_type_hints
 
 from goldseed.gold.formats.core.fitting import attributes_of, with_attributes, with_joints
 from goldseed.gold.formats.core.markup import Element, leaf
+from goldseed.gold.formats.core.placeholders import UNLABELLED_COLOR
 from goldseed.gold.formats.core.text import hex_color
 from goldseed.gold.formats.cvat.labels import Json, label_from_wire, label_to_wire
 from goldseed.gold.labels import Attribute, Label, scheme
@@ -48,7 +49,7 @@ def declared_labels(labels: Iterable[Label], shapes: Iterable[Shape]) -> list[La
     found = {label.name: label for label in scheme(labels, shapes)}
     for shape in shapes:
         if not shape.label:
-            found.setdefault("", Label("", "#707070"))
+            found.setdefault("", Label("", UNLABELLED_COLOR))
         if shape.attributes or shape.keypoints or found[shape.label].type:
             found[shape.label] = _admitting(found[shape.label], shape)
     return list(found.values())
