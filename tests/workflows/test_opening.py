@@ -60,6 +60,7 @@ def test_both_windows_fit_on_the_screen(monkeypatch, screen, sizes, beside):
     monkeypatch.setattr(layout, "_screen_size", lambda: screen)
     fitted = layout.Layout.for_this_screen()
     assert (fitted, fitted.beside_a_program) == (layout.Layout(*sizes), beside)
+    assert fitted.application / fitted.zoom == pytest.approx(max(1280, fitted.application))
 
 
 def test_a_label_stays_text_in_the_instruction():

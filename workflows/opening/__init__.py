@@ -114,7 +114,12 @@ def _logged_in(seeder: Seeder, url: str, profile: Path, work: Path, layout: Layo
     with explained(work, "write"):
         (work / "out").mkdir(exist_ok=True)  # where instructions have downloads saved
     window = browser.window(
-        profile, layout.instruction, layout.application, layout.height, downloads=work / "out"
+        profile,
+        layout.instruction,
+        layout.application,
+        layout.height,
+        downloads=work / "out",
+        zoom=layout.zoom,
     )
     with browser.first_page(url, cookies, profile) as arguments:
         yield [*window, *arguments]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import math
 import os
 import secrets
 import shutil
@@ -35,12 +36,15 @@ def find() -> str | None:
     return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
-def window(profile: Path, left: int, width: int, height: int, *, downloads: Path) -> list[str]:
+def window(
+    profile: Path, left: int, width: int, height: int, *, downloads: Path, zoom: float = 1.0
+) -> list[str]:
     """Make a profile that asks where to save each download. Returns the arguments for a window of it."""
     preferences = {
         "download": {"default_directory": str(downloads), "prompt_for_download": True},
         "savefile": {"default_directory": str(downloads)},
         "credentials_enable_service": False,
+        "partition": {"default_zoom_level": {"x": math.log(zoom, 1.2)}},  # Chrome counts in steps of 20%
     }
     write_atomic(profile / "Default" / "Preferences", json.dumps(preferences))
     arguments = [

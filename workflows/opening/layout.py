@@ -8,6 +8,8 @@ _LARGEST = (1820, 1000)
 """The most that both windows take up together, in pixels."""
 _INSTRUCTION_WIDTH = 420
 _PROGRAM_WIDTH = 1020
+_EDITOR_WIDTH = 1280
+"""In a narrower page, CVAT's list of objects lies beyond the right edge."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class Layout:
         width, height = map(min, _screen_size(), _LARGEST)
         instruction = min(_INSTRUCTION_WIDTH, width // 4)
         return cls(instruction, width - instruction, height)
+
+    @property
+    def zoom(self) -> float:
+        """At which the browser shows the whole of an editor."""
+        return min(1.0, self.application / _EDITOR_WIDTH)
 
     @property
     def beside_a_program(self) -> int:
