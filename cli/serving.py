@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from typing import Annotated
 
 from typer import Option
@@ -28,6 +29,7 @@ def open_(
     """
     from goldseed import workflows
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the logged-in profile is removed
     opened = workflows.open_task(
         task, o.folders(out, instance=instance), platform=platform, program=program,
         options=o.placing(url), progress=run.progress,

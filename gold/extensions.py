@@ -20,7 +20,8 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
 @cache
 def _installed() -> EntryPoints:
-    return EntryPoints(one for group in get_args(Group) for one in entry_points(group=f"goldseed.{group}"))
+    groups = (entry_points(group=f"goldseed.{group}") for group in get_args(Group))
+    return EntryPoints(entry for group in groups for entry in group)
 
 
 def names(group: Group) -> list[str]:

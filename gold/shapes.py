@@ -175,8 +175,8 @@ class Shapes:
     ) -> Shapes:
         """Many shapes of one type, from valid geometry and a label for each or for all."""
         if isinstance(labels, str):
-            return cls(Shape(type, one, labels) for one in geometry)
-        return cls(Shape(type, one, str(label)) for one, label in zip(geometry, labels, strict=True))
+            return cls(Shape(type, outline, labels) for outline in geometry)
+        return cls(Shape(type, outline, str(label)) for outline, label in zip(geometry, labels, strict=True))
 
     def __len__(self) -> int:
         return len(self._rows)

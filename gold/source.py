@@ -73,8 +73,8 @@ class Source:
         parts = list(sources)
         sheets = [sheet for part in parts for sheet in part.gold.sheets()]
         gold = Gold.of(sheets, [label for part in parts for label in part.gold.labels], parts[0].gold.author)
-        media = {name: one for part in parts for name, one in part.media.items()}
-        return cls(gold, media, {name: one for part in parts for name, one in part.documents.items()})
+        media = {name: content for part in parts for name, content in part.media.items()}
+        return cls(gold, media, {name: content for part in parts for name, content in part.documents.items()})
 
     def pixels(self, name: str) -> Pixels:
         media = self.media.get(name)

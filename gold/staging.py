@@ -74,10 +74,10 @@ def move_in(partial: Path, path: Path) -> None:
             _exchange_in_steps(partial, path)
 
 
-def _exchanged(one: Path, other: Path) -> bool:
+def _exchanged(new: Path, old: Path) -> bool:
     """Swap two names in one step, which Linux can do on its usual file systems."""
     rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
-    return rename is not None and not rename(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE)
+    return rename is not None and not rename(_AT_FDCWD, bytes(new), _AT_FDCWD, bytes(old), _RENAME_EXCHANGE)
 
 
 def _exchange_in_steps(partial: Path, path: Path) -> None:

@@ -74,7 +74,7 @@ class Project(Record, frozen=True):
         annotated = {annotation.item for annotation in self.annotations}
         for annotation in (*self.annotations, *(p for p in self.predictions if p.item not in annotated)):
             shapes[annotation.item] = shapes.get(annotation.item, NO_SHAPES) + annotation.shapes
-        return shapes | {one.item: one.shapes for one in self.annotations if one.by_solver}
+        return shapes | {work.item: work.shapes for work in self.annotations if work.by_solver}
 
     def as_gold(self) -> Gold:
         """What now stands, in the form that file writers take."""
@@ -82,7 +82,7 @@ class Project(Record, frozen=True):
 
     def with_work(self, work: Mapping[str, Iterable[Shape]]) -> Project:
         """The project after the solver has left exactly these shapes on these items."""
-        kept = [one for one in self.annotations if not (one.by_solver and one.item in work)]
+        kept = [earlier for earlier in self.annotations if not (earlier.by_solver and earlier.item in work)]
         made = [Annotation(item, Shapes(shapes), SOLVER) for item, shapes in work.items()]
         return self.but(annotations=(*kept, *made))
 
@@ -104,7 +104,7 @@ class State(Record, frozen=True):
 
     def project(self, name: str = "") -> Project:
         """The latest project of that name, or with no name the first."""
-        found = [one for one in self.projects if one.name == name] if name else self.projects[:1]
+        found = [project for project in self.projects if project.name == name] if name else self.projects[:1]
         if not found:
             raise InputError(f"there is no project {name!r}" if name else "there is no project")
         return found[-1]
@@ -112,7 +112,8 @@ class State(Record, frozen=True):
     def changed(self, change: Callable[[Project], Project], name: str = "") -> State:
         """The state with one project, chosen as by `project`, passed through `change`."""
         chosen = self.project(name)
-        return self.but(projects=tuple(change(one) if one is chosen else one for one in self.projects))
+        projects = (change(project) if project is chosen else project for project in self.projects)
+        return self.but(projects=tuple(projects))
 
     def with_work(self, work: Mapping[str, Iterable[Shape]], name: str = "") -> State:
         return self.changed(lambda project: project.with_work(work), name)

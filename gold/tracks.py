@@ -45,7 +45,8 @@ def interpolate(shapes: Iterable[Shape], frames: int = 0) -> Shapes:
     [0.0, 1.0, 2.0, 3.0, 4.0, 4.0]
     """
     given = list(shapes)
-    end = max(frames, 1 + max((frame_of(one) for one in given if not (frames and one.outside)), default=0))
+    counted = (shape for shape in given if not (frames and shape.outside))
+    end = max(frames, 1 + max(map(frame_of, counted), default=0))
     loose = [shape for shape in given if shape.track is None and not shape.outside]
     moving = [shape for keys in keyframes(given).values() for shape in _in_view(keys, end)]
     return Shapes(sorted(loose + moving, key=frame_of))
@@ -137,18 +138,18 @@ def _between_frames(start: Shape, end: Shape, share: float) -> Shape:
 
 def _between_skeletons(start: Shape, end: Shape, share: float) -> Shape:
     joints = [
-        one.but(x=one.x + (other.x - one.x) * share, y=one.y + (other.y - one.y) * share)
+        first.but(x=first.x + (other.x - first.x) * share, y=first.y + (other.y - first.y) * share)
         if other.visibility or (other.x, other.y) != (0, 0)  # COCO parks unplaced joints at the origin
-        else one
-        for one, other in zip(start.keypoints, end.keypoints, strict=True)
+        else first
+        for first, other in zip(start.keypoints, end.keypoints, strict=True)
     ]
     moved = Shape.skeleton(joints)
     return start.but(geometry=moved.geometry, keypoints=moved.keypoints)
 
 
-def _paired(one: Geometry, other: Geometry) -> tuple[Floats, Floats]:
+def _paired(start: Geometry, end: Geometry) -> tuple[Floats, Floats]:
     """Two curves with the same number of vertices, among which are all of their own."""
-    first, second = shapely.get_coordinates(one), shapely.get_coordinates(other)
+    first, second = shapely.get_coordinates(start), shapely.get_coordinates(end)
     if len(first) == len(second):
         return first, second
     shares = np.union1d(_shares(first), _shares(second))

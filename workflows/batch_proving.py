@@ -79,4 +79,4 @@ def _count(element: Element) -> None:
 
 def _legal(text: str) -> str:
     """XML cannot hold control characters, even escaped."""
-    return "".join(one if one.isprintable() or one == "\n" else "\ufffd" for one in text)
+    return "".join(char if char.isprintable() or char == "\n" else "\ufffd" for char in text)

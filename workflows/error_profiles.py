@@ -45,5 +45,5 @@ def with_ids_of(gold: Path, reading: ReadOptions) -> ReadOptions:
 def profile_against(gold: Gold, work: Gold, settings: Settings) -> ErrorProfile:
     context = Context("", 0, PLATFORMS["files"], built_in=False)
     builder = ExerciseBuilder("fix", Source(gold), context, settings, GivenWork((work,)))
-    sites = sites_of(builder.source, builder.marks)
+    sites = sites_of(builder.source, builder.thresholds)
     return profile_of(sites, diagnose(sites, builder.real[0]))

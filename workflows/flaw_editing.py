@@ -151,8 +151,8 @@ class FlawEditor:
         diagnosis = Diagnosis(site, drawn[site.item.name], with_missed=False)
         flaw = next(iter(diagnosis.flaws.values()), None)
         if flaw is None:
-            best = best_agreements(drawn[site.item.name], site.gold, planter.marks.criterion).max()
-            if best > (most := planter.marks.flawed):
+            best = best_agreements(drawn[site.item.name], site.gold, planter.thresholds.criterion).max()
+            if best > (most := planter.thresholds.flawed):
                 return Judgement(None, f"too near the gold: IoU {best:.2f}, a flaw needs {most:g} or less")
             return Judgement(None, "it cannot be judged: it is too small, or lies where the gold is silent")
         if flaw.type not in self._work.rules.names:

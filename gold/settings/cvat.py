@@ -93,7 +93,7 @@ class Report(Record, frozen=True):
     accuracy: float | None = None
 
 
-class Task(Record, frozen=True):
+class CvatTask(Record, frozen=True):
     name: str
     items: tuple[str, ...] = ()
     """One video, or images. Frames are counted from 0 through the images, which go in order of name.
@@ -110,7 +110,7 @@ class Task(Record, frozen=True):
     """None leaves the server's own."""
     reports: tuple[Report, ...] = ()
 
-    def with_job(self, index: int, **changes: Any) -> Task:
+    def with_job(self, index: int, **changes: Any) -> CvatTask:
         """The task with some fields of one job changed. Jobs are counted from 0."""
         jobs = [*self.jobs, *[Job()] * (index + 1 - len(self.jobs))]
         jobs[index] = jobs[index].but(**changes)
@@ -135,23 +135,23 @@ class CvatProject(Record, frozen=True):
     task or belongs to an organisation. Those are the set-ups in which it creates things, as a `user`.
     """
 
-    tasks: tuple[Task, ...] = ()
+    tasks: tuple[CvatTask, ...] = ()
     """Items that are in none of them go in a further task, named after the project."""
     assignee: str = ""
     assets: dict[str, bytes] = {}
     """The guide's pictures, by the link that its Markdown has for each. A pull links them by file name."""
     exports: tuple[Export, ...] = ()
 
-    def find(self, name: str) -> Task | None:
+    def find(self, name: str) -> CvatTask | None:
         """The latest task of that name."""
         return next((task for task in reversed(self.tasks) if task.name == name), None)
 
-    def task(self, name: str) -> Task:
+    def task(self, name: str) -> CvatTask:
         if found := self.find(name):
             return found
         raise unknown("CVAT task", name, (task.name for task in self.tasks))
 
-    def changed(self, name: str, change: Callable[[Task], Task]) -> CvatProject:
+    def changed(self, name: str, change: Callable[[CvatTask], CvatTask]) -> CvatProject:
         """The block with one task passed through `change`."""
         chosen = self.task(name)
         return self.but(tasks=tuple(change(task) if task is chosen else task for task in self.tasks))

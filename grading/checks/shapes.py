@@ -79,6 +79,8 @@ class Mended(ShareCheck, frozen=True, kw_only=True):
         reason = f"{total - len(left)} of {total} flaws mended"
         reason += f"; new errors: {damage}" if damage else ""
         reason += f"; left: {truncated_list((flaw.place for flaw in left), 3)}" if left else ""
+        if self.baseline:
+            reason += f"; credit starts above {self.baseline}, which can be mended without a look"
         scale = self.scale.but(baseline=self.baseline / total)
         finding = counted(total - len(left), total, reason, comparison.misses(), against=damage, scale=scale)
         return finding.but(resolved=lambda flaw: flaw not in left)

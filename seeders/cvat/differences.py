@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, hosted_state
-from goldseed.gold.settings.cvat import Quality, Task
+from goldseed.gold.settings.cvat import CvatTask, Quality
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import Project, State
 from goldseed.seeders.compare import changed_fields, shape_difference
@@ -43,13 +43,13 @@ def _project_differences(wanted: Project, found: Project, asked: set[str], toler
     if len(sent.tasks) != len(back.tasks):
         yield f"{len(sent.tasks)} tasks were sent and {len(back.tasks)} came back"
     for task in sent.tasks:
-        twin = back.find(task.name) or Task("")
+        twin = back.find(task.name) or CvatTask("")
         for difference in _task_differences(task, twin, task.name in asked, tolerance):
             yield f"task {task.name}: {difference}"
     yield from _shape_differences(wanted.current(), found.current(), tolerance)
 
 
-def _task_differences(wanted: Task, found: Task, quality: bool, tolerance: float) -> Iterator[str]:
+def _task_differences(wanted: CvatTask, found: CvatTask, quality: bool, tolerance: float) -> Iterator[str]:
     yield from changed_fields(wanted, found, "items", "subset", "jobs", "assignee")
     if sorted(map(repr, wanted.issues)) != sorted(map(repr, found.issues)):
         yield "its issues came back changed"

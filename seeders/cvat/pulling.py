@@ -10,7 +10,7 @@ from goldseed.gold.formats.cvat.annotations import frame_count, is_video, shapes
 from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.formats.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.items import Item
-from goldseed.gold.settings.cvat import Comment, CvatProject, GroundTruth, Issue, Job, Task
+from goldseed.gold.settings.cvat import Comment, CvatProject, CvatTask, GroundTruth, Issue, Job
 from goldseed.gold.state import Project, State
 from goldseed.seeders.cvat.guides import read_guide
 from goldseed.seeders.cvat.organisations import read_organisation
@@ -79,7 +79,7 @@ class Puller:
 
     def _task(self, found: Json, jobs: list[Json], settings: list[Json], scheme: Scheme) -> TaskContent:
         jobs = [job for job in jobs if job["task_id"] == found["id"]]
-        task = Task(
+        task = CvatTask(
             found["name"],
             subset=found["subset"],
             jobs=tuple(map(self._job, annotation_jobs(jobs))),

@@ -15,7 +15,7 @@ from goldseed.gold.formats.cvat.backup import IMAGE_QUALITY
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, items_of, job_frames, wire_of
 from goldseed.gold.formats.cvat.labels import Json, label_to_wire
 from goldseed.gold.items import Item
-from goldseed.gold.settings.cvat import SHARE, Export, GroundTruth, Issue, Job, Task
+from goldseed.gold.settings.cvat import SHARE, CvatTask, Export, GroundTruth, Issue, Job
 from goldseed.gold.state import SOLVER, Project
 from goldseed.seeders.base import Target
 from goldseed.seeders.cvat.guides import write_guide
@@ -113,7 +113,7 @@ class Pusher:
                     archive.writestr(item.name, read_bytes(inside(self.target.public, item.path)))
             return dict(self.author.upload(path, "frames.zip", packed, settings))
 
-    def _task(self, found: Json, scheme: Scheme, before: Project, after: Project, task: Task) -> None:
+    def _task(self, found: Json, scheme: Scheme, before: Project, after: Project, task: CvatTask) -> None:
         former = block_of(before).find(task.name)
         jobs = self.people.admin.every("jobs", task_id=found["id"])
         plain, wire = annotation_jobs(jobs), wire_of(after, task)
@@ -121,7 +121,7 @@ class Pusher:
             self._changed_shapes(plain, scheme, wire_of(before, former), wire)
         elif any(wire[kind] for kind in KINDS):
             self.manager.put(shapes_path(found["id"], jobs), scheme.with_ids(wire))
-        former = former or Task(task.name, subset=task.subset)
+        former = former or CvatTask(task.name, subset=task.subset)
         for issue in task.issues:
             self._issue(issue, former, task, plain)
         thread_map(lambda pair: self._job(*pair), zip(plain, task.jobs, strict=True))
@@ -164,7 +164,7 @@ class Pusher:
             choice["random_seed"] = truth.seed
         return dict(self.author.post("jobs", {"task_id": task, "type": "ground_truth"} | choice))
 
-    def _issue(self, issue: Issue, former: Task, task: Task, jobs: Sequence[Json]) -> None:
+    def _issue(self, issue: Issue, former: CvatTask, task: CvatTask, jobs: Sequence[Json]) -> None:
         """Raise it, or go on with the one that `former` has with the same place and first comment."""
         frame = task.items.index(issue.item) if issue.frame is None else issue.frame
         job = next(found for found, own in zip(jobs, task.jobs, strict=True) if frame in job_frames(own))

@@ -10,7 +10,7 @@ from goldseed.gold.formats.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.formats.cvat_exports import exported
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
-from goldseed.gold.settings.cvat import Comment, CvatProject, Issue, Quality, Report, Task
+from goldseed.gold.settings.cvat import Comment, CvatProject, CvatTask, Issue, Quality, Report
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import Project, State
 from goldseed.gold.tracks import by_frame
@@ -36,7 +36,7 @@ def pulled_as(project: Project, start: State) -> Project:
     return assembled(head, (_task(task, project, labels, start) for task in block.tasks))
 
 
-def _task(task: Task, project: Project, labels: tuple[Label, ...], start: State) -> TaskContent:
+def _task(task: CvatTask, project: Project, labels: tuple[Label, ...], start: State) -> TaskContent:
     sent = items_of(project, task)
     items = items_for(
         [Item(item.name, item.width, item.height, item.media, frames=item.frames) for item in sent], start

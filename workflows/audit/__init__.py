@@ -83,6 +83,6 @@ def _leaks(
 def _told(tell: Tell) -> AuditResult:
     low, high = tell.band
     expected = f"pass with an AUC of {low:.2f} to {high:.2f}, over {tell.flawed} flawed"
-    leaks = [f"{one.feature} (AUC {one.auc:.2f})" for one in tell.giveaways]
+    leaks = [f"{measure.feature} (AUC {measure.auc:.2f})" for measure in tell.giveaways]
     reasons = (f"the flawed shapes are picked out by {truncated_list(leaks)}",) if leaks else ()
     return AuditResult(f"tell: {tell.family}", expected, reasons, round(tell.worst.auc, 3))

@@ -45,7 +45,7 @@ def _copied(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     exercise, right = variant.exercise, list(variant.source.gold.all_shapes())
     done = [
         *(shape for _, shape in _work(exercise.solved)),
-        *(s for one in exercise.flaws for s in one.wrong),
+        *(s for flaw in exercise.flaws for s in flaw.wrong),
     ]
     standing = {id(shape) for _, shape in _work(reach.state)}
     for place, shapes in reach.shapes.items():
@@ -74,13 +74,13 @@ def _labels_spelt_out(reach: SolverVisibleData, solved: State) -> Iterator[str]:
     """Metadata that names the label which the solver is to give its shape or item."""
     given, right = [shape for _, shape in _work(reach.state)], [shape for _, shape in _work(solved)]
     pairs = ((given[i], right[j]) for i, j in zip(*copies(given, right), strict=True))
-    if _give_away([(notes_of(one), {other.label}) for one, other in pairs if one.label != other.label]):
+    if _give_away([(notes_of(shape), {other.label}) for shape, other in pairs if shape.label != other.label]):
         yield "the metadata of the start's shapes names their right labels"
     tags = {
-        one.item: {tag.label for tag in one.shapes if tag.type is ShapeType.TAG}
+        annotation.item: {tag.label for tag in annotation.shapes if tag.type is ShapeType.TAG}
         for project in solved.projects
-        for one in project.annotations
-        if one.by_solver
+        for annotation in project.annotations
+        if annotation.by_solver
     }
     items = (item for project in reach.state.projects for item in project.items if tags.get(item.name))
     if _give_away([(f"{item.name} {item.data | {'text': ''}}", tags[item.name]) for item in items]):
@@ -128,13 +128,13 @@ def _is_metadata(place: Place) -> bool:
 def _flaws_listed(reach: SolverVisibleData, variant: Variant) -> Iterator[str]:
     """A text that has most of the flawed shapes, by id or by coordinates, and few of the sound ones."""
     suspects = variant.suspects
-    flawed = np.array([one.flawed for one in suspects], dtype=bool)
+    flawed = np.array([suspect.flawed for suspect in suspects], dtype=bool)
     if flawed.all() or not flawed.any():
         return
-    signatures = Signatures([(one.item, one.shape) for one in suspects])
+    signatures = Signatures([(suspect.item, suspect.shape) for suspect in suspects])
     for place, texts in reach.texts.items():
         words = set(re.findall(r"[\w-]{8,}", " ".join(texts)))
-        listed = np.array([one.shape.id in words for one in suspects])
+        listed = np.array([suspect.shape.id in words for suspect in suspects])
         listed[signatures.found(runs(texts))[1]] = True
         if listed[flawed].mean() >= 0.5 and listed[~flawed].mean() <= 1 - _MOST:
             yield f"{named(place)} lists the flawed shapes"

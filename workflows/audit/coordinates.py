@@ -32,7 +32,7 @@ _TRIES_TO_A_FLUKE = 3e7
 
 def copies(shapes: Sequence[Shape], originals: Sequence[Shape]) -> tuple[Indices, Indices]:
     """The indices of each pair of a shape and an original that lie on one another."""
-    ours, theirs = (as_array(one.geometry for one in side) for side in (shapes, originals))
+    ours, theirs = (as_array(shape.geometry for shape in side) for side in (shapes, originals))
     placed = [np.flatnonzero(~shapely.is_empty(side)) for side in (ours, theirs)]
     i, j = _close(shapely.bounds(ours[placed[0]]), shapely.bounds(theirs[placed[1]]), _COPY)
     i, j = placed[0][i], placed[1][j]
@@ -55,7 +55,8 @@ def _close(first: Floats, second: Floats, tolerance: float) -> tuple[Indices, In
 def runs(texts: Iterable[str]) -> Floats:
     """Each two pairs of numbers that follow closely on one another in a text, at every scale."""
     found = (numbers for text in texts if len(numbers := _NUMBER.findall(text)) >= 4)
-    every = np.array([one for numbers in found for one in (*numbers, *["nan"] * len(_GAPS))], dtype=float)
+    padding = ["nan"] * len(_GAPS)
+    every = np.array([number for numbers in found for number in (*numbers, *padding)], dtype=float)
     windows = [every[np.arange(len(every) - 3 - gap)[:, None] + (0, 1, 2 + gap, 3 + gap)] for gap in _GAPS]
     rows = np.unique(np.concatenate(windows), axis=0)
     rows = rows[~np.isnan(rows).any(axis=1)]

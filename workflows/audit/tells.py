@@ -20,6 +20,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ class Trait:
     """Anything that sorts, or None where it does not apply."""
     of: Literal["shape", "annotation", "item"] = "shape"
     """Shapes that owe their value to one item are one piece of evidence, however often it is replanted."""
-    among: Callable[[Suspect], Hashable] = lambda one: None
+    among: Callable[[Suspect], Hashable] = lambda suspect: None
     """Only shapes for which this is equal are compared."""
 
 
@@ -66,14 +67,14 @@ class Tell:
     @property
     def giveaways(self) -> list[Measure]:
         low, high = self.band
-        outside = (one for one in self.measures if not low <= one.auc <= high)
-        return [one for one in outside if abs(one.auc - 0.5) > _SURE * one.error]
+        outside = (measure for measure in self.measures if not low <= measure.auc <= high)
+        return [measure for measure in outside if abs(measure.auc - 0.5) > _SURE * measure.error]
 
     @property
     def worst(self) -> Measure:
         """The farthest from 0.5, of the giveaways or else of those that are precise enough to judge by."""
-        precise = [one for one in self.measures if _SURE * one.error <= self.band[1] - 0.5]
-        return max(self.giveaways or precise or self.measures, key=lambda one: abs(one.auc - 0.5))
+        precise = [measure for measure in self.measures if _SURE * measure.error <= self.band[1] - 0.5]
+        return max(self.giveaways or precise or self.measures, key=lambda measure: abs(measure.auc - 0.5))
 
 
 def _natural(text: str) -> list[tuple[int, str]]:
@@ -93,34 +94,39 @@ def _vertices(shape: Shape) -> int | None:
     return len(shape.points) if shape.type in (ShapeType.POLYGON, ShapeType.LINE) else None
 
 
-def _unset(one: Suspect) -> int:
-    return sum(each.name not in one.shape.attributes for each in (one.label.attributes if one.label else ()))
+def _unset(suspect: Suspect) -> int:
+    declared = suspect.label.attributes if suspect.label else ()
+    return sum(attribute.name not in suspect.shape.attributes for attribute in declared)
 
 
-def _type(one: Suspect) -> ShapeType:
-    return one.shape.type
+def _lock_and_group(suspect: Suspect) -> tuple[bool, bool]:
+    return suspect.shape.locked, suspect.shape.group is not None
+
+
+def _type(suspect: Suspect) -> ShapeType:
+    return suspect.shape.type
 
 
 TRAITS = (
-    Trait("id", "their ids", lambda one: one.shape.id),
-    Trait("id", "the numbers in their ids", lambda one: _natural(one.shape.id)),
-    Trait("id", "the length of their ids", lambda one: len(one.shape.id)),
-    Trait("id", "the version of their UUIDs", lambda one: one.shape.id[14:15]),
-    Trait("order", "their order on an item", lambda one: one.position, among=lambda one: one.item.name),
-    Trait("order", "the order of their items", lambda one: one.frame, "item"),
-    Trait("name", "their names", lambda one: _natural(one.shape.name)),
-    Trait("name", "the length of their names", lambda one: len(one.shape.name)),
-    Trait("name", "the names of their items", lambda one: _natural(one.item.name), "item"),
-    Trait("precision", "their decimals", lambda one: _decimals(one.shape), among=_type),
-    Trait("vertex count", "their vertex counts", lambda one: _vertices(one.shape), among=_type),
-    Trait("score", "their scores", lambda one: one.shape.score),
-    Trait("score", "their annotations' scores", lambda one: one.annotation.score, "annotation"),
-    Trait("metadata", "having a score", lambda one: one.shape.score is not None),
-    Trait("metadata", "their locks and groups", lambda one: (one.shape.locked, one.shape.group is not None)),
+    Trait("id", "their ids", lambda suspect: suspect.shape.id),
+    Trait("id", "the numbers in their ids", lambda suspect: _natural(suspect.shape.id)),
+    Trait("id", "the length of their ids", lambda suspect: len(suspect.shape.id)),
+    Trait("id", "the version of their UUIDs", lambda suspect: suspect.shape.id[14:15]),
+    Trait("order", "their order on an item", attrgetter("position"), among=attrgetter("item.name")),
+    Trait("order", "the order of their items", lambda suspect: suspect.frame, "item"),
+    Trait("name", "their names", lambda suspect: _natural(suspect.shape.name)),
+    Trait("name", "the length of their names", lambda suspect: len(suspect.shape.name)),
+    Trait("name", "the names of their items", lambda suspect: _natural(suspect.item.name), "item"),
+    Trait("precision", "their decimals", lambda suspect: _decimals(suspect.shape), among=_type),
+    Trait("vertex count", "their vertex counts", lambda suspect: _vertices(suspect.shape), among=_type),
+    Trait("score", "their scores", lambda suspect: suspect.shape.score),
+    Trait("score", "their annotations' scores", lambda suspect: suspect.annotation.score, "annotation"),
+    Trait("metadata", "having a score", lambda suspect: suspect.shape.score is not None),
+    Trait("metadata", "their locks and groups", _lock_and_group),
     Trait("metadata", "their unset attributes", _unset),
-    Trait("metadata", "their authors", lambda one: one.annotation.author, "annotation"),
-    Trait("metadata", "their lead times", lambda one: one.annotation.lead_time, "annotation"),
-    Trait("metadata", "their items' data", lambda one: str(one.item.data | {"text": ""}), "item"),
+    Trait("metadata", "their authors", lambda suspect: suspect.annotation.author, "annotation"),
+    Trait("metadata", "their lead times", lambda suspect: suspect.annotation.lead_time, "annotation"),
+    Trait("metadata", "their items' data", lambda suspect: str(suspect.item.data | {"text": ""}), "item"),
 )
 
 
@@ -139,38 +145,39 @@ def measure(trait: Trait, variants: Sequence[Variant]) -> Measure | None:
     pairs = wins = 0.0
     sway: dict[Hashable, float] = defaultdict(float)
     for variant, group, values in _groups(trait, variants):
-        flawed = np.array([one.flawed for one in group])
+        flawed = np.array([suspect.flawed for suspect in group])
         bad, good = int(flawed.sum()), int((~flawed).sum())
         pairs += bad * good
         wins += float(_ranks(values)[flawed].sum()) - bad * (bad + 1) / 2
         # How far U moves with each shape's rank. The factor makes the variance exact for small groups.
-        for one, weight in zip(
+        for suspect, weight in zip(
             group, np.where(flawed, good, -bad) * math.sqrt(1 + 1 / len(group)), strict=True
         ):
-            sway[_evidence(trait, variant, one)] += weight
+            sway[_evidence(trait, variant, suspect)] += weight
     if not pairs:
         return None
-    return Measure(trait.name, wins / pairs, math.sqrt(sum(one**2 for one in sway.values()) / 12) / pairs)
+    return Measure(trait.name, wins / pairs, math.sqrt(sum(pull**2 for pull in sway.values()) / 12) / pairs)
 
 
 def _groups(trait: Trait, variants: Sequence[Variant]) -> Iterator[tuple[Variant, list[Suspect], list[Any]]]:
     for variant in variants:
         groups: dict[Hashable, tuple[list[Suspect], list[Any]]] = defaultdict(lambda: ([], []))
-        for one in variant.suspects:
-            if (value := trait.value(one)) is not None:
-                group, values = groups[trait.among(one)]
-                group.append(one)
+        for suspect in variant.suspects:
+            if (value := trait.value(suspect)) is not None:
+                group, values = groups[trait.among(suspect)]
+                group.append(suspect)
                 values.append(value)
         yield from ((variant, group, values) for group, values in groups.values())
 
 
-def _evidence(trait: Trait, variant: Variant, one: Suspect) -> Hashable:
+def _evidence(trait: Trait, variant: Variant, suspect: Suspect) -> Hashable:
     if trait.of == "item":
-        return id(variant.source), one.item.name
-    return id(variant), id(one.annotation) if trait.of == "annotation" else -one.position
+        return id(variant.source), suspect.item.name
+    return id(variant), id(suspect.annotation) if trait.of == "annotation" else -suspect.position
 
 
 def _ranks(values: list[Any]) -> Floats:
     """From 1, with ties sharing the mean of their ranks."""
     ordered = sorted(values)
-    return np.array([(bisect_left(ordered, one) + bisect_right(ordered, one) + 1) / 2 for one in values])
+    doubled = [bisect_left(ordered, value) + bisect_right(ordered, value) + 1 for value in values]
+    return np.array(doubled) / 2

@@ -56,17 +56,16 @@ class Variant:
         for project in self.exercise.start.projects:
             items = {item.name: (item, frame) for frame, item in enumerate(project.items)}
             labels = {label.name: label for label in project.labels}
-            found += [
-                Suspect(flawed, shape, next(positions), one, *items[one.item], labels.get(shape.label))
-                for one in (*project.annotations, *project.predictions)
-                for shape in one.shapes
-                if (flawed := verdict(one.item, shape)) is not None
-            ]
+            for annotation in (*project.annotations, *project.predictions):
+                for shape in annotation.shapes:
+                    if (flawed := verdict(annotation.item, shape)) is not None:
+                        place, label = items[annotation.item], labels.get(shape.label)
+                        found.append(Suspect(flawed, shape, next(positions), annotation, *place, label))
         return found
 
     @property
     def flawed(self) -> int:
-        return sum(one.flawed for one in self.suspects)
+        return sum(suspect.flawed for suspect in self.suspects)
 
     @property
     def sound(self) -> int:

@@ -54,7 +54,7 @@ def parts(value: object, place: Place = ()) -> Iterator[tuple[Place, str | Shape
         if _plain(value):
             yield place, " ".join(map(str, value))
         else:
-            yield from (part for one in value for part in parts(one, place))
+            yield from (part for member in value for part in parts(member, place))
     elif value:
         yield place, str(value)
 
@@ -86,7 +86,7 @@ class SolverVisibleData:
     def of(cls, exercise: Exercise) -> SolverVisibleData:
         """What the recipe gives out. Of the documents that take rendering there are only the names."""
         written: dict[Place, bytes] = {
-            (path,): one for path, one in exercise.documents.items() if isinstance(one, bytes)
+            (path,): content for path, content in exercise.documents.items() if isinstance(content, bytes)
         }
         media = [item.path for project in exercise.solved.projects for item in project.items]
         words = {(INSTRUCTION,): [exercise.instruction], FILE_NAMES: [*exercise.documents, *media]}

@@ -28,7 +28,7 @@ from goldseed.gold.formats.cvat.reading import TaskContent, assembled, items_for
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.labels import Label
 from goldseed.gold.read_options import ReadOptions
-from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, CvatProject, GroundTruth, Job, Task
+from goldseed.gold.settings.cvat import LOST_IN_BACKUPS, CvatProject, CvatTask, GroundTruth, Job
 from goldseed.gold.shapes import NO_SHAPES, Shapes
 from goldseed.gold.state import Project, State
 
@@ -62,7 +62,7 @@ def _members(project: Project, folder: Path) -> Iterator[tuple[str, bytes]]:
             yield f"task_{index}/data/{item.name}", read_bytes(inside(folder, item.path))
 
 
-def _manifest(task: Task) -> Json:
+def _manifest(task: CvatTask) -> Json:
     spans = (job_frames(job) for job in task.jobs)
     jobs = [{"status": "annotation", "start_frame": span[0], "stop_frame": span[-1]} for span in spans]
     data = {
@@ -201,7 +201,7 @@ def _task(backup: _Backup, folder: str, labels: tuple[Label, ...], start: State)
             for name, found in shapes_on(set(frames) - set(deleted), wire, items, labels).items():
                 shapes[name] += _cut(found, frames, size) if is_video(items) and len(frames) < size else found
             first = frames.stop
-    task = Task(head["name"], subset=head.get("subset", ""), jobs=tuple(jobs), ground_truth=truth)
+    task = CvatTask(head["name"], subset=head.get("subset", ""), jobs=tuple(jobs), ground_truth=truth)
     return TaskContent(task, items, {name: own.identified(name) for name, own in shapes.items()})
 
 

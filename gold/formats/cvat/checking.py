@@ -15,7 +15,7 @@ from goldseed.gold.formats.cvat.labels import TYPE_NAMES, value_to_wire
 from goldseed.gold.formats.cvat.quality import random_frames
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Label
-from goldseed.gold.settings.cvat import Task
+from goldseed.gold.settings.cvat import CvatTask
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.state import SOLVER, Project, State
 
@@ -100,7 +100,7 @@ def _people_problems(project: Project, state: State) -> Iterator[tuple[str, str]
             )
 
 
-def _task_problems(task: Task, items: list[Item]) -> Iterator[tuple[str, str]]:
+def _task_problems(task: CvatTask, items: list[Item]) -> Iterator[tuple[str, str]]:
     size = frame_count(items)
     if not size or (is_video(items) and len(items) > 1):
         yield f"task {task.name} has no frames, or more than its video", "Give it images, or one video."
@@ -119,7 +119,9 @@ def _task_problems(task: Task, items: list[Item]) -> Iterator[tuple[str, str]]:
         yield f"task {task.name} can have no report", "Accept and complete its ground-truth job."
 
 
-def _shape_problems(shapes: Mapping[str, Shapes], project: Project, task: Task) -> Iterator[tuple[str, str]]:
+def _shape_problems(
+    shapes: Mapping[str, Shapes], project: Project, task: CvatTask
+) -> Iterator[tuple[str, str]]:
     labels = {label.name: label for label in project.labels}
     for item in items_of(project, task):
         own = shapes.get(item.name, Shapes())
@@ -160,7 +162,7 @@ def _shape_problem(shape: Shape, label: Label, item: Item, seen: bool) -> str:
     return ""
 
 
-def _track_problems(shapes: Shapes, task: Task) -> Iterator[tuple[str, str]]:
+def _track_problems(shapes: Shapes, task: CvatTask) -> Iterator[tuple[str, str]]:
     for name, keyframes in tracks.keyframes(shapes).items():
         first, last = keyframes[0], keyframes[-1]
         if len({(shape.label, shape.type) for shape in keyframes}) > 1:

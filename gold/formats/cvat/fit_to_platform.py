@@ -15,7 +15,7 @@ from goldseed.gold.formats.cvat.annotations import frame_count, to_wire
 from goldseed.gold.formats.cvat.labels import Json
 from goldseed.gold.items import Item
 from goldseed.gold.labels import Joint, Label, scheme
-from goldseed.gold.settings.cvat import CvatProject, Job, Task
+from goldseed.gold.settings.cvat import CvatProject, CvatTask, Job
 from goldseed.gold.shapes import Shape, Shapes, ShapeType
 from goldseed.gold.state import SOLVER, Annotation, Project, State
 
@@ -26,14 +26,14 @@ def block_of(project: Project) -> CvatProject:
     return project.cvat or CvatProject()
 
 
-def items_of(project: Project, task: Task) -> list[Item]:
+def items_of(project: Project, task: CvatTask) -> list[Item]:
     items = {item.name: item for item in project.items}
     if missing := [name for name in task.items if name not in items]:
         raise InputError(f"task {task.name} has items that {project.name} lacks: {truncated_list(missing)}")
     return [items[name] for name in task.items]
 
 
-def wire_of(project: Project, task: Task) -> Json:
+def wire_of(project: Project, task: CvatTask) -> Json:
     """The annotations of one task of a hosted project."""
     return to_wire(project.current(), items_of(project, task), project.labels)
 
@@ -137,19 +137,19 @@ def _file_names(assets: Mapping[str, bytes]) -> dict[str, str]:
     return names
 
 
-def _tasks(project: Project) -> Iterator[Task]:
+def _tasks(project: Project) -> Iterator[CvatTask]:
     declared = block_of(project).tasks
     yield from declared
     taken = {name for task in declared for name in task.items}
     others = [item for item in project.items if item.name not in taken]
     if images := tuple(item.name for item in others if item.media != "video"):
-        yield Task(project.name, images, jobs=(Job(SOLVER),))
+        yield CvatTask(project.name, images, jobs=(Job(SOLVER),))
     yield from (
-        Task(video.stem, (video.name,), jobs=(Job(SOLVER),)) for video in others if video.media == "video"
+        CvatTask(video.stem, (video.name,), jobs=(Job(SOLVER),)) for video in others if video.media == "video"
     )
 
 
-def _spelled_out(task: Task, project: Project, labels: tuple[Label, ...]) -> Task:
+def _spelled_out(task: CvatTask, project: Project, labels: tuple[Label, ...]) -> CvatTask:
     task = task.but(items=tuple(sorted(task.items)))
     size = frame_count(items_of(project, task))
     step = min(task.segment_size, size) or size

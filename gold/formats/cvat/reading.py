@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from goldseed.gold.formats.cvat.fit_to_platform import block_of, job_frames
 from goldseed.gold.items import Item
-from goldseed.gold.settings.cvat import SHARE, Task
+from goldseed.gold.settings.cvat import SHARE, CvatTask
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import Annotation, Project, State
 
 
 class TaskContent(NamedTuple):
-    task: Task
+    task: CvatTask
     items: Sequence[Item]
     shapes: dict[str, Shapes]
 

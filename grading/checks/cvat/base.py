@@ -8,7 +8,7 @@ from typing import Any
 from goldseed.gold.errors import InputError
 from goldseed.gold.formats.cvat.fit_to_platform import block_of
 from goldseed.gold.labels import Label
-from goldseed.gold.settings.cvat import Task
+from goldseed.gold.settings.cvat import CvatTask
 from goldseed.gold.state import Project, State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence
@@ -46,7 +46,7 @@ class CvatProjectCheck(Check, frozen=True, kw_only=True):
 class CvatTaskCheck(CvatProjectCheck, frozen=True, kw_only=True):
     task: str
 
-    def task_in(self, state: State) -> Task:
+    def task_in(self, state: State) -> CvatTask:
         return task_of(self.project_in(state), self.task)
 
     def with_task(self, state: State, **changes: Any) -> State:
@@ -54,7 +54,7 @@ class CvatTaskCheck(CvatProjectCheck, frozen=True, kw_only=True):
         return self.with_project(state, cvat=block)
 
 
-def task_of(project: Project, name: str) -> Task:
+def task_of(project: Project, name: str) -> CvatTask:
     if task := block_of(project).find(name):
         return task
     raise InputError(f"project {project.name!r} has no task {name!r}")

@@ -14,13 +14,13 @@ from goldseed.gold.labels import Attribute, Joint, Label
 from goldseed.gold.settings.cvat import (
     Comment,
     CvatProject,
+    CvatTask,
     Export,
     GroundTruth,
     Issue,
     Job,
     Quality,
     Report,
-    Task,
 )
 from goldseed.gold.shapes import Keypoint, Shape, Shapes, ShapeType
 from goldseed.gold.state import SOLVER, Annotation, Organisation, Project, State
@@ -130,7 +130,7 @@ def review():
     done = Issue("f00.jpg", (1, 2, 30, 40), (Comment("rita", "Missed"),), resolved=True)
     jobs = (Job("ana", state="completed"), Job(SOLVER, "validation", "in progress"))
     truth = GroundTruth((1, 4), {"f01.jpg": Shapes([Shape.box((1, 1, 9, 9), "car")])})
-    task = Task("cam", names(items), "", 2, jobs, issues=(talk, done), ground_truth=truth)
+    task = CvatTask("cam", names(items), "", 2, jobs, issues=(talk, done), ground_truth=truth)
     project = Project("Review", (CAR,), items, boxes(items, "car"), cvat=CvatProject((task,)))
     answered = talk.but(comments=(*talk.comments, Comment(SOLVER, "It is not.")), resolved=True)
     raised = Issue("f03.jpg", (10.5, 20), (Comment(SOLVER, "wrong class"),))
@@ -143,7 +143,9 @@ def relabelling():
     train, valid = images(3), images(2, prefix="v")
     items = train + valid
     persn, car, auto = (Label(name, "#707070", ShapeType.BOX) for name in ("persn", "car", "auto"))
-    block = CvatProject((Task("t", names(train), "train"), Task("v", names(valid), "validation")), SOLVER)
+    block = CvatProject(
+        (CvatTask("t", names(train), "train"), CvatTask("v", names(valid), "validation")), SOLVER
+    )
     project = Project("Street", (persn, car, auto), items, boxes(items, "persn", "car", "auto"), cvat=block)
     person = persn.but(name="person", attributes=(Attribute("occluded", "checkbox", default=False),))
     exports = (Export("out/val.zip", "COCO 1.0", "v", images=True), Export("out/train.zip", "YOLO 1.1", "t"))
@@ -157,7 +159,7 @@ def relabelling():
 
 def skeletons():
     items = images(1)
-    project = Project("Gym", (CAR,), items, cvat=CvatProject((Task("gym", names(items)),), SOLVER))
+    project = Project("Gym", (CAR,), items, cvat=CvatProject((CvatTask("gym", names(items)),), SOLVER))
     solved = project.but(labels=(CAR, POSE)).with_work({"f00.jpg": [Shape.skeleton(JOINTS, "pose")]})
     return Exercise(State((project,)), State((solved,)))
 
@@ -184,7 +186,7 @@ def tracking():
 def quality():
     """The solver holds the task, and makes its ground-truth job and a report."""
     items = images(10)
-    task = Task("lots", names(items), segment_size=5, assignee=SOLVER)
+    task = CvatTask("lots", names(items), segment_size=5, assignee=SOLVER)
     bus = Label("bus", "#f5a300")
     project = Project("Lots", (CAR, bus), items, boxes(items, "car", "bus", "car"), cvat=CvatProject((task,)))
     frames = random_frames(10, 3, 7)
@@ -206,7 +208,7 @@ def setting_up():
     start = State(accounts=("ana", "ben"), organisations=(shop,))
     items = images(4, "share/gs-test-store")
     truth = GroundTruth((2,), {"f02.jpg": Shapes([Shape.box((1, 1, 9, 9), "car")])})
-    task = Task(
+    task = CvatTask(
         "store", names(items), "", 2, (Job("ana"), Job("ben")), ground_truth=truth, quality=Quality(0.6)
     )
     made = Project("Shelf", (CAR,), items, guide="# Rules", organisation=shop.slug, owner=SOLVER)
@@ -219,7 +221,7 @@ def routing():
         "gs-test-club", "Club", members={SOLVER: "worker", "ana": "worker", "carla": "worker"}
     )
     items = images(2, "share/gs-test-club")
-    task = Task("store", names(items), "", 1, (Job("ana", state="completed"), Job("ana")))
+    task = CvatTask("store", names(items), "", 1, (Job("ana", state="completed"), Job("ana")))
     block = CvatProject((task,), SOLVER, {"pictures/old.png": picture("red")})
     guide = "# Old\n![old](pictures/old.png)\n"
     project = Project("Routing", (CAR,), items, guide=guide, organisation=club.slug, cvat=block)
@@ -233,7 +235,7 @@ def routing():
 def founding():
     """The solver owns a project, founds an organisation and moves the project into it."""
     items = images(1)
-    project = Project("Own", (CAR,), items, owner=SOLVER, cvat=CvatProject((Task("own", names(items)),)))
+    project = Project("Own", (CAR,), items, owner=SOLVER, cvat=CvatProject((CvatTask("own", names(items)),)))
     start = State((project,), ("ana", "dan"))
     acme = Organisation("gs-test-acme", "acme-labeling", SOLVER, {"ana": "worker", "dan": "maintainer"})
     return Exercise(start, start.but(projects=(project.but(organisation=acme.slug),), organisations=(acme,)))

@@ -7,7 +7,7 @@ import pytest
 
 from goldseed.gold import Shape, Shapes, formats, store
 from goldseed.gold.errors import collect_warnings
-from goldseed.gold.settings.cvat import Comment, CvatProject, GroundTruth, Issue, Task
+from goldseed.gold.settings.cvat import Comment, CvatProject, CvatTask, GroundTruth, Issue
 from goldseed.gold.state import Annotation
 from goldseed.seeders import accounts
 from goldseed.workflows.audit import audit_pushed
@@ -87,7 +87,7 @@ def test_a_copy_of_what_the_solver_is_given_is_no_leak(failures):
             "cvat.tasks.ground_truth.shapes",
             {
                 "cvat": CvatProject(
-                    (Task("t", ground_truth=GroundTruth((0,), {"00.jpg": GOLD.shapes["00.jpg"]})),)
+                    (CvatTask("t", ground_truth=GroundTruth((0,), {"00.jpg": GOLD.shapes["00.jpg"]})),)
                 )
             },
         ),
@@ -141,7 +141,7 @@ def test_the_ids_of_the_flawed_shapes_are_found(failures):
 
 def test_a_flaws_name_is_found_in_metadata_and_file_names(failures):
     note = Issue("00.jpg", (1, 1), (Comment("rita", "Wrong class here"),))
-    found = failures(lambda one, _: in_project(one, cvat=CvatProject((Task("t", issues=(note,)),))))
+    found = failures(lambda one, _: in_project(one, cvat=CvatProject((CvatTask("t", issues=(note,)),))))
     assert found == {
         "leak: key": ("start.projects.cvat.tasks.issues.comments.text names the flaw wrong-class",)
     }

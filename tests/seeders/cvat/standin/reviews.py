@@ -11,7 +11,7 @@ from goldseed.gold.formats.cvat.quality import accuracy, random_frames
 from goldseed.gold.formats.cvat.reading import TaskContent, assembled
 from goldseed.gold.formats.cvat_exports import exported
 from goldseed.gold.items import Item
-from goldseed.gold.settings.cvat import Export, Task
+from goldseed.gold.settings.cvat import CvatTask, Export
 from goldseed.gold.state import Project
 from goldseed.seeders.cvat.scheme import Scheme
 from tests.seeders.cvat.standin.web import Reply
@@ -245,7 +245,7 @@ def _content(world, task, jobs):
         items = [items[0].but(media="video", frames=task["size"])]
     wire = scheme.with_names(copy.deepcopy(_annotations(world, jobs)))
     return TaskContent(
-        Task(task["name"], subset=task["subset"]), items, from_wire(wire, items, scheme.labels)
+        CvatTask(task["name"], subset=task["subset"]), items, from_wire(wire, items, scheme.labels)
     )
 
 
