@@ -180,4 +180,4 @@ def _ranks(values: list[Any]) -> Floats:
     """From 1, with ties sharing the mean of their ranks."""
     ordered = sorted(values)
     doubled = [bisect_left(ordered, value) + bisect_right(ordered, value) + 1 for value in values]
-    return np.array(doubled) / 2
+    return np.asarray(np.divide(doubled, 2), dtype=float)
