@@ -1,7 +1,8 @@
 import pytest
 
 from goldseed.grading import Miss, Scale
-from goldseed.grading.credit import itemised
+from goldseed.grading.credit import all_settings, each_setting, exactly, itemised
+from goldseed.grading.misses import Setting
 
 
 @pytest.mark.parametrize(
@@ -33,3 +34,31 @@ def test_misses_are_worked_out_only_when_read_and_can_be_read_again():
     pending = [Miss("missed", "", "a")]
     finding = Scale().finding(0, "it", (pending.pop() for _ in range(1)))
     assert pending and len(list(finding.misses)) == len(list(finding.misses)) == 1
+
+
+def test_a_setting_that_was_not_asked_for_cancels_a_right_one():
+    wrong, extra = Setting("type", "box", "polygon"), Setting("van", "box")
+    finding = each_setting("right", Setting("a", 1, 1), Setting("b", 0.49, 0.5, close=True), wrong, extra)
+    assert (finding.credit, finding.met, finding.settings) == (pytest.approx(1 / 3), False, (wrong, extra))
+    assert finding.reason == "2 of 3 right, 1 extra: type is box, not polygon; van is extra"
+
+
+def test_one_wrong_setting_of_a_whole_earns_nothing():
+    right, off = Setting("name", "a", "a"), Setting("shared", False, True)
+    assert all_settings("fine", right).credit == 1
+    finding = all_settings("fine", right, off)
+    assert (finding.credit, finding.reason, finding.settings) == (0, "shared is off, not on", (off,))
+
+
+@pytest.mark.parametrize(
+    ("found", "lenient", "credit"),
+    [
+        ("abcd", False, 1),
+        ("abcdd", False, 0.75),
+        ("abcx", False, 0.5),
+        ("abcx", True, 0.75),
+        ("abcxy", True, 0.5),
+    ],
+)
+def test_names_count_once_each(found, lenient, credit):
+    assert exactly("names", found, "abcd", lenient=lenient).credit == credit
