@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, combinations
 from statistics import fmean
 from typing import Literal, Self
 
@@ -20,7 +20,7 @@ from goldseed.grading.areas import areas_of, differing_pieces, eroded, left_out,
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import BEGUN_ONLY, ShapeMetricCheck
 from goldseed.grading.comparison import by_item, each_shape
-from goldseed.grading.credit import Scale
+from goldseed.grading.credit import Scale, reaches
 from goldseed.grading.detection import hausdorff
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, covered
@@ -182,19 +182,32 @@ class Filled(Check, frozen=True, kw_only=True):
     """The share of the pictures that is left with no label. Any label will do, so it is a guard."""
 
     scale: Scale
+    most_shared: float = 1.0
+    """The share that may have several labels. More halves the credit."""
     answer: Answer = Answer()
     guard: bool = True
 
     def measure(self, evidence: Evidence) -> Finding:
-        work, bare, whole, misses = self.answer.read(evidence), 0.0, 0.0, []
+        work, bare, shared, whole, misses = self.answer.read(evidence), 0.0, 0.0, 0.0, []
         for item in evidence.start.project(self.answer.project).items:
-            frame = shapely.box(0, 0, item.width, item.height)
-            gaps = frame.difference(covered(work.get(item.name, NO_SHAPES)))
-            bare, whole = bare + gaps.area, whole + frame.area
+            frame, shapes = shapely.box(0, 0, item.width, item.height), work.get(item.name, NO_SHAPES)
+            gaps, twice = frame.difference(covered(shapes)), _under_several_labels(shapes)
+            bare, shared, whole = bare + gaps.area, shared + twice.area, whole + frame.area
             misses.append(left_out(item.name, gaps, "This part of the picture has no label."))
-        return self.scale.finding(bare / whole, "share with no label", chain(*misses)).but(work=work)
+            if twice.area > self.most_shared * frame.area:
+                misses.append(taken_in(item.name, twice, "This part of the picture has several labels."))
+        finding = self.scale.finding(bare / whole, "share with no label", chain(*misses)).but(work=work)
+        if reaches(self.most_shared, shared / whole):
+            return finding
+        reason = f"{shared / whole:.0%} has several labels, and {self.most_shared:.0%} may; {finding.reason}"
+        return finding.but(credit=finding.credit / 2, met=False, reason=reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Every region painted a little short."""
         work = by_item((item, shrunk(shape, 0.9)) for item, shape in each_shape(self.answer.read(solved)))
         return self.answer.written(solved, work, solved.capture)
+
+
+def _under_several_labels(shapes: Shapes) -> Geometry:
+    regions = [covered(shapes.labelled(label)) for label in set(shapes.labels)]
+    return shapely.union_all([first.intersection(second) for first, second in combinations(regions, 2)])

@@ -76,7 +76,7 @@ class Mended(ShareCheck, frozen=True, kw_only=True):
         wrong = by_item((flaw.item, shape) for flaw in self.flaws for shape in flaw.wrong)
         comparison, total = self.compare(found, wrong), len(self.flaws)
         left, damage = self._errors(comparison)
-        reason = f"{total - len(left)} of {total} flaws mended"
+        reason = f"{total - len(left)} of {total} put right"
         reason += f"; new errors: {damage}" if damage else ""
         reason += f"; left: {truncated_list((flaw.place for flaw in left), 3)}" if left else ""
         if self.baseline:
