@@ -38,7 +38,7 @@ lint: .venv/dev
 docs: .venv/base  ## write the task catalogue and the command reference
 	$(BIN)/python docs/generate.py
 
-bench: .venv/dev  ## about 20 minutes; napari's figures use a virtual screen if there is no real one
+bench: .venv/dev  ## about 40 minutes; napari's figures use a virtual screen if there is no real one
 	@.ci/system-packages
 	@status=0; for script in benchmarks/*.py; do \
 		echo "== $$script"; $(SCREEN) $(BIN)/python $$script || status=1; \
