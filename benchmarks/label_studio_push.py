@@ -24,7 +24,7 @@ from goldseed.seeders.label_studio.config import config_of
 from goldseed.seeders.label_studio.server import LocalLabelStudio, admin_token
 from goldseed.seeders.label_studio.session import LabelStudioClient
 
-TASK = "qa-T16"
+TASK, BULK = "qa-T16", "Bulk import"
 
 
 def timed(step, *arguments) -> float:
@@ -42,7 +42,7 @@ def one_by_one(api, config: str, tasks: list[dict]) -> None:
 
 
 def in_bulk(api, config: str, tasks: list[dict]) -> None:
-    project = api.projects.create(title="Bulk import", label_config=config)
+    project = api.projects.create(title=BULK, label_config=config)
     api.projects.import_tasks(project.id, request=tasks)
     b"".join(api.projects.exports.download_sync(project.id, export_type="JSON"))
 
@@ -58,6 +58,8 @@ def measure(url: str, folders: workflows.Folders, rounds: int) -> None:
         workflows.clean(TASK, folders)
         pushes.append(timed(workflows.push, TASK, "label-studio", folders))
         bulks.append(timed(in_bulk, *given))
+        for copy in api.projects.list(title=BULK).items:
+            api.projects.delete(copy.id)  # or the next push is refused, since the copy shows its items
     push, bulk, loop = statistics.median(pushes), statistics.median(bulks), timed(one_by_one, *given)
     print(f"{len(project.items)} tasks and {len(project.annotations)} annotations; median of {rounds}")
     print(f"goldseed push with read-back {push:7.2f} s")
