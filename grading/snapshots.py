@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from goldseed.gold.errors import InputError
+from goldseed.gold.formats.core.rasters import encoded
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Pixels, Rgb
 
@@ -40,9 +41,7 @@ class SnapshotView(Record, frozen=True):
 
 
 def png(picture: Rgb) -> bytes:
-    out = io.BytesIO()
-    Image.fromarray(picture).save(out, "PNG", compress_level=1)
-    return out.getvalue()
+    return encoded(picture, compress_level=1)
 
 
 def read_snapshot(data: bytes, name: str) -> Grey:

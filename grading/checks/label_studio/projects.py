@@ -14,7 +14,7 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.label_studio.base import ProjectCheck
-from goldseed.grading.credit import all_settings, counted, each_setting, exactly, no_faults
+from goldseed.grading.credit import Scale, all_settings, each_setting, exactly, no_faults
 from goldseed.grading.misses import Setting
 
 _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
@@ -85,8 +85,7 @@ class ConfigHas(ProjectCheck, frozen=True, kw_only=True):
             points, wrong = control.compared(view)
             earned, faults = earned + points, faults + wrong
         total = sum(len(control.entries) or 1 for control in self.controls)
-        reason = no_faults(faults, "the configuration is as asked").reason
-        return counted(earned, total, reason).but(settings=tuple(faults))
+        return no_faults(faults, "the configuration is as asked").but(credit=Scale().credit(earned / total))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One entry misspelt."""

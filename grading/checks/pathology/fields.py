@@ -167,7 +167,7 @@ class HotspotFound(FieldCheck, frozen=True, kw_only=True):
         misses = [] if placed else [Miss("off the hotspot", why, self.fields.item, self.hotspot, fields)]
         finding = Finding(credit, placed, reason, misses)
         if self.sized and not (size := self.size.finding(self.fields.item, fields)).met:
-            finding = Finding(credit / 2, False, f"{reason}; {size.reason}", [*misses, *(size.misses)])
+            finding = Finding(credit / 2, False, f"{reason}; {size.reason}", [*misses, *size.misses])
         return self.fields.shown(finding, evidence, self.hotspot)
 
     def _aside(self, solved: Evidence, widths: float) -> Shapes:
