@@ -191,7 +191,7 @@ def test_a_tasks_stamp_takes_in_the_tasks_that_it_imports(monkeypatch):
     read = []
     monkeypatch.setattr(cache_keys, "_joint", lambda paths: read.extend(path.stem for path in paths))
     cache_keys._own_code(built_in("qa-T11"))
-    assert read == ["t11", "t05"]
+    assert read == ["t05", "t11"]
 
 
 def test_builds_are_the_same_bytes_whatever_the_folder_jobs_and_hash_seed(tmp_path):
