@@ -90,11 +90,13 @@ def _passes(task: Task, context: Context, folders: Folders, progress: Progress) 
 def proof_failures(task: Task, context: Context, folders: Folders, progress: Progress) -> tuple[str, ...]:
     """A line for each offline trial that went wrong."""
     # A live proof pushes, so that package imports this module.
+    from goldseed.workflows.audit import Variant
     from goldseed.workflows.proving import OfflineRun, prove_offline
 
     failures = []
     if context.person:
-        trials = tuple(OfflineRun(task, context).trials())
+        composed = Variant(context, *task.compose(context, folders, progress))
+        trials = tuple(OfflineRun(task, context, composed).trials())
     else:
         trials = prove_offline(task, context, folders, progress).trials
     for trial in trials:

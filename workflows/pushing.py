@@ -83,7 +83,7 @@ def push(
     solution = None
     if state == "solved":
         with collect_warnings():  # the build gave them
-            solution = task.compose(context)[1]
+            solution = task.compose(context, folders, progress)[1]
     with folders.locked(task.id):
         job = _Push(place, built, solution, url, reset=reset, unproven=unproven)
         return job.archive() if archives else job.run()

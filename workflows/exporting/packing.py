@@ -11,6 +11,7 @@ from pathlib import Path
 
 from goldseed.fixtures.build import INSTRUCTION, Build
 from goldseed.fixtures.demands import FAIR_WARNING
+from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.task import Context, Task
 from goldseed.gold import store
 from goldseed.gold.errors import InputError, collect_warnings
@@ -35,6 +36,7 @@ class Packer:
     task: Task
     context: Context
     built: Build
+    folders: Folders
     caveats: tuple[str, ...] = ()
     force: bool = False
     """Whether to replace an earlier export that somebody has edited."""
@@ -105,7 +107,7 @@ class Packer:
         """The files in which a solved folder differs from `work`, for a task with no server."""
         bundle.copy_tree(work, folder)
         with collect_warnings():  # the build gave them
-            exercise = self.task.compose(self.context)[1]
+            exercise = self.task.compose(self.context, self.folders)[1]
         seeder, solved = source.seeder(folder), WorkFolder(folder, self.task.id)
         seeder.solve(source.start, exercise.solved)
         solved.write(exercise.solved.files)

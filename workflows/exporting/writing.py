@@ -69,7 +69,7 @@ def export(
         context, built = handout(task, context, folders, progress, unproven=unproven)
         built.keep()
         into.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds keys
-        packer = Packer(task, context, built, (UNPROVEN,) * unproven, force)
+        packer = Packer(task, context, built, folders, (UNPROVEN,) * unproven, force)
         progress(f"Exporting {task.id}", 0, 0)
         if harness == "harbor":
             path, tag = harbor.export(packer, into, image, solver_image)
