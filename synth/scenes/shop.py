@@ -156,7 +156,8 @@ def _stock(rng: np.random.Generator, products: int, shelf_count: int) -> list[li
         products -= packs
     rows: list[list[_Run]] = [[] for _ in range(shelf_count)]
     for run in sorted(runs, key=lambda run: -run.width):
-        min(rows, key=_length).append(run)
+        # Shelves often tie, and the last digit of a sum differs between versions of Python.
+        min(rows, key=lambda row: round(_length(row), 9)).append(run)
     return [[row[index] for index in rng.permutation(len(row))] for row in rows]
 
 

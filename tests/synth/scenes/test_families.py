@@ -1,5 +1,8 @@
+import math
+import operator
 from collections import Counter
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ from PIL import Image
 from goldseed.gold import masks
 from goldseed.gold.errors import InputError
 from goldseed.gold.shapes import ShapeType
-from goldseed.synth.scenes import car_parks, drone_views, gym, shelves, streets, traffic
+from goldseed.synth.scenes import car_parks, drone_views, gym, shelves, shop, streets, traffic
 from goldseed.synth.scenes.engine.builder import SceneBuilder, Subject
 from goldseed.synth.scenes.engine.camera import Camera
 from goldseed.synth.scenes.engine.light import Light
@@ -150,6 +153,17 @@ def test_shelves_have_every_brand_facing_both_ways_and_four_cornered_tags():
     kinds = {(shape.attributes["brand"], shape.attributes["facing"]) for shape in shapes.labelled("product")}
     assert kinds == {(brand, facing) for brand in ("Acme", "Zeta", "Other") for facing in (True, False)}
     assert {len(tag.points) for tag in shapes.labelled("price_tag")} == {5}
+
+
+def test_shelves_are_stocked_alike_however_python_rounds_a_sum(monkeypatch):
+    def stocked(add):
+        monkeypatch.setattr(shop, "sum", add, raising=False)
+        return [shop._stock(np.random.default_rng(seed), 20, 2) for seed in range(500)]
+
+    def in_order(widths):  # as before Python 3.12
+        return reduce(operator.add, widths, 0)
+
+    assert stocked(math.fsum) == stocked(in_order)
 
 
 @pytest.mark.parametrize("people", [1, 3, 5])
