@@ -31,6 +31,9 @@ jobs:
         uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - name: Once a week, take the newest libraries, as a user's pip does
+        if: github.event_name == 'schedule'
+        run: truncate --size 0 constraints.txt
       - run: make lint test
 
   fixtures:
