@@ -45,7 +45,7 @@ def build(
 
     Example: `seed build --task qa-T04 --seed 7`
     """
-    from goldseed.workflows.building import build_many
+    from goldseed.workflows.building import NOT_LOCKED, build_many
 
     lock: Locking = "update" if update else "check" if check else None
     outcomes = build_many(
@@ -54,9 +54,10 @@ def build(
         scheduler=scheduler, progress=run.progress,
     )  # fmt: skip
     results = run.report(outcomes, lambda built: _print_built(built, lock), as_list=True)
-    if lock == "check" and (drifted := sum(bool(built.drift) for built in results)):
-        run.aside(f"{drifted} of {len(results)} tasks drifted. If that was meant, accept it with --update.")
+    if lock == "check" and any(built.drift for built in results):
         run.fail(1)
+        if drifted := sum(built.drift not in ((), (NOT_LOCKED,)) for built in results):
+            run.aside(f"{drifted} of {len(results)} tasks drifted. If that was meant, run it with --update.")
 
 
 def _shard(text: str) -> Shard:
@@ -69,10 +70,14 @@ def _shard(text: str) -> Shard:
 
 
 def _print_built(built: Built, lock: Locking) -> None:
+    from goldseed.workflows.building import NOT_LOCKED
+
     if not lock:
         say(f"{built.task}: {'built' if built.built else 'up to date'} in {Path(built.public).parent}")
     elif not built.drift:
         say(f"{built.task}: as locked, revision {built.revision}")
+    elif lock == "check" and built.drift == (NOT_LOCKED,):
+        say(f"{built.task}: NOT LOCKED yet. Run `seed build --task {built.task} --update` once.")
     else:
         accepted = f"now revision {built.revision}" if built.revision else "taken out of the lock"
         say(f"{built.task}: {'DRIFTED' if lock == 'check' else accepted}")

@@ -137,7 +137,8 @@ def _renaming(text: str) -> tuple[str, str]:
 
 
 def _print_created(task: Created) -> None:
-    say(f"Wrote {task.folder}. Images: {task.images}, gold shapes: {task.shapes}, flaws: {task.flaws}.")
+    flaws = f", flaws: {task.flaws}" if task.flaws else ""
+    say(f"Wrote {task.folder}. Images: {task.images}, gold shapes: {task.shapes}{flaws}.")
     if task.ungraded:
         say(f"They are hidden among {task.ungraded:,} more images, which are not graded.")
     if task.minutes and task.minutes > 60:

@@ -90,7 +90,8 @@ def grade(
     as_list = all or len(attempts) != 1 or any(path.is_dir() for path in saved)
     failed: dict[str, object] = {"outcome": "error", "score": None, "checks": []}
     brief = bool(csv) and as_list
-    for graded in run.report(outcomes, partial(_print, brief=brief), as_list=as_list, failed=failed):
+    show = partial(_print, brief=brief, with_capture=bool(saved) and as_list)
+    for graded in run.report(outcomes, show, as_list=as_list, failed=failed):
         run.fail(_STATUS[graded.outcome])
         if report:
             run.aside(f"Wrote {workflows.report(graded, report, attempts[0].folders, force=force)}")
@@ -99,10 +100,12 @@ def grade(
             run.aside(f"Wrote {export if files[1:] else files[0]}")
 
 
-def _print(graded: Graded, brief: bool) -> None:
+def _print(graded: Graded, brief: bool, with_capture: bool) -> None:
     score = "could not grade" if graded.score is None else f"{graded.score:.2f}"
     notes = [f"revision {graded.revision}"] * bool(graded.revision) + ["adapted"] * bool(graded.adapted)
     notes += [f"pushed {caveat}" for caveat in graded.caveats]
+    if with_capture and graded.capture:
+        notes.append(Path(graded.capture).name)
     say(f"{named(graded)}: {graded.outcome}, {score}" + f" ({', '.join(notes)})" * bool(notes))
     if brief:
         return

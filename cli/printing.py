@@ -197,7 +197,8 @@ def _unforeseen(error: Exception) -> GoldseedError:
     from goldseed.gold.errors import CannotGradeError, InputError
 
     if isinstance(error, OSError) and error.filename:
-        return InputError(error.strerror or str(error), "Check the path.", path=error.filename)
+        mend = "Check the path and its permissions."
+        return InputError(error.strerror or str(error), mend, path=error.filename)
     # Never status 1, which a harness would take for a solver's failure.
     mend = "This is a fault in goldseed. Please report it; GOLDSEED_DEBUG=1 shows where it arose."
     return CannotGradeError(f"{type(error).__name__}: {error}", mend)

@@ -74,7 +74,7 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
         if pushed and not (dry_run or run.as_json):
             if pushed[0].archive:
                 say("\n".join(pushed[0].notes))
-            teams.print_handouts(pushed[0].task, folders)
+            teams.print_handouts(pushed[0].task, folders, logins=bool(pushed[0].login))
             if "//127.0.0.1:" in (pushed[0].url or ""):
                 say("Those addresses work only on this machine. For others, see `seed gateway --help`.")
 
@@ -158,7 +158,7 @@ def clean(
 
 
 def _print_cleaned(cleaned: Cleaned) -> None:
-    say(f"{named(cleaned)} on {cleaned.platform}: {cleaned.removed:,} things removed.")
+    say(f"Cleaned {named(cleaned)} on {cleaned.platform}. Files and objects removed: {cleaned.removed:,}.")
 
 
 def stop(run: Run) -> None:

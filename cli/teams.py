@@ -36,11 +36,12 @@ def instances(roster: Path, folders: Folders) -> list[Folders]:
     return [folders_of(person, folders) for person in read_roster(roster)]
 
 
-def print_handouts(task: str, folders: Folders) -> None:
+def print_handouts(task: str, folders: Folders, *, logins: bool = True) -> None:
     from goldseed.workflows.teams.sheets import SHEET, logins_path
 
-    say(f"Give each person their own {folders.out / f'{task}@NAME' / SHEET}.")
-    say(f"All the logins are in {logins_path(task, folders)}.")
+    sheet = folders.out / f"{task}@NAME" / SHEET
+    say(f"Give each person their own {sheet}{'' if logins else ', and their folder'}.")
+    say(f"All the {'logins' if logins else 'folders'} are listed in {logins_path(task, folders)}.")
 
 
 def print_gateways(gateways: Sequence[Gateway], folders: Folders) -> None:

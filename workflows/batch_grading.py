@@ -8,8 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from goldseed.fixtures.build import Build
-from goldseed.fixtures.folders import Folders
-from goldseed.gold import store
+from goldseed.fixtures.folders import Folders, warn_if_closed
 from goldseed.gold.errors import GoldseedError, InputError, warn
 from goldseed.gold.files import explained, files_under
 from goldseed.gold.formats.answers import write_table
@@ -18,7 +17,14 @@ from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.workflows.batch import Failed
 from goldseed.workflows.overwriting import require_replaceable, write_output
-from goldseed.workflows.scoring import Graded, find_pushed_task, grade
+from goldseed.workflows.scoring import (
+    CAPTURE_FORMAT,
+    WHERE_CAPTURES_ARE,
+    Graded,
+    find_pushed_task,
+    grade,
+    load_capture,
+)
 
 _COLUMNS = (
     "task", "revision", "instance", "outcome", "score", "adapted", "not_checked", "capture", "error",
@@ -114,11 +120,12 @@ def saved_attempts(
         if not path.is_dir():
             attempts[path.absolute()] = _attempt(path, folders, ids[0] if len(ids) == 1 else "", platform)
             continue
+        warn_if_closed([path, *path.glob("private"), *path.glob("*/private")])
         found = {file.absolute(): _attempt(file, folders) for file in files_under(path) if _is_capture(file)}
         wanted = {file: attempt for file, attempt in found.items() if not ids or attempt.task in ids}
         if not wanted:
-            mend = "`seed grade` saves them in out/TASK/private/captures."
-            raise InputError(f"it holds no capture of {' or '.join(ids) or 'any task'}", mend, path=path)
+            problem = f"it holds no capture of {' or '.join(ids) or 'any task'}"
+            raise InputError(problem, WHERE_CAPTURES_ARE, path=path)
         attempts |= wanted
     return list(attempts.values())
 
@@ -128,14 +135,14 @@ def _is_capture(path: Path) -> bool:
     if path.suffix != ".json" or any((folder / ".goldseed").is_file() for folder in path.absolute().parents):
         return False
     with explained(path, "read"), path.open("rb") as stream:
-        return path.parent.name == "captures" or b'"goldseed.capture"' in stream.read(64)
+        return path.parent.name == "captures" or CAPTURE_FORMAT in stream.read(64)
 
 
 def _whose(capture: Path) -> _Whose:
     with explained(capture, "read"), capture.open("rb") as stream:
         if stream.read(2) == b"PK":
             raise InputError("a backup does not say which task it is of", "Give --task.", path=capture)
-    return store.load(capture, "capture", _Whose)
+    return load_capture(capture, _Whose)
 
 
 def _attempt(capture: Path, folders: Folders, task: str = "", platform: str | None = None) -> Attempt:

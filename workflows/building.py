@@ -23,6 +23,8 @@ from goldseed.workflows.batch import Failed, Shard, run_jobs, share_of
 from goldseed.workflows.garbage import collected_rarely
 
 Locking: TypeAlias = Literal["check", "update"] | None
+NOT_LOCKED = "it had no entry in the lock"
+"""The drift of such a task. A check fails on it, or CI would pass a task that nothing holds."""
 
 
 class Built(Record, frozen=True, omit_defaults=False):
@@ -84,7 +86,7 @@ def _against_lock(
     if built.fresh:
         progress(f"Fingerprinting {task.id}", 0, 0)
     entry, parts = locks.entry_of(task, folders), inventory(built)
-    changes = drift(entry.parts, parts) if entry else ["it had no entry in the lock"]
+    changes = drift(entry.parts, parts) if entry else [NOT_LOCKED]
     if changes and lock == "update":
         locks.accept(task, parts, folders)
     return changes

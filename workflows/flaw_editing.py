@@ -50,7 +50,7 @@ class Judgement(NamedTuple):
 
 
 class FlawEditor:
-    """Nothing is written until `save`. The flaws are those of the seed of the task's last build."""
+    """Nothing is written until `save`. The flaws are those that a push would plant."""
 
     def __init__(self, folder: Path, spec: TaskFile, context: Context) -> None:
         self._folder, self._spec = folder, spec
@@ -71,7 +71,7 @@ class FlawEditor:
         if spec is None or spec.kind not in RULES:
             mend = f"That takes a task of your own, of one of these kinds: {', '.join(RULES)}."
             raise InputError(f"the flaws of {task.id} cannot be chosen by hand", mend)
-        return cls(folder, spec, context_as_built(task, folders))
+        return cls(folder, spec, context_as_built(task, folders, for_solver=True))
 
     @property
     def flaws(self) -> list[ListedFlaw]:

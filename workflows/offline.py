@@ -5,7 +5,7 @@ from __future__ import annotations
 import zipfile
 from pathlib import Path
 
-from goldseed.gold.errors import CannotGradeError, UnreachableError
+from goldseed.gold.errors import CannotGradeError, InputError, UnreachableError, truncated_list, warn
 from goldseed.gold.files import read_bytes
 from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
@@ -20,7 +20,7 @@ def require_whole(place: Deployment, key: Key) -> None:
     """Refuse a task of which a backup would lose anything that the solver or the grader needs."""
     graded = {name for check in key.rubric.checks for name in check.needs}
     if lost := place.seeder.lost_in_archive(key.start, graded):
-        problem = f"{place.task} needs a server, since a backup cannot carry its {', '.join(lost)}"
+        problem = f"{place.task} needs a server, since a backup cannot carry its {' or '.join(lost)}"
         raise UnreachableError(problem, "Give the server's address with --url. `seed doctor` tells more.")
 
 
@@ -41,11 +41,29 @@ def returned_work(place: Deployment, key: Key, given: Path | None) -> State:
     if given and len(files) == 1 and not _is_backup(given):
         outputs[files[0]], given = read_bytes(given), None
     if given:
-        return place.seeder.read_archive(given, key.start).with_files(outputs)
+        backup = place.seeder.read_archive(given, key.start)
+        _require_same_exercise(backup, key, given)
+        return backup.with_files(outputs)
     if needs_backup:
-        problem = f"no {place.platform} server is set, and {place.task} is graded by what stands in it"
-        raise CannotGradeError(problem, f"Give its address with --url. {how_to_grade(place, key)}")
+        problem = f"{place.task} was handed out as a backup, so the solver's work must come back as one"
+        raise CannotGradeError(problem, how_to_grade(place, key))
     return key.start.with_files(outputs)
+
+
+def _require_same_exercise(backup: State, key: Key, path: Path) -> None:
+    """A backup carries no mark of its push, and the wrong file must not become a solver's score of 0."""
+    given, returned = _item_names(key.start), _item_names(backup)
+    if given and returned and given.isdisjoint(returned):
+        problem = f"it has none of the images of {key.task}, but {truncated_list(sorted(returned), 3)}"
+        raise InputError(problem, "Give this task's backup, or another --task.", path=path)
+    names = [project.name for project in key.start.projects]
+    for project in backup.projects:
+        if project.name not in names:
+            warn(f"{path}: its project is {project.name!r}, not {names[0]!r}. Is it another task's backup?")
+
+
+def _item_names(state: State) -> set[str]:
+    return {item.name for project in state.projects for item in project.items}
 
 
 def _graded_parts(key: Key) -> tuple[list[str], bool]:

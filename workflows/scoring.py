@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from goldseed.fixtures import catalogue
 from goldseed.fixtures.build import Build, build, context_as_built
@@ -17,7 +18,7 @@ from goldseed.fixtures.task import Task
 from goldseed.fixtures.unbuilt import Unbuilt
 from goldseed.gold import store
 from goldseed.gold.errors import CannotGradeError, InputError, collect_warnings, warn
-from goldseed.gold.files import explained, files_under
+from goldseed.gold.files import explained, files_under, read_bytes
 from goldseed.gold.images import open_image
 from goldseed.gold.source import Pixels, Progress, silent
 from goldseed.gold.traffic import Period
@@ -31,6 +32,13 @@ from goldseed.workflows import offline
 from goldseed.workflows.deployment import CAVEATS, Capture, Deployment, receipts
 from goldseed.workflows.gateway.log import read_log
 
+T = TypeVar("T")
+
+CAPTURE_FORMAT = b'"goldseed.capture"'
+WHERE_CAPTURES_ARE = (
+    "`seed grade` saves captures in out/TASK/private/captures. "
+    "To grade a solver's own files, give --task, and their folder as --work."
+)
 _FIRST_RELEASE_ID = 24
 """The length of a build's id in the first release."""
 
@@ -172,13 +180,23 @@ def _unmarked_start(place: Deployment) -> str:
     raise CannotGradeError(problem, mend, path=place.work.path)
 
 
+def load_capture(path: Path, kind: type[T]) -> T:
+    """A damaged capture and a file of another sort need different advice."""
+    try:
+        return store.load(path, "capture", kind)
+    except InputError as error:
+        if CAPTURE_FORMAT in read_bytes(path) or path.parent.name == "captures":
+            raise
+        raise InputError("it is not a capture", WHERE_CAPTURES_ARE, path=path) from error
+
+
 def read_capture(path: Path, place: Deployment, built: Build | Unbuilt) -> tuple[Key, Capture]:
     """A saved capture, or an application's backup or export, with the key that grades it."""
     with explained(path, "read"), path.open("rb") as stream:
         is_ours = stream.read(64).lstrip().startswith(b"{")
     if not is_ours:
         return _returned(path, place, built)
-    capture = store.load(path, "capture", Capture)
+    capture = load_capture(path, Capture)
     if capture.task != place.task:
         raise InputError(f"it is a capture of {capture.task}", f"Use --task {capture.task}.", path=path)
     return _key_for(capture.start, place, built), capture

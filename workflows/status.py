@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from goldseed.fixtures.build import Build
-from goldseed.fixtures.folders import AT, Folders
+from goldseed.fixtures.folders import AT, Folders, warn_if_closed
 from goldseed.gold.errors import InputError, UnreachableError, warn
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
@@ -36,6 +36,7 @@ class Cleaned(Record, frozen=True):
 
 def pushed_tasks(folders: Folders, platform: str | None = None) -> list[tuple[str, Folders]]:
     """The tasks that have a receipt, each with its folders: of one instance if it is named, else of all."""
+    warn_if_closed([folders.out, *folders.out.glob("*/private")])
     paths = folders.out.glob("*/private/receipts/[!.]*.json")
     names = sorted({path.parents[2].name.partition(AT) for path in paths if platform in (None, path.stem)})
     return [(task, folders.but(instance=name)) for task, _, name in names if folders.instance in ("", name)]

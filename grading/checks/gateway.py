@@ -14,7 +14,7 @@ class NoTokenOrScript(Check, frozen=True):
     def measure(self, evidence: Evidence) -> Finding:
         traffic = evidence.capture.traffic
         if traffic is None:
-            raise NotChecked("no access log was given")
+            raise NotChecked("this needs the gateway's log, given as --access-log")
         if fatal := [entry for entry in traffic if entry.refused in _FATAL]:
             requests = dict.fromkeys(f"{entry} ({entry.refused})" for entry in fatal)
             return Finding.whether(False, f"the gateway refused {truncated_list(requests, 3)}")

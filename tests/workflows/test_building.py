@@ -15,6 +15,7 @@ from goldseed.fixtures.catalogue import built_in_ids
 from goldseed.gold import formats
 from goldseed.gold.files import file_digest, files_under
 from goldseed.synth.scenes.pictures import Picture
+from goldseed.workflows.flaw_editing import FlawEditor
 from tests.cli.conftest import mine, seed
 
 __all__ = ["mine", "seed"]
@@ -42,6 +43,27 @@ def locked(seed, mine):
     assert drift_of(seed) == ["it had no entry in the lock"]
     assert seed.json("build --task mine --update")[0]["revision"] == 1
     return mine
+
+
+def test_a_check_fails_on_a_task_that_was_never_locked_and_does_not_call_it_drift(seed, mine):
+    said = seed("build --task mine --check", status=1).output
+    assert "mine: NOT LOCKED yet. Run `seed build --task mine --update`" in said
+    assert "drift" not in said.lower()
+
+
+def test_after_a_check_the_preview_and_the_editor_show_what_a_solver_would_get(seed, mine):
+    def shown():
+        return workflows.preview("mine").read_text(), FlawEditor.open("mine").flaws
+
+    before = shown()
+    seed("build --task mine --update")
+    assert shown() == before
+
+
+def test_a_user_with_no_home_folder_is_told_how_else_to_give_a_seed(seed, monkeypatch):
+    Path("file").touch()
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(Path("file").absolute()))
+    assert "set GOLDSEED_SEED" in seed("build --task qa-T02", status=2).stderr
 
 
 def test_the_shipped_lock_holds_exactly_the_built_in_tasks():

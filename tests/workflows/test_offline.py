@@ -10,6 +10,7 @@ from goldseed.seeders.cvat import CvatSeeder
 from goldseed.workflows import Folders
 from tests.cli.conftest import seed
 from tests.fixtures.tasks.qa.cvat_rig import quickly
+from tests.material import write_material
 
 __all__ = ["quickly", "seed"]
 
@@ -47,3 +48,16 @@ def test_a_task_graded_by_its_export_is_graded_from_it(seed, tmp_path):
     shutil.copy(download, tmp_path / "out/img-T01/work/out/export.zip")
     assert seed.json("grade --task img-T01")["score"] == 1
     assert seed.json("grade --task img-T01 --from", pushed["archive"])["score"] == 1
+
+
+def test_the_backup_of_another_task_is_not_taken_for_a_solvers_work(seed, tmp_path):
+    write_material(tmp_path / "data", images=2)
+    archives = {}
+    for task, image in (("first", 0), ("twin", 0), ("other", 1)):
+        new = f"new {task} --kind draw --platform cvat --gold data/gold --images"
+        seed(new, f"data/images/field {image}.jpg")
+        archives[task] = seed.json(f"cvat --task {task} --unproven")["archive"]
+
+    assert "none of the images" in seed("grade --task first --from", archives["other"], status=2).stderr
+    assert "'twin', not 'first'" in seed("grade --task first --from", archives["twin"], status=1).stderr
+    assert "warning" not in seed("grade --task first --from", archives["first"], status=1).stderr

@@ -67,3 +67,26 @@ def test_an_image_that_a_check_reads_is_as_it_would_be_built(tmp_path):
         assert np.array_equal(
             unbuilt.image(item.name).overview(), open_image(built.public / item.path).overview()
         )
+
+
+def test_a_solvers_own_files_are_not_called_a_damaged_capture(seed, mine):
+    Path("answer.json").write_text('{"images": []}')
+    for given in ("answer.json", "--task mine answer.json", "--task mine data"):
+        refusal = seed(f"grade {given}", status=2).stderr
+        assert "their folder as --work" in refusal and "delete" not in refusal
+
+
+def test_grades_of_several_captures_say_which_is_which(seed, mine):
+    grade = graded_and_saved(seed, "mine", "asap")
+    shutil.copyfile(grade["capture"], "again.json")
+    said = seed("grade saved.json again.json").stdout
+    assert "saved.json)" in said and "again.json)" in said
+
+
+def test_folders_that_only_their_owner_may_read_are_not_passed_over_in_silence(seed, mine, monkeypatch):
+    graded_and_saved(seed, "mine", "asap")
+    # The superuser may read anything, so the system's answer is given here.
+    monkeypatch.setattr(os, "access", lambda path, _: Path(path).name not in ("mine", "private"))
+    assert "you may not read tasks/mine" in seed("list").stderr
+    for command in ("status", "grade --from out"):
+        assert "you may not read out/mine/private" in seed(command).stderr

@@ -30,7 +30,7 @@ def preview(
     import jinja2
 
     task = find_task(name, folders.tasks)
-    context = context_as_built(task, folders, seed=seed)
+    context = context_as_built(task, folders, seed=seed, for_solver=True)
     progress(f"Drawing {task.id}", 0, 0)
     source, exercise = task.compose(context, folders, progress)
     documents = exercise.rendered_documents()

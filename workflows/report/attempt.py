@@ -115,7 +115,8 @@ class GradedAttempt:
                 place = miss.item, miss.frame, miss.subject.geometry.normalize().wkb
                 copies[place] += bool(miss.yours and not miss.right)  # each copy of an extra shape counts
                 notes.setdefault((place, max(copies[place], 1)), Note(miss)).add(miss, line)
-        return sorted(_without_repeats(list(notes.values())), key=lambda note: note.allowed)
+        distinct = _without_repeats(_with_places_preferred(list(notes.values())))
+        return sorted(distinct, key=lambda note: note.allowed)
 
     @cached_property
     def layers(self) -> tuple[ShapesByItem, ShapesByItem]:
@@ -139,6 +140,20 @@ class GradedAttempt:
         gates = {check.name for check in self.key.rubric.checks if check.gate and not check.weight}
         graded = (line for line in self.grade.checks if line.credit is not None)
         return [line for line in graded if not line.met and line.name not in gates]
+
+
+def _with_places_preferred(notes: list[Note]) -> list[Note]:
+    """One check may name only the item where another shows the place. Its note then joins the other's."""
+    placed = {(note.miss.item, note.miss.what): note for note in notes if note.miss.right or note.miss.yours}
+    kept = []
+    for note in notes:
+        same = placed.get((note.miss.item, note.miss.what))
+        if same and not (note.miss.right or note.miss.yours):
+            same.said += [words for words in note.said if words not in same.said]
+            same.noticed_by(note.lines)
+        else:
+            kept.append(note)
+    return kept
 
 
 def _without_repeats(notes: list[Note]) -> list[Note]:

@@ -84,4 +84,5 @@ def test_the_gate(traffic, earned, result):
     rubric = Rubric(Earned(earned, name="work", weight=1), GATE)
     grade = rubric.grade(Evidence(State(traffic=traffic), State(), None))
     assert (grade.outcome, grade.score) == result
-    assert grade.not_checked == (("no token or script: no access log was given",) if traffic is None else ())
+    unchecked = "no token or script: this needs the gateway's log, given as --access-log"
+    assert grade.not_checked == ((unchecked,) if traffic is None else ())

@@ -103,6 +103,12 @@ def test_a_mistake_that_checks_of_area_and_of_shapes_both_see_has_one_card():
         assert all(piece.intersection(region).area <= piece.area / 2 for piece in pieces)
 
 
+def test_a_mistake_that_one_check_places_and_another_only_names_has_one_card():
+    notes = attempts("qa-T20")["start"].notes
+    assert len(notes) == 30
+    assert all("all 30 reviewed" in [line.name for line in note.lines] for note in notes)
+
+
 def test_the_page_says_how_many_pictures_it_leaves_out():
     assert "1 of 30 are shown" in page(attempts("qa-T20")["near miss: accept/reject accuracy"])
 
