@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from typing import Annotated
 
 from typer import Option
@@ -29,7 +28,6 @@ def open_(
     """
     from goldseed import workflows
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the logged-in profile is removed
     opened = workflows.open_task(
         task, o.folders(out, instance=instance), platform=platform, program=program,
         options=o.placing(url), progress=run.progress,

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import sys
 import tempfile
+import time
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -28,6 +28,7 @@ from goldseed.workflows.deployment import Deployment
 from goldseed.workflows.opening import browser
 from goldseed.workflows.opening.instruction import instruction_page
 from goldseed.workflows.opening.layout import Layout
+from goldseed.workflows.opening.signals import deferred_signals
 from goldseed.workflows.serving import standing_push
 
 
@@ -52,28 +53,30 @@ def open_task(
 
     `program` is the path of the browser or the desktop application, if that is not on PATH.
     """
+    layout = Layout.for_this_screen()  # first, so that no server is started where there is no screen
     place = standing_push(name, folders, platform, options, progress)
     seeder, work = place.seeder, place.work.path.absolute()
     launch = seeder.launch(seeder.target.start())
     if launch is None and seeder.in_work_folder:
         raise InputError(f"{place.task} has no application to open", f"Its files are in {work}.")
     path = _find(launch, program)
-    _require_screen()
     url = None if launch else _address(place)
+    cookies = {} if launch else _solver_cookies(seeder)
     log = place.private / "open.log"
-    layout = Layout.for_this_screen()
-    with ExitStack() as stack:
+    with deferred_signals() as signals, ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         if launch:
             command = [path, *launch.arguments]
         else:
-            first_page = _logged_in(seeder, url or "", scratch / "profile", work, layout)
+            first_page = _logged_in(url or "", cookies, scratch / "profile", work, layout)
             command = [path, *stack.enter_context(first_page)]
         chrome = browser.find() if launch else path
         stack.enter_context(_instruction_shown(seeder, work, scratch, chrome, layout))
-        application = stack.enter_context(_running(command, seeder, work, log))
+        application = stack.enter_context(_running(command, seeder, work, scratch, log))
         progress(f"{place.task} is open in {seeder.platform.title}. Save, then close its window", 0, 0)
-        if application.wait():
+        while application.poll() is None and not signals:
+            time.sleep(0.1)
+        if application.returncode:
             raise programs.failure(f"{path} stopped with an error", log)
     return Opened(place.task, place.platform, path, url, str(work))
 
@@ -90,11 +93,6 @@ def _find(launch: Launch | None, given: str | None) -> str:
     raise UnreachableError(f"{missing} was not found", mend)
 
 
-def _require_screen() -> None:
-    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        raise UnreachableError("there is no screen to open it on", "Run it on a desktop, or set DISPLAY.")
-
-
 def _address(place: Deployment) -> str:
     """The solver's first page: behind the gateway if one was written, since its log is graded."""
     access = retried(lambda: place.seeder.access(place.seeder.target.start()))
@@ -105,12 +103,18 @@ def _address(place: Deployment) -> str:
     return access.url or ""
 
 
-@contextmanager
-def _logged_in(seeder: Seeder, url: str, profile: Path, work: Path, layout: Layout) -> Iterator[list[str]]:
-    """The arguments that open a browser at `url`, as the solver."""
+def _solver_cookies(seeder: Seeder) -> dict[str, str]:
     cookies = retried(seeder.solver_cookies)
     if not cookies:
         warn(f"goldseed has no session for {seeder.platform.title}'s solver, so log in by hand")
+    return cookies
+
+
+@contextmanager
+def _logged_in(
+    url: str, cookies: Mapping[str, str], profile: Path, work: Path, layout: Layout
+) -> Iterator[list[str]]:
+    """The arguments that open a browser at `url`, as the solver."""
     with explained(work, "write"):
         (work / "out").mkdir(exist_ok=True)  # where instructions have downloads saved
     window = browser.window(
@@ -139,18 +143,21 @@ def _instruction_shown(
         return
     left = layout.beside_a_program if seeder.in_work_folder else 0
     window = browser.window(scratch / "reader", left, layout.instruction, layout.height, downloads=work)
-    with _running([chrome, *window, f"--app={page.as_uri()}"], seeder, work, scratch / "reader.log"):
+    with _running([chrome, *window, f"--app={page.as_uri()}"], seeder, work, scratch, scratch / "reader.log"):
         yield
 
 
 @contextmanager
-def _running(command: list[str], seeder: Seeder, work: Path, log: Path) -> Iterator[psutil.Popen]:
+def _running(
+    command: list[str], seeder: Seeder, work: Path, scratch: Path, log: Path
+) -> Iterator[psutil.Popen]:
     """A solver's program, which inherits none of the admin's credentials."""
     hidden = ("GOLDSEED_*", *seeder.credentials)
     environment = {}
     for name, value in os.environ.items():
         if not any(fnmatchcase(name, pattern) for pattern in hidden):
             environment[name] = value
+    environment["TMPDIR"] = str(scratch)  # a program that is ended leaves its temporary files behind
     process = programs.spawn(command, log, work, environment)
     try:
         yield process

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from dataclasses import dataclass
+
+from goldseed.gold.errors import UnreachableError
 
 _LARGEST = (1820, 1000)
 """The most that both windows take up together, in pixels."""
@@ -10,6 +14,7 @@ _INSTRUCTION_WIDTH = 420
 _PROGRAM_WIDTH = 1020
 _EDITOR_WIDTH = 1280
 """In a narrower page, CVAT's list of objects lies beyond the right edge."""
+_FIND_A_SCREEN = "Run it on a desktop, or set DISPLAY."
 
 
 @dataclass(frozen=True)
@@ -39,13 +44,19 @@ class Layout:
 
 def _screen_size() -> tuple[int, int]:
     """As Tk measures it. Some Pythons come without Tk; the screen is then taken to be large."""
+    needs_x = sys.platform == "linux" and not os.environ.get("WAYLAND_DISPLAY")
+    if needs_x and not os.environ.get("DISPLAY"):
+        raise UnreachableError("there is no screen to open it on", _FIND_A_SCREEN)
     try:
         import tkinter
     except ImportError:
         return _LARGEST
     try:
         root = tkinter.Tk()
-    except tkinter.TclError:  # such as on Wayland with no X server
+    except tkinter.TclError as error:  # also where Tk is only half installed
+        if needs_x and "connect to display" in str(error):
+            problem = f"no screen answers at DISPLAY={os.environ['DISPLAY']}"
+            raise UnreachableError(problem, _FIND_A_SCREEN) from None
         return _LARGEST
     size = root.winfo_screenwidth(), root.winfo_screenheight()
     root.destroy()
