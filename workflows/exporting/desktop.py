@@ -71,6 +71,7 @@ class Desktop:
         write_template(
             environment / "Dockerfile", "desktop.Dockerfile", home=_HOME, platform=self._platform,
             on_server=packer.on_server, no_shell=self._no_shell, packages=self._packages(),
+            installs_application=self._platform in _INSTALLED,
         )  # fmt: skip
         write_template(
             folder / "start.sh", "start.sh", home=_HOME, on_server=packer.on_server, login=LOGIN,

@@ -149,6 +149,7 @@ def test_the_desktop_opens_the_task_and_the_export_lists_what_it_cannot_enforce(
     export = workflows.export("img-T03", "harbor", folders, into=tmp_path / "harbor")
     environment = Path(export.path) / "environment"
     assert "labelme==" in (environment / "Dockerfile").read_text()
+    assert "FROM --platform=linux/amd64 debian" in (environment / "Dockerfile").read_text()
     assert "mousepad" not in (environment / "Dockerfile").read_text()
     assert "keep_open labelme ./input/bottle.jpg" in (environment / "desktop/start.sh").read_text()
     assert ["no shell tool" in demand for demand in export.not_enforced] == [True]
