@@ -155,11 +155,12 @@ def _stop(home: Path) -> Server | None:
 
 def _ports(process: psutil.Process) -> set[int]:
     """Where a process listens. On Windows, a virtual environment's Python leaves that to a child."""
+    sockets = []
     with suppress(psutil.NoSuchProcess):
-        family = [process, *process.children()]
-        sockets = (found for member in family for found in member.net_connections("tcp"))
-        return {found.laddr.port for found in sockets if found.laddr and found.status == psutil.CONN_LISTEN}
-    return set()
+        for member in (process, *process.children()):
+            with suppress(psutil.AccessDenied):  # in a container, even root may not inspect nginx's workers
+                sockets += member.net_connections("tcp")
+    return {found.laddr.port for found in sockets if found.laddr and found.status == psutil.CONN_LISTEN}
 
 
 def _free_port(preferred: int) -> int:

@@ -73,6 +73,21 @@ def test_a_taken_port_is_passed_over():
         assert Files().ensure(taken).port != taken
 
 
+def test_a_server_starts_though_its_workers_may_not_be_inspected(monkeypatch):
+    """In Docker, root may not look into nginx's workers, which run as another user."""
+    worker = "import subprocess; subprocess.Popen(['sleep', '60'])"
+    monkeypatch.setattr(Files, "script", f"{worker}; {Files.script}")
+    connections = psutil.Process.net_connections
+
+    def denied_for_workers(process, kind):
+        if process.ppid() != os.getpid():
+            raise psutil.AccessDenied(process.pid)
+        return connections(process, kind)
+
+    monkeypatch.setattr(psutil.Process, "net_connections", denied_for_workers)
+    assert starts(Files().ensure()) == 1
+
+
 def test_a_pid_that_now_belongs_to_another_process_is_left_alone():
     server = Files().ensure()
     Files().stop()
