@@ -86,6 +86,7 @@ def convert(
     summary = workflows.convert(
         file, output, to, images or (), cut_out=cut_out, strict=strict, force=force, reading=reading
     )
+    run.aside(f"Wrote {output}")
     run.show(summary, _print_summary)
 
 

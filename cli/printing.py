@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import logging
 import os
 import sys
@@ -173,6 +174,8 @@ def running(as_json: bool) -> Iterator[Run]:
     """Run a command's body, so that it ends with one clear message and the right status, whatever happens."""
     from goldseed.gold.errors import GoldseedError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     run, log = Run(as_json), logging.getLogger("goldseed")
     log.addHandler(run)
     log.propagate = False

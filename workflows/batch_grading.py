@@ -15,6 +15,7 @@ from goldseed.gold.formats.answers import write_table
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.batch import Failed
 from goldseed.workflows.overwriting import require_replaceable, write_output
 from goldseed.workflows.scoring import (
@@ -57,6 +58,7 @@ class _Whose(Record, frozen=True):
     instance: str = ""
 
 
+@checked_arguments
 def grade_captures(
     paths: Iterable[str | PathLike[str]], folders: Folders = Folders(), *, progress: Progress = silent
 ) -> list[Graded]:

@@ -19,6 +19,7 @@ from goldseed.gold import notebook
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.batch import Failed, Shard, run_jobs, share_of
 from goldseed.workflows.garbage import collected_rarely
 
@@ -43,6 +44,7 @@ class Built(Record, frozen=True, omit_defaults=False):
 
 
 @collected_rarely()
+@checked_arguments
 def build(
     name: str,
     folders: Folders = Folders(),

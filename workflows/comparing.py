@@ -20,6 +20,7 @@ from goldseed.gold.items import Gold, Item
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ChoiceNeededError, ReadOptions
 from goldseed.gold.shapes import Shapes
 from goldseed.grading.agreement import Agreement, MarkedObject, Tolerance, agreement
+from goldseed.workflows.arguments import checked_arguments
 
 CURATOR_COLORS = ("#00c2ff", "#ff9500", "#5ee000", "#ff4fd8", "#ffe600", "#b18cff")
 MOST_PICTURES = 300
@@ -67,6 +68,7 @@ class Comparison:
         )
 
 
+@checked_arguments
 def compare(
     paths: Sequence[Path],
     out: Path,

@@ -13,6 +13,7 @@ from goldseed.gold.geometry import Bounds
 from goldseed.gold.items import Gold, Item
 from goldseed.gold.read_options import ALL, DEFAULT_OPTIONS, ChoiceNeededError, ReadOptions
 from goldseed.gold.shapes import Record, Shapes, ShapeType
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.downloading import local_file
 
 
@@ -53,6 +54,7 @@ def _amounts(shapes: Shapes) -> dict[str, Amount]:
     return {label: Amount(int(own.sum()), float(shapes.areas[own].sum())) for label, own in chosen.items()}
 
 
+@checked_arguments
 def inspect(
     path: Path | str, images: Sequence[Path] = (), *, reading: ReadOptions = DEFAULT_OPTIONS
 ) -> Summary:
@@ -74,6 +76,7 @@ def inspect(
     return _summary(format, gold, warnings)
 
 
+@checked_arguments
 def convert(
     source: Path | str,
     target: Path,

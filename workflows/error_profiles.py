@@ -19,8 +19,10 @@ from goldseed.gold.items import Gold
 from goldseed.gold.platforms import PLATFORMS
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.source import Source
+from goldseed.workflows.arguments import checked_arguments
 
 
+@checked_arguments
 def error_profile(
     work: Path, gold: Path, images: Sequence[Path] = (), *, reading: ReadOptions = DEFAULT_OPTIONS
 ) -> ErrorProfile:

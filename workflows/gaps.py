@@ -27,6 +27,7 @@ from goldseed.grading.matching import Criterion, candidates
 from goldseed.grading.metrics import ShapesByItem, mostly_in
 from goldseed.grading.silence import ATTEMPT, best_agreements
 from goldseed.seeders.base import Options
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.deployment import Capture, Deployment
 
 GAPS_FOLDER = "gaps"
@@ -40,6 +41,7 @@ class Gaps(Record, frozen=True, omit_defaults=False):
     """A folder of GeoJSON, or None if there are no gaps."""
 
 
+@checked_arguments
 def find_gaps(name: str, folders: Folders = Folders(), *, work: Sequence[Path] = ()) -> Gaps:
     """List the likely gaps in `tasks/NAME/gaps/`, for the drawing tool to step through.
 

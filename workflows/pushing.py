@@ -18,6 +18,7 @@ from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Access, Mark, Options
 from goldseed.seeders.retrying import retried
 from goldseed.workflows import offline
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.deployment import SOLVED, UNPROVEN, Deployment, with_caveats
 from goldseed.workflows.handout import handout
 
@@ -40,6 +41,7 @@ class Pushed(Record, frozen=True, omit_defaults=False):
     caveats: tuple[str, ...] = ()
 
 
+@checked_arguments
 def push(
     name: str,
     platform: str,

@@ -29,6 +29,7 @@ from goldseed.grading.rubric import Grade
 from goldseed.seeders.base import Options
 from goldseed.seeders.retrying import retried
 from goldseed.workflows import offline
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.deployment import CAVEATS, Capture, Deployment, receipts
 from goldseed.workflows.gateway.log import read_log
 
@@ -81,6 +82,7 @@ def last_placement(
     return Deployment.as_pushed(task.id, chosen, folders, options, progress)
 
 
+@checked_arguments
 def grade(
     name: str,
     folders: Folders = Folders(),

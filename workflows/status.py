@@ -48,12 +48,12 @@ def status(folders: Folders = Folders()) -> list[PushStatus]:
 
 
 def _standing(receipt: Receipt, folders: Folders) -> PushStatus:
-    place = Deployment.as_pushed(receipt.task, receipt.platform, folders, Options())
     standing = PushStatus(receipt.task, receipt.platform, receipt.state, receipt.work, "archive")
     standing = standing.but(instance=folders.instance or None, caveats=receipt.caveats)
     if receipt.archive:
         return standing
     try:
+        place = Deployment.as_pushed(receipt.task, receipt.platform, folders, Options())
         if place.seeder.archives():
             return standing.but(condition="unreachable")
         if place.seeder.asleep():

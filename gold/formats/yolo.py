@@ -115,7 +115,7 @@ def _item(document: Document, collector: ShapeCollector) -> Item:
         return Item(name, *document.folder.image_size(photo))
     if rows.first_row(document) and not collector.options.skip_missing:
         problem = "YOLO's numbers are shares of an image's size, and its image was not found"
-        raise InputError(problem, "Give the images, or leave such files out with --skip-missing.")
+        raise InputError(problem, "Give --images, or leave such files out with --skip-missing.")
     return Item("")
 
 

@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from goldseed.cli.app import app
 from goldseed.gold import Gold, Item, Shape, formats
 
 NEW = "new other --kind fix --platform asap --images data/images --gold"
@@ -114,3 +116,9 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in run.stderr.splitlines()}
     assert "typer" in imported and "label-studio" in run.stdout
     assert not imported & {"numpy", "napari", "shapely", "cvat_sdk", "label_studio_sdk", "labelbox"}
+
+
+def test_a_label_that_the_terminal_cannot_show_is_escaped(seed):
+    Path("boxes.csv").write_text("label,x,y\n猫,1,2\n", "utf-8")
+    result = CliRunner(charset="cp1252").invoke(app, ["inspect", "boxes.csv"])
+    assert (result.exit_code, "\\u732b" in result.stdout) == (0, True)

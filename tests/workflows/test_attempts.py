@@ -135,3 +135,11 @@ def test_proofs_as_junit(seed, mine, monkeypatch):
     assert [case.get("name") for case in root.findall(".//testcase[failure]")] == wrong != []
     assert (root.get("tests"), root.get("errors")) == (str(len(proof["trials"]) + 1), "1")
     assert "no<such>" in root.find(".//error").get("message")
+
+
+def test_a_push_whose_platform_was_uninstalled_does_not_hide_the_others(seed, mine):
+    seed("asap --task mine --unproven")
+    receipt = mine / "private/receipts/asap.json"
+    receipt.with_name("viewer.json").write_text(receipt.read_text().replace('"asap"', '"viewer"'))
+    conditions = {row["platform"]: row["condition"] for row in seed.json("status")}
+    assert conditions == {"asap": "untouched", "viewer": "unreachable"}

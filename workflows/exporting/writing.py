@@ -15,6 +15,7 @@ from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.seeders.retrying import retried
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.deployment import UNPROVEN, Deployment
 from goldseed.workflows.exporting import harbor, osworld
 from goldseed.workflows.exporting.packing import Packer
@@ -36,6 +37,7 @@ class Exported(Record, frozen=True, omit_defaults=False):
     """What the task demands of the solver's machine, and the export cannot see to."""
 
 
+@checked_arguments
 def export(
     name: str,
     harness: str,

@@ -11,6 +11,7 @@ from goldseed.fixtures.own import find_task
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.batch import Failed
 from goldseed.workflows.pushing import Pushed, push
 from goldseed.workflows.teams.roster import TeamMember
@@ -23,6 +24,7 @@ def folders_of(person: TeamMember, folders: Folders) -> Folders:
     return folders.but(instance=person.instance)
 
 
+@checked_arguments
 def push_team(
     name: str,
     platform: str,

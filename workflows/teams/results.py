@@ -18,6 +18,7 @@ from goldseed.gold.formats.answers import write_table
 from goldseed.gold.source import Progress, silent
 from goldseed.grading.metrics import count
 from goldseed.seeders.base import Options
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.overwriting import write_output
 from goldseed.workflows.report.attempt import GradedAttempt, attempt_of
 from goldseed.workflows.report.fates import fates_in
@@ -45,6 +46,7 @@ class PersonGraded(Graded, frozen=True, omit_defaults=False):
     """Why the outcome is "error", if no check says."""
 
 
+@checked_arguments
 def grade_team(
     name: str,
     people: Sequence[TeamMember],
