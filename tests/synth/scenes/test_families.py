@@ -158,7 +158,7 @@ def test_shelves_have_every_brand_facing_both_ways_and_four_cornered_tags():
 def test_shelves_are_stocked_alike_however_python_rounds_a_sum(monkeypatch):
     def stocked(add):
         monkeypatch.setattr(shop, "sum", add, raising=False)
-        return [shop._stock(np.random.default_rng(seed), 20, 2) for seed in range(500)]
+        return [shop._stock(np.random.default_rng(seed), 60, 4) for seed in range(100)]
 
     def in_order(widths):  # as before Python 3.12
         return reduce(operator.add, widths, 0)
