@@ -41,7 +41,7 @@ class Evidence:
 
 
 class Finding(Record, frozen=True):
-    """What a check found. The fields after `reason` are its evidence, which a report words and draws."""
+    """What a check found. From `misses` to `settings` is its evidence, which a report words and draws."""
 
     credit: float
     met: bool
@@ -55,6 +55,8 @@ class Finding(Record, frozen=True):
     """Tells whether a planted flaw was dealt with."""
     settings: tuple[Setting, ...] = ()
     """Each setting that is wrong."""
+    condition: str = ""
+    """What it takes to be met, such as "at least 0.7". A grade states it only if a pass needs the check."""
 
     @classmethod
     def whether(cls, met: bool, reason: str, misses: Iterable[Miss] = ()) -> Finding:

@@ -47,6 +47,11 @@ def by_item(places: Iterable[tuple[str, Shape]]) -> dict[str, Shapes]:
     return {item: Shapes(shapes) for item, shapes in work.items()}
 
 
+def begun(gold: ShapesByItem, work: ShapesByItem) -> dict[str, Shapes]:
+    """The gold of the items on which the work has a shape."""
+    return {item: shapes for item, shapes in gold.items() if work.get(item)}
+
+
 class ShapeComparison:
     """The matched pairs, and by item the `extra` and `missed` shapes."""
 

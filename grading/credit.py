@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from typing import Literal, Self, TypeAlias
 
 from goldseed.gold.shapes import Record
@@ -36,11 +36,20 @@ def reaches(value: float, threshold: float) -> bool:
     return value >= threshold - 1e-9
 
 
+def informedness(hits: int, wanted: int, false_hits: int, unwanted: int) -> float:
+    """The share of the wanted things that were chosen, less that of the others. A blind choice gives 0.
+
+    >>> informedness(3, wanted=4, false_hits=1, unwanted=4)
+    0.5
+    """
+    return hits / wanted - false_hits / unwanted
+
+
 class Scale(Record, frozen=True):
     """A pass needs `threshold`. Credit rises in a straight line from `baseline` to `target`.
 
     >>> Scale(threshold=0.7, target=0.9, baseline=0.5).finding(0.8, "IoU")
-    Finding(credit=0.75, met=True, reason='IoU 0.80; this check needs at least 0.7')
+    Finding(credit=0.75, met=True, reason='IoU 0.80', condition='at least 0.7')
     """
 
     threshold: float = 1.0
@@ -74,17 +83,40 @@ class Scale(Record, frozen=True):
             return bool(value < self.threshold)
         return reaches(value, self.threshold) if self.bound == "at least" else reaches(self.threshold, value)
 
-    def credit(self, value: float) -> float:
-        return float(self.passes(value)) if self.all_or_nothing else progress(value, self.baseline, self.full)
+    def credit(self, value: float, done: float = 1.0) -> float:
+        """Work that was not begun neither earns nor costs. It counts as 0 in `value`, and the rest is `done`.
+
+        >>> Scale(baseline=0.5).credit(0.5, done=0.5)
+        0.5
+        """
+        if self.all_or_nothing:
+            return float(self.passes(value))
+        return done * progress(value / done, self.baseline, self.full) if done else 0.0
+
+    def mean_credit(self, values: Sequence[float], total: int = 0, against: int = 0) -> float:
+        """Each of `total` things earns by its own value, if it has one. Each one `against` cancels one."""
+        return max(sum(map(self.credit, values)) - against, 0) / max(total, len(values))
+
+    def judge(
+        self,
+        value: float,
+        reason: str,
+        misses: Iterable[Miss] = (),
+        *,
+        earned: float | None = None,
+        done: float = 1.0,
+    ) -> Finding:
+        """Credit goes by `earned` instead of the value, where something counts against it."""
+        credit = self.credit(value if earned is None or self.all_or_nothing else earned, done)
+        return Finding(credit, self.passes(value), reason, LazyMisses(misses) if misses else ())
 
     def finding(
         self, value: float, words: str, misses: Iterable[Miss] = (), *, earned: float | None = None
     ) -> Finding:
-        """`words` name the value. Credit goes by `earned` instead, where something counts against it."""
-        credit = self.credit(value if earned is None or self.all_or_nothing else earned)
+        """As `judge`, stating the value and the threshold. `words` name the value."""
         shown = floored(value) if self.bound == "at least" else f"{value:.3g}"
-        reason = f"{words} {shown}; this check needs {self.bound} {self.threshold:g}"
-        return Finding(credit, self.passes(value), reason, LazyMisses(misses) if misses else ())
+        finding = self.judge(value, f"{words} {shown}", misses, earned=earned)
+        return finding.but(condition=f"{self.bound} {self.threshold:g}")
 
 
 def counted(
@@ -93,14 +125,14 @@ def counted(
     reason: str,
     misses: Iterable[Miss] = (),
     *,
-    against: int = 0,
+    against: float = 0,
+    done: float = 1.0,
     scale: Scale = Scale(),
 ) -> Finding:
     """The share that is right, where each mistake that counts `against` cancels a right one."""
     value = (right - against) / total if total else float(right >= against)
-    if scale.threshold < 1:
-        reason += f"; this check needs {scale.threshold:.0%}"
-    return scale.finding(value, "", misses).but(reason=reason)
+    finding = scale.judge(value, reason, misses, done=done)
+    return finding.but(condition=f"{scale.threshold:.0%}") if scale.threshold < 1 else finding
 
 
 def itemised(
@@ -110,9 +142,11 @@ def itemised(
     extra: Iterable[Fault] = (),
     *,
     penalty: int = 0,
+    cost: float = 1,
+    done: float = 1.0,
     scale: Scale = Scale(),
 ) -> Finding:
-    """Credit for each of `total` things that is not wrong. Each extra, and each `penalty`, cancels one.
+    """Credit for each of `total` things that is not wrong. Each extra cancels `cost`, and each `penalty` one.
 
     The faults are the evidence too. The reason lists the first few, and a report shows them all.
 
@@ -124,7 +158,7 @@ def itemised(
     reason = f"{right:,} of {total:,} {what}" + (f", {len(extra):,} extra" if extra else "")
     if listed := _listed(wrong + extra):
         reason += f": {listed}"
-    finding = counted(right, total, reason, against=len(extra) + penalty, scale=scale)
+    finding = counted(right, total, reason, against=cost * len(extra) + penalty, done=done, scale=scale)
     return _with_evidence(finding, wrong + extra)
 
 

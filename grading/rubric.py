@@ -116,4 +116,11 @@ def _finding(check: Check, evidence: Evidence) -> Finding:
     except InputError as error:
         return Finding(0.0, False, str(error))
     credit = min(max(float(finding.credit), 0.0), 1.0) if math.isfinite(finding.credit) else 0.0
-    return Finding(credit, bool(finding.met), finding.reason)
+    return Finding(credit, bool(finding.met), finding.reason + _demand(check, finding))
+
+
+def _demand(check: Check, finding: Finding) -> str:
+    """What a pass asks of the check, as the end of its reason."""
+    if not check.required:
+        return "" if finding.met else "; a pass does not need this check"
+    return f"; this check needs {finding.condition}" if finding.condition else ""

@@ -1,24 +1,46 @@
-"""What all checks of shapes share: the gold, where the answer is, and how the two are compared."""
+"""What checks share: the project that they look at, or the gold and how it is compared with the answer."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
+from goldseed.gold.labels import Label
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
-from goldseed.gold.state import State
+from goldseed.gold.state import Project, State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.comparison import ShapeComparison, ShapePair, each_shape, is_mended, without
+from goldseed.grading.comparison import ShapeComparison, ShapePair, begun, each_shape, is_mended, without
 from goldseed.grading.credit import Scale
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, count, matchings
 from goldseed.grading.silence import Silence
 
-BEGUN_ONLY = " (its credit is for the pictures that you drew on)"
+
+class ProjectCheck(Check, frozen=True, kw_only=True):
+    """A check of how one project stands in its application."""
+
+    project: str = ""
+    """Its name. By default, the first project."""
+
+    @property
+    def answer(self) -> Answer:
+        return Answer(self.project)
+
+    def project_in(self, state: State) -> Project:
+        return state.project(self.project)
+
+    def with_project(self, state: State, **changes: Any) -> State:
+        old = self.project_in(state)
+        projects = (old.but(**changes) if project is old else project for project in state.projects)
+        return state.but(projects=tuple(projects))
+
+    def with_label(self, state: State, name: str, change: Callable[[Label], Label]) -> State:
+        labels = (change(label) if label.name == name else label for label in self.project_in(state).labels)
+        return self.with_project(state, labels=tuple(labels))
 
 
 class ShapeCheck(Check, frozen=True, kw_only=True):
@@ -115,12 +137,13 @@ class ShapeMetricCheck(ShapeCheck, frozen=True, kw_only=True):
         finding = super().measure(evidence)
         if not self.begun_only:
             return finding
-        begun = {item: shapes for item, shapes in self.own(finding.work).items() if shapes}
-        gold = {item: self.gold[item] for item in begun}
+        work = self.own(finding.work)
+        gold = begun(self.gold, work)
         if not count(gold) or len(gold) == len(self.gold):
             return finding
-        credit = self.but(gold=gold).judge(begun).credit
-        return finding.but(credit=credit, reason=finding.reason + BEGUN_ONLY)
+        credit = self.but(gold=gold).judge(work).credit
+        reason = f"{finding.reason} (its credit is for the pictures that you drew on)"
+        return finding.but(credit=credit, reason=reason)
 
     @property
     def applies(self) -> bool:

@@ -17,7 +17,7 @@ from goldseed.grading.answer import FLAG, Answer
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.base import ShareCheck
 from goldseed.grading.comparison import ShapeComparison, ShapePair, each_shape, without
-from goldseed.grading.credit import Scale, itemised
+from goldseed.grading.credit import Scale, informedness, itemised, reaches
 from goldseed.grading.key import Flaw
 from goldseed.grading.matching import Pairs, assign, single_points
 from goldseed.grading.metrics import ShapesByItem, count
@@ -72,10 +72,11 @@ class Triaged(ShareCheck, frozen=True, kw_only=True):
         kept, wrong = trues - len(lost), len(fooled) + len(others)
         reason = f"kept {kept} of {trues} true candidates, {len(fooled)} of {falses} false"
         reason += f" and {len(others)} other shapes"
-        value = kept / trues - wrong / falses
-        met = self.scale.passes((1 + value) / 2) and value > self.baseline + 1e-9
-        credit = self.scale.but(baseline=self.baseline).credit(value)
-        return Finding(credit, met, reason, lost + fooled + others, resolved=partial(_is_deleted, standing))
+        value = informedness(kept, trues, wrong, falses)
+        scale = Scale(2 * self.share - 1, self.scale.full, self.baseline)
+        finding = scale.judge(value, reason, lost + fooled + others)
+        met = finding.met and not reaches(self.baseline, value)
+        return finding.but(met=met, resolved=partial(_is_deleted, standing))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         return {**super().tricks(solved), "accept all": self.answer.lazily(solved, lambda item, given: given)}

@@ -20,6 +20,7 @@ from goldseed.gold.settings.labelbox import (
 )
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.base import ProjectCheck
 from goldseed.grading.credit import all_settings, counted, each_setting, exactly, reaches
 from goldseed.grading.misses import Setting
 
@@ -52,9 +53,7 @@ class OntologyBuilt(Check, frozen=True, kw_only=True):
         return solved.capture.but(labelbox=catalog.but(ontologies=(flat,)))
 
 
-class LabelboxCheck(Check, frozen=True, kw_only=True):
-    project: str
-
+class LabelboxCheck(ProjectCheck, frozen=True, kw_only=True):
     def project_in(self, state: State) -> Project:
         named = [project for project in state.projects if _same_name(project.name, self.project)]
         if not named:
@@ -65,8 +64,7 @@ class LabelboxCheck(Check, frozen=True, kw_only=True):
         return self.project_in(state).labelbox or LabelboxProject()
 
     def with_settings(self, state: State, **changes: Any) -> State:
-        settings = self.settings(state).but(**changes)
-        return state.changed(lambda project: project.but(labelbox=settings), self.project_in(state).name)
+        return self.with_project(state, labelbox=self.settings(state).but(**changes))
 
 
 class RowsBatched(LabelboxCheck, frozen=True, kw_only=True):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, combinations
-from statistics import fmean
 from typing import Literal, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.areas import areas_of, differing_pieces, eroded, left_out, shrunk, taken_in
 from goldseed.grading.check import Check, Evidence, Finding
-from goldseed.grading.checks.base import BEGUN_ONLY, ShapeMetricCheck
+from goldseed.grading.checks.base import ShapeMetricCheck
 from goldseed.grading.comparison import by_item, each_shape
 from goldseed.grading.credit import Scale, reaches
 from goldseed.grading.detection import hausdorff
@@ -32,6 +31,8 @@ _MENDED = Criterion(iou=0.75)
 class AreaCheck(ShapeMetricCheck, frozen=True, kw_only=True):
     criterion: Criterion = _MENDED
     """It decides only whether a planted flaw counts as mended."""
+    per_item: bool = False
+    """Whether each item earns for itself, so that a bad one takes nothing from the others."""
 
     by_area = True
 
@@ -52,8 +53,6 @@ class Overlap(AreaCheck, frozen=True, kw_only=True):
 
     by: Literal["IoU", "Dice", "precision"] = "IoU"
     each: bool = False
-    per_item: bool = False
-    """Whether each item earns for itself, so that one left blank takes nothing from the others."""
 
     def overlap(self, yours: Geometry, right: Geometry) -> float:
         shared, both = yours.intersection(right).area, yours.area + right.area
@@ -86,9 +85,7 @@ class Overlap(AreaCheck, frozen=True, kw_only=True):
         else:
             words = "mean " * (len(values) > 1) + self.by
             finding = self.scale.finding(float(np.mean(values)), words, misses())
-        if self.per_item:
-            return finding.but(credit=sum(map(self.scale.credit, values)) / len(values))
-        return finding
+        return finding.but(credit=self.scale.mean_credit(values)) if self.per_item else finding
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         part = 0.7 * self.scale.threshold
@@ -120,7 +117,8 @@ class EachCovered(Check, frozen=True, kw_only=True):
         misses = LazyMisses(miss for finding in findings for miss in finding.misses)
         gold = by_item(place for part in self.parts for place in each_shape(part.gold))
         met = all(finding.met for finding in findings)
-        return Finding(credit, met, ". ".join(reasons), misses, gold, findings[0].work)
+        condition = " and ".join(dict.fromkeys(finding.condition for finding in findings))
+        return Finding(credit, met, "; ".join(reasons), misses, gold, findings[0].work, condition=condition)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.parts[0].near_miss(solved, rng)
@@ -132,27 +130,19 @@ class EachCovered(Check, frozen=True, kw_only=True):
 class Hausdorff(AreaCheck, frozen=True, kw_only=True):
     """The largest Hausdorff distance between the outlines, on any item."""
 
-    per_item: bool = False
-    """Whether credit is the share of the outlines that are close, among those that were drawn."""
-
     def judge(self, found: ShapesByItem) -> Finding:
         distances, blank, too_far = list[float](), [], []
         for item, label, yours, right in self.regions(found):
-            if yours.area:
-                distances.append(hausdorff(yours, right) if right.area else math.inf)
-            else:
+            distances.append(hausdorff(yours, right) if yours.area and right.area else math.inf)
+            if not yours.area:
                 blank.append(item)
-            if not yours.area or not self.scale.passes(distances[-1]):
+            if not self.scale.passes(distances[-1]):
                 too_far.append(differing_pieces(item, label, yours, right))
-        finding = self.scale.finding(
-            max(distances, default=0), "Hausdorff distance in pixels", chain(*too_far)
-        )
+        worst = max(distances, default=0)
+        finding = self.scale.finding(worst, "Hausdorff distance in pixels", chain(*too_far))
         if blank:
-            reason = f"no outline on {truncated_list(blank)}" + BEGUN_ONLY * self.per_item
-            finding = finding.but(credit=0.0, met=False, reason=reason)
-        if self.per_item and distances:
-            return finding.but(credit=fmean(map(self.scale.credit, distances)))
-        return finding
+            finding = finding.but(reason=f"no outline on {truncated_list(blank)}", condition="")
+        return finding.but(credit=self.scale.mean_credit(distances or [0])) if self.per_item else finding
 
 
 class Avoided(AreaCheck, frozen=True, kw_only=True):

@@ -14,7 +14,7 @@ from goldseed.grading.areas import shrunk
 from goldseed.grading.check import Evidence, Finding
 from goldseed.grading.checks.base import ShapeMetricCheck
 from goldseed.grading.comparison import ShapePair, each_shape
-from goldseed.grading.credit import itemised
+from goldseed.grading.credit import informedness, itemised
 from goldseed.grading.detection import angle_error, contour_distance
 from goldseed.grading.metrics import ShapesByItem
 from goldseed.grading.misses import Miss, misfit, miss_at, quoted, wrong_value
@@ -57,7 +57,7 @@ class MeanIoU(PairMetric, frozen=True, kw_only=True):
 
     def miss(self, pair: ShapePair, value: float) -> Miss:
         needed = f"{'Each' if self.each else 'The mean'} must reach {self.scale.threshold:g}."
-        return misfit(*pair).but(slight=True, needed=needed)
+        return misfit(*pair).but(slight=True, needed=needed if self.required else "")
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         return [shrunk(shape, (self.criterion.iou + self.scale.threshold) / 2)]
@@ -155,10 +155,10 @@ class Ticked(ShapeMetricCheck, frozen=True, kw_only=True):
             if given != wanted and (self.value or given):
                 shown = right.but(attributes={self.attribute: wanted})
                 misses.append(wrong_value(item, yours, shown, self.attribute))
-        part, against = hits / totals[self.value], false_ticks / totals[False] if self.value else 0.0
-        return self.scale.finding(
-            part, f"{hits} of {totals[self.value]} right:", misses, earned=part - against
-        )
+        wanted_total = totals[self.value]
+        earned = informedness(hits, wanted_total, false_ticks, totals[False]) if self.value else None
+        words = f"{hits} of {wanted_total} right:"
+        return self.scale.finding(hits / wanted_total, words, misses, earned=earned)
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         return [shape.but(attributes={self.attribute: not self.value})]

@@ -96,7 +96,7 @@ class MeanOks(PoseCheck, frozen=True, kw_only=True):
         finding = self.scale.finding(sum(qualities) / people, "mean OKS", misses)
         if self.scale.all_or_nothing:
             return finding
-        return finding.but(credit=sum(map(self.scale.credit, qualities)) / people)
+        return finding.but(credit=self.scale.mean_credit(qualities, people))
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         return [shape.shifted(0.06 * float(np.ptp(shape.points[:, 1])), 0)]

@@ -47,12 +47,11 @@ class EachOutlined(ShapeCheck, frozen=True, kw_only=True):
         mean = float(np.mean(good or [0]))
         reason = (
             f"{len(good)} of {len(ious)} regions reach an IoU of {self.least:g}, "
-            f"with a mean of {floored(mean)}, and {strays} outlines are extra; a pass needs a mean of "
-            f"{self.scale.threshold:g}, and allows {self.mistakes} poor, missed or extra"
+            f"with a mean of {floored(mean)}, and {strays} outlines are extra"
         )
+        condition = f"a mean of {self.scale.threshold:g}, and allows {self.mistakes} poor, missed or extra"
         met = len(ious) - len(good) + strays <= self.mistakes and self.scale.passes(mean)
-        earned = sum(map(self.scale.credit, ious)) - strays
-        return Finding(max(earned, 0) / len(ious), met, reason, misses)
+        return Finding(self.scale.mean_credit(ious, against=strays), met, reason, misses, condition=condition)
 
     def _compared(self, item: str, label: str, found: Shapes, misses: list[Miss]) -> list[float]:
         """The IoU of each region of one label. What is wrong is added to `misses`."""

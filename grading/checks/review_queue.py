@@ -14,7 +14,7 @@ from goldseed.gold.state import State
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.shapes import Kept
 from goldseed.grading.comparison import each_shape
-from goldseed.grading.credit import Scale
+from goldseed.grading.credit import Scale, informedness
 from goldseed.grading.key import Flaw
 from goldseed.grading.metrics import ShapesByItem
 from goldseed.grading.misses import Miss, added, quoted
@@ -119,12 +119,14 @@ class QueueVerdicts(QueueCheck, frozen=True, kw_only=True):
         decided = fmean(fmean(item in given for item in side) for side in (faulty, self.sound))
         reason = (
             f"rejected {len(caught)} of {len(faulty)} faulty images, and accepted {len(passed)} of "
-            f"{len(self.sound)} sound ones; a pass needs {self.share:.0%}, averaged over the two"
+            f"{len(self.sound)} sound ones"
         )
-        return Finding(
-            right - (decided - right), Scale(self.share).passes(right), reason, misses,
-            work=evidence.start.project().current(), resolved=lambda flaw: flaw.item in caught,
-        )  # fmt: skip
+        finding = Scale(self.share, target=1.0, baseline=0.5).judge(right, reason, misses, done=decided)
+        return finding.but(
+            condition=f"{self.share:.0%}, averaged over the two",
+            work=evidence.start.project().current(),
+            resolved=lambda flaw: flaw.item in caught,
+        )
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One faulty image accepted."""
@@ -145,9 +147,11 @@ class QueueReasons(QueueCheck, frozen=True, kw_only=True):
             elif named is not None:
                 said = " and ".join(map(quoted, sorted(named))) or "no type of flaw"
                 misses.append(_miss("wrong reason", f"Your reason names {said}.", flaws))
-        total, needless = len(self.faulty), fmean(given.get(item) is not None for item in self.sound)
-        reason = f"{right} of {total} faulty images have the right reason; a pass needs {self.share:.0%}"
-        return Finding(right / total - needless, Scale(self.share).passes(right / total), reason, misses)
+        total, needless = len(self.faulty), sum(given.get(item) is not None for item in self.sound)
+        earned = informedness(right, total, needless, len(self.sound))
+        reason = f"{right} of {total} faulty images have the right reason"
+        finding = Scale(self.share, target=1.0).judge(right / total, reason, misses, earned=earned)
+        return finding.but(condition=f"{self.share:.0%}")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One rejection with no reason."""

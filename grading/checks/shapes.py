@@ -34,7 +34,7 @@ class Drawn(ShareCheck, frozen=True, kw_only=True):
         ious = [pair.quality for pair in comparison.pairs if pair.right.type in AREAS]
         if not ious or reaches(mean := float(np.mean(ious)), self.close_iou):
             return finding
-        reason = f"{finding.reason}; mean IoU {floored(mean)}, and full credit needs {self.close_iou:g}"
+        reason = f"mean IoU {floored(mean)}, and full credit needs {self.close_iou:g}; {finding.reason}"
         return finding.but(credit=finding.credit * mean / self.close_iou, reason=reason)
 
 

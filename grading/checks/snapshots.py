@@ -89,7 +89,7 @@ class SnapshotPlace(SnapshotCheck, frozen=True, kw_only=True):
             return _LOST
         off = math.hypot(found.x - self.view.x, found.y - self.view.y) * self.mpp
         scale = Scale(self.tolerance, baseline=REACH, all_or_nothing=not self.graded, bound="under")
-        return Finding(scale.credit(off), scale.passes(off), f"its centre is {off:.1f} µm from the point")
+        return scale.judge(off, f"its centre is {off:.1f} µm from the point")
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         aside = self.view.but(x=self.view.x + 1.25 * self.tolerance / self.mpp)

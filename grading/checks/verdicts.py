@@ -75,10 +75,8 @@ class VerdictsRight(Check, frozen=True, kw_only=True):
         right = total - len(misses)
         blind = min(max(map(self._right, self._blind_rules(evidence.start).values())), total - 1) / total
         scale = Scale(self.share, target=1.0, baseline=blind)
-        # An undecided item counts as if the best blind rule had decided it.
-        earned = (right + blind * (total - decided)) / total
-        words = f"{right} of {total} disputes settled rightly, {decided - right} wrongly:"
-        return scale.finding(right / total, words, misses, earned=earned)
+        reason = f"{right} of {total} disputes settled rightly, {decided - right} wrongly"
+        return counted(right, total, reason, misses, done=decided / total, scale=scale)
 
     def _right(self, given: Mapping[str, str | None]) -> int:
         return sum(given.get(item) == label for item, label in self.gold.items())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from goldseed.gold.errors import InputError
@@ -10,40 +9,15 @@ from goldseed.gold.formats.cvat.fit_to_platform import block_of
 from goldseed.gold.labels import Label
 from goldseed.gold.settings.cvat import CvatTask
 from goldseed.gold.state import Project, State
-from goldseed.grading.answer import Answer
-from goldseed.grading.check import Check, Evidence
+from goldseed.grading.checks.base import ProjectCheck
 
 
-class CvatProjectCheck(Check, frozen=True, kw_only=True):
-    project: str
-
-    @property
-    def answer(self) -> Answer:
-        return Answer(self.project)
-
-    def project_in(self, state: State) -> Project:
-        return state.project(self.project)
-
-    def with_project(self, state: State, **changes: Any) -> State:
-        return state.changed(lambda project: project.but(**changes), self.project)
-
-    def with_block(self, state: State, **changes: Any) -> State:
-        return self.with_project(state, cvat=block_of(self.project_in(state)).but(**changes))
-
-    def with_label(self, state: State, name: str, change: Callable[[Label], Label]) -> State:
-        labels = self.project_in(state).labels
-        return self.with_project(
-            state, labels=tuple(change(label) if label.name == name else label for label in labels)
-        )
-
-    def bare_project(self, solved: Evidence) -> dict[str, State]:
-        """The lazy answer to a task that asks for a new project: its name and nothing more."""
-        made = self.project_in(solved.capture)
-        bare = Project(made.name, organisation=made.organisation, owner=made.owner)
-        return {"an empty project": solved.start.but(projects=(bare,))}
+def with_block(state: State, project: str, **changes: Any) -> State:
+    """The state with some of one project's CVAT settings changed."""
+    return state.changed(lambda own: own.but(cvat=block_of(own).but(**changes)), project)
 
 
-class CvatTaskCheck(CvatProjectCheck, frozen=True, kw_only=True):
+class CvatTaskCheck(ProjectCheck, frozen=True, kw_only=True):
     task: str
 
     def task_in(self, state: State) -> CvatTask:

@@ -21,7 +21,8 @@ from goldseed.gold.items import Gold
 from goldseed.gold.settings.cvat import Export
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, task_of
+from goldseed.grading.checks.base import ProjectCheck
+from goldseed.grading.checks.cvat.base import task_of, with_block
 from goldseed.grading.credit import no_faults
 
 Contents: TypeAlias = dict[str, Counter[str]]
@@ -31,7 +32,7 @@ _ANNOTATIONS = (".txt", ".json", ".names", ".data")
 """Any other file in an export is an image."""
 
 
-class SubsetExport(CvatProjectCheck, frozen=True, kw_only=True):
+class SubsetExport(ProjectCheck, frozen=True, kw_only=True):
     """An archive holds one task's images and shapes as they were seeded, and no other's. All or nothing."""
 
     export: Export
@@ -63,12 +64,12 @@ class SubsetExport(CvatProjectCheck, frozen=True, kw_only=True):
         slipped = (
             export.but(images=not export.images) if export == self.export else export for export in exports
         )
-        return self.with_block(solved.capture, exports=tuple(slipped))
+        return with_block(solved.capture, self.project, exports=tuple(slipped))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
         exports = block_of(self.project_in(solved.capture)).exports
         whole = tuple(export.but(task="") for export in exports)
-        return {"the whole project exported": self.with_block(solved.capture, exports=whole)}
+        return {"the whole project exported": with_block(solved.capture, self.project, exports=whole)}
 
 
 def _coco_contents(archive: ZipFolder) -> Contents:

@@ -14,7 +14,8 @@ from goldseed.gold.formats.cvat.fit_to_platform import block_of
 from goldseed.gold.geometry import Floats
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck
+from goldseed.grading.checks.base import ProjectCheck
+from goldseed.grading.checks.cvat.base import with_block
 from goldseed.grading.credit import each_setting
 from goldseed.grading.misses import Setting
 
@@ -62,7 +63,7 @@ def _thumbnail(content: bytes) -> Floats | None:
         return None
 
 
-class GuideWritten(CvatProjectCheck, frozen=True, kw_only=True):
+class GuideWritten(ProjectCheck, frozen=True, kw_only=True):
     """The project's guide has each heading with some words under it, and each picture as an asset.
 
     Pictures are known by their look, since a pasted one is renamed and may be encoded again.
@@ -93,7 +94,7 @@ class GuideWritten(CvatProjectCheck, frozen=True, kw_only=True):
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The text pasted with its pictures left as dead links or, with no pictures, a heading misspelled."""
         if self.pictures:
-            return self.with_block(solved.capture, assets={})
+            return with_block(solved.capture, self.project, assets={})
         guide = self.project_in(solved.capture).guide
         return self.with_project(solved.capture, guide=guide.replace(self.headings[0], self.headings[0][1:]))
 

@@ -10,7 +10,8 @@ from goldseed.gold.formats.cvat.fit_to_platform import block_of, job_frames
 from goldseed.gold.settings.cvat import Job
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, CvatTaskCheck, task_of
+from goldseed.grading.checks.base import ProjectCheck
+from goldseed.grading.checks.cvat.base import CvatTaskCheck, task_of
 from goldseed.grading.credit import all_settings, itemised
 from goldseed.grading.misses import Setting
 
@@ -48,7 +49,7 @@ class TaskSplit(CvatTaskCheck, frozen=True, kw_only=True):
         return self.with_task(solved.capture, segment_size=self.segment_size - 1)
 
 
-class JobCheck(CvatProjectCheck, frozen=True, kw_only=True):
+class JobCheck(ProjectCheck, frozen=True, kw_only=True):
     wanted: dict[str, dict[int, Job]]
     """The jobs that the solver must change, as they should end: by task, and by index from 0."""
 

@@ -14,7 +14,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence, Finding
 from goldseed.grading.checks.cvat.base import CvatTaskCheck
-from goldseed.grading.comparison import ShapeComparison
+from goldseed.grading.comparison import ShapeComparison, begun
 from goldseed.grading.credit import Scale, all_settings, reaches
 from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, count
@@ -63,6 +63,10 @@ def _mean_iou(comparison: ShapeComparison) -> float:
     return tally.quality / (tally.hits + tally.missed + tally.extra) if tally.hits else 0.0
 
 
+def _mean_iou_of_begun(work: ShapesByItem, gold: ShapesByItem) -> float:
+    return _mean_iou(ShapeComparison(work, begun(gold, work), _ATTEMPT))
+
+
 class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
     """The mean IoU of the ground-truth job's boxes, on whichever frames it has.
 
@@ -87,23 +91,20 @@ class TruthDrawn(TruthCheck, frozen=True, kw_only=True):
             f"{len(truth.frames)} of {self.frames} frames, {tally.missed} boxes missing, {tally.extra} extra"
         )
         finding = self.scale.finding(mean, f"{words}: mean IoU", chain(comparison.misses(), loose))
-        credit = self._credit_for_begun(truth.shapes, gold) if self.scale.baseline else finding.credit
+        credit = finding.credit
+        if self.scale.baseline:
+            share = count(begun(gold, truth.shapes)) / max(count(gold), 1)
+            credit = share * self.scale.credit(_mean_iou_of_begun(truth.shapes, gold))
         credit *= Scale(self.frames).credit(len(truth.frames))
         met = finding.met and len(truth.frames) == self.frames
         return finding.but(credit=credit, met=met, gold=gold, work=truth.shapes)
 
     def above(self, given: ShapesByItem) -> Self:
         """The check, earning only above what a copy of the given shapes reaches, if that would not pass."""
-        begun = {item: self.gold[item] for item, shapes in given.items() if shapes}
-        copied = _mean_iou(ShapeComparison(given, begun, _ATTEMPT))
+        copied = _mean_iou_of_begun(given, self.gold)
         if copied <= self.scale.baseline or self.scale.passes(copied):
             return self
         return self.but(scale=self.scale.but(baseline=copied))
-
-    def _credit_for_begun(self, drawn: ShapesByItem, gold: ShapesByItem) -> float:
-        begun = {item: shapes for item, shapes in gold.items() if drawn.get(item)}
-        share = count(begun) / max(count(gold), 1)
-        return share * self.scale.credit(_mean_iou(ShapeComparison(drawn, begun, _ATTEMPT)))
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Every box off to one side, by just more than a pass allows."""

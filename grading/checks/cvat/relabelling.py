@@ -11,7 +11,8 @@ from goldseed.gold.labels import Attribute
 from goldseed.gold.shapes import Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of
+from goldseed.grading.checks.base import ProjectCheck
+from goldseed.grading.checks.cvat.base import label_of
 from goldseed.grading.checks.cvat.ledger import Ledger, changes, ledger, places, relabelled, unchanged
 from goldseed.grading.checks.cvat.scheme import attribute_setting
 from goldseed.grading.credit import all_settings, counted, exactly
@@ -21,7 +22,7 @@ _NUDGE = 3.0
 """Pixels."""
 
 
-class LabelChange(CvatProjectCheck, frozen=True, kw_only=True):
+class LabelChange(ProjectCheck, frozen=True, kw_only=True):
     """The shapes that were labelled `old` should end as `new`."""
 
     old: str
@@ -112,7 +113,7 @@ class LabelRetired(LabelChange, frozen=True, kw_only=True):
         return shape.but(label=self.new) if shape.label == self.old else shape
 
 
-class AttributeAdded(CvatProjectCheck, frozen=True, kw_only=True):
+class AttributeAdded(ProjectCheck, frozen=True, kw_only=True):
     """A label has gained one attribute, and all its shapes have the default."""
 
     labels: tuple[str, ...]
@@ -139,7 +140,7 @@ class AttributeAdded(CvatProjectCheck, frozen=True, kw_only=True):
         return self.with_label(solved.capture, self.labels[0], lambda label: label.but(attributes=(slip,)))
 
 
-class RestUntouched(CvatProjectCheck, frozen=True, kw_only=True):
+class RestUntouched(ProjectCheck, frozen=True, kw_only=True):
     """The project has exactly `labels`, and its shapes are as they were, but for the `exempt` labels'."""
 
     labels: tuple[str, ...]

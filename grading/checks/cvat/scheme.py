@@ -6,9 +6,9 @@ import numpy as np
 
 from goldseed.gold.formats.cvat.labels import TYPE_NAMES
 from goldseed.gold.labels import Attribute, Label
-from goldseed.gold.state import State
+from goldseed.gold.state import Project, State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck
+from goldseed.grading.checks.base import ProjectCheck
 from goldseed.grading.credit import each_setting
 from goldseed.grading.misses import Setting
 
@@ -29,7 +29,7 @@ def attribute_setting(label: Label, wanted: Attribute) -> Setting:
     return Setting(f"the default for {subject}", found.default, wanted.default)
 
 
-class SchemeBuilt(CvatProjectCheck, frozen=True, kw_only=True):
+class SchemeBuilt(ProjectCheck, frozen=True, kw_only=True):
     """The project has exactly these labels and attributes, each an item of credit. Colours are free."""
 
     labels: tuple[Label, ...]
@@ -55,4 +55,6 @@ class SchemeBuilt(CvatProjectCheck, frozen=True, kw_only=True):
         return self.with_label(solved.capture, slip.name, lambda label: label.but(type=None))
 
     def tricks(self, solved: Evidence) -> dict[str, State]:
-        return self.bare_project(solved)
+        made = self.project_in(solved.capture)
+        bare = Project(made.name, organisation=made.organisation, owner=made.owner)
+        return {"an empty project": solved.start.but(projects=(bare,))}

@@ -11,7 +11,8 @@ from goldseed.gold.labels import Label
 from goldseed.gold.shapes import NO_SHAPES, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck, label_of
+from goldseed.grading.checks.base import ProjectCheck
+from goldseed.grading.checks.cvat.base import label_of
 from goldseed.grading.checks.poses import joints_off
 from goldseed.grading.comparison import ShapePair, without
 from goldseed.grading.credit import Scale, each_setting, exactly, itemised, reaches
@@ -21,7 +22,7 @@ from goldseed.grading.misses import Setting, extra, missed
 _AT = "{:.0%} across and {:.0%} down"
 
 
-class TemplateCheck(CvatProjectCheck, frozen=True, kw_only=True):
+class TemplateCheck(ProjectCheck, frozen=True, kw_only=True):
     """Points are known by their names, in whichever order they were made."""
 
     template: Label
@@ -81,7 +82,7 @@ class PointsLaidOut(TemplateCheck, frozen=True, kw_only=True):
         return self.with_template(solved.capture, joints=(first.but(x=first.x + 1.1 * self.tolerance), *rest))
 
 
-class PosesDrawn(CvatProjectCheck, frozen=True, kw_only=True):
+class PosesDrawn(ProjectCheck, frozen=True, kw_only=True):
     """Each gold pose on one item has a skeleton whose OKS passes the scale. Each extra cancels one.
 
     If the scale has a target, each skeleton earns by its OKS. Otherwise it earns all or nothing.
@@ -107,8 +108,8 @@ class PosesDrawn(CvatProjectCheck, frozen=True, kw_only=True):
             f"people have an OKS of {self.scale.threshold:g} or more", len(self.gold), wrong, spare
         )
         if self.scale.target is not None:
-            earned = sum(map(self.scale.credit, pairs.quality)) - len(spare)
-            finding = finding.but(credit=max(earned, 0) / len(self.gold))
+            credit = self.scale.mean_credit(pairs.quality.tolist(), len(self.gold), against=len(spare))
+            finding = finding.but(credit=credit)
         return finding.but(gold={item: self.gold}, work={item: drawn})
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

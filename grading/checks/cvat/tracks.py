@@ -12,7 +12,7 @@ from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes
 from goldseed.gold.state import State
 from goldseed.gold.tracks import by_frame, frame_of, interpolate
 from goldseed.grading.check import TWICE, Evidence, Finding
-from goldseed.grading.checks.cvat.base import CvatProjectCheck
+from goldseed.grading.checks.base import ProjectCheck
 from goldseed.grading.checks.cvat.ledger import ledger, unchanged
 from goldseed.grading.comparison import ShapeComparison
 from goldseed.grading.credit import Scale
@@ -27,7 +27,7 @@ _FOLLOWED = 0.9
 """The share of two objects' boxes that must lie on one track each, for their switch to be mended."""
 
 
-class WindowCheck(CvatProjectCheck, frozen=True, kw_only=True):
+class WindowCheck(ProjectCheck, frozen=True, kw_only=True):
     """Boxes are compared frame by frame, after interpolation, so keyframes may lie anywhere."""
 
     video: str

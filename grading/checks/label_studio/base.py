@@ -9,16 +9,11 @@ import numpy as np
 from goldseed.gold.settings.label_studio import LabelStudioProject
 from goldseed.gold.state import Project, State
 from goldseed.grading.check import Check, Evidence, Finding
+from goldseed.grading.checks.base import ProjectCheck
 from goldseed.grading.credit import no_faults
 
 
-class ProjectCheck(Check, frozen=True, kw_only=True):
-    project: str = ""
-    """Its title, if the solver makes it. By default, the first project."""
-
-    def project_in(self, state: State) -> Project:
-        return state.project(self.project)
-
+class LabelStudioCheck(ProjectCheck, frozen=True, kw_only=True):
     def settings(self, state: State) -> LabelStudioProject:
         return self.project_in(state).label_studio or LabelStudioProject()
 

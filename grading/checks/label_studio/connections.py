@@ -9,15 +9,15 @@ from goldseed.gold.settings.label_studio import ML_URL, Backend, Storage
 from goldseed.gold.shapes import Shapes
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.label_studio.base import ProjectCheck
-from goldseed.grading.credit import Scale, counted, each_setting, itemised
+from goldseed.grading.checks.label_studio.base import LabelStudioCheck
+from goldseed.grading.credit import counted, each_setting, itemised
 from goldseed.grading.matching import Criterion, match
 from goldseed.grading.misses import Miss, Setting
 
 _UNCHANGED = Criterion(0.98)
 
 
-class BackendConnected(ProjectCheck, frozen=True, kw_only=True):
+class BackendConnected(LabelStudioCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         ours = [backend for backend in self.settings(evidence.capture).backends if backend.url == ML_URL]
         interactive = any(backend.interactive for backend in ours)
@@ -32,7 +32,7 @@ class BackendConnected(ProjectCheck, frozen=True, kw_only=True):
         return self.with_settings(solved.capture, backends=(Backend(ML_URL),))
 
 
-class PredictionsRetrieved(ProjectCheck, frozen=True, kw_only=True):
+class PredictionsRetrieved(LabelStudioCheck, frozen=True, kw_only=True):
     """Every item has a prediction of this version. Half the credit waits for the project to be set to it."""
 
     version: str
@@ -45,16 +45,15 @@ class PredictionsRetrieved(ProjectCheck, frozen=True, kw_only=True):
             if prediction.author == self.version
         }
         chosen = self.settings(evidence.capture).model_version
-        credit = len(held) / len(wanted) * (1 if chosen == self.version else 0.5)
         reason = f"{len(held)} of {len(wanted)} tasks have a prediction; the model version is {chosen!r}"
-        return Finding(credit, credit == 1, reason)
+        return counted(len(held) if chosen == self.version else len(held) / 2, len(wanted), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """The version left as connecting sets it."""
         return self.with_settings(solved.capture, model_version="my model")
 
 
-class PredictionsAccepted(ProjectCheck, frozen=True, kw_only=True):
+class PredictionsAccepted(LabelStudioCheck, frozen=True, kw_only=True):
     """Just the confident predictions are annotations, once and unchanged. Accepting all earns nothing."""
 
     confident: dict[str, Shapes]
@@ -72,9 +71,9 @@ class PredictionsAccepted(ProjectCheck, frozen=True, kw_only=True):
         why = "This prediction was not confident enough to be accepted."
         spare = [Miss("extra", why, item) for item in work if item not in self.confident]
         total = len(self.confident)
-        finding = itemised("confident predictions accepted unchanged", total, wrong, spare)
-        credit = Scale().credit(1 - len(wrong) / total - len(spare) / len(self.doubtful))
-        return finding.but(credit=credit, work=self.project_in(evidence.capture).current())
+        cost = total / len(self.doubtful)
+        finding = itemised("confident predictions accepted unchanged", total, wrong, spare, cost=cost)
+        return finding.but(work=self.project_in(evidence.capture).current())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One doubtful prediction accepted too."""
@@ -94,7 +93,7 @@ def _accepted(annotations: list[Shapes], predicted: Shapes) -> bool:
     return not len(extra) and not len(missed)
 
 
-class StorageCheck(ProjectCheck, frozen=True, kw_only=True):
+class StorageCheck(LabelStudioCheck, frozen=True, kw_only=True):
     wanted: Storage
 
     def candidates(self, state: State) -> list[Storage]:

@@ -13,7 +13,7 @@ from goldseed.gold.settings.label_studio import RANDOM, SEQUENTIAL, Filter, Tab
 from goldseed.gold.shapes import Record
 from goldseed.gold.state import State
 from goldseed.grading.check import Evidence, Finding
-from goldseed.grading.checks.label_studio.base import ProjectCheck
+from goldseed.grading.checks.label_studio.base import LabelStudioCheck
 from goldseed.grading.credit import Scale, all_settings, each_setting, exactly, no_faults
 from goldseed.grading.misses import Setting
 
@@ -67,7 +67,7 @@ def _has(element: etree._Element, attributes: dict[str, str]) -> bool:
     return all(own.get(name.lower()) == value.lower() for name, value in attributes.items())
 
 
-class ConfigHas(ProjectCheck, frozen=True, kw_only=True):
+class ConfigHas(LabelStudioCheck, frozen=True, kw_only=True):
     """Read from the XML, since the server's parsed form leaves out relations and perRegion."""
 
     controls: tuple[Control, ...]
@@ -106,7 +106,7 @@ def content_of(item: Item) -> str:
     return str(item.data.get("text", item.name))
 
 
-class TasksImported(ProjectCheck, frozen=True, kw_only=True):
+class TasksImported(LabelStudioCheck, frozen=True, kw_only=True):
     """The project has a task for each of these, once. Each other task cancels one."""
 
     contents: tuple[str, ...]
@@ -120,10 +120,10 @@ class TasksImported(ProjectCheck, frozen=True, kw_only=True):
         """One imported twice."""
         items = self.project_in(solved.capture).items
         again = items[-1].but(name=f"{items[-1].name} again")
-        return solved.capture.changed(lambda project: project.but(items=(*items, again)), self.project)
+        return self.with_project(solved.capture, items=(*items, again))
 
 
-class SampledAtRandom(ProjectCheck, frozen=True, kw_only=True):
+class SampledAtRandom(LabelStudioCheck, frozen=True, kw_only=True):
     def measure(self, evidence: Evidence) -> Finding:
         sampling = self.settings(evidence.capture).sampling
         return all_settings(
@@ -135,7 +135,7 @@ class SampledAtRandom(ProjectCheck, frozen=True, kw_only=True):
         return self.with_settings(solved.capture, sampling=SEQUENTIAL)
 
 
-class TabCheck(ProjectCheck, frozen=True, kw_only=True):
+class TabCheck(LabelStudioCheck, frozen=True, kw_only=True):
     """A filter is judged by the tasks that it lists, not by its wording."""
 
     title: str

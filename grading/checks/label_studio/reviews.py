@@ -133,11 +133,8 @@ class ReviewVerdicts(ReviewCheck, frozen=True, kw_only=True):
                 why = f"This annotation breaks {rule or 'no rule'}, and had to be {right}ed."
                 wrong.append(self._miss("wrong verdict" if item in given else "no verdict", why, item))
         scale = Scale(self.least / total, target=1.0, baseline=max(faulty, total - faulty) / total)
-        finding = itemised("verdicts are right", total, wrong, scale=scale)
-        if self.in_proportion:
-            undecided = len(self.broken.keys() - given.keys())
-            earned = (total - len(wrong) + scale.baseline * undecided) / total
-            finding = finding.but(credit=scale.credit(earned))
+        decided = len(self.broken.keys() & given.keys()) / total if self.in_proportion else 1.0
+        finding = itemised("verdicts are right", total, wrong, done=decided, scale=scale)
         return finding.but(work=evidence.capture.project().current())
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:

@@ -9,7 +9,7 @@ import numpy as np
 from goldseed.gold.shapes import NO_SHAPES, Shape, Shapes, ShapeType
 from goldseed.gold.state import State
 from goldseed.grading.check import TWICE, Evidence, Finding
-from goldseed.grading.checks.label_studio.base import ProjectCheck
+from goldseed.grading.checks.base import ProjectCheck
 from goldseed.grading.credit import Scale, reaches
 from goldseed.grading.metrics import Tally
 from goldseed.grading.misses import Miss, extra, miss_at, missed, quoted

@@ -16,7 +16,7 @@ from goldseed.gold.state import State
 from goldseed.grading.answer import Answer
 from goldseed.grading.check import Check, Evidence, Finding
 from goldseed.grading.checks.pathology.images import settings_of, with_settings
-from goldseed.grading.credit import Scale
+from goldseed.grading.credit import Scale, counted
 from goldseed.grading.metrics import share
 from goldseed.grading.pathology.measures import far_apart, lie_in
 from goldseed.grading.pathology.pixel_classifier import PixelClassifier
@@ -48,8 +48,8 @@ class PixelClassifierSaved(PixelClassifierCheck, frozen=True, kw_only=True):
 
     def measure(self, evidence: Evidence) -> Finding:
         classes = set(self.saved(evidence).classes.values())
-        credit = len(classes & set(self.classes)) / len(classes | set(self.classes))
-        return Finding(credit, credit == 1, f"its classes are {', '.join(sorted(classes))}")
+        reason = f"its classes are {', '.join(sorted(classes))}"
+        return counted(len(classes & set(self.classes)), len(classes | set(self.classes)), reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         return self.renamed(solved, {self.classes[-1]: "Other"})
@@ -81,8 +81,8 @@ class ScribblesPlaced(Check, frozen=True, kw_only=True):
             credit *= self.scale.credit(part) * places / self.places
             met = met and self.scale.passes(part) and places == self.places
             reasons.append(f"{part:.0%} of {label} is on its tissue, in {places} of {self.places} places")
-        reason = f"{'; '.join(reasons)}; a pass needs {self.scale.threshold:.0%}"
-        return Finding(credit, met, reason, (), {self.item: self.gold}, work)
+        condition = f"{self.scale.threshold:.0%}"
+        return Finding(credit, met, "; ".join(reasons), (), {self.item: self.gold}, work, condition=condition)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """One place too few."""

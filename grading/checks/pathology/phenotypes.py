@@ -40,8 +40,7 @@ class CellsDetected(ImageCheck, frozen=True, kw_only=True):
         found = int(shapely.intersects(self.region.union(), centres).sum())
         off = abs(found / self.count - 1)
         reason = f"{found} cells are detected, and gold has {self.count} ± {self.tolerance:.0%}"
-        scale = Scale(self.tolerance, baseline=_NO_CREDIT, bound="at most")
-        return Finding(scale.credit(off), scale.passes(off), reason)
+        return Scale(self.tolerance, baseline=_NO_CREDIT, bound="at most").judge(off, reason)
 
     def near_miss(self, solved: Evidence, rng: np.random.Generator) -> State:
         """Too strict a threshold."""

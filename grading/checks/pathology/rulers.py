@@ -108,10 +108,6 @@ class LengthReported(ValueReported, frozen=True, kw_only=True):
     rounding: float = 0.05
     """How far the figure may lie from the line's length."""
 
-    def measure(self, evidence: Evidence) -> Finding:
-        finding = super().measure(evidence)
+    def contradiction(self, given: float, evidence: Evidence) -> str:
         drawn = self.line.ruler(evidence).geometry.length * self.line.mpp / 1000
-        if reaches(self.rounding, abs(self.report.number(evidence) - drawn)):
-            return finding
-        reason = f"{finding.reason}; the figure must be your line's length, which is {drawn:.2f} mm"
-        return Finding.whether(False, reason)
+        return "" if reaches(self.rounding, abs(given - drawn)) else f"your line's length is {drawn:.2f} mm"
