@@ -96,6 +96,8 @@ class ShapeCount(ShapeMetricCheck, frozen=True, kw_only=True):
     """There are as many shapes as objects, give or take `tolerance`."""
 
     tolerance: float = 0
+    in_proportion: bool = False
+    """Whether too few shapes lose no credit here, since the check that this rests on charges for them."""
 
     def judge(self, found: ShapesByItem) -> Finding:
         comparison, wanted = self.compare(found), count(self.gold)
@@ -103,7 +105,8 @@ class ShapeCount(ShapeMetricCheck, frozen=True, kw_only=True):
         # A shape that is merely off its object changes no count.
         misses = (miss.but(slight=True) for miss in comparison.misses() if not (miss.right and miss.yours))
         close = drawn > 0 and abs(drawn - wanted) <= self.tolerance
-        return Finding.whether(close, f"{drawn} shapes for {wanted} objects", misses)
+        finding = Finding.whether(close, f"{drawn} shapes for {wanted} objects", misses)
+        return finding.but(credit=1.0) if self.in_proportion and drawn < wanted else finding
 
 
 class AveragePrecision(ShapeMetricCheck, frozen=True, kw_only=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, combinations
-from typing import Literal, Self
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 import shapely
@@ -25,6 +25,9 @@ from goldseed.grading.matching import Criterion
 from goldseed.grading.metrics import ShapesByItem, covered
 from goldseed.grading.misses import LazyMisses, Miss
 
+Region: TypeAlias = tuple[str, str, Geometry, Geometry]
+"""An item, a label, the area that was drawn, and the right one."""
+
 _MENDED = Criterion(iou=0.75)
 
 
@@ -36,8 +39,8 @@ class AreaCheck(ShapeMetricCheck, frozen=True, kw_only=True):
 
     by_area = True
 
-    def regions(self, found: ShapesByItem) -> Iterator[tuple[str, str, Geometry, Geometry]]:
-        """For each item and label that has an area on either side: what was drawn, and what is right."""
+    def regions(self, found: ShapesByItem) -> Iterator[Region]:
+        """For each item and label that has an area on either side."""
         for item, gold in self.gold.items():
             for label in self.labels:
                 yours, right = covered(found[item].labelled(label)), covered(gold.labelled(label))
@@ -53,6 +56,8 @@ class Overlap(AreaCheck, frozen=True, kw_only=True):
 
     by: Literal["IoU", "Dice", "precision"] = "IoU"
     each: bool = False
+    in_proportion: bool = False
+    """Whether an area that is only begun earns by its size, and by how well that part is placed."""
 
     def overlap(self, yours: Geometry, right: Geometry) -> float:
         shared, both = yours.intersection(right).area, yours.area + right.area
@@ -85,7 +90,14 @@ class Overlap(AreaCheck, frozen=True, kw_only=True):
         else:
             words = "mean " * (len(values) > 1) + self.by
             finding = self.scale.finding(float(np.mean(values)), words, misses())
+        if self.in_proportion:
+            return finding.but(credit=self.scale.credit(float(np.mean(values)), self._done(regions)))
         return finding.but(credit=self.scale.mean_credit(values)) if self.per_item else finding
+
+    def _done(self, regions: list[Region]) -> float:
+        """How much is drawn, as a share of the least area that could earn full credit."""
+        least = self.scale.full * sum(right.area for *_, right in regions)
+        return Scale(least).credit(sum(yours.area for _, _, yours, _ in regions))
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         part = 0.7 * self.scale.threshold

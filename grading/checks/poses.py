@@ -105,15 +105,22 @@ class MeanOks(PoseCheck, frozen=True, kw_only=True):
 class VisibilityRight(PoseCheck, frozen=True, kw_only=True):
     """The share of joints with the right visibility. Credit runs from what "all visible" would earn."""
 
+    in_proportion: bool = False
+    """Whether a person with no skeleton neither earns nor costs. Otherwise all their flags are wrong."""
+
     def judge(self, found: ShapesByItem) -> Finding:
-        right, flags, misses = 0, self.flags, []
+        right, posed, flags, misses = 0, 0, self.flags, []
         for pair in self.posed(found):
             wrong = [joint for joint, given in _joints(pair) if given != joint.visibility]
+            posed += len(_joints(pair))
             right += len(_joints(pair)) - len(wrong)
             if words := truncated_list(f"{joint.name} is {_VISIBILITY[joint.visibility]}" for joint in wrong):
                 misses.append(miss_at(*pair[:3], "wrong visibility", f"In the gold, {words}."))
         scale = self.scale.but(baseline=min(flags.count(2) / len(flags), self.scale.threshold))
-        return counted(right, len(flags), f"{right} of {len(flags)} flags right", misses, scale=scale)
+        done = posed / len(flags) if self.in_proportion else 1.0
+        return counted(
+            right, len(flags), f"{right} of {len(flags)} flags right", misses, done=done, scale=scale
+        )
 
     def slip(self, shape: Shape) -> Iterable[Shape]:
         joints = [joint.but(visibility=(3 - joint.visibility) % 3) for joint in shape.keypoints]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, cycle
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +30,7 @@ PERSON = Label("person", type=ShapeType.BOX)
 _TOPS = (
     ("#d62a24", "#2462d0"), ("#f2cc20", "#9a3cc0"), ("#f2f2ee", "#24a04a"),
     ("#f57c14", "#30c8d4"), ("#f08cc0", "#22242a"), ("#a8e030", "#7a3a24"),
+    ("#e01ea0", "#9ee8c4"), ("#182a70", "#e0c090"), ("#0c5a34", "#c4b0f4"), ("#8c8c90", "#781430"),
 )  # fmt: skip
 """One each, so that nobody can be taken for another. The two who meet are in contrast."""
 _CROSSING_Y, _PATH_SPACING, _PASSING_GAP = 17.0, 0.7, 0.5
@@ -39,6 +40,8 @@ _WAITING = ((-0.5, "car", 8), (-1.5, "bus", 13), (-0.5, "car", 15), (1.5, "car",
 """The lane of each vehicle, and how far beyond the crossing it stands."""
 _POSES_PER_STRIDE = 32
 _ROOM_AT_MEETINGS = 1.0
+_WIDEST = 9
+"""More meetings than this lie no further apart, or some would be out of view."""
 _TRIES = 200
 # One thread and no look-ahead tree make the bytes repeatable; no B-frames make frames easy to seek.
 _ENCODER = {"crf": "20", "preset": "veryfast", "x264-params": "threads=1:bframes=0:mbtree=0:keyint=50"}
@@ -178,8 +181,10 @@ def _pairs(rng: np.random.Generator, window: tuple[int, int], count: int, turnin
         if attempt % _TRIES == 0:
             pairs = []  # those placed so far leave no room
         frame = round(window[0] + rng.uniform(0.25, 0.75) * (window[1] - window[0]))
-        x, speed = rng.uniform(-0.75, 0.75) * count, rng.uniform(0.8, 1.0) / FRAME_RATE
-        leftward = _Walk(frame, x, float(paths[len(pairs)]), -speed, bool(turning[len(pairs)]))
+        y = float(paths[len(pairs)])
+        x = rng.uniform(-0.75, 0.75) * min(count, _WIDEST) * y / _CROSSING_Y  # the view widens with distance
+        speed = rng.uniform(0.8, 1.0) / FRAME_RATE
+        leftward = _Walk(frame, x, y, -speed, bool(turning[len(pairs)]))
         pair = leftward, replace(leftward, speed=speed)
         if not any(new.is_near(old) or old.is_near(new) for new in pair for old in chain(*pairs)):
             pairs.append(pair)
@@ -189,7 +194,7 @@ def _pairs(rng: np.random.Generator, window: tuple[int, int], count: int, turnin
 
 
 def _dressed(rng: np.random.Generator, pairs: Sequence[_Pair]) -> Iterator[_Pedestrian]:
-    for pair, tops, outfit in zip(pairs, _TOPS, rng.permutation(len(OUTFITS)), strict=False):
+    for pair, tops, outfit in zip(pairs, _TOPS, cycle(rng.permutation(len(OUTFITS))), strict=False):
         stature, first_step = rng.uniform(0.94, 1.05), rng.random()
         for walk, top in zip(pair, rng.permutation(tops).tolist(), strict=True):
             colours = complexion_and_clothes(rng) | {"top": top, "extra": top}

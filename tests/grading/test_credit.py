@@ -24,6 +24,20 @@ def test_a_scale_passes_at_its_threshold_and_earns_from_baseline_to_target(scale
     assert (finding.credit, finding.met) == (pytest.approx(credit), met)
 
 
+@pytest.mark.parametrize(
+    ("right", "done", "credit"), [(0.4, 0.4, 0.4), (0.3, 0.4, 0.2), (0.2, 0.4, 0), (0, 0, 0)]
+)
+def test_work_that_was_not_begun_neither_earns_nor_costs(right, done, credit):
+    assert Scale(baseline=0.5).credit(right, done) == pytest.approx(credit)
+
+
+def test_each_thing_earns_for_itself_and_an_extra_cancels_one():
+    scale = Scale(0.9, baseline=0.5)
+    assert scale.mean_credit([1, 0.7, 0.1]) == pytest.approx(0.5)
+    assert scale.mean_credit([1, 1], total=4, against=1) == 0.25
+    assert scale.mean_credit([1], against=2) == 0
+
+
 def test_the_faults_that_cost_credit_are_the_evidence():
     wrong, extra = Miss("missed", "", "a"), Miss("extra", "", "b")
     finding = itemised("found", 4, [wrong], [extra])

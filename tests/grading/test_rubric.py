@@ -2,7 +2,7 @@ import pytest
 
 from goldseed.gold.errors import CannotGradeError, InputError
 from goldseed.gold.state import State
-from goldseed.grading import Check, Evidence, Finding, Rubric
+from goldseed.grading import Check, Evidence, Finding, Rubric, Scale
 from goldseed.grading.check import NotChecked
 
 FAULTS = {"input": InputError, "ours": CannotGradeError, "unknown": NotChecked}
@@ -31,6 +31,19 @@ def graded(*checks, capture=State()):
 @pytest.mark.parametrize(("work", "score"), [(0, 0), (0.5, 0.5), (1, 1)])
 def test_a_guard_earns_in_step_with_the_work(work, score):
     assert graded(Given(work, name="work", weight=60), Given(name="kept", weight=40, guard=True))[1] == score
+
+
+class Measured(Check, frozen=True):
+    def measure(self, evidence):
+        return Scale(0.9).finding(0.5, "recall")
+
+
+def test_a_reason_states_a_threshold_only_if_a_pass_needs_it():
+    checks = Measured(name="all", weight=1), Measured(name="small", weight=1, required=False)
+    assert [line.reason for line in Rubric(*checks).grade(Evidence(State(), State(), None)).checks] == [
+        "recall 0.50; this check needs at least 0.9",
+        "recall 0.50; a pass does not need this check",
+    ]
 
 
 def test_a_check_that_is_met_says_why_its_credit_was_held_back():

@@ -92,6 +92,8 @@ class Ladder:
         yield careful_trial(f"careful: {missed} of {len(steps)} missed, side by side", worst)
 
     def rough(self) -> Iterator[Trial]:
+        if not self.allowance.iou:
+            return  # any shape will do, as for a scribble, so none is rough
         every = [shape for _, shape in self.drawn if shape.type in AREAS]
         smaller = sorted(every, key=lambda shape: shape.geometry.area)[:-1]
         yield from self._roughly("boxes for outlines", every, distortions.boxed, must_fail=True)

@@ -36,6 +36,8 @@ DENT = Label("dent", type=ShapeType.POLYGON)
 _MIDDLE, _LAMP = np.divide(SIZE, 2), 240.0
 _SCRATCH_RADII = (6.0, 11.0)
 """At the ends, and half way along."""
+_SOLIDITY = (0.35, 0.55)
+"""The share of its convex hull that a scratch fills. It is curved, so that a brush must follow it."""
 _FURROWS = 220
 
 
@@ -54,9 +56,9 @@ class MetalPart(NamedTuple):
 
 
 def metal_parts(rng: np.random.Generator, names: Sequence[str]) -> Source:
-    """Four separate "defect" masks a picture: two named scratch, 12 pixels wide or more, and two named dent.
+    """Four separate "defect" masks a picture: two named scratch and two named dent.
 
-    Oil stains and drilled holes are lookalikes.
+    A scratch is curved, and 12 pixels wide or more. Oil stains and drilled holes are lookalikes.
     """
     return album(names, SIZE, (_shot(rng) for _ in names), (DEFECT, STAIN, HOLE))
 
@@ -116,12 +118,13 @@ def _part(rng: np.random.Generator) -> MetalPart:
         return outline
 
     def scratch() -> Scratch | None:
-        path = meander(rng, rng.uniform(0, SIZE), rng.uniform(0, 360), rng.uniform(170, 270), 7)
+        path = meander(rng, rng.uniform(0, SIZE), rng.uniform(0, 360), rng.uniform(170, 270), 25)
         if not surface.contains(shapely.LineString(path)):
             return None
         radii = np.interp(np.sin(np.linspace(0, np.pi, len(path))), (0, 1), _SCRATCH_RADII)
-        outline = claim(limb(np.column_stack([path, radii])))
-        return Scratch(path, outline) if outline else None
+        outline = limb(np.column_stack([path, radii]))
+        is_bowed = _SOLIDITY[0] < outline.area / outline.convex_hull.area < _SOLIDITY[1]
+        return Scratch(path, outline) if is_bowed and claim(outline) else None
 
     def patch(radius: float, roughness: float) -> Geometry:
         return persist(

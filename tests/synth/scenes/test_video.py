@@ -54,7 +54,7 @@ def test_the_file_is_repeatable_h264_that_shows_each_walker_in_their_box(tmp_pat
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"size": (641, 360)}, "even"), ({"frames": 200}, "no window"), ({"meetings": 7}, "1 to 6")],
+    [({"size": (641, 360)}, "even"), ({"frames": 200}, "no window"), ({"meetings": 11}, "1 to 10")],
 )
 def test_what_cannot_be_filmed_is_refused(options, message):
     with pytest.raises(InputError, match=message):
