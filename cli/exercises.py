@@ -142,7 +142,8 @@ def _print_created(task: Created) -> None:
     if task.ungraded:
         say(f"They are hidden among {task.ungraded:,} more images, which are not graded.")
     if task.minutes and task.minutes > 60:
-        say(f"That is over an hour's work: about {task.minutes / 60:.1f} hours. --sample N makes it shorter.")
+        cut = "--sample N" if task.images > 1 else "A smaller image"
+        say(f"That is over an hour's work: about {task.minutes / 60:.1f} hours. {cut} makes it shorter.")
     elif task.minutes:
         say(f"A person needs about {task.minutes} minute{'s' * (task.minutes > 1)} for it.")
     if task.gaps:

@@ -86,13 +86,14 @@ def _push_command(platform: str, summary: str, example: str) -> Callable[..., No
 def _print_headline(result: Pushed) -> None:
     from goldseed.gold.platforms import platform_named
 
+    changes = f"{result.changes:,} change{'s' * (result.changes != 1)}"
     if result.pushed:
-        details = ", ".join([f"{result.changes:,} change{'s' * (result.changes != 1)}", *result.caveats])
+        details = ", ".join([changes, *result.caveats])
         say(f"Seeded {named(result)} into {platform_named(result.platform).title} ({details}).")
     elif result.work:
         say(f"Wrote {named(result)} as a project backup.")
     else:
-        say(f"{named(result)}: a dry run. A push would make up to {result.changes:,} changes.")
+        say(f"{named(result)}: a dry run. A push would make up to {changes}.")
 
 
 def _print_pushed(result: Pushed) -> None:

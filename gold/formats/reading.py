@@ -41,7 +41,7 @@ def read(
             _add(source, assembly)
         gold = assembly.gold()
     if strict and (losses := assembly.notes.losses()):
-        raise InputError("; ".join(losses), "Correct the file, or allow the loss.", path=path)
+        raise InputError("; ".join(losses), "Correct the file, or leave out --strict.", path=path)
     assembly.notes.report(str(path))
     return gold
 

@@ -92,7 +92,9 @@ def _files(gold: Gold, format: Format, notes: Notes) -> dict[str, bytes]:
 
 def _report(notes: Notes, format: Format, strict: bool) -> None:
     if strict and (losses := notes.messages(f"in {format.title}")):
-        raise InputError("; ".join(losses), "Nothing was written. Choose another format, or allow the loss.")
+        raise InputError(
+            "; ".join(losses), "Nothing was written. Choose another format, or leave out --strict."
+        )
     notes.report(f"in {format.title}")
 
 
