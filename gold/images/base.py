@@ -104,17 +104,25 @@ class ImageFile(Pixels):
     def _scaled(self, level: int, x: float, y: float, width: int, height: int, step: float) -> Rgb:
         x0, y0 = math.floor(x), math.floor(y)
         x1, y1 = math.ceil(x + width * step), math.ceil(y + height * step)
-        window = Image.new("RGB", (x1 - x0, y1 - y0), "white")
-        left, top = max(x0, 0), max(y0, 0)
-        right, bottom = min(x1, self.levels[level][0]), min(y1, self.levels[level][1])
-        if right > left and bottom > top:
-            with decoding(self.path):
-                stored = self.read_stored(level, left, top, right - left, bottom - top)
-                pixels = self.colours.rgb(stored, self.ranges)
-            window.paste(Image.fromarray(pixels), (left - x0, top - y0))
+        window = self._window(level, x0, y0, x1, y1)
         wanted = (x - x0, y - y0, x - x0 + width * step, y - y0 + height * step)
         method = Image.Resampling.BOX if step >= 1 else Image.Resampling.BICUBIC
         return np.asarray(window.resize((width, height), method, box=wanted))
+
+    def _window(self, level: int, x0: int, y0: int, x1: int, y1: int) -> Image.Image:
+        """White where it passes the level's edge."""
+        size, left, top = (x1 - x0, y1 - y0), max(x0, 0), max(y0, 0)
+        right, bottom = min(x1, self.levels[level][0]), min(y1, self.levels[level][1])
+        if right <= left or bottom <= top:
+            return Image.new("RGB", size, "white")
+        with decoding(self.path):
+            stored = self.read_stored(level, left, top, right - left, bottom - top)
+            inner = Image.fromarray(self.colours.rgb(stored, self.ranges))
+        if inner.size == size:
+            return inner
+        window = Image.new("RGB", size, "white")
+        window.paste(inner, (left - x0, top - y0))
+        return window
 
     def save(self, path: Path, progress: Progress = silent) -> None:
         """Copy the file, and beside it all other files that are part of the image."""
