@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from goldseed.gold.geometry import Floats, Geometries, Geometry, boxes
 from goldseed.gold.shapes import AREAS, SPANS, Record, Shapes, ShapeType
 from goldseed.grading.keypoints import oks
+from goldseed.grading.threads import map_on_cores
 
 Indices: TypeAlias = NDArray[np.intp]
 
 _PAIRS_AT_ONCE = 4_000_000
-_INTERSECTIONS_AT_ONCE = 4096
+_INTERSECTIONS_AT_ONCE = 256
+"""On one core. They take far longer than starting its thread does."""
 _LARGEST_DENSE = 4_000_000
 """Rival pairs in one cluster, beyond which matching maximises the count of pairs but not their quality."""
 
@@ -146,10 +148,17 @@ def _overlapping(found: Geometries, gold: Geometries, floor: float) -> Pairs:
     shared = np.minimum(sides.prod(axis=1), np.minimum(area_i, area_j))
     hopeful = _ratio(shared, area_i + area_j - shared) >= floor - 1e-9
     unsure = hopeful & ~(_fills(edges_i, area_i) & _fills(edges_j, area_j))
-    for batch in np.array_split(np.flatnonzero(unsure), 1 + int(unsure.sum()) // _INTERSECTIONS_AT_ONCE):
-        shared[batch] = shapely.area(shapely.intersection(found[i[batch]], gold[j[batch]]))
+    shared[unsure] = _shared_areas(found[i[unsure]], gold[j[unsure]])
     pairs = Pairs(i, j, _ratio(shared, area_i + area_j - shared))
     return pairs.take(pairs.quality >= floor - 1e-9)
+
+
+def _shared_areas(first: Geometries, second: Geometries) -> Floats:
+    def measure(batch: Indices) -> Floats:
+        return shapely.area(shapely.intersection(first[batch], second[batch]))
+
+    batches = np.array_split(np.arange(len(first)), 1 + len(first) // _INTERSECTIONS_AT_ONCE)
+    return np.concatenate(map_on_cores(measure, batches))
 
 
 def _fills(edges: Floats, areas: Floats) -> NDArray[np.bool_]:

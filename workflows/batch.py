@@ -13,6 +13,7 @@ from typing import Generic, Protocol, TypeAlias, TypeVar
 
 from goldseed.gold.errors import GoldseedError, InputError, UnreachableError, collect_warnings, warn
 from goldseed.gold.source import Progress, silent
+from goldseed.grading.threads import cores, limited_to
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -42,20 +43,17 @@ def share_of(work: Sequence[T], shard: Shard) -> Sequence[T]:
     return work[shard[0] - 1 :: shard[1]]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_jobs(
     jobs: Sequence[BatchJob[T]], doing: str, processes: int | None, scheduler: str | None, progress: Progress
 ) -> Iterator[T | GoldseedError]:
     """Each job's result, or the error that it met, in the jobs' order. Their warnings are given here."""
-    processes = min(processes or _cores(), len(jobs))
+    processes = min(processes or cores(), len(jobs))
     if not jobs or (scheduler is None and processes == 1):
         yield from (_attempt(job, progress) for job in jobs)
         return
+    threads = 1 if scheduler else max(1, cores() // processes)  # Dask gives each job one core
     with _cluster(scheduler) if scheduler else _pool(processes) as executor:
-        futures = [executor.submit(_Errand(job)) for job in jobs]
+        futures = [executor.submit(_Errand(job, threads)) for job in jobs]
         try:
             for done, future in enumerate(futures):
                 progress(doing, done, len(jobs))
@@ -75,9 +73,10 @@ def _attempt(job: BatchJob[T], progress: Progress) -> T | GoldseedError:
 @dataclass(frozen=True, repr=False)  # Dask logs the repr of a job that fails, and a seed may be secret
 class _Errand(Generic[T]):
     job: BatchJob[T]
+    threads: int
 
     def __call__(self) -> tuple[T | GoldseedError, list[str]]:
-        with collect_warnings() as warnings:
+        with collect_warnings() as warnings, limited_to(self.threads):
             return _attempt(self.job, silent), warnings
 
 
