@@ -24,7 +24,7 @@ from goldseed.fixtures.taskfile import VERSION, TaskFile
 from goldseed.fixtures.unmarked import unmarked_objects
 from goldseed.gold import formats
 from goldseed.gold.errors import InputError, truncated_list, warn
-from goldseed.gold.files import atomic_folder, read_bytes, write_atomic
+from goldseed.gold.files import atomic_folder, inside, read_bytes, write_atomic, write_together
 from goldseed.gold.items import Gold
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Record
@@ -36,6 +36,7 @@ from goldseed.workflows.garbage import collected_rarely
 from goldseed.workflows.hidden_gold import Unlabelled, to_mix_in, warn_if_told_apart
 
 _PREDICTIONS = "predictions"
+_WRITING, _FILES_AT_ONCE = "Writing the task", 100
 _IMAGES_SEARCHED = 12
 """For objects that the gold lacks."""
 
@@ -102,6 +103,7 @@ def new_task(
         raise InputError(f"{kind} has no flaws", "Leave out --flaws. --sample makes a task shorter.")
     documents = {f"guide{guide.suffix.lower()}": read_bytes(guide)} if guide else {}
 
+    progress("Reading the images and the gold", 0, 0)
     opened = material.open_images(images, mpp, reading.chosen_plane)
     require_plane(opened.values(), reading.chosen_plane)
     items = [image.item(item) for item, image in opened.items()]
@@ -140,6 +142,7 @@ def new_task(
             warn(f"the gold is taken to be incomplete: {sign}. If it is complete, give --complete")
     spec = spec.but(incomplete=bool(kind and sign) if incomplete is None else incomplete)
 
+    progress(f"Composing {name}", 0, 0)
     task = task_of(name, spec, folder)
     task.require_needs(drawn, file.name)
     context = context_for(task, platform or None, default_seed(task))
@@ -155,9 +158,10 @@ def new_task(
 
     with atomic_folder(folder, replace=False) as fresh:
         fresh.chmod(0o700)
-        _write_shapes(swapped.with_original_digests(drawn, file), fresh / GOLD_FOLDER)
+        progress(_WRITING, 0, 0)
+        _write_shapes(swapped.with_original_digests(drawn, file), fresh / GOLD_FOLDER, progress)
         for place, work in zip((*spec.juniors, _PREDICTIONS), given.real, strict=False):
-            _write_shapes(_on_items(work, {*drawn.shapes, *spec.ungraded}), fresh / place)
+            _write_shapes(_on_items(work, {*drawn.shapes, *spec.ungraded}), fresh / place, progress)
         for document, content in documents.items():
             write_atomic(fresh / document, content)
         write_gaps(gaps, fresh)
@@ -207,9 +211,15 @@ def _search_for_gaps(source: Source, given: GivenWork, *, with_pixels: bool) -> 
     return gaps, ""
 
 
-def _write_shapes(gold: Gold, folder: Path) -> None:
+def _write_shapes(gold: Gold, folder: Path, progress: Progress) -> None:
     folder.mkdir(mode=0o700, parents=True)
-    formats.write(gold, folder, "geojson")
+    names = formats.file_names(gold.items, "geojson")
+    for done in range(0, len(gold.items), _FILES_AT_ONCE):
+        progress(_WRITING, done, len(gold.items))
+        files = {}
+        for item in gold.items[done : done + _FILES_AT_ONCE]:
+            files[inside(folder, names[item.name])] = formats.dumps(gold.but(items=(item,)), "geojson")
+        write_together(folder, files)
 
 
 def _require_new(name: str, tasks: Path) -> None:
