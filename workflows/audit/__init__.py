@@ -53,11 +53,20 @@ def audit_leaks(plantings: Plantings, folders: Folders) -> Iterator[AuditResult]
     """The part of the audit that reads the public files and the environment."""
     variant = plantings.actual
     reach = SolverVisibleData.of(variant.exercise).with_folder(folders.public(plantings.task.id))
-    leaks = _leaks(reach, variant, {})
-    # A short seed cannot be told from any other number, so the recipe is run with a long one.
-    if not secrets.is_long(variant.context.seed) and (other := plantings.with_long_seed()):
-        leaks["seed"] += secrets.seed(SolverVisibleData.of(other.exercise), other.context.seed)
-    yield from (AuditResult(f"leak: {subject}", _NOTHING, tuple(found)) for subject, found in leaks.items())
+    searches = _searches(reach, variant, {})
+    if not secrets.is_long(variant.context.seed):
+        searches["seed"] = chain(searches["seed"], _long_seed_leaks(plantings))
+    for done, (subject, found) in enumerate(searches.items()):
+        plantings.progress(f"Searching {plantings.task.id} for leaks", done, len(searches))
+        yield AuditResult(f"leak: {subject}", _NOTHING, tuple(found))
+
+
+def _long_seed_leaks(plantings: Plantings) -> Iterator[str]:
+    """A short seed cannot be told from any other number, so the recipe is run with a long one."""
+    if other := plantings.with_long_seed():
+        yield from secrets.seed(SolverVisibleData.of(other.exercise), other.context.seed)
+    else:
+        yield "the seed could not be searched for, since the recipe refuses long ones; ask for fewer flaws"
 
 
 def audit_pushed(variant: Variant, pulled: State, folders: Folders) -> AuditResult:
@@ -65,18 +74,19 @@ def audit_pushed(variant: Variant, pulled: State, folders: Folders) -> AuditResu
     task = variant.context.task
     reach = SolverVisibleData.of_state(pulled).with_pushed(folders.work(task))
     made = secrets.made_for(folders.attempt(task), variant.exercise.start.accounts)
-    return AuditResult("live: leaks", _NOTHING, tuple(chain(*_leaks(reach, variant, made).values())))
+    return AuditResult("live: leaks", _NOTHING, tuple(chain(*_searches(reach, variant, made).values())))
 
 
-def _leaks(
+def _searches(
     reach: SolverVisibleData, variant: Variant, credentials: Mapping[str, str]
-) -> dict[str, list[str]]:
+) -> dict[str, Iterator[str]]:
+    """By subject. Each runs as it is read."""
     undisclosed = reach.without(variant.exercise.disclosed)
     return {
-        "gold": list(answers.gold(undisclosed, variant)),
-        "key": list(answers.key(undisclosed, variant)),
-        "seed": list(secrets.seed(reach, variant.context.seed)),
-        "credentials": list(secrets.credentials(reach, credentials)),
+        "gold": answers.gold(undisclosed, variant),
+        "key": answers.key(undisclosed, variant),
+        "seed": secrets.seed(reach, variant.context.seed),
+        "credentials": secrets.credentials(reach, credentials),
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from goldseed.fixtures.task import Context, Exercise, Task
@@ -23,7 +23,7 @@ _FOR_EACH_SOURCE = 50
 """Flawed shapes. Generating a source costs far more than planting flaws in it."""
 NEW_SOURCES = 8
 """So many of the first plantings each have a generated source of their own."""
-_MOST_PLANTINGS = 400
+_MOST_PLANTINGS, _MOST_LONG_SEEDS = 400, 50
 _MOST_GENERATED_SHAPES, _MOST_OWN_SHAPES = 15_000, 5_000
 """Of gold, over all plantings. Planting in a curator's images is slower, since it reads their pixels."""
 _SAMPLE_ITEMS, _SAMPLE_SHAPES = 24, 500
@@ -71,6 +71,10 @@ class Variant:
     def sound(self) -> int:
         return len(self.suspects) - self.flawed
 
+    @property
+    def is_mixed(self) -> bool:
+        return bool(self.flawed and self.sound)
+
     @cached_property
     def size(self) -> int:
         return sum(map(len, self.source.gold.shapes.values()))
@@ -80,6 +84,15 @@ class Variant:
         """Whether grading it is so slow that a proof leaves all but its main trials to a sample."""
         return len(self.source.gold.items) > _MANY_ITEMS or self.size > _MANY_SHAPES
 
+    def has_every_trial_of(self, whole: Variant) -> bool:
+        """Near misses need each check, the ladder needs flaws, and tells need flawed and sound shapes."""
+        checks = {check.name for check in self.exercise.rubric.checks}
+        return (
+            checks >= {check.name for check in whole.exercise.rubric.checks}
+            and bool(self.exercise.flaws or not whole.exercise.flaws)
+            and (self.is_mixed or not whole.is_mixed)
+        )
+
 
 class Plantings:
     """The task on other long seeds, each planted when it is first asked for, and then kept.
@@ -88,25 +101,29 @@ class Plantings:
     """
 
     def __init__(self, task: Task, actual: Variant, progress: Progress = silent) -> None:
-        self.task, self.actual, self._progress = task, actual, progress
+        self.task, self.actual, self.progress = task, actual, progress
         self.generated = actual.context.built_in
         self._made: list[Variant] = []
-        self._to_come = self._plant()
+        self._to_come, self._pooling = self._plant(), progress
 
     @cached_property
     def first(self) -> Variant:
         """The exercise itself or, on a large data set, the same recipe on some of its images."""
+        return next(self.samples(), self.actual)
+
+    def samples(self) -> Iterator[Variant]:
+        """Ever larger ones, each of which calls for all the trials that the exercise does."""
         if self.generated:
-            return self.actual
+            return
         context, source = self.actual.context, self.actual.source
         total = len(source.gold.items)
         order = context.rng("sample").permutation(total).tolist()
         wanted = min(_SAMPLE_ITEMS, max(1, _SAMPLE_SHAPES * total // max(1, self.actual.size)))
         while 2 * wanted <= total:
-            if sample := self._composed(_some_items(source, sorted(order[:wanted])), context):
-                return sample
-            wanted *= 2  # the recipe needs more gold than that
-        return self.actual
+            sample = self._composed(_some_items(source, sorted(order[:wanted])), context)
+            if sample and sample.has_every_trial_of(self.actual):
+                yield sample
+            wanted *= 2
 
     def __iter__(self) -> Iterator[Variant]:
         """The first, and then others until the budget is spent."""
@@ -122,17 +139,19 @@ class Plantings:
         """Enough variants to judge by, or none if the task has no flawed shapes among sound ones."""
         taken: list[Variant] = []
         flawed = sound = 0
-        for variant in self if self.first.flawed and self.first.sound else ():
+        progress, self._pooling = self._pooling, silent  # a second pool takes no time
+        for variant in self if self.first.is_mixed else ():
             taken.append(variant)
             flawed, sound = flawed + variant.flawed, sound + variant.sound
-            self._progress(f"Planting {self.task.id} on other seeds", min(flawed, sound, ENOUGH), ENOUGH)
+            progress(f"Planting {self.task.id} on other seeds", min(flawed, sound, ENOUGH), ENOUGH)
             if min(flawed, sound) >= ENOUGH:
                 break
         return taken
 
     def with_long_seed(self) -> Variant | None:
-        """The recipe on the same source, which is cheaper than a new one."""
-        return self._composed(self.first.source, next(self._contexts()))
+        """The recipe on the same source, which is cheaper than a new one. None if it refuses every seed."""
+        contexts = islice(self._contexts(), _MOST_LONG_SEEDS)
+        return next(filter(None, (self._composed(self.first.source, context) for context in contexts)), None)
 
     def _contexts(self) -> Iterator[Context]:
         context = self.actual.context

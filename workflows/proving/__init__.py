@@ -12,6 +12,7 @@ from goldseed.fixtures.folders import Folders
 from goldseed.fixtures.own import find_task
 from goldseed.fixtures.task import Context, Task
 from goldseed.gold import store
+from goldseed.gold.errors import warn
 from goldseed.gold.source import Progress, silent
 from goldseed.seeders.base import Options
 from goldseed.workflows import audit as leaks
@@ -77,9 +78,9 @@ def measure_baselines(
 ) -> baselines.Baselines:
     """Only the trials that baselines come from. They are kept, as those of a whole proof are."""
     plantings = _plantings(task, context, folders, progress)
-    sample = OfflineRun(task, context, plantings.first)
+    sample = _solved_sample(plantings) or OfflineRun(task, context, plantings.actual)
     trials = list(sample.main_trials())
-    if trials[0].ok:
+    if sample.is_solved:
         trials += _skill_trials(sample, plantings, progress, blind=True)
     baselines.keep(measured := baselines_of(trials), task, context, folders)
     return measured
@@ -88,6 +89,17 @@ def measure_baselines(
 def _plantings(task: Task, context: Context, folders: Folders, progress: Progress) -> leaks.Plantings:
     progress(f"Composing {task.id}", 0, 0)
     return leaks.Plantings(task, leaks.Variant(context, *task.compose(context, folders, progress)), progress)
+
+
+def _solved_sample(plantings: leaks.Plantings) -> OfflineRun | None:
+    """The smallest sample whose solution passes, if there is one. On any other, all work would fail."""
+    for sample in plantings.samples():
+        if (run := OfflineRun(plantings.task, sample.context, sample)).is_solved:
+            plantings.first = sample
+            return run
+        warn(f"the solution of {plantings.task.id} fails on a sample of its images, so the proof uses more")
+    plantings.first = plantings.actual
+    return None
 
 
 def _cached_proof(task: Task, context: Context, folders: Folders) -> CacheEntry:
@@ -99,17 +111,16 @@ def _offline(
     task: Task, context: Context, folders: Folders, progress: Progress, *, audit: bool
 ) -> tuple[leaks.Variant, Proof]:
     plantings = _plantings(task, context, folders, progress)
-    whole = OfflineRun(task, context, plantings.actual)
-    sample = whole if plantings.first is plantings.actual else OfflineRun(task, context, plantings.first)
-    trials: list[Trial] = []
     progress(f"Proving {task.id}", 0, MAIN_TRIALS)
+    sample = whole = OfflineRun(task, context, plantings.actual)
+    trials: list[Trial] = []
     for trial in whole.main_trials():
         trials.append(trial)
         progress(f"Proving {task.id}", len(trials), MAIN_TRIALS)
     solved, start = trials[:2]
     if solved.ok:
-        progress(f"Trying tricks on {task.id}", 0, 0)
-        trials += (sample if plantings.actual.is_large else whole).variations()
+        sample = _solved_sample(plantings) or whole
+        trials += (sample if plantings.actual.is_large else whole).variations(progress)
     if audit:
         trials += map(_audit_trial, leaks.audit(plantings, folders))
     if solved.ok:

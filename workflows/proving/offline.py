@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from goldseed.fixtures.build import key_of
 from goldseed.fixtures.flaws.honest import honestly
 from goldseed.fixtures.task import Context, Task
 from goldseed.gold.errors import collect_warnings
+from goldseed.gold.source import Progress, silent
 from goldseed.gold.state import State
-from goldseed.grading.check import TWICE, Evidence
+from goldseed.grading.check import TWICE, Check, Evidence
 from goldseed.grading.rubric import Grade
 from goldseed.seeders import seeder_for
 from goldseed.seeders.base import Target
@@ -89,11 +90,17 @@ class OfflineRun:
     def trials(self) -> Iterator[Trial]:
         """The trials of the grader itself: right work, a slip for each check, and the checks' lazy tricks."""
         yield from self.main_trials()
-        yield from self.variations()
+        if self.is_solved:
+            yield from self.variations()
 
     @cached_property
     def _best(self) -> Grade:
         return self.grade(self._right)
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether the solution earns full marks. If not, no variation on it shows anything."""
+        return solved_trial("solved", self._best).ok
 
     def main_trials(self) -> Iterator[Trial]:
         """The solution, the start, both as they are read back, and a careful solver's work."""
@@ -114,12 +121,17 @@ class OfflineRun:
         result = self.grade(self.capture(honest))
         yield careful_trial(CAREFUL, result)
 
-    def variations(self) -> Iterator[Trial]:
-        """The checks' own near misses and lazy tricks. There are none of a solution that fails."""
-        if solved_trial("solved", self._best).ok:
-            evidence = self._evidence(self.exercise.solved.with_files(self._right.files))
-            yield from self._near_misses(evidence, {line.name for line in self._best.checks})
-            yield from self._tricks(evidence)
+    def variations(self, progress: Progress = silent) -> Iterator[Trial]:
+        """The checks' own near misses and lazy tricks."""
+        solved = self._evidence(self.exercise.solved.with_files(self._right.files))
+        checked = {line.name for line in self._best.checks}
+        trials = [
+            partial(self._near_miss, check, solved) for check in self.rubric.checks if check.name in checked
+        ]
+        trials += [partial(self._trick, name, state) for name, state in self._tricks(solved).items()]
+        for done, trial in enumerate(trials):
+            progress(f"Trying tricks on {self.task.id}", done, len(trials))
+            yield trial()
 
     def _read_back(self, name: str, state: State) -> Trial:
         """A push compares what it reads back with what it wrote, so a proof does too."""
@@ -131,21 +143,22 @@ class OfflineRun:
             f"read back: {name}", "pass with nothing lost", outcome, None, not differences, differences
         )
 
-    def _near_misses(self, solved: Evidence, checked: set[str]) -> Iterator[Trial]:
-        for check in (check for check in self.rubric.checks if check.name in checked):
-            result = self._altered(check.near_miss(solved, self.context.rng(check.name)), answered=True)
-            line = next(line for line in result.checks if line.name == check.name)
-            # A guard's credit falls whenever the work does, so it must say for itself that it is not met.
-            lost = line.credit is not None and (not line.met if check.guard else line.credit < 1)
-            yield trial_of(f"near miss: {check.name}", "loses credit there", result, lost)
+    def _near_miss(self, check: Check, solved: Evidence) -> Trial:
+        result = self._altered(check.near_miss(solved, self.context.rng(check.name)), answered=True)
+        line = next(line for line in result.checks if line.name == check.name)
+        # A guard's credit falls whenever the work does, so it must say for itself that it is not met.
+        lost = line.credit is not None and (not line.met if check.guard else line.credit < 1)
+        return trial_of(f"near miss: {check.name}", "loses credit there", result, lost)
 
-    def _tricks(self, solved: Evidence) -> Iterator[Trial]:
+    def _tricks(self, solved: Evidence) -> dict[str, State]:
         start = self.exercise.start
         tricks = {"the start saved unchanged": start}
         if self._right.files:
             tricks["empty fields"] = start.with_files(dict.fromkeys(self._right.files, b""))
         for check in reversed(self.rubric.checks):
             tricks |= check.tricks(solved)
-        for name, state in tricks.items():
-            result = self._altered(state, answered=name == TWICE)
-            yield failing_trial(f"lazy: {name}", result, 1 if name == TWICE else LAZY_CEILING)
+        return tricks
+
+    def _trick(self, name: str, state: State) -> Trial:
+        result = self._altered(state, answered=name == TWICE)
+        return failing_trial(f"lazy: {name}", result, 1 if name == TWICE else LAZY_CEILING)
