@@ -173,6 +173,8 @@ class _Push:
         return older.start if older else self.built.start
 
     def _replace(self) -> Mark:
+        progress = self.seeder.target.progress
+        progress(f"Pushing {self.place.task}", 0, 0)
         start = self.built.start
         self.seeder.require_pushable(start)
         self.seeder.remove()
@@ -181,6 +183,7 @@ class _Push:
         if self.solution:
             self.seeder.solve(start, self.solution.solved)
             self.work.write(self.solution.solved.files)
+        progress(f"Reading {self.place.task} back", 0, 0)
         found = self.seeder.pull(start)
         if differences := self.seeder.differences(self.solution.solved if self.solution else start, found):
             problem = f"{self.place.platform} did not keep what was pushed: {truncated_list(differences, 3)}"

@@ -51,7 +51,8 @@ class DesktopSeeder(FolderSeeder):
         return Access(notes=(*notes, *([f"Likewise for {len(places) - 3} more."] if places[3:] else [])))
 
     def _write(self, files: dict[str, bytes]) -> None:
-        for place, content in files.items():
+        for done, (place, content) in enumerate(files.items()):
+            self.target.progress("Writing annotations", done, len(files))
             write_atomic(inside(self.target.work, place), content)
 
     def _read(self, place: str) -> bytes | None:

@@ -21,7 +21,7 @@ from goldseed.workflows.garbage import collected_rarely
 from goldseed.workflows.proving.blind import blind_trials
 from goldseed.workflows.proving.colour import colour_trials
 from goldseed.workflows.proving.ladder import ladder_trials
-from goldseed.workflows.proving.offline import MAIN_TRIALS, OfflineRun
+from goldseed.workflows.proving.offline import OfflineRun
 from goldseed.workflows.proving.results import Proof, Trial, baselines_of, failing_trial, solved_trial
 from goldseed.workflows.pushing import push
 from goldseed.workflows.scoring import grade, last_placement
@@ -79,7 +79,7 @@ def measure_baselines(
     """Only the trials that baselines come from. They are kept, as those of a whole proof are."""
     plantings = _plantings(task, context, folders, progress)
     sample = _solved_sample(plantings) or OfflineRun(task, context, plantings.actual)
-    trials = list(sample.main_trials())
+    trials = list(sample.main_trials(progress))
     if sample.is_solved:
         trials += _skill_trials(sample, plantings, progress, blind=True)
     baselines.keep(measured := baselines_of(trials), task, context, folders)
@@ -111,12 +111,8 @@ def _offline(
     task: Task, context: Context, folders: Folders, progress: Progress, *, audit: bool
 ) -> tuple[leaks.Variant, Proof]:
     plantings = _plantings(task, context, folders, progress)
-    progress(f"Proving {task.id}", 0, MAIN_TRIALS)
     sample = whole = OfflineRun(task, context, plantings.actual)
-    trials: list[Trial] = []
-    for trial in whole.main_trials():
-        trials.append(trial)
-        progress(f"Proving {task.id}", len(trials), MAIN_TRIALS)
+    trials = list(whole.main_trials(progress))
     solved, start = trials[:2]
     if solved.ok:
         sample = _solved_sample(plantings) or whole

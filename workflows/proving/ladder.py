@@ -15,6 +15,7 @@ import shapely
 
 from goldseed.fixtures.flaws import jitter
 from goldseed.gold import geometry as geo
+from goldseed.gold.errors import warn
 from goldseed.gold.shapes import AREAS, NO_SHAPES, Shape, Shapes, ShapeType
 from goldseed.gold.source import Progress
 from goldseed.grading.rubric import Grade
@@ -45,6 +46,8 @@ def ladder_trials(run: OfflineRun, progress: Progress) -> Iterator[Trial]:
     rungs = [ladder.rough, ladder.partly_done, ladder.contradicted]
     if len(ladder.steps) <= _MANY_STEPS:
         rungs += [ladder.slips, ladder.classes_half_done, ladder.flaws_left, ladder.lookalikes_marked]
+    elif run.exercise.flaws and not ladder.generated:
+        warn(f"the proof of {run.context.task} leaves no single flaw in turn, since its images have too many")
     for done, rung in enumerate(rungs if ladder.steps else ()):
         progress(f"Grading worse work on {run.context.task}", done, len(rungs))
         yield from rung()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from goldseed.fixtures.build import key_of
 from goldseed.fixtures.flaws.honest import honestly
@@ -27,8 +29,11 @@ from goldseed.workflows.proving.results import (
     trial_of,
 )
 
+T = TypeVar("T")
+
 LAZY_CEILING = 0.25
-MAIN_TRIALS = 5
+_MAIN_STEPS = 6
+"""For three states, a trip through the application's format and a grade."""
 
 
 class OfflineRun:
@@ -102,12 +107,19 @@ class OfflineRun:
         """Whether the solution earns full marks. If not, no variation on it shows anything."""
         return solved_trial("solved", self._best).ok
 
-    def main_trials(self) -> Iterator[Trial]:
+    def main_trials(self, progress: Progress = silent) -> Iterator[Trial]:
         """The solution, the start, both as they are read back, and a careful solver's work."""
-        exercise = self.exercise
-        untouched = self._pulled(exercise.start)
-        yield (solved := solved_trial("solved", self._best))
-        yield failing_trial("start", self.grade(untouched), 0)
+        exercise, finished = self.exercise, count(1)
+
+        def step(result: T) -> T:
+            progress(f"Proving {self.task.id}", next(finished), _MAIN_STEPS)
+            return result
+
+        progress(f"Proving {self.task.id}", 0, _MAIN_STEPS)
+        untouched = step(self._pulled(exercise.start))
+        step(self._right)
+        yield (solved := solved_trial("solved", step(self._best)))
+        yield failing_trial("start", step(self.grade(untouched)), 0)
         yield self._read_back("start", exercise.start)
         yield self._read_back("solved", exercise.solved)
         if not solved.ok:
@@ -118,8 +130,8 @@ class OfflineRun:
             self.context.rng("honest"),
             exercise.steadiness,
         )
-        result = self.grade(self.capture(honest))
-        yield careful_trial(CAREFUL, result)
+        capture = step(self.capture(honest))
+        yield careful_trial(CAREFUL, step(self.grade(capture)))
 
     def variations(self, progress: Progress = silent) -> Iterator[Trial]:
         """The checks' own near misses and lazy tricks."""

@@ -21,6 +21,7 @@ from goldseed.grading import matching, threads
 from goldseed.grading.rubric import Rubric
 from goldseed.workflows import batch, proving
 from goldseed.workflows.audit import Plantings, Variant, audit_leaks, variants
+from goldseed.workflows.proving import ladder
 from tests.material import SIZE, shapes_of
 
 IMAGES = 4
@@ -81,6 +82,13 @@ def test_a_sample_whose_solution_fails_gives_way_to_more_images(prove, images):
     names = {trial.name for trial in proof.trials}
     assert {"near miss: flaws mended", "lazy: delete all", "partial: half done"} <= names
     assert any("fails on a sample" in warning for warning in warnings)
+
+
+def test_flaws_that_are_too_many_to_leave_in_turn_earn_a_warning(prove, monkeypatch):
+    monkeypatch.setattr(ladder, "_MANY_STEPS", 1)
+    with collect_warnings() as warnings:
+        assert not any(trial.name.startswith("flaw left") for trial in prove(task_of()).trials)
+    assert any("no single flaw" in warning for warning in warnings)
 
 
 def test_baselines_come_from_no_such_sample(folders, one_planting):
