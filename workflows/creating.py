@@ -29,6 +29,7 @@ from goldseed.gold.items import Gold
 from goldseed.gold.read_options import DEFAULT_OPTIONS, ReadOptions
 from goldseed.gold.shapes import Record
 from goldseed.gold.source import Progress, Source, silent
+from goldseed.workflows.arguments import checked_arguments
 from goldseed.workflows.downloading import local_file
 from goldseed.workflows.error_profiles import profile_against, with_ids_of
 from goldseed.workflows.gaps import likely_gaps, write_gaps
@@ -58,6 +59,7 @@ class Created(Record, frozen=True, omit_defaults=False):
 
 
 @collected_rarely()
+@checked_arguments
 def new_task(
     name: str,
     images: Sequence[Path],

@@ -57,6 +57,8 @@ def _remark(check: Check, line: CheckResult) -> str:
         return ""
     if not line.met and check.gate:
         return "This makes the score 0."
+    if not line.met and check.required and not line.weight:
+        return "It earns no points, but a pass needs it."
     if not line.met or line.credit == 1 or not line.weight or check.guard or check.rests_on:
         return ""  # the reason itself says where a credit is in proportion to other work
     return "Enough for a pass, but not for all the credit."

@@ -109,6 +109,10 @@ def test_a_mistake_that_one_check_places_and_another_only_names_has_one_card():
     assert all("all 30 reviewed" in [line.name for line in note.lines] for note in notes)
 
 
+def test_the_page_says_why_a_check_with_no_weight_matters():
+    assert page(attempts("wsi-T18")["start"]).count("It earns no points, but a pass needs it.") == 1
+
+
 def test_the_page_says_how_many_pictures_it_leaves_out():
     assert "1 of 30 are shown" in page(attempts("qa-T20")["near miss: accept/reject accuracy"])
 
