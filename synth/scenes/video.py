@@ -63,7 +63,8 @@ class Video(Picture):
         options = {"fflags": "+bitexact", "movflags": "+faststart"}
         with av.open(str(path), "w", format="mp4", options=options) as container:
             stream = container.add_stream("libx264", FRAME_RATE, _ENCODER)
-            stream.width, stream.height, stream.pix_fmt = self.width, self.height, "yuv420p"
+            codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = self.width, self.height, "yuv420p"
             for number in range(len(self._scenes)):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(self.frame(number), format="rgb24")))
                 progress("Rendering video frames", number + 1, len(self._scenes))

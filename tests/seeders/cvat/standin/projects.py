@@ -211,7 +211,8 @@ def _ingest(world, task, shared):
 
         with av.open(io.BytesIO(content)) as video:
             stream = video.streams.video[0]
-            sizes, size, mode = {name: (stream.width, stream.height)}, stream.frames, "interpolation"
+            codec = stream.codec_context
+            sizes, size, mode = {name: (codec.width, codec.height)}, stream.frames, "interpolation"
     else:
         sizes = {name: Image.open(io.BytesIO(files[name])).size for name in sorted(files)}
         size, mode = len(sizes), "annotation"
