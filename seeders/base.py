@@ -54,6 +54,8 @@ class Target:
     """The start state as built, for the steps that are given none. Empty if there is no build."""
     private: Path | None = None
     """A folder that lasts between commands and that no solver sees. An exported task has none."""
+    mark: Mark | None = None
+    """For `archive` alone, which is never sealed: the mark that its file should carry."""
 
 
 class Mark(Record, frozen=True):
@@ -293,6 +295,11 @@ class Seeder(ABC):
     def draft(cls, start: State, solved: Callable[[], State], public: Path, folder: Path) -> list[str]:
         """For a dry run: write what would be sent into a private folder, and return notes that say so."""
         return []
+
+    @classmethod
+    def origin_of(cls, archive: Path) -> tuple[str, Mark] | None:
+        """The `task` and `mark` of the target that an archive was first written for, if it says."""
+        return None
 
     @classmethod
     def read_archive(cls, path: Path, start: State) -> State:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zipfile
 from pathlib import Path
 
+from goldseed.fixtures.folders import AT
 from goldseed.gold.errors import CannotGradeError, InputError, UnreachableError, truncated_list, warn
 from goldseed.gold.files import read_bytes
 from goldseed.gold.state import State
@@ -13,6 +14,7 @@ from goldseed.grading.check import Check
 from goldseed.grading.checks.cvat.exports import SubsetExport
 from goldseed.grading.checks.gateway import GATE
 from goldseed.grading.key import Key
+from goldseed.seeders.base import Mark
 from goldseed.workflows.deployment import Deployment
 
 
@@ -34,6 +36,18 @@ def how_to_grade(place: Deployment, key: Key) -> str:
     return f"To grade, {', and '.join(steps)}. Then run `{command}`."
 
 
+def mark_in(given: Path | None, place: Deployment) -> Mark | None:
+    """The mark of the push that a backup was restored from, if it has one."""
+    if not (given and _is_backup(given) and (origin := place.seeder.origin_of(given))):
+        return None
+    attempt, mark = origin
+    if attempt != place.seeder.target.task:
+        task, _, instance = attempt.partition(AT)
+        options = f"--task {task}" + (f" --instance {instance}" if instance else " and no --instance")
+        raise InputError(f"it is a backup of {attempt}", f"Grade it with {options}.", path=given)
+    return mark
+
+
 def returned_work(place: Deployment, key: Key, given: Path | None) -> State:
     """The solver's output files, with the `given` backup or export."""
     outputs = place.work.outputs()
@@ -51,7 +65,7 @@ def returned_work(place: Deployment, key: Key, given: Path | None) -> State:
 
 
 def _require_same_exercise(backup: State, key: Key, path: Path) -> None:
-    """A backup carries no mark of its push, and the wrong file must not become a solver's score of 0."""
+    """Not every backup has a mark, and the wrong file must not become a solver's score of 0."""
     given, returned = _item_names(key.start), _item_names(backup)
     if given and returned and given.isdisjoint(returned):
         problem = f"it has none of the images of {key.task}, but {truncated_list(sorted(returned), 3)}"

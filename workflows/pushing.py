@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Literal
 
 from goldseed.fixtures.build import INSTRUCTION, Build, build, context_as_built
@@ -201,7 +202,10 @@ class _Push:
         self._guard_work(None)
         self.built.keep()
         self.work.lay(self.built.public)
-        archive = self.seeder.archive(self.solution.solved if self.solution else self.built.start)
+        marked = replace(self.seeder.target, mark=Mark(self.built.id, self.wanted, ""))
+        archive = type(self.seeder)(marked).archive(
+            self.solution.solved if self.solution else self.built.start
+        )
         access = Access(notes=(*archive.notes, offline.how_to_grade(self.place, key)))
         self.work.seal(self.laid, access)
         self.place.record(self.built.manifest.start, self.caveats, archive.path or None)

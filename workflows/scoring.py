@@ -206,9 +206,10 @@ def read_capture(path: Path, place: Deployment, built: Build | Unbuilt) -> tuple
 
 def _returned(path: Path | None, place: Deployment, built: Build | Unbuilt) -> tuple[Key, Capture]:
     """Work that came back as files: those in the solver's folder, and a backup or export if one is given."""
-    start = place.last_pushed() or built.id
+    mark = offline.mark_in(path, place)
+    start = mark.start if mark else place.last_pushed() or built.id
     key = _key_for(start, place, built)
-    return key, place.captured(offline.returned_work(place, key, path), start, None)
+    return key, place.captured(offline.returned_work(place, key, path), start, mark)
 
 
 def _key_for(start: str, place: Deployment, built: Build | Unbuilt) -> Key:

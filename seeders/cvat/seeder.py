@@ -12,7 +12,7 @@ from pathlib import Path
 
 from goldseed.gold.environment import setting
 from goldseed.gold.errors import UnreachableError, collect_warnings, warn
-from goldseed.gold.formats.cvat.backup import read_backup, write_backup
+from goldseed.gold.formats.cvat.backup import read_backup, read_tracker, write_backup
 from goldseed.gold.formats.cvat.checking import check, check_secrecy
 from goldseed.gold.formats.cvat.fit_to_platform import hosted_state
 from goldseed.gold.formats.cvat.labels import Json
@@ -102,9 +102,15 @@ class CvatSeeder(Seeder):
         check(state)
         endings = ("", *(f"-{number}" for number in range(2, len(state.projects) + 1)))
         paths = [self.target.work / f"cvat-backup{ending}.zip" for ending in endings]
+        origin = f"{self.target.task} {self.target.mark}" if self.target.mark else ""
         for project, path in zip(state.projects, paths, strict=True):
-            write_backup(project, self.target.public, path)
+            write_backup(project, self.target.public, path, tracker=origin)
         return Archive(str(paths[0]), (*_ABOUT_BACKUPS, *(f"Restore {path} as well." for path in paths[1:])))
+
+    @classmethod
+    def origin_of(cls, archive: Path) -> tuple[str, Mark] | None:
+        task, _, text = read_tracker(archive).partition(" ")
+        return (task, mark) if (mark := Mark.parse(text)) else None
 
     @classmethod
     def read_archive(cls, path: Path, start: State) -> State:

@@ -1,10 +1,13 @@
 """With no server, an exercise is handed out whole, or is refused."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from goldseed.fixtures.build import Build
+from goldseed.gold.formats.cvat.backup import write_backup
+from goldseed.gold.formats.cvat.fit_to_platform import hosted
 from goldseed.seeders.base import Target
 from goldseed.seeders.cvat import CvatSeeder
 from goldseed.workflows import Folders
@@ -58,6 +61,24 @@ def test_the_backup_of_another_task_is_not_taken_for_a_solvers_work(seed, tmp_pa
         seed(new, f"data/images/field {image}.jpg")
         archives[task] = seed.json(f"cvat --task {task} --unproven")["archive"]
 
+    assert "Grade it with --task twin" in seed("grade --task first --from", archives["twin"], status=2).stderr
+    for task in archives:  # as goldseed 0.1 wrote them
+        built = Build.find(task, Folders())
+        write_backup(hosted(built.start.project()), built.public, Path(archives[task]))
     assert "none of the images" in seed("grade --task first --from", archives["other"], status=2).stderr
     assert "'twin', not 'first'" in seed("grade --task first --from", archives["twin"], status=1).stderr
     assert "warning" not in seed("grade --task first --from", archives["first"], status=1).stderr
+
+
+def test_a_backup_is_graded_by_the_build_that_it_came_from(seed, tmp_path):
+    write_material(tmp_path / "data", images=2)
+    seed("new cells --kind fix --platform cvat --gold data/gold --images data/images")
+    earlier = tmp_path / "earlier.zip"
+    shutil.copy(seed.json("cvat --task cells --unproven --seed 1 --state solved")["archive"], earlier)
+    anas = seed.json("cvat --task cells --unproven --seed 2 --instance ana")["archive"]
+    seed("cvat --task cells --unproven --seed 2")
+
+    graded = seed.json("grade --task cells --from", earlier)
+    assert (graded["score"], graded["caveats"]) == (1, ["solved", "unproven"])
+    assert "--instance ana" in seed("grade --task cells --from", anas, status=2).stderr
+    assert "another build" in seed("grade --task cells --out elsewhere --from", earlier, status=3).stderr

@@ -39,17 +39,21 @@ IMAGE_QUALITY = 95
 """Of the JPEG that the editor shows. CVAT's usual 70 blurs the edges that a solver must find."""
 
 
-def write_backup(project: Project, folder: Path, path: Path) -> None:
-    """Write a hosted project, whose items' paths start at `folder`. Ground-truth jobs are left out."""
+def write_backup(project: Project, folder: Path, path: Path, tracker: str = "") -> None:
+    """Write a hosted project, whose items' paths start at `folder`. Ground-truth jobs are left out.
+
+    `tracker` is any text for its issue tracker, which CVAT keeps through a restore and the next backup.
+    """
     with atomic_path(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        for name, content in _members(project, folder):
+        for name, content in _members(project, folder, tracker):
             packing = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
             archive.writestr(zipfile.ZipInfo(name), content, packing)
 
 
-def _members(project: Project, folder: Path) -> Iterator[tuple[str, bytes]]:
+def _members(project: Project, folder: Path, tracker: str) -> Iterator[tuple[str, bytes]]:
     block, labels = block_of(project), [label_to_wire(label) for label in project.labels]
-    yield "project.json", store.encode({"version": _VERSION, "name": project.name, "labels": labels})
+    head = {"version": _VERSION, "name": project.name, "bug_tracker": tracker, "labels": labels}
+    yield "project.json", store.encode(head)
     if project.guide:
         yield _GUIDE, relinked(project.guide, lambda link: _ASSETS * (link in block.assets) + link).encode()
         yield from ((_ASSETS + name, content) for name, content in block.assets.items())
@@ -77,9 +81,19 @@ def _manifest(task: CvatTask) -> Json:
 
 def read_backup(path: Path, start: State) -> State:
     """The capture that a project backup stands for. Items that `start` has are given as it has them."""
+    with _opened(path) as backup:
+        return State((_project(backup, start),), unavailable=LOST_IN_BACKUPS)
+
+
+def read_tracker(path: Path) -> str:
+    with _opened(path) as backup:
+        return str(backup.json("project.json", Head).get("bug_tracker", ""))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_Backup]:
     with explained(path, "read"), path.open("rb") as stream, located(str(path)), _whole():
-        project = _project(_Backup(ZipFolder(stream, str(path)), ""), start)
-    return State((project,), unavailable=LOST_IN_BACKUPS)
+        yield _Backup(ZipFolder(stream, str(path)), "")
 
 
 def read_gold(folder: Folder, head: str, items: Sequence[Item], options: ReadOptions) -> Gold:

@@ -33,6 +33,7 @@ class Head(TypedDict):
 
     version: Literal["1.0"]
     name: str
+    bug_tracker: NotRequired[str]
     labels: list[_Label]
 
 
