@@ -152,7 +152,7 @@ def new_task(
     source = dataclasses.replace(material.source_of(opened, drawn, task.needs, shape), documents=documents)
     source = for_solver(source, context.platform, measured=bool(like))
     source = with_ungraded(source, {name: opened[name] for name in spec.ungraded}, context.platform)
-    context = dataclasses.replace(context, folders=folders, progress=progress)
+    context = dataclasses.replace(context, folders=folders, progress=progress, counts_only=True)
     exercise = task_of(name, spec, folder, given).recipe(source, context)
     counts = len(drawn.items), len(drawn.all_shapes()), len(exercise.flaws)
     if given.real and flaws is None and 10 * len(exercise.flaws) < len(drawn.all_shapes()):
