@@ -17,8 +17,8 @@ from goldseed.grading.threads import map_on_cores
 Indices: TypeAlias = NDArray[np.intp]
 
 _PAIRS_AT_ONCE = 4_000_000
-_INTERSECTIONS_AT_ONCE = 256
-"""On one core. They take far longer than starting its thread does."""
+_WORTH_THREADS, _INTERSECTIONS_AT_ONCE = 2000, 256
+"""With fewer intersections, a second thread costs more time than it saves."""
 _LARGEST_DENSE = 4_000_000
 """Rival pairs in one cluster, beyond which matching maximises the count of pairs but not their quality."""
 
@@ -157,7 +157,8 @@ def _shared_areas(first: Geometries, second: Geometries) -> Floats:
     def measure(batch: Indices) -> Floats:
         return shapely.area(shapely.intersection(first[batch], second[batch]))
 
-    batches = np.array_split(np.arange(len(first)), 1 + len(first) // _INTERSECTIONS_AT_ONCE)
+    count = len(first) // _INTERSECTIONS_AT_ONCE if len(first) >= _WORTH_THREADS else 1
+    batches = np.array_split(np.arange(len(first)), count)
     return np.concatenate(map_on_cores(measure, batches))
 
 

@@ -144,6 +144,7 @@ def test_cores_and_batches_change_neither_the_key_nor_a_score(prove, monkeypatch
 
     whole = results(4)
     assert len(busy) == 1, "so small a task starts no thread"
+    monkeypatch.setattr(matching, "_WORTH_THREADS", 2)
     monkeypatch.setattr(matching, "_INTERSECTIONS_AT_ONCE", 2)
     monkeypatch.setattr(planting, "_AT_ONCE", 5)
     assert results(1) == whole
