@@ -1,12 +1,13 @@
 import re
 
 from goldseed import workflows
+from goldseed.fixtures.tasks.qa.t12 import MEETINGS
 
 
 def test_a_video_is_shown_frame_by_frame_with_its_flaws(tmp_path):
     page = workflows.preview("qa-T12", workflows.Folders(tmp_path, tmp_path)).read_text()
     figures = re.findall(r"<figure>.*?</figure>", page, flags=re.DOTALL)
-    assert all(figure.count('class="gold"') <= 12 for figure in figures)
+    assert all(figure.count('class="gold"') <= 2 * MEETINGS for figure in figures)
     assert sum('class="flaws"' in figure for figure in figures) == 3
 
 
