@@ -20,6 +20,9 @@ from goldseed.grading.metrics import ShapesByItem, count, covered
 from goldseed.grading.misses import Miss, floored, miss_at, quoted
 from goldseed.grading.outline_fit import outline_fits
 
+_SLIP_OF_THE_PEN = 0.01
+"""A negative region with less than this share of the smallest hole's area is no mistake."""
+
 
 class EachOutlined(ShapeCheck, frozen=True, kw_only=True):
     """Each region is outlined along its own edge, and nothing else is. Small ones count in full.
@@ -168,7 +171,8 @@ class NegativesUsed(ShapeCheck, frozen=True, kw_only=True):
         left = holes.take(~mostly_on(holes, negatives.union()))
         why = f"This hole had to be cut out of {quoted(self.labels[0])} with a negative region."
         wrong = [miss_at(item, None, hole, "hole not cut out", why) for hole in left]
-        stray = negatives.take(mostly_on(negatives, self.should_stay.union()))
+        is_meant = negatives.areas >= _SLIP_OF_THE_PEN * holes.areas.min()
+        stray = negatives.take(is_meant & mostly_on(negatives, self.should_stay.union()))
         why = f"This negative region lies on {quoted(self.labels[0])}."
         extras = [miss_at(item, region, None, "wrongly cut out", why) for region in stray]
         return itemised("holes are cut out by negative regions", len(holes), wrong, extras)
