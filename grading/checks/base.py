@@ -34,9 +34,7 @@ class ProjectCheck(Check, frozen=True, kw_only=True):
         return state.project(self.project)
 
     def with_project(self, state: State, **changes: Any) -> State:
-        old = self.project_in(state)
-        projects = (old.but(**changes) if project is old else project for project in state.projects)
-        return state.but(projects=tuple(projects))
+        return state.changed(lambda project: project.but(**changes), self.project_in(state).name)
 
     def with_label(self, state: State, name: str, change: Callable[[Label], Label]) -> State:
         labels = (change(label) if label.name == name else label for label in self.project_in(state).labels)
